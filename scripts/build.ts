@@ -1,0 +1,54 @@
+// Bundles the server, and apart from it each program that runs in a process of its own.
+import { chmodSync, cpSync, existsSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { build, type BuildOptions } from 'esbuild';
+
+const root = path.resolve(import.meta.dirname, '..');
+const sources = readdirSync(path.join(root, 'src'), { recursive: true, encoding: 'utf8' });
+
+const common: BuildOptions = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  // jsonc-parser's CommonJS build hides its imports from bundlers.
+  mainFields: ['module', 'main'],
+  external: ['winston', 'bufferutil', 'utf-8-validate'],
+  logLevel: 'warning',
+};
+
+// `NAME.entry.ts`, anywhere under src, becomes `dist/NAME.cjs`. CommonJS starts faster than ES modules.
+const entryPoints = Object.fromEntries(
+  sources
+    .filter((file) => file.endsWith('.entry.ts'))
+    .map((file) => [path.basename(file, '.entry.ts'), `src/${file}`]),
+);
+
+await Promise.all([
+  build({
+    ...common,
+    entryPoints,
+    format: 'cjs',
+    outdir: 'dist',
+    outExtension: { '.js': '.cjs' },
+    define: { 'import.meta.dirname': '__dirname' },
+  }),
+  build({
+    ...common,
+    entryPoints: ['src/index.ts'],
+    format: 'esm',
+    packages: 'external',
+    outfile: 'dist/index.js',
+  }),
+]);
+chmodSync(path.join(root, 'dist/breakwater.cjs'), 0o755);
+
+// `src/languages/NAME/runtime` holds what runs inside the program or its debugger, in their own language.
+for (const language of readdirSync(path.join(root, 'src/languages'))) {
+  const runtime = path.join(root, 'src/languages', language, 'runtime');
+  if (!existsSync(runtime)) continue;
+  cpSync(runtime, path.join(root, 'dist/runtime', language), {
+    recursive: true,
+    filter: (file) => !file.includes('__pycache__'),
+  });
+}

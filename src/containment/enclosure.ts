@@ -1,0 +1,49 @@
+import type { Environment, ProcessRole } from '../protocol/messages.js';
+import type { Reaped, State } from '../protocol/results.js';
+
+export interface CommandLine {
+  file: string;
+  args: string[];
+  env: Environment;
+}
+
+export interface Sweep {
+  /** What outlived the program and was ended: not the worker, the debugger or the program itself. */
+  reaped: Reaped[];
+  /** Ours, and still alive. */
+  survivors: number[];
+}
+
+export interface EnclosureFacts {
+  session?: string;
+  language?: string;
+  /** Already masked. */
+  command?: string;
+  state?: State;
+  keepChildren?: boolean;
+}
+
+/** One worker and all that it starts. */
+export interface Enclosure {
+  /** A private folder with a short path, for sockets and build products. It goes with the enclosure. */
+  readonly scratch: string;
+  /** The variables that every process inside must carry. */
+  readonly marks: Environment;
+  /** The worker's command, changed so that the worker and its descendants are marked. Its pid is the worker's. */
+  wrap(command: CommandLine): CommandLine;
+  track(role: ProcessRole | 'worker', pid: number): void;
+  /** Adds to the record on disk. */
+  describe(facts: EnclosureFacts): void;
+  /** Ends all that is proven ours and not kept. Bounded, never rejects, and may be repeated. */
+  reap(): Promise<Sweep>;
+  /** Ends the attached program, if it is still the process that was tracked. */
+  endAttached(): Promise<Sweep>;
+  /** Nothing is left: removes the scratch folder and closes the record. */
+  release(): void;
+}
+
+export interface Containment {
+  enclose(): Enclosure;
+  /** For the server's own exit, after its enclosures were released. Bounded. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,144 @@
+// One connection to a debugger, in the worker's terms. `DapDriver` is the standard implementation.
+import type { Binding, ExceptionMode, Place, Probe, ProbeEvent } from '../protocol/breakpoints.js';
+import type { Motion } from '../protocol/messages.js';
+import type { Evaluation, ExceptionInfo, Stop, Variable } from '../protocol/results.js';
+
+/** One place with all the breakpoints on it, since debuggers keep one per place. */
+export interface Site<P extends Place = Place> {
+  /** The same for as long as the place is. */
+  key: string;
+  place: P;
+  probes: Probe[];
+}
+
+export type LineSite = Site<Extract<Place, { kind: 'line' }>>;
+export type FunctionSite = Site<Extract<Place, { kind: 'function' }>>;
+export type DataSite = Site<Extract<Place, { kind: 'data' }>>;
+
+/**
+ * Who runs a site's probes:
+ * - `worker`: the debugger stops at every pass, and the worker evaluates and resumes. Works anywhere.
+ * - `filtered`: the same, but the debugger already skips the passes that fail the condition.
+ * - `driver`: the driver does, in the program or the debugger. It sends `probes` events and stops only for a hit.
+ */
+export type ProbeRunner = 'worker' | 'filtered' | 'driver';
+
+/** Valid until the program next moves. */
+export interface DriverFrame {
+  id: number;
+  thread: number;
+  function: string;
+  /** Absolute and local where there is a file; else a label such as `node:fs` or `<string>`. */
+  file?: string;
+  line?: number;
+  library: boolean;
+  /** For `source`, when the text is in no local file. */
+  sourceReference?: number;
+  /** The instruction pointer. */
+  address?: string;
+}
+
+export interface DriverStack {
+  frames: DriverFrame[];
+  /** How many frames the thread has, as far as is known. */
+  depth: number;
+}
+
+export interface DriverThread {
+  id: number;
+  name: string;
+}
+
+export interface DriverStop {
+  thread: number;
+  reason: 'breakpoint' | 'step' | 'exception' | 'pause' | 'entry' | 'data';
+  /** Only this thread is stopped; the connection's others run on. */
+  alone?: boolean;
+  /** The keys of the sites that were reached, if the debugger says. Else the worker goes by the top frame. */
+  sites?: string[];
+  /** The ids of the probes that decided to stop, for sites that the driver runs. */
+  probes?: number[];
+  /** The debugger's own words for the stop. */
+  description?: string;
+  data?: Stop['data'];
+}
+
+export interface EvaluateOptions {
+  /** Levels of children to return. With 0, the one-line value alone. */
+  depth: number;
+  /** The page of the first level's children, or of a string's characters. */
+  start: number;
+  count?: number;
+  timeoutMs: number;
+}
+
+export interface DriverEvents {
+  stopped(stop: DriverStop): void;
+  probes(events: ProbeEvent[]): void;
+  /** A site bound, moved or failed after it was set. */
+  bound(key: string, binding: Binding): void;
+  /** The program has loaded this file. Needed only for files with breakpoints, and with `reportsLoads`. */
+  loaded(file: string): void;
+  /** The connection is over. That alone does not end the debug session. */
+  closed(): void;
+}
+
+/** Values are one line in the language's own notation, of about 200 characters at most, and say their true size. */
+export interface Driver {
+  /** Whether `loaded` events come, so that "never loaded" can be said. */
+  readonly reportsLoads: boolean;
+
+  /** The handshake. `configure` sets breakpoints and exceptions; the program must not run before it resolves. */
+  open(configure: () => Promise<void>): Promise<void>;
+  /**
+   * Leaves the process running, with no breakpoints; with `terminate`, ends it without letting it run on.
+   * At the end of a launch it is called for paused connections, and for a program that the debugger started.
+   */
+  detach(terminate: boolean): Promise<void>;
+
+  runnerOf(site: Site): ProbeRunner;
+  /** Each of the three replaces the earlier sites of its kind (and file), and answers in the same order. */
+  setLineSites(file: string, sites: LineSite[]): Promise<Binding[]>;
+  setFunctionSites(sites: FunctionSite[]): Promise<Binding[]>;
+  /** Names are looked up in `frame`. Without one, answer `pending`: it is called again at the next stop. */
+  setDataSites(sites: DataSite[], frame: DriverFrame | undefined): Promise<Binding[]>;
+  setExceptions(mode: ExceptionMode): Promise<void>;
+
+  /** Rejects, with the program still stopped, if the motion is not possible. */
+  resume(motion: Motion, thread: number): Promise<void>;
+  /** Asks for a stop with reason `pause`. */
+  pause(thread?: number): Promise<void>;
+
+  threads(): Promise<DriverThread[]>;
+  stack(thread: number, start: number, count: number): Promise<DriverStack>;
+  /** Every thread's stack, for a debugger that can tell while they run. Otherwise the worker pauses briefly. */
+  sample?(): Promise<(DriverThread & { frames: DriverFrame[] })[]>;
+  /** What the program waits for besides its threads, a line each: pending tasks, open handles. */
+  pending?(): Promise<string[]>;
+
+  variables(frame: DriverFrame, scope: 'locals' | 'globals'): Promise<Variable[]>;
+  /** A frame's arguments, as `a=1, b='x'`. */
+  argumentsOf?(frame: DriverFrame): Promise<string | undefined>;
+  /** Rejects with the language's own error text; on a timeout, with a `timeout` error that says what state it left. */
+  evaluate(
+    expression: string,
+    frame: DriverFrame,
+    options: EvaluateOptions,
+  ): Promise<Omit<Evaluation, 'expression'>>;
+  /** Whether the expression is true by the language's rules. Rejects as `evaluate` does. */
+  test(expression: string, frame: DriverFrame): Promise<boolean>;
+  exception(stop: DriverStop, frames: DriverFrame[]): Promise<ExceptionInfo>;
+  /** What the call that a `step_out` left has returned. */
+  returned(frame: DriverFrame): Promise<string | undefined>;
+  /** The text of a frame's source, when it is in no local file. */
+  source(frame: DriverFrame): Promise<string | undefined>;
+  /** `address` is a number or an expression; `start` and `count` are in bytes. */
+  memory(address: string, frame: DriverFrame, start: number, count: number): Promise<string[]>;
+  /** `start` and `count` are in instructions, from `address` or the frame's own. */
+  disassembly(
+    address: string | undefined,
+    frame: DriverFrame,
+    start: number,
+    count: number,
+  ): Promise<string[]>;
+}

@@ -1,0 +1,134 @@
+// What a language provides, and what the worker provides to it.
+import type { ChildProcess } from 'node:child_process';
+import type { Socket } from 'node:net';
+import type { BreakwaterError } from '../protocol/errors.js';
+import type { AttachTarget, Environment, WorkerSettings } from '../protocol/messages.js';
+import type { Exit } from '../protocol/results.js';
+import type { Cleanup } from '../support/disposal.js';
+import type { Logger } from '../support/logger.js';
+import type { Driver, DriverEvents } from './driver.js';
+
+/** The command to debug, after the shell's part is done: quotes, variables, `cd`, redirections and pipes. */
+export interface Invocation {
+  argv: [string, ...string[]];
+  /** Where it runs, after any `cd`. */
+  cwd: string;
+  env: Environment;
+}
+
+export interface LaunchPlan extends Invocation {
+  stopOnEntry: boolean;
+  /** The caller's `adapter_options`, to be laid over the debugger's launch arguments. */
+  options: Record<string, unknown>;
+}
+
+export interface AttachPlan extends Omit<AttachTarget, 'kind'> {
+  cwd: string;
+  env: Environment;
+  options: Record<string, unknown>;
+}
+
+/** What is known of a program that the caller wants to attach to without naming its language. */
+export interface AttachClues {
+  /** For a pid or a core file: the executable. */
+  executable?: string;
+  argv?: string[];
+  port?: number;
+}
+
+/** A tiny program with which `breakwater doctor` proves the language by a real launch. */
+export interface SelfTest {
+  title: string;
+  /** By name. They are written to an empty folder, where `command` runs and must stop at `file` and `line`. */
+  files: Record<string, string>;
+  command: string;
+  file: string;
+  line: number;
+  /** Command lines whose first line of output gives a version. Those that fail are left out. */
+  versions: string[];
+  /** What to run when the launch fails for want of a tool. */
+  install: string;
+}
+
+export interface Language {
+  /** As `sessions` shows it. */
+  readonly name: string;
+  /** Other names for the `language` argument, in lower case. */
+  readonly aliases: readonly string[];
+  /** Of its source files, with the dot. The breakpoints' files decide when no language knows the command. */
+  readonly extensions: readonly string[];
+  /** Whether this command is this language's. Cheap: it may read a file's first bytes, but runs nothing. */
+  recognises(invocation: Invocation): boolean;
+  recognisesTarget?(clues: AttachClues): boolean;
+  /** Resolves once the program is under way. Throws `input`, `toolchain` or `build` errors for the caller. */
+  launch(plan: LaunchPlan, host: Host): Promise<void>;
+  attach?(plan: AttachPlan, host: Host): Promise<void>;
+  selfTests(): SelfTest[];
+}
+
+export interface SpawnSpec {
+  /** An absolute path. */
+  file: string;
+  args: readonly string[];
+  cwd: string;
+  /** The host adds the debug session's marks. */
+  env: Environment;
+}
+
+/**
+ * - `dap`: stdin and stdout are pipes for DAP.
+ * - `dap+program`: the same, and the program's stdin, stdout and stderr are descriptors 3, 4 and 5.
+ * - `program`: it has the program's own three, to hand down.
+ * - `none`: it talks over a socket.
+ *
+ * Except with `program`, its stderr is kept for failure messages.
+ */
+export type DebuggerStdio = 'dap' | 'dap+program' | 'program' | 'none';
+
+export interface ToolResult {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** Every process, socket and clean-up goes through the host, so all of it ends with the debug session. */
+export interface Host {
+  readonly settings: WorkerSettings;
+  /** A private folder with a short path, removed afterwards. */
+  readonly scratch: string;
+  /** The debug session's `cwd`: the project. */
+  readonly root: string;
+  /** Aborts when the debug session ends. */
+  readonly signal: AbortSignal;
+  readonly log: Logger;
+
+  /** Starts the command's first process, with the program's stdio. Its exit ends the debug session. */
+  spawnProgram(spec: SpawnSpec): Promise<ChildProcess>;
+  /** Starts a debugger. If it exits before the program has, the debug session fails: the debugger died. */
+  spawnDebugger(spec: SpawnSpec, stdio: DebuggerStdio): Promise<ChildProcess>;
+  /** Runs a compiler or a probe to its end. Rejects only if it cannot start or passes its deadline. */
+  run(spec: SpawnSpec, timeoutMs?: number): Promise<ToolResult>;
+  /** Listens on a new private socket (a named pipe on Windows), and returns its path. */
+  listen(onConnection: (socket: Socket) => void): Promise<string>;
+  /** Joins a driver to the debug session and opens it. A program may have any number, one per process or thread. */
+  connect(create: (events: DriverEvents) => Driver): Promise<void>;
+  /** Gives a step of the start its deadline. The error says `what` did not happen, with the debugger's stderr. */
+  expect<T>(step: Promise<T>, what: string): Promise<T>;
+
+  /** Names the program's pid, when the debugger started it or it is attached to. */
+  programStarted(pid: number): void;
+  /** The end of a program that `spawnProgram` did not start. Give only what was observed. */
+  programExited(exit: Exit): void;
+  /** Should the program exit with an error, this is why: it does not compile, say. The state is then `failed`. */
+  explainFailure(error: BreakwaterError): void;
+  /** Ends the debug session as `failed`. */
+  fail(error: BreakwaterError): void;
+
+  /** Program output that came by another way than its stdio. */
+  output(text: string): void;
+  /** Tells the caller, once, in the next reply. */
+  note(text: string): void;
+  /** What a long start is doing now. */
+  progress(message: string): void;
+  defer(cleanup: Cleanup): void;
+}

@@ -1,0 +1,84 @@
+import { accessSync, closeSync, constants, openSync, readSync, statSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import type { Environment } from '../../protocol/messages.js';
+import { ancestors } from '../../support/paths.js';
+
+export interface Lookup {
+  cwd: string;
+  env: Environment;
+}
+
+export function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Where toolchains usually are. Hosts often start servers with a bare PATH. */
+export function usualFolders(env: Environment): string[] {
+  const home = env.HOME ?? os.homedir();
+  const personal = [
+    '.local/bin',
+    '.cargo/bin',
+    'go/bin',
+    '.pyenv/shims',
+    '.rbenv/shims',
+    '.asdf/shims',
+    '.local/share/mise/shims',
+    '.volta/bin',
+    '.local/share/pnpm',
+    '.sdkman/candidates/java/current/bin',
+    '.sdkman/candidates/maven/current/bin',
+    '.sdkman/candidates/gradle/current/bin',
+  ];
+  const system = ['/usr/local/bin', '/usr/local/go/bin', '/opt/homebrew/bin', '/usr/bin', '/bin'];
+  return [path.dirname(process.execPath), ...personal.map((folder) => path.join(home, folder)), ...system];
+}
+
+/** The executable that a shell would run for `name`, else the project's own in `node_modules/.bin`. */
+export function findExecutable(name: string, { cwd, env }: Lookup): string | undefined {
+  const suffixes = process.platform === 'win32' ? ['.exe', '.cmd', '.bat', ''] : [''];
+  const folders =
+    path.basename(name) === name
+      ? [
+          ...(env.PATH ?? env.Path ?? '').split(path.delimiter).filter(Boolean),
+          ...ancestors(cwd).map((folder) => path.join(folder, 'node_modules', '.bin')),
+        ]
+      : [cwd];
+  for (const folder of folders) {
+    const found = suffixes.map((suffix) => path.resolve(cwd, folder, name + suffix)).find(isExecutable);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** A file's first bytes; none if it cannot be read. */
+export function readHead(file: string, bytes = 512): Buffer {
+  const head = Buffer.alloc(bytes);
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
+    return head.subarray(0, readSync(descriptor, head));
+  } catch {
+    return head.subarray(0, 0);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** The interpreter and arguments on a script's `#!` line, without a leading `env`. */
+export function shebang(file: string): string[] | undefined {
+  const words = /^#![ \t]*(\S.*)/.exec(readHead(file).toString())?.[1]?.trim().split(/\s+/);
+  if (!words || path.basename(words[0] ?? '') !== 'env') return words;
+  const first = words.findIndex((word, index) => index > 0 && !word.startsWith('-') && !word.includes('='));
+  return first < 0 ? undefined : words.slice(first);
+}
+
+/** A command's name without its folder or Windows suffix. */
+export function commandName(word: string): string {
+  return path.basename(word).replace(/\.(exe|cmd|bat)$/i, '');
+}

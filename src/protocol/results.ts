@@ -1,0 +1,210 @@
+// What the tools return. These names are public: add to them, never rename or drop one.
+
+export type State = 'starting' | 'running' | 'paused' | 'exited' | 'failed' | 'closing' | 'closed';
+
+export interface Frame {
+  index: number;
+  function: string;
+  file?: string;
+  line?: number;
+  /** Code of the runtime or of a dependency. */
+  library?: boolean;
+  /** The call's arguments, as `a=1, b='x'`. Given at an exception. */
+  args?: string;
+}
+
+export interface Variable {
+  name: string;
+  value: string;
+  type?: string;
+  changed?: boolean;
+  /** The value at the previous stop, when it changed. */
+  previous?: string;
+  children?: Variable[];
+  /** How many children there are, when `children` holds only some. */
+  total?: number;
+}
+
+export interface ExceptionInfo {
+  type: string;
+  message: string;
+  /** What led to it, nearest cause first. */
+  causes?: { type: string; message: string; file?: string; line?: number }[];
+}
+
+export type StopReason = 'breakpoint' | 'step' | 'exception' | 'pause' | 'entry' | 'data' | 'until';
+
+export interface Stop {
+  reason: StopReason;
+  function: string;
+  file?: string;
+  line?: number;
+  thread: number;
+  /** Given when the program has several threads or processes. */
+  threadName?: string;
+  /** The index of the frame that this stop, its source and its locals describe. */
+  frame: number;
+  breakpoint?: number;
+  hit?: number;
+  returned?: string;
+  exception?: ExceptionInfo;
+  /** For a data breakpoint: what was written. */
+  data?: { name: string; old?: string; new?: string };
+}
+
+export interface Shown {
+  expression: string;
+  value?: string;
+  error?: string;
+}
+
+export interface ThreadGroup {
+  names: string[];
+  ids: number[];
+  /** How many threads share this stack, when `names` and `ids` hold only some. */
+  count?: number;
+  stack: Frame[];
+  /** The source line of the innermost user frame. */
+  source?: string;
+}
+
+export interface RecordRow {
+  hit: number;
+  values: Record<string, string>;
+  depth?: number;
+  returned?: string;
+  threw?: string;
+}
+
+export interface Records {
+  breakpoint: number;
+  hits: number;
+  /** `cart.py:14`'s parts, or the traced function. */
+  file?: string;
+  line?: number;
+  function?: string;
+  rows: RecordRow[];
+  /** How many rows `inspect` can page through. */
+  kept: number;
+}
+
+export interface BreakpointStatus {
+  id: number;
+  verified: boolean;
+  file?: string;
+  line?: number;
+  function?: string;
+  data?: string;
+  condition?: string;
+  hit?: string;
+  record?: string[];
+  log?: string;
+  trace?: boolean;
+  hits?: number;
+  message?: string;
+}
+
+export interface Exit {
+  code?: number;
+  signal?: string;
+}
+
+export interface Reaped {
+  pid: number;
+  command: string;
+}
+
+export interface SourceExcerpt {
+  /** The number of the first line. */
+  start: number;
+  lines: string[];
+}
+
+export interface Report {
+  session: string;
+  state: State;
+  stop?: Stop;
+  source?: SourceExcerpt;
+  stack?: Frame[];
+  /** The stack's true depth, when `stack` holds only part of it. */
+  stackDepth?: number;
+  locals?: Variable[];
+  /** How many locals there are, when `locals` holds only some. */
+  localCount?: number;
+  show?: Shown[];
+  threads?: ThreadGroup[];
+  /** What the program waits for: pending tasks, or what keeps its event loop alive. */
+  pending?: string[];
+  /** The lines that a repeated step passed, in brief. */
+  path?: string;
+  records?: Records[];
+  breakpoints?: BreakpointStatus[];
+  output?: string;
+  exit?: Exit;
+  reason?: string;
+  reaped?: Reaped[];
+  notes?: string[];
+}
+
+export interface Evaluation {
+  expression: string;
+  value?: string;
+  type?: string;
+  children?: Variable[];
+  /** How many children (or characters, for a string) there are, when only some are shown. */
+  total?: number;
+  error?: string;
+}
+
+export interface OutputPage {
+  output: string;
+  cursor: number;
+  dropped?: number;
+}
+
+export interface Pids {
+  worker?: number;
+  adapter?: number;
+  program?: number;
+}
+
+export interface SessionSummary {
+  session: string;
+  state: State;
+  language: string;
+  command?: string;
+  reason?: string;
+  exit?: Exit;
+  pids: Pids;
+  restarts?: number;
+  teardown?: { pending_since: string; survivors: number[] };
+}
+
+export interface Sessions {
+  capacity: { used: number; limit: number };
+  sessions: SessionSummary[];
+}
+
+export interface Closed {
+  session: string;
+  verified: boolean;
+  survivors: number[];
+  reaped: Reaped[];
+}
+
+export type Endpoint =
+  | { state: 'not_checked' }
+  | {
+      state: 'checked';
+      health: 'healthy' | 'unhealthy' | 'unknown';
+      target: string;
+      httpStatus?: number;
+      elapsedMs: number;
+      error?: string;
+    };
+
+export interface Health {
+  process: { state: State; pid?: number; alive: boolean };
+  endpoint: Endpoint;
+  logs?: string;
+}

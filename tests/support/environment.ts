@@ -1,0 +1,26 @@
+import path from 'node:path';
+
+export const ROOT = path.resolve(import.meta.dirname, '../..');
+export const BIN = path.join(ROOT, 'dist/breakwater.cjs');
+/** What scripts/setup.sh installs. */
+export const TOOLS = path.join(ROOT, '.tools');
+
+/** The environment for a server under test. An undefined value unsets the variable. */
+export function serverEnv(overrides: Record<string, string | undefined> = {}) {
+  const env = {
+    ...process.env,
+    // Shared, so that each debugger is provisioned once for the whole suite.
+    BREAKWATER_HOME: path.join(TOOLS, 'home'),
+    BREAKWATER_START_TIMEOUT_MS: '120000',
+    PATH: `${path.join(TOOLS, 'bin')}${path.delimiter}${process.env.PATH}`,
+    // Users rarely have these, and they would hide buffering faults or slow every start.
+    PYTHONUNBUFFERED: undefined,
+    PYTHONDONTWRITEBYTECODE: undefined,
+    NODE_ENV: undefined,
+    ...overrides,
+  };
+  const kept = Object.entries(env).filter(
+    ([name, value]) => value !== undefined && !name.startsWith('VITEST'),
+  );
+  return Object.fromEntries(kept) as Record<string, string>;
+}

@@ -1,0 +1,68 @@
+import type { Listener, Platform, ProcessInfo } from './platform.js';
+import type { Tools } from './tools.js';
+
+const PS = '/bin/ps';
+// `ps` prints no usable session id on macOS. A process group lies within one session, so it stands in.
+const COLUMNS = ['pid', 'ppid', 'pgid', 'state', 'lstart', 'command'].flatMap((name) => ['-o', `${name}=`]);
+const ROW = /^ *(\d+) +(\d+) +(\d+) +(\S+) +\w{3} (\w{3}) +(\d+) (\d\d:\d\d:\d\d) (\d{4}) *(.*)$/;
+
+interface Row {
+  info: ProcessInfo;
+  command: string;
+}
+
+function parseRows(text: string): Row[] {
+  return text.split('\n').flatMap((line) => {
+    const [, pid, parent, group, state = '', month, day, time, year, command = ''] = ROW.exec(line) ?? [];
+    const start = Date.parse([day, month, year, time, 'GMT'].join(' '));
+    if (pid === undefined || state.startsWith('Z') || Number.isNaN(start)) return [];
+    const info = { pid: Number(pid), start: String(start), parent: Number(parent), session: Number(group) };
+    return [{ info, command }];
+  });
+}
+
+/** `lsof -F tn` prints one field a line: a socket's type (`tIPv6`), then its name (`n[::1]:9229`, `n*:80`). */
+function parseListeners(text: string): Listener[] {
+  return [...text.matchAll(/^t(IPv[46])\nn\[?(.*?)\]?:(\d+)$/gm)].map(([, family, host = '', port]) => {
+    const everywhere = family === 'IPv4' ? '0.0.0.0' : '::';
+    return { host: host === '*' ? everywhere : host, port: Number(port) };
+  });
+}
+
+export function macos(tools: Tools): Platform {
+  const rowOf = (pid: number): Row | undefined =>
+    tools.exists(pid) ? parseRows(tools.ask(PS, ['-ww', ...COLUMNS, '-p', String(pid)]))[0] : undefined;
+
+  return {
+    bootId: () => '',
+    pidNamespace: () => '',
+    isAlive: (pid) => rowOf(pid) !== undefined,
+    lookup: (pid) => rowOf(pid)?.info,
+
+    async list(marks, since) {
+      // -E appends the environment to the command. The plain listing shows where one ends and the other begins.
+      const plain = parseRows(await tools.survey(PS, ['-axww', ...COLUMNS]));
+      const full = parseRows(await tools.survey(PS, ['-axwwE', ...COLUMNS]));
+      const commands = new Map(plain.map(({ info, command }) => [info.pid, command]));
+      return full
+        .filter(({ info }) => Number(info.start) >= since)
+        .map(({ info, command }) => {
+          const own = commands.get(info.pid);
+          const environment = own !== undefined && command.startsWith(own) ? command.slice(own.length) : '';
+          return { ...info, marked: environment.includes(` ${marks.variable}=`) };
+        });
+    },
+
+    programOf(pid) {
+      const row = rowOf(pid);
+      if (!row) return undefined;
+      const executable = tools.ask(PS, ['-ww', '-o', 'comm=', '-p', String(pid)]).trim();
+      return { executable: executable || undefined, argv: row.command.split(' ') };
+    },
+
+    listeningPorts: (pid) =>
+      parseListeners(
+        tools.ask('/usr/sbin/lsof', ['-nP', '-a', '-p', String(pid), '-iTCP', '-sTCP:LISTEN', '-Ftn']),
+      ),
+  };
+}

@@ -1,0 +1,85 @@
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
+import type { ProcessInfo } from './platform.js';
+
+// Anything under /proc can vanish or be off limits at any moment, so no reader here throws.
+export function orUndefined<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+export function readText(file: string): string | undefined {
+  return orUndefined(() => readFileSync(file, 'utf8'));
+}
+
+export function readLink(file: string): string | undefined {
+  return orUndefined(() => readlinkSync(file));
+}
+
+/** The numbered entries of a folder: pids, thread ids or descriptors. */
+export function numbersIn(folder: string): number[] {
+  return (orUndefined(() => readdirSync(folder)) ?? []).map(Number).filter(Number.isInteger);
+}
+
+/** Fills `buffer` from the file, as far as one read goes. */
+export function readInto(file: string, buffer: Buffer, position: bigint | null = null): Buffer | undefined {
+  return orUndefined(() => {
+    const descriptor = openSync(file, 'r');
+    try {
+      return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, position));
+    } finally {
+      closeSync(descriptor);
+    }
+  });
+}
+
+const page = Buffer.alloc(4096);
+
+/** For the files that a scan reads by the hundred: `readFileSync` would allocate 64 KB for each. */
+export function readPage(file: string): string | undefined {
+  return readInto(file, page)?.toString('latin1');
+}
+
+export interface Stat extends ProcessInfo {
+  zombie: boolean;
+  threads: number;
+}
+
+export function parseStat(text: string): Stat | undefined {
+  // The second field is the name in parentheses, and may itself hold spaces and parentheses.
+  const fields = text.slice(text.lastIndexOf(')') + 2).split(' ');
+  const start = fields[19];
+  if (start === undefined || !/^\d+$/.test(start)) return undefined;
+  return {
+    pid: parseInt(text, 10),
+    start,
+    parent: Number(fields[1]),
+    session: Number(fields[3]),
+    zombie: fields[0] === 'Z' || fields[0] === 'X',
+    threads: Number(fields[17]),
+  };
+}
+
+function statOf(folder: string): Stat | undefined {
+  return parseStat(readPage(`${folder}/stat`) ?? '');
+}
+
+/** A process whose first thread has ended shows as a zombie while its other threads run on. */
+function hasLivingThread(pid: number): boolean {
+  return numbersIn(`/proc/${pid}/task`).some((id) => statOf(`/proc/${pid}/task/${id}`)?.zombie === false);
+}
+
+export function lookup(pid: number): ProcessInfo | undefined {
+  const stat = statOf(`/proc/${pid}`);
+  if (!stat) return undefined;
+  const { zombie, threads, ...info } = stat;
+  return !zombie || (threads > 1 && hasLivingThread(pid)) ? info : undefined;
+}
+
+/** The soft value of the file-locks limit, from the text of `/proc/PID/limits`. */
+export function fileLocksIn(limits: string): number | undefined {
+  const soft = /^Max file locks +(\d+) /m.exec(limits)?.[1];
+  return soft === undefined ? undefined : Number(soft);
+}

@@ -1,0 +1,70 @@
+// What one kind of launch.json entry means, and the readers that several kinds share.
+import type { AttachTarget, PathMapping } from '../../protocol/messages.js';
+import { shellJoin } from '../../support/text.js';
+import type { Fields } from './fields.js';
+
+export type Attachment = Omit<AttachTarget, 'kind' | 'pidStart'>;
+
+export interface Run {
+  /** The parts of a shell line. Empty ones are left out. */
+  command: string[];
+  /** Where it runs, if the entry has no `cwd` and the default is not the workspace. */
+  cwd?: string;
+}
+
+export interface EntryType {
+  language: string;
+  /** Values of `type`, old and new, in lower case. */
+  types: string[];
+  /** `folder` is where the entry runs. Some `launch` entries open a core file or a port, and so attach. */
+  launch(fields: Fields, folder: string): Run | Attachment;
+  attach(fields: Fields): Attachment;
+  /** Fields that become `adapter_options`. */
+  options?: string[];
+  /** Fields that ask for what Breakwater does anyway. */
+  implied?: string[];
+  variables?: Record<string, string>;
+  /** Read when the entry names no `envFile`, if it exists. */
+  defaultEnvFile?: string;
+  /** Whether `${NAME}` in an env file is expanded. */
+  expandsEnvFile?: boolean;
+  /** Variables that would point the program at the editor's debugger. */
+  droppedEnv?: RegExp;
+}
+
+/** One word of a shell line, or nothing. */
+export function word(text: string | undefined): string {
+  return text === undefined ? '' : shellJoin([text]);
+}
+
+/** A program given by name is left for PATH to find. */
+export function executable(fields: Fields, name: string): string {
+  return word(/[\\/]/.test(name) ? fields.resolve(name) : name);
+}
+
+/** Host and port from `host:port`, `:port` or `port`. */
+export function endpoint(fields: Fields, key: string): Attachment | undefined {
+  const text = fields.text(key);
+  if (text === undefined) return undefined;
+  const [, host, port] = /^(?:(.+):|:)?(\d+)$/.exec(text.trim()) ?? [];
+  if (port === undefined) throw fields.invalid([key], 'must be a port, or host:port');
+  return { host, port: Number(port) };
+}
+
+/** From objects that hold a local and a remote folder under the given names. */
+export function mappings(pairs: Fields[], localKey: string, remoteKey: string): PathMapping[] {
+  return pairs.flatMap((pair) => {
+    const local = pair.file(localKey) ?? pair.workspace;
+    const remote = pair.text(remoteKey);
+    return remote === undefined ? [] : [{ local, remote }];
+  });
+}
+
+/** From an object whose keys are remote folders and whose values are local ones. */
+export function mappingTable(fields: Fields, key: string): PathMapping[] {
+  return fields
+    .nested(key)
+    .flatMap((table) =>
+      table.unread().map((remote) => ({ local: table.resolve(table.required(remote)), remote })),
+    );
+}

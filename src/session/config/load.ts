@@ -1,0 +1,114 @@
+// Turns an entry of .vscode/launch.json into what `launch` or `attach` would have been given.
+import { badInput } from '../../protocol/errors.js';
+import { clip } from '../../support/text.js';
+import { word, type Attachment, type EntryType } from './entry-type.js';
+import { environmentOf, type EnvChanges } from './environment.js';
+import { Fields } from './fields.js';
+import { findEntry, type Entry } from './launch-file.js';
+import { ENTRY_TYPES } from './types/index.js';
+import { Variables } from './variables.js';
+
+export interface LoadedConfig {
+  /** The caller's own, so that relative breakpoints keep their meaning. The entry's is a `cd` in the command. */
+  cwd: string;
+  env: EnvChanges;
+  language?: string;
+  adapterOptions?: Record<string, unknown>;
+  notes: string[];
+  target: { kind: 'launch'; command: string; stopOnEntry?: boolean } | ({ kind: 'attach' } & Attachment);
+}
+
+export interface ConfigContext {
+  cwd: string;
+  /** What `${env:NAME}` reads. */
+  env: Record<string, string | undefined>;
+  platform?: NodeJS.Platform;
+}
+
+/** These arrange the editor's windows, and mean nothing without one. */
+const EDITOR_FIELDS = [
+  ...['name', 'type', 'presentation', 'console', 'consoleName', 'consoleTitle', 'internalConsoleOptions'],
+  ...['externalConsole', 'terminal', 'serverReadyAction', 'suppressMultipleSessionWarning'],
+];
+const TASK_FIELDS = ['preLaunchTask', 'postDebugTask'];
+
+function typeOf({ fields }: Entry): EntryType {
+  const name = typeof fields.type === 'string' ? fields.type : '';
+  const type = ENTRY_TYPES.find(({ types }) => types.includes(name.trim().toLowerCase()));
+  if (type) return type;
+  const known = ENTRY_TYPES.flatMap(({ types }) => types).join(', ');
+  throw badInput(
+    `This entry's type, "${name}", is none of ${known}. Give launch the command that it would run.`,
+  );
+}
+
+function targetOf(fields: Fields, type: EntryType, cwd: string): LoadedConfig['target'] {
+  const request = fields.text('request')?.trim().toLowerCase() ?? 'launch';
+  if (request !== 'launch' && request !== 'attach')
+    throw fields.invalid(['request'], 'must be launch or attach');
+  const folder = fields.file('cwd');
+  const plan = request === 'attach' ? type.attach(fields) : type.launch(fields, folder ?? fields.workspace);
+  if (!('command' in plan)) {
+    return {
+      kind: 'attach',
+      ...plan,
+      pathMappings: plan.pathMappings?.length ? plan.pathMappings : undefined,
+    };
+  }
+  const runsIn = folder ?? plan.cwd ?? fields.workspace;
+  const parts = [runsIn === cwd ? '' : `cd ${word(runsIn)} &&`, ...plan.command];
+  const stopOnEntry = fields.flag('stopOnEntry', 'stopAtEntry', 'stopAtBeginningOfMainSubprogram');
+  return { kind: 'launch', command: parts.filter(Boolean).join(' '), stopOnEntry };
+}
+
+function checkComplete(target: LoadedConfig['target'], { unresolved }: Variables): void {
+  const instead =
+    target.kind === 'launch'
+      ? `call launch with this command, filled in: ${clip(target.command, 1000)}`
+      : 'call attach with the pid or the port.';
+  if (unresolved.size > 0) {
+    const causes = [...unresolved].map(([variable, why]) => `${variable} has no value: ${why}.`);
+    throw badInput(`${causes.join(' ')} Write the value into launch.json, or ${instead}`);
+  }
+  if (target.kind === 'attach' && (target.pid ?? target.port ?? target.core) === undefined) {
+    throw badInput(`This entry names no process or port. Add one to launch.json, or ${instead}`);
+  }
+}
+
+function notesOn(fields: Fields, type: EntryType): string[] {
+  const tasks = TASK_FIELDS.flatMap((key) => {
+    const task = fields.raw(key);
+    return task === undefined
+      ? []
+      : `${key} ${JSON.stringify(task)} is not run: run it yourself if it is needed.`;
+  });
+  const unused = fields
+    .unread()
+    .filter((key) => !EDITOR_FIELDS.includes(key) && !type.implied?.includes(key));
+  const ignored =
+    unused.length > 0 ? [`launch.json fields that have no effect here: ${unused.join(', ')}.`] : [];
+  return [...tasks, ...fields.notes, ...ignored];
+}
+
+export function loadConfig(
+  name: string,
+  { cwd, env, platform = process.platform }: ConfigContext,
+): LoadedConfig {
+  const entry = findEntry(name, cwd, platform);
+  const type = typeOf(entry);
+  const variables = new Variables(entry, env, type.variables);
+  const fields = new Fields(entry, variables);
+  const target = targetOf(fields, type, cwd);
+  const changes = target.kind === 'launch' ? environmentOf(fields, type, env) : {};
+  const options = (type.options ?? []).filter((key) => fields.raw(key) !== undefined);
+  checkComplete(target, variables);
+  return {
+    cwd,
+    env: changes,
+    language: type.language,
+    adapterOptions:
+      options.length > 0 ? Object.fromEntries(options.map((key) => [key, fields.raw(key)])) : undefined,
+    notes: notesOn(fields, type),
+    target,
+  };
+}

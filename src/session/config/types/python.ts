@@ -1,0 +1,48 @@
+import { shellJoin } from '../../../support/text.js';
+import { executable, mappings, word, type EntryType } from '../entry-type.js';
+import type { Fields } from '../fields.js';
+
+function whatRuns(fields: Fields, folder: string): string {
+  const module = fields.text('module');
+  if (module !== undefined) return `-m ${word(module)}`;
+  const code = fields.list('code');
+  if (code.length > 0) return `-c ${word(code.join('\n'))}`;
+  return fields.pathWord(fields.required('program', 'module'), folder);
+}
+
+export const pythonEntry: EntryType = {
+  language: 'python',
+  types: ['debugpy', 'python'],
+  options: ['justMyCode'],
+  implied: ['redirectOutput', 'showReturnValue'],
+  variables: {
+    'command:python.interpreterPath': 'python',
+    'config:python.pythonPath': 'python',
+    'config:python.interpreterPath': 'python',
+    'config:python.defaultInterpreterPath': 'python',
+  },
+  defaultEnvFile: '.env',
+  expandsEnvFile: true,
+
+  launch(fields, folder) {
+    const [python = 'python', ...flags] = fields.list('python', 'pythonPath');
+    const interpreter = [executable(fields, python), shellJoin(flags), fields.words('pythonArgs')];
+    return { command: [...interpreter, whatRuns(fields, folder), fields.words('args')] };
+  },
+
+  attach(fields) {
+    if (fields.raw('listen') !== undefined) {
+      throw fields.invalid(
+        ['listen'],
+        'is not supported: let the program call debugpy.listen(), and use "connect"',
+      );
+    }
+    const [address = fields] = fields.nested('connect');
+    return {
+      pid: fields.number('processId'),
+      port: address.number('port'),
+      host: address.text('host'),
+      pathMappings: mappings([...fields.nested('pathMappings'), fields], 'localRoot', 'remoteRoot'),
+    };
+  },
+};

@@ -1,0 +1,33 @@
+import { existsSync } from 'node:fs';
+import { endpoint, executable, type EntryType } from '../entry-type.js';
+
+export const rubyEntry: EntryType = {
+  language: 'ruby',
+  types: ['rdbg', 'ruby_lsp', 'ruby'],
+  implied: ['askParameters', 'useTerminal', 'localfs'],
+
+  launch(fields, folder) {
+    const args = fields.words('args');
+    // Ruby LSP's `program` is a whole command line.
+    if (fields.raw('type') === 'ruby_lsp') return { command: [fields.required('program'), args] };
+    const command = fields.text('command');
+    const bundled =
+      fields.flag('useBundler') ?? (command === undefined && existsSync(fields.resolve('Gemfile')));
+    const bundler = bundled && !command?.startsWith('bundle ') ? 'bundle exec' : '';
+    // After a command, the script is any argument: `rails` and `server`, or `rspec` and `spec/a_spec.rb:12`.
+    const script =
+      command === undefined ? fields.required('script', 'program') : fields.text('script', 'program');
+    const runner = command ?? executable(fields, fields.text('pathToRuby') ?? 'ruby');
+    return { command: [bundler, runner, script === undefined ? '' : fields.pathWord(script, folder), args] };
+  },
+
+  attach(fields) {
+    const pathMappings = fields.list('localfsMap').flatMap((map) =>
+      map.split(',').map((pair) => {
+        const [remote = '', ...local] = pair.split(':');
+        return { remote, local: fields.resolve(local.join(':')) };
+      }),
+    );
+    return { host: fields.text('debugHost'), ...endpoint(fields, 'debugPort'), pathMappings };
+  },
+};

@@ -1,0 +1,100 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import type { Socket } from 'node:net';
+import path from 'node:path';
+import { deferred, ignore } from '../support/async.js';
+import { within } from '../support/deadline.js';
+import type { Logger } from '../support/logger.js';
+import { distPath } from '../support/paths.js';
+import type { Identity } from './platforms/platform.js';
+
+// The outer shell exits at once, which takes the inner one out of the server's process tree. A line on the
+// pipe dismisses it; the pipe's end without a line means that the server has died.
+const SCRIPT = '(read -r line <&3 || exec "$@" 3<&-) &';
+const DISMISS_MS = 1000;
+/** A guardian that dies younger than this is replaced only after as long again, so that nothing spins. */
+const SETTLED_MS = 1000;
+
+interface Post {
+  pipe: Socket;
+  gone: Promise<void>;
+}
+
+/** A shell that waits for this server's death, and then runs the reaper on its records. */
+export class Guardian {
+  #post: Post | undefined;
+  #replacement: NodeJS.Timeout | undefined;
+  #diedYoung = false;
+
+  constructor(
+    private readonly stateDir: string,
+    private readonly server: () => Identity,
+    private readonly log: Logger,
+  ) {}
+
+  /** Starts it, unless it is there. */
+  ensure(): void {
+    if (this.#post) return;
+    clearTimeout(this.#replacement);
+    const born = Date.now();
+    const post = this.#start();
+    this.#post = post;
+    if (!post) return this.#replace(born);
+    void post.gone.then(() => {
+      if (this.#post === post) this.#replace(born);
+    });
+  }
+
+  /** For a server that has nothing left to guard. Bounded. */
+  async dismiss(): Promise<void> {
+    clearTimeout(this.#replacement);
+    const post = this.#post;
+    this.#post = undefined;
+    if (!post) return;
+    post.pipe.end('done\n');
+    await within(post.gone, DISMISS_MS);
+  }
+
+  #replace(born: number): void {
+    this.#post = undefined;
+    const young = Date.now() - born < SETTLED_MS;
+    const again = young && this.#diedYoung;
+    this.#diedYoung = young;
+    this.log[again ? 'debug' : 'warn']('The guardian is gone; starting another');
+    this.#replacement = setTimeout(() => this.ensure(), again ? SETTLED_MS : 0).unref();
+  }
+
+  #start(): Post | undefined {
+    let child: ChildProcess;
+    try {
+      child = this.#spawn();
+    } catch (error) {
+      this.log.debug(`Cannot start the guardian: ${String(error)}`);
+      return undefined;
+    }
+    child.on('error', (error) => this.log.debug(`Cannot start the guardian: ${error.message}`));
+    if (child.pid === undefined) return undefined;
+    child.unref();
+    const pipe = (child.stdin ?? child.stdio[3]) as Socket;
+    const gone = deferred();
+    pipe.on('error', ignore).on('close', () => gone.resolve());
+    pipe.unref();
+    return { pipe, gone: gone.promise };
+  }
+
+  #spawn(): ChildProcess {
+    const { pid, start } = this.server();
+    const reaper = [distPath('reaper.cjs'), this.stateDir, String(pid), start];
+    const { NODE_OPTIONS, NODE_EXTRA_CA_CERTS, ...env } = process.env;
+    const options = { detached: true, windowsHide: true, cwd: path.parse(process.execPath).root, env };
+    if (process.platform === 'win32') {
+      return spawn(process.execPath, [...reaper, '--wait'], {
+        ...options,
+        stdio: ['pipe', 'ignore', 'ignore'],
+      });
+    }
+    return spawn('/bin/sh', ['-c', SCRIPT, 'breakwater-guardian', process.execPath, ...reaper], {
+      ...options,
+      stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+    });
+  }
+}

@@ -1,0 +1,79 @@
+// Tells a program that waits for input from one that is busy, by the system call that it is blocked in.
+import { statSync } from 'node:fs';
+import { lookup, numbersIn, orUndefined, readInto, readPage, readText } from './platforms/procfs.js';
+
+type Wait = 'read' | 'poll' | 'select' | 'epoll';
+
+const SYSTEM_CALLS: Partial<Record<NodeJS.Architecture, Record<Wait, number[]>>> = {
+  // read, readv, splice; poll, ppoll; select, pselect6; epoll_wait, epoll_pwait, epoll_pwait2
+  x64: { read: [0, 19, 275], poll: [7, 271], select: [23, 270], epoll: [232, 281, 441] },
+  arm64: { read: [63, 65, 76], poll: [73], select: [72], epoll: [22, 441] },
+};
+/** POLLIN and EPOLLIN. */
+const READABLE = 1;
+const POLLFD_BYTES = 8;
+const MAX_DESCRIPTORS = 1024;
+
+function memoryOf(pid: number, address: bigint, length: number): Buffer {
+  return readInto(`/proc/${pid}/mem`, Buffer.alloc(length), address) ?? Buffer.alloc(0);
+}
+
+/** For each kind of call, the descriptors that it waits to read, from its first two arguments. */
+const AWAITED: Record<Wait, (pid: number, first: bigint, second: bigint) => number[]> = {
+  read: (_pid, descriptor) => [Number(descriptor)],
+
+  poll(pid, address, count) {
+    const entries = memoryOf(pid, address, Math.min(Number(count), MAX_DESCRIPTORS) * POLLFD_BYTES);
+    return Array.from(
+      { length: Math.floor(entries.length / POLLFD_BYTES) },
+      (_, index) => index * POLLFD_BYTES,
+    )
+      .filter((offset) => entries.readInt16LE(offset + 4) & READABLE)
+      .map((offset) => entries.readInt32LE(offset));
+  },
+
+  select(pid, count, address) {
+    const length = Math.min(Number(count), MAX_DESCRIPTORS);
+    const bits = memoryOf(pid, address, Math.ceil(length / 8));
+    return Array.from({ length }, (_, fd) => fd).filter((fd) => ((bits[fd >> 3] ?? 0) >> (fd & 7)) & 1);
+  },
+
+  epoll(pid, descriptor) {
+    const watched = readText(`/proc/${pid}/fdinfo/${descriptor}`) ?? '';
+    return [...watched.matchAll(/^tfd: +(\d+) +events: +([\da-f]+)/gm)]
+      .filter(([, , events = '']) => parseInt(events, 16) & READABLE)
+      .map(([, fd]) => Number(fd));
+  },
+};
+
+function awaitedBy(pid: number, thread: number): number[] {
+  const call = /^(\d+) (0x[\da-f]+) (0x[\da-f]+)/.exec(readPage(`/proc/${pid}/task/${thread}/syscall`) ?? '');
+  if (!call) return [];
+  const [, number, first = '0', second = '0'] = call;
+  const calls = Object.entries(SYSTEM_CALLS[process.arch] ?? {}) as [Wait, number[]][];
+  const wait = calls.find(([, numbers]) => numbers.includes(Number(number)))?.[0];
+  return wait ? AWAITED[wait](pid, BigInt(first), BigInt(second)) : [];
+}
+
+function fileId(file: string): string | undefined {
+  const stats = orUndefined(() => statSync(file, { bigint: true }));
+  return stats && `${stats.dev}:${stats.ino}`;
+}
+
+function descendantsOf(ancestor: number): number[] {
+  const all = numbersIn('/proc').flatMap((pid) => lookup(pid) ?? []);
+  const family = new Set([ancestor]);
+  for (const member of family) for (const { pid, parent } of all) if (parent === member) family.add(pid);
+  return [...family].slice(1);
+}
+
+/** Whether a descendant of the worker has this FIFO as its stdin, and is blocked reading it. False off Linux. */
+export function waitsForInput(workerPid: number, stdinPath: string): boolean {
+  const fifo = process.platform === 'linux' ? fileId(stdinPath) : undefined;
+  if (fifo === undefined) return false;
+  return descendantsOf(workerPid).some((pid) => {
+    // Runtimes often read from a duplicate of descriptor 0.
+    const isFifo = (fd: number): boolean => fileId(`/proc/${pid}/fd/${fd}`) === fifo;
+    return isFifo(0) && numbersIn(`/proc/${pid}/task`).some((thread) => awaitedBy(pid, thread).some(isFifo));
+  });
+}

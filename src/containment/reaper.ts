@@ -1,0 +1,133 @@
+import type { Reaped } from '../protocol/results.js';
+import { poll } from '../support/deadline.js';
+import { clip, shellJoin } from '../support/text.js';
+import { keyOf, type Claim, type Known } from './claim.js';
+import type { Sweep } from './enclosure.js';
+import { platform } from './platforms/current.js';
+import type { Identity, Platform } from './platforms/platform.js';
+import { strike } from './strike.js';
+import { chooseVictims } from './victims.js';
+
+/** Each is the longest wait: a stage ends as soon as its processes are gone. */
+const DETACH_MS = 1200;
+const POLITE_MS = 300;
+const KILL_MS = 1000;
+const MAX_FREEZES = 20;
+const MAX_KILL_ROUNDS = 3;
+const COMMAND_LIMIT = 200;
+
+/** The operating system as the reaper uses it. */
+export interface World {
+  platform: Pick<Platform, 'list' | 'isAlive' | 'programOf'>;
+  strike: typeof strike;
+  /** Windows has no signals: each of them is a kill. */
+  hasSignals: boolean;
+}
+
+const realWorld: World = { platform, strike, hasSignals: process.platform !== 'win32' };
+
+/** Ends one claim's processes. It remembers those it has seen, whose proof may die with their parent. */
+export class Reaper {
+  readonly #seen = new Map<string, Known>();
+  /** Strays that no sweep has reported dead yet. */
+  readonly #unreported = new Map<string, Reaped>();
+
+  constructor(
+    private readonly currentClaim: () => Claim,
+    private readonly world: World = realWorld,
+  ) {}
+
+  /** Rejects only when the process table cannot be read. */
+  async sweep(): Promise<Sweep> {
+    let victims = await this.#scan();
+    if (victims.length > 0 && this.world.hasSignals) {
+      await this.#letDetach(victims);
+      await this.#ask(victims, POLITE_MS);
+      victims = await this.#scan();
+    }
+    for (let round = 0; victims.length > 0 && round < MAX_KILL_ROUNDS; round++) {
+      if (this.world.hasSignals) victims = await this.#freeze(victims);
+      this.#signal(victims, 'SIGKILL');
+      const died = await this.#awaitDeath(victims, KILL_MS);
+      victims = await this.#scan();
+      if (!died) break;
+    }
+    return { reaped: this.#takeReaped(victims), survivors: victims.map(({ pid }) => pid) };
+  }
+
+  #claim(): Claim {
+    const claim = this.currentClaim();
+    return { ...claim, known: [...this.#seen.values(), ...claim.known] };
+  }
+
+  async #scan(): Promise<Known[]> {
+    const { marks, since } = this.currentClaim();
+    const listing = await this.world.platform.list(marks, Number(since));
+    const victims = chooseVictims(this.#claim(), listing);
+    for (const victim of victims) {
+      if (victim.role === undefined && !this.#seen.has(keyOf(victim))) this.#noteStray(victim);
+      this.#seen.set(keyOf(victim), victim);
+    }
+    return victims;
+  }
+
+  #noteStray(stray: Identity): void {
+    const program = this.world.platform.programOf(stray.pid);
+    if (!program) return;
+    const command = shellJoin(program.argv) || (program.executable ?? 'unknown');
+    this.#unreported.set(keyOf(stray), { pid: stray.pid, command: clip(command, COMMAND_LIMIT) });
+  }
+
+  #takeReaped(survivors: Identity[]): Reaped[] {
+    const alive = new Set(survivors.map(keyOf));
+    const dead = [...this.#unreported].filter(([key]) => !alive.has(key));
+    for (const [key] of dead) this.#unreported.delete(key);
+    return dead.map(([, reaped]) => reaped);
+  }
+
+  /** A debugger that is killed leaves its breakpoints in a program that goes on running. */
+  async #letDetach(victims: Known[]): Promise<void> {
+    const roles = this.currentClaim().known.map(({ role }) => role);
+    if (roles.includes('program') && !roles.includes('attached')) return;
+    // A worker that is asked to end detaches, also from a program on another machine, which has no pid here.
+    const workers = victims.filter(({ role }) => role === 'worker');
+    const debuggers = victims.filter(({ role }) => role === 'adapter');
+    this.#signal(debuggers, 'SIGCONT');
+    await this.#ask(workers, 2 * DETACH_MS);
+    if (!roles.includes('attached')) return;
+    // Some debuggers detach when their input ends, and die of a signal; others need the signal.
+    if (!(await this.#awaitDeath(debuggers, DETACH_MS))) await this.#ask(debuggers, DETACH_MS);
+  }
+
+  async #ask(victims: Known[], timeoutMs: number): Promise<void> {
+    this.#signal(victims, 'SIGTERM');
+    // A stopped process would not act on it.
+    this.#signal(victims, 'SIGCONT');
+    await this.#awaitDeath(victims, timeoutMs);
+  }
+
+  /** Stops the set until it no longer grows, so that nothing forks its way out from under the kill. */
+  async #freeze(first: Known[]): Promise<Known[]> {
+    const frozen = new Set<string>();
+    let victims = first;
+    for (let round = 0; round < MAX_FREEZES; round++) {
+      const fresh = victims.filter((victim) => !frozen.has(keyOf(victim)));
+      if (fresh.length === 0) break;
+      this.#signal(fresh, 'SIGSTOP');
+      for (const victim of fresh) frozen.add(keyOf(victim));
+      victims = await this.#scan();
+    }
+    return victims;
+  }
+
+  #signal(victims: Known[], signal: NodeJS.Signals): void {
+    const claim = this.#claim();
+    for (const victim of victims) this.world.strike(claim, victim, signal);
+  }
+
+  async #awaitDeath(victims: Known[], timeoutMs: number): Promise<boolean> {
+    const allDead = (): true | undefined =>
+      victims.every(({ pid }) => !this.world.platform.isAlive(pid)) || undefined;
+    return (await poll(allDead, { timeoutMs, intervalMs: 2 })) === true;
+  }
+}

@@ -1,0 +1,101 @@
+// The format of a record on disk: enough for another process to finish a teardown.
+import os from 'node:os';
+import type { Claim, Known } from './claim.js';
+import type { EnclosureFacts } from './enclosure.js';
+import { startTimeOf } from './identity.js';
+import type { Marks } from './marks.js';
+import { platform } from './platforms/current.js';
+import type { Identity } from './platforms/platform.js';
+
+export const RECORD_VERSION = 1;
+
+/** A server, and where its pids have their meaning. */
+export interface Owner extends Identity {
+  host: string;
+  boot: string;
+  namespace: string;
+}
+
+export type Closer = 'server' | 'guardian' | 'next start';
+
+export interface SessionRecord extends EnclosureFacts {
+  version: number;
+  /** The file's name, without `.json`. Ids sort by age. */
+  id: string;
+  server?: Owner;
+  marks?: Marks;
+  scratch?: string;
+  processes: Known[];
+  /** Set while something survives the reaper. */
+  teardown?: { pendingSince: string; survivors: number[] };
+  closed?: { at: string; by: Closer };
+}
+
+export function thisServer(): Owner {
+  return {
+    pid: process.pid,
+    start: startTimeOf(process.pid) ?? '',
+    host: os.hostname(),
+    boot: platform.bootId(),
+    namespace: platform.pidNamespace(),
+  };
+}
+
+/** A record with a part missing claims nothing by that part: an empty mark or start time proves no process. */
+export function claimOf(record: SessionRecord): Claim {
+  const worker = record.processes.find(({ role }) => role === 'worker');
+  return {
+    marks: record.marks ?? { variable: '' },
+    since: (worker ?? record.server)?.start ?? '',
+    known: record.processes,
+    keepChildren: record.keepChildren === true,
+  };
+}
+
+type Fields = Record<string, unknown>;
+
+function isFields(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function isPid(value: unknown): value is number {
+  return typeof value === 'number' && Number.isInteger(value) && value > 0;
+}
+
+function hasTexts(value: unknown, ...names: string[]): value is Fields {
+  return isFields(value) && names.every((name) => typeof value[name] === 'string');
+}
+
+function isIdentity(value: unknown): boolean {
+  return hasTexts(value, 'start') && isPid(value.pid) && /^\d+$/.test(value.start as string);
+}
+
+const isText = (value: unknown): boolean => typeof value === 'string';
+
+/** A field that fails its check is read as missing. */
+const CHECKS: Record<string, (value: unknown) => boolean> = {
+  server: (value) => isIdentity(value) && hasTexts(value, 'host', 'boot', 'namespace'),
+  marks: (value) => hasTexts(value, 'variable') && ['undefined', 'number'].includes(typeof value.limit),
+  teardown: (value) =>
+    hasTexts(value, 'pendingSince') && Array.isArray(value.survivors) && value.survivors.every(isPid),
+  scratch: isText,
+  session: isText,
+  language: isText,
+  command: isText,
+  state: isText,
+};
+
+/** Accepts missing fields and keeps unknown ones. Throws when the text is no record at all. */
+export function parseRecord(id: string, text: string): SessionRecord {
+  const fields: unknown = JSON.parse(text);
+  if (!isFields(fields)) throw new Error('not a JSON object');
+  const sound = Object.entries(fields).filter(
+    ([name, value]) => !Object.hasOwn(CHECKS, name) || CHECKS[name]?.(value),
+  );
+  return {
+    ...Object.fromEntries(sound),
+    id,
+    version: typeof fields.version === 'number' ? fields.version : RECORD_VERSION,
+    processes: Array.isArray(fields.processes) ? (fields.processes.filter(isIdentity) as Known[]) : [],
+  };
+}

@@ -1,0 +1,78 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import * as current from '@modelcontextprotocol/client';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { onTestFinished } from 'vitest';
+import { BIN, serverEnv } from './environment.js';
+import { tempDir, toolsOf, type ServerOptions } from './server.js';
+
+export const TOKEN = 'token-for-tests';
+/** For `env`: a client that has vanished is reaped within seconds. */
+export const QUICK_REAPING = { MCP_HTTP_STALE_SESSION_MS: '3000', MCP_HTTP_STALE_SWEEP_INTERVAL_MS: '100' };
+
+const IDENTITY = { name: 'breakwater-tests', version: '0' };
+const bearer = (token: string) => ({ requestInit: { headers: { authorization: `Bearer ${token}` } } });
+
+/** A client of the revisions that have sessions. */
+async function connect(url: URL, token: string) {
+  const client = new Client(IDENTITY);
+  const transport = new StreamableHTTPClientTransport(url, bearer(token));
+  onTestFinished(() => client.close());
+  await client.connect(transport);
+  /** Drops its connections and sends no DELETE, as a client that crashed. */
+  const abandon = () => client.close();
+  return { ...toolsOf(client), client, transport, abandon };
+}
+
+/** A client of the sessionless revision. */
+async function connectSessionless(url: URL, token: string) {
+  const client = new current.Client(IDENTITY, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
+  onTestFinished(() => client.close());
+  await client.connect(new current.StreamableHTTPClientTransport(url, bearer(token)));
+  const callTool: Client['callTool'] = (params, _, options) =>
+    client.callTool(params, { timeout: options?.timeout }) as never;
+  return { ...toolsOf({ callTool }), client, abandon: () => client.close() };
+}
+
+/** The built server on a free loopback port. It is stopped after the test. Rejects with its stderr if it exits at once. */
+export async function startHttpServer({ env, flags = ['--structured'], cwd }: ServerOptions = {}) {
+  const folder = tempDir();
+  const logFile = path.join(folder, 'server.log');
+  const child = spawn(
+    process.execPath,
+    [BIN, 'http', '--port', '0', '--log-file', logFile, '--log-level', 'debug', ...flags],
+    {
+      env: serverEnv({ BREAKWATER_TOKEN: TOKEN, ...env }),
+      cwd: cwd ?? folder,
+      stdio: ['ignore', 'ignore', 'pipe'],
+    },
+  );
+  const exited = once(child, 'exit');
+  onTestFinished(async () => {
+    child.kill('SIGTERM');
+    await exited;
+  });
+
+  let stderr = '';
+  const url = await new Promise<URL>((resolve, reject) => {
+    child.stderr.on('data', (chunk) => {
+      stderr += chunk;
+      const found = /listening on (http:\S+\/mcp)\s/.exec(stderr)?.[1];
+      if (found) resolve(new URL(found));
+    });
+    child.on('close', (code) => reject(new Error(`The server exited with ${code}: ${stderr}`)));
+  });
+
+  return {
+    url,
+    pid: child.pid!,
+    exited,
+    stderr: () => stderr,
+    log: () => readFileSync(logFile, 'utf8'),
+    connect: (token = TOKEN) => connect(url, token),
+    connectSessionless: (token = TOKEN) => connectSessionless(url, token),
+  };
+}

@@ -38,7 +38,10 @@ export class Guardian {
     const born = Date.now();
     const post = this.#start();
     this.#post = post;
-    if (!post) return this.#replace(born);
+    if (!post) {
+      this.#replace(born);
+      return;
+    }
     void post.gone.then(() => {
       if (this.#post === post) this.#replace(born);
     });

@@ -74,7 +74,8 @@ export class RecordedEnclosure implements Enclosure {
     if (earlier) {
       // A debugger that runs inside the program has its pid, and the children are the program's.
       if (role === 'program' && earlier.role !== 'attached') earlier.role = role;
-      return this.#save();
+      this.#save();
+      return;
     }
     if (role !== 'worker' && role !== 'attached' && !this.#descendsFromOurs(pid)) {
       this.log.debug(`Pid ${pid} (${role}) is not recorded: it does not descend from the worker`);

@@ -1,0 +1,24 @@
+import { expect, it } from 'vitest';
+import type { Claim } from '../../../src/containment/claim.js';
+import { startTimeOf } from '../../../src/containment/identity.js';
+import { newMarks } from '../../../src/containment/marks.js';
+import { strike } from '../../../src/containment/strike.js';
+import { startChild } from '../../support/children.js';
+
+it('signals only under a sound claim, whatever the caller has chosen', () => {
+  const { pid } = startChild('sleep', ['600']);
+  const victim = { pid, start: startTimeOf(pid)! };
+  const marks = newMarks();
+  const sound: Claim = { marks, since: victim.start, known: [], keepChildren: false };
+  const flaws: Partial<Claim>[] = [
+    { marks: { variable: '' } },
+    { marks: { variable: 'PATH' } },
+    { marks: { ...marks, limit: 0 } },
+    { marks: { ...marks, limit: Infinity } },
+    { since: '' },
+    { since: `${Number(victim.start) + 1}` },
+    { known: [{ ...victim, role: 'attached' }] },
+  ];
+  expect(flaws.filter((flaw) => strike({ ...sound, ...flaw }, victim, 'SIGCONT'))).toEqual([]);
+  expect(strike(sound, victim, 'SIGCONT')).toBe(true);
+});

@@ -1,0 +1,91 @@
+import { createHash } from 'node:crypto';
+import { constants, existsSync } from 'node:fs';
+import { copyFile, mkdir, rename } from 'node:fs/promises';
+import path from 'node:path';
+import { badInput, buildFailed } from '../../../protocol/errors.js';
+import { ignore } from '../../../support/async.js';
+import { realPath } from '../../../support/paths.js';
+import type { Host, LaunchPlan, ToolResult } from '../../language.js';
+import { isGoBinary } from '../binary.js';
+import { BUILD_TIMEOUT_MS, findGo, withoutTelemetry } from '../toolchain.js';
+import { parseGoCommand, type GoCommand } from './parse.js';
+import { chooseTestPackage } from './test-package.js';
+
+export interface GoTool {
+  cwd: string;
+  run(args: string[]): Promise<ToolResult>;
+}
+
+export interface Program {
+  file: string;
+  args: string[];
+  cwd: string;
+}
+
+/** Later flags win, so these undo whatever the command or GOFLAGS did to the debug information. */
+function debugFlags({ buildFlags }: GoCommand): string[] {
+  const linker = buildFlags.findLast((flag) => flag.startsWith('-ldflags='));
+  return ['-gcflags=all=-N -l', '-trimpath=false', ...(linker ? [`${linker} -s=false -w=false`] : [])];
+}
+
+/**
+ * Linking takes most of a small build, and Go skips it if the output is up to date. So the last binary is kept
+ * in one of 16 slots, and put where the next build will look.
+ */
+async function withLastBinary(
+  output: string,
+  key: unknown,
+  host: Host,
+  build: () => Promise<void>,
+): Promise<void> {
+  const folder = path.join(host.settings.cacheDir, 'go-binaries');
+  const slot = path.join(folder, createHash('sha256').update(JSON.stringify(key)).digest('hex').charAt(0));
+  await copyFile(slot, output, constants.COPYFILE_FICLONE).catch(ignore);
+  await build();
+  const staged = `${slot}.${process.pid}`;
+  await mkdir(folder, { recursive: true, mode: 0o700 })
+    .then(() => copyFile(output, staged, constants.COPYFILE_FICLONE))
+    .then(() => rename(staged, slot))
+    .catch(ignore);
+}
+
+/** Builds what `go run` or `go test` would run, with debug information. */
+export async function build(plan: LaunchPlan, host: Host): Promise<Program> {
+  const [name, ...words] = plan.argv;
+  const command = parseGoCommand(words);
+  const file = findGo(name, plan);
+  const cwd = realPath(path.resolve(plan.cwd, command.folder));
+  const missing = [
+    '.',
+    ...command.targets.filter((target) => /^[./]|\.go$/.test(target) && !target.includes('...')),
+  ]
+    .map((target) => path.resolve(cwd, target))
+    .find((target) => !existsSync(target));
+  if (missing) throw badInput(`${missing} does not exist. Check the path and cwd.`);
+
+  const env = withoutTelemetry({ CGO_CFLAGS: '-O0 -g', ...plan.env, PWD: cwd });
+  const go: GoTool = { cwd, run: (args) => host.run({ file, args, cwd, env }, BUILD_TIMEOUT_MS) };
+  const isTest = command.verb === 'test';
+  const { folder, targets } = isTest
+    ? await chooseTestPackage(command, go, plan.breakpointFiles)
+    : { folder: cwd, targets: command.targets };
+  if (isTest && targets !== command.targets)
+    host.note(`Only the tests in ./${path.relative(cwd, folder)} run.`);
+  if (command.ignored.length > 0) host.note(`Left out for debugging: ${command.ignored.join(' ')}.`);
+
+  const source = isTest ? folder : path.resolve(cwd, targets[0] ?? '.');
+  const output = path.join(host.scratch, 'bin', path.basename(source, '.go') + (isTest ? '.test' : ''));
+  const verb = isTest ? ['test', '-c', '-vet=off'] : ['build', '-buildvcs=false'];
+  const args = [...verb, ...command.buildFlags, ...debugFlags(command)];
+  await mkdir(path.dirname(output), { recursive: true });
+  host.progress('building; the first debug build also compiles the standard library');
+  await withLastBinary(output, [cwd, args, targets], host, async () => {
+    const { code, stdout, stderr } = await go.run([...args, '-o', output, ...targets]);
+    if (code !== 0) throw buildFailed(`The build failed:\n${(stderr + stdout).trim()}`);
+    if (stdout.includes('[no test files]'))
+      throw badInput(`There are no test files in ${folder}. Name a package that has some.`);
+    if (!isGoBinary(output))
+      throw badInput(`${targets.join(' ')} is not a main package. Run one that is, or use go test.`);
+  });
+  return { file: output, args: isTest ? ['-test.paniconexit0', ...command.args] : command.args, cwd: folder };
+}

@@ -1,0 +1,114 @@
+import type { Socket } from 'node:net';
+import { createInterface } from 'node:readline';
+import { connectionClosed } from '../../../dap/connection.js';
+import { debuggerError, timedOut } from '../../../protocol/errors.js';
+import { deferred, ignore, type Deferred } from '../../../support/async.js';
+import { byDeadline } from '../../../support/deadline.js';
+import { clip } from '../../../support/text.js';
+import {
+  CURRENT_SCOPE,
+  ONE_LINE,
+  type Command,
+  type Instruction,
+  type Location,
+  type Methods,
+  type Scope,
+  type StackFrame,
+  type State,
+  type Value,
+} from './api.js';
+
+const REQUEST_TIMEOUT_MS = 30_000;
+const GO_ASSEMBLY = 2;
+
+interface Response {
+  id: number;
+  result: unknown;
+  error: string | null;
+}
+
+/**
+ * A connection to a headless Delve, in its own API. Its DAP server would not do: that names only one of the
+ * goroutines that stop together, and can neither cancel a step, interrupt a call, nor read memory by address.
+ */
+export class DelveClient {
+  readonly closed: Promise<void>;
+  readonly #pending = new Map<number, Deferred<unknown>>();
+  #lastId = 0;
+  #failure: Error | undefined;
+
+  constructor(private readonly socket: Socket) {
+    socket.on('error', ignore);
+    createInterface({ input: socket })
+      .on('error', ignore)
+      .on('line', (line) => this.#receive(line));
+    this.closed = new Promise((resolve) => {
+      socket.once('close', () => {
+        this.#failure ??= connectionClosed();
+        for (const response of this.#pending.values()) response.reject(this.#failure);
+        resolve();
+      });
+    });
+  }
+
+  /** A refusal is a `debugger` error in Delve's words. */
+  request<M extends keyof Methods>(
+    method: M,
+    params: Methods[M][0],
+    timeoutMs = REQUEST_TIMEOUT_MS,
+  ): Promise<Methods[M][1]> {
+    return byDeadline(this.#send(method, params), timeoutMs, () =>
+      timedOut(`Delve did not answer "${method}" within ${timeoutMs / 1000} s. Try again, or restart.`),
+    );
+  }
+
+  /** Moves the program. The answer comes with its next stop, so the deadline is the caller's to set. */
+  async command(command: Command): Promise<State> {
+    return (await this.#send('Command', command)).State;
+  }
+
+  async evaluate(expression: string, scope: Scope, config = ONE_LINE): Promise<Value> {
+    return (await this.request('Eval', { Scope: scope, Expr: expression, Cfg: config })).Variable;
+  }
+
+  async stack(goroutine: number, count: number): Promise<StackFrame[]> {
+    return (await this.request('Stacktrace', { Id: goroutine, Depth: count - 1 })).Locations ?? [];
+  }
+
+  /** The code of `FILE:LINE`, a function or `*ADDRESS`. */
+  async locate(place: string): Promise<Location[]> {
+    return (await this.request('FindLocation', { Scope: CURRENT_SCOPE, Loc: place })).Locations ?? [];
+  }
+
+  /** The whole function that holds this address. */
+  async disassemble(address: number): Promise<Instruction[]> {
+    const params = { Scope: CURRENT_SCOPE, StartPC: address, EndPC: 0, Flavour: GO_ASSEMBLY };
+    return (await this.request('Disassemble', params)).Disassemble ?? [];
+  }
+
+  /** What was already requested is still sent. */
+  close(): void {
+    this.socket.destroySoon();
+  }
+
+  #send<M extends keyof Methods>(method: M, params: Methods[M][0]): Promise<Methods[M][1]> {
+    if (this.#failure) return Promise.reject(this.#failure);
+    const id = ++this.#lastId;
+    const response = deferred<unknown>();
+    this.#pending.set(id, response);
+    this.socket.write(`${JSON.stringify({ method: `RPCServer.${method}`, params: [params], id })}\n`);
+    return response.promise as Promise<Methods[M][1]>;
+  }
+
+  #receive(line: string): void {
+    try {
+      const { id, result, error } = JSON.parse(line) as Response;
+      if (error) this.#pending.get(id)?.reject(debuggerError(error));
+      else this.#pending.get(id)?.resolve(result);
+      this.#pending.delete(id);
+    } catch {
+      this.#failure ??= debuggerError(`This is not Delve's protocol: ${JSON.stringify(clip(line, 80))}.`);
+      this.socket.destroy();
+    }
+  }
+}

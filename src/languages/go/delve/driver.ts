@@ -1,0 +1,218 @@
+import type { Binding, ExceptionMode } from '../../../protocol/breakpoints.js';
+import { debuggerError, isKind, messageOf, unsupported } from '../../../protocol/errors.js';
+import type { Motion } from '../../../protocol/messages.js';
+import type { ExceptionInfo } from '../../../protocol/results.js';
+import { ignore } from '../../../support/async.js';
+import type {
+  DataSite,
+  Driver,
+  DriverEvents,
+  DriverFrame,
+  DriverStop,
+  DriverThread,
+  FunctionSite,
+  LineSite,
+  ProbeRunner,
+} from '../../driver.js';
+import type { Host } from '../../language.js';
+import { exitFromStatus } from '../../shared/exit-status.js';
+import { formatResults } from '../values/format.js';
+import { CURRENT, type Command, type State, type Value } from './api.js';
+import type { DelveClient } from './client.js';
+import { Failures } from './failures.js';
+import { Inspector, scopeOf } from './inspector.js';
+import { Passes } from './passes.js';
+import { Places } from './places.js';
+import { Probes } from './probes.js';
+import { Runner } from './runner.js';
+import { Sites } from './sites.js';
+import { Step } from './step.js';
+import type { Target } from './target.js';
+import { Traps } from './traps.js';
+import { Watches } from './watches.js';
+
+const OPTIMISED =
+  'This binary is optimised, so variables may be missing or wrong and lines out of order. Rebuild it with: go build -gcflags="all=-N -l"';
+
+export class DelveDriver extends Inspector implements Driver {
+  readonly reportsLoads = false;
+  readonly #traps: Traps;
+  readonly #sites: Sites;
+  readonly #watches: Watches;
+  readonly #failures: Failures;
+  readonly #passes: Passes;
+  readonly #runner: Runner;
+  /** Of goroutines that stopped together with the one reported. */
+  #waiting: DriverStop[] = [];
+  #last: { stop: DriverStop; state: State } | undefined;
+  #saidOptimised = false;
+
+  constructor(
+    client: DelveClient,
+    host: Host,
+    private readonly events: DriverEvents,
+    private readonly target: Target,
+  ) {
+    super(client, host);
+    const places = new Places(client, this.sources);
+    const probes = new Probes(
+      (expression, { goroutine }) => {
+        this.#passes.requireStopped(goroutine);
+        return this.evaluator.values(expression, { GoroutineID: goroutine, Frame: 0 });
+      },
+      (seen) => events.probes(seen),
+    );
+    this.#traps = new Traps(client);
+    this.#sites = new Sites(this.sources, places, this.#traps, probes);
+    this.#watches = new Watches(client, probes, host);
+    this.#failures = new Failures(client, places, this.#traps);
+    this.#passes = new Passes(this.#traps, (thread) => this.#watches.onWrite(thread), host);
+    this.#runner = new Runner(client, {
+      passes: (state) => {
+        for (const [key, binding] of this.#watches.expire(state.WatchOutOfScope ?? []))
+          events.bound(key, binding);
+        return this.#passes.handle(state);
+      },
+      passesDuringCall: (state, caller) => this.#passes.handleDuringCall(state, caller),
+      stopped: (stops, state) => this.#report(stops, state),
+      exited: (status) => host.programExited(exitFromStatus(status)),
+      failed: (error) => {
+        // A lost connection is reported by its own path.
+        if (!isKind(error, 'died')) host.fail(debuggerError(`Delve failed: ${messageOf(error)}`));
+      },
+      note: (text) => host.note(text),
+    });
+    void client.closed.then(() => events.closed());
+  }
+
+  async open(configure: () => Promise<void>): Promise<void> {
+    const state = await this.target.open();
+    await this.sources.load(this.target.cwd, this.target.pathMappings);
+    await configure();
+    if (this.target.isCore) {
+      await this.#report([{ thread: await this.#failures.crashed(state), reason: 'exception' }], state);
+      return;
+    }
+    if (this.target.stopOnEntry) await this.#sites.stopOnEntry();
+    this.target.onDeath(() => this.#runner.collectExit());
+    this.#runner.start({ name: 'continue' });
+  }
+
+  async detach(terminate: boolean): Promise<void> {
+    await this.#runner.release();
+    if (!terminate && !this.target.isCore) {
+      await this.#watches.replace([], undefined);
+      await this.#failures.restore();
+      await this.#traps.clear();
+    }
+    await this.target.leave(terminate);
+  }
+
+  runnerOf(): ProbeRunner {
+    return 'driver';
+  }
+
+  setLineSites(file: string, sites: LineSite[]): Promise<Binding[]> {
+    return this.#bind(sites, () => this.#sites.setLines(file, sites));
+  }
+
+  setFunctionSites(sites: FunctionSite[]): Promise<Binding[]> {
+    return this.#bind(sites, () => this.#sites.setFunctions(sites));
+  }
+
+  setDataSites(sites: DataSite[], frame: DriverFrame | undefined): Promise<Binding[]> {
+    return this.#bind(sites, () => this.#watches.replace(sites, frame && scopeOf(frame)));
+  }
+
+  async setExceptions(mode: ExceptionMode): Promise<void> {
+    if (!this.target.isCore) await this.#runner.whileStopped(() => this.#failures.stopAt(mode));
+  }
+
+  async resume(motion: Motion, thread: number): Promise<void> {
+    if (this.target.isCore)
+      throw unsupported('A core file cannot run. Use inspect and evaluate, then close.');
+    if (motion === 'step_back' || motion === 'reverse') {
+      throw unsupported(
+        'A Go program cannot run backwards here. Set an earlier breakpoint (with hit or condition) and restart.',
+      );
+    }
+    if (motion === 'continue' && this.#last && this.#waiting.length > 0) {
+      setImmediate((state) => void this.#report(this.#waiting, state).catch(ignore), this.#last.state);
+      return;
+    }
+    const stepping = motion === 'continue' ? undefined : await this.#stepOf(motion, thread);
+    this.#aboutToMove();
+    this.#runner.start(stepping?.first ?? { name: 'continue' }, stepping?.step);
+  }
+
+  pause(): Promise<void> {
+    this.#runner.pause();
+    return Promise.resolve();
+  }
+
+  /** Done here, because the step that may be under way has to outlast the halt. */
+  sample(): Promise<(DriverThread & { frames: DriverFrame[] })[]> {
+    return this.#runner.whileStopped(() => this.goroutines.sample());
+  }
+
+  async exception({ thread }: DriverStop): Promise<ExceptionInfo> {
+    const unknown = { type: 'core dump', message: 'the stack shows no panic or fatal error' };
+    return (await this.#failures.describe(thread)) ?? unknown;
+  }
+
+  returned({ thread }: DriverFrame): Promise<string | undefined> {
+    const results = this.#last?.state.Threads?.find((each) => each.goroutineID === thread)?.ReturnValues;
+    return Promise.resolve(formatResults(results ?? []));
+  }
+
+  protected call(expression: string, goroutine: number, timeoutMs: number): Promise<Value[]> {
+    if (this.target.isCore) throw unsupported('A core file cannot run calls. Read fields and variables.');
+    this.#passes.beginCall(goroutine);
+    this.#aboutToMove();
+    return this.#runner.call(expression, goroutine, timeoutMs);
+  }
+
+  #bind(sites: unknown[], set: () => Promise<Binding[]>): Promise<Binding[]> {
+    if (!this.target.isCore) return this.#runner.whileStopped(set);
+    return Promise.resolve(sites.map(() => ({ verified: false, message: 'a core file does not run' })));
+  }
+
+  /** From the frame that the caller was shown: the user's, unless a breakpoint or step led into a library. */
+  async #stepOf(
+    motion: 'next' | 'step_in' | 'step_out',
+    thread: number,
+  ): Promise<{ step: Step; first: Command }> {
+    const [top] = await this.goroutines.top(thread);
+    if (!top) throw debuggerError(`Goroutine ${thread} has no stack to step in. Use continue.`);
+    const { stop } = this.#last ?? {};
+    const isDeliberate = stop?.thread === thread && (stop.reason === 'breakpoint' || stop.reason === 'step');
+    const origin = isDeliberate ? top : ((await this.goroutines.userFrame(thread)) ?? top);
+    const step = new Step(this.client, this.sources, motion, thread, origin);
+    return { step, first: step.first(top) };
+  }
+
+  #aboutToMove(): void {
+    this.goroutines.forget();
+    if (this.#waiting.length === 0) return;
+    const ids = this.#waiting.splice(0).map(({ thread }) => thread);
+    this.host.note(
+      `Goroutines that were at a breakpoint too have run on: ${ids.join(', ')}. Go runs all or none.`,
+    );
+  }
+
+  async #report([first, ...others]: DriverStop[], state: State): Promise<void> {
+    if (!first) return;
+    this.goroutines.forget();
+    const stop = {
+      ...first,
+      thread: first.thread === CURRENT ? await this.goroutines.mostTelling(state) : first.thread,
+    };
+    this.#waiting = others;
+    this.#last = { stop, state };
+    if (!this.#saidOptimised && (await this.goroutines.userFrame(stop.thread))?.function?.optimized) {
+      this.#saidOptimised = true;
+      this.host.note(OPTIMISED);
+    }
+    this.events.stopped(stop);
+  }
+}

@@ -1,0 +1,136 @@
+// What counts as an exception in Go: panics, the runtime's fatal errors, and failed tests.
+import type { ExceptionMode } from '../../../protocol/breakpoints.js';
+import type { ExceptionInfo } from '../../../protocol/results.js';
+import { ignore } from '../../../support/async.js';
+import { FIRST_PAGE } from '../values/expand.js';
+import { field, format, inner } from '../values/format.js';
+import { CURRENT, Kind, type StackFrame, type State, type Thread, type Value } from './api.js';
+import type { DelveClient } from './client.js';
+import { addressesOf, type Places } from './places.js';
+import type { Pass, Trap, Traps, Verdict } from './traps.js';
+
+/** Delve's own breakpoints. */
+const CRASH_BREAKPOINTS = ['unrecovered-panic', 'runtime-fatal-throw'];
+const CRASH_FRAMES = 20;
+const MAX_CAUSES = 5;
+const TESTING = 'testing.(*common).';
+
+export function isCrash({ breakPoint }: Thread): boolean {
+  return CRASH_BREAKPOINTS.includes(breakPoint?.name ?? '');
+}
+
+function nameOf(frame: StackFrame | undefined): string {
+  return frame?.function?.name ?? '';
+}
+
+/** t.Error and t.Fatal log their message first. t.Log does too, and is no failure. */
+function onTestLog({ stack }: Pass): Verdict {
+  return /\)\.(Error|Fatal)f?$/.test(nameOf(stack[1])) ? { reason: 'exception' } : undefined;
+}
+
+/** A bare t.Fail or t.FailNow, unless it only follows up on a failure that was reported. */
+function onTestFail({ stack, values }: Pass): Verdict {
+  const caller = nameOf(stack[1]) === `${TESTING}FailNow` ? stack[2] : stack[1];
+  const isNews = !nameOf(caller).startsWith('testing.') && values.get('c.failed')?.value === 'false';
+  return isNews ? { reason: 'exception' } : undefined;
+}
+
+/** Worded as the runtime would print it, as far as that takes no call. */
+function panicMessage(argument: Value): string {
+  const held = inner(argument) ?? argument;
+  const number = (name: string): string => field(held, name)?.value ?? '?';
+  if (held.type === 'runtime.boundsError' && /^0$|\(0\)$/.test(number('code'))) {
+    return `runtime error: index out of range [${number('x')}] with length ${number('y')}`;
+  }
+  if (held.kind !== Kind.string) return format(argument);
+  return (held.type === 'runtime.errorString' ? 'runtime error: ' : '') + held.value;
+}
+
+export class Failures {
+  constructor(
+    private readonly client: DelveClient,
+    private readonly places: Places,
+    private readonly traps: Traps,
+  ) {}
+
+  async stopAt(mode: ExceptionMode): Promise<void> {
+    const wanted: [string, Omit<Trap, 'addresses'>][] = [];
+    if (mode !== 'none') {
+      wanted.push([`${TESTING}log`, { frames: 2, onPass: onTestLog }]);
+      wanted.push([`${TESTING}Fail`, { frames: 3, expressions: ['c.failed'], onPass: onTestFail }]);
+    }
+    if (mode === 'all') wanted.push(['runtime.gopanic', { onPass: () => ({ reason: 'exception' }) }]);
+    const traps = await Promise.all(
+      wanted.map(async ([name, trap]) => ({
+        ...trap,
+        addresses: addressesOf(await this.places.exactly(name)),
+      })),
+    );
+    await this.traps.replace('failures', traps);
+    await this.#disableCrashStops(mode === 'none');
+  }
+
+  /** Leaves Delve as its other clients expect it. */
+  restore(): Promise<void> {
+    return this.#disableCrashStops(false);
+  }
+
+  /** In a core file, the goroutine that brought the program down. */
+  async crashed({ Threads }: State): Promise<number> {
+    for (const { goroutineID } of Threads ?? []) {
+      if (goroutineID > 0 && (await this.#cause(goroutineID))) return goroutineID;
+    }
+    return CURRENT;
+  }
+
+  async describe(goroutine: number): Promise<ExceptionInfo | undefined> {
+    // A deadlock is noticed by a thread that runs no goroutine.
+    return (await this.#cause(goroutine)) ?? this.#cause(CURRENT);
+  }
+
+  async #disableCrashStops(disabled: boolean): Promise<void> {
+    for (const each of (await this.client.request('ListBreakpoints', {})).Breakpoints ?? []) {
+      if (!CRASH_BREAKPOINTS.includes(each.name ?? '') || each.disabled === disabled) continue;
+      await this.client.request('AmendBreakpoint', { Breakpoint: { ...each, disabled } });
+    }
+  }
+
+  /** What went wrong on this goroutine, read from the runtime's frames on top of its stack. */
+  async #cause(goroutine: number): Promise<ExceptionInfo | undefined> {
+    for (const [index, frame] of (await this.client.stack(goroutine, CRASH_FRAMES)).entries()) {
+      const read = (expression: string): Promise<Value | undefined> =>
+        this.client.evaluate(expression, { GoroutineID: goroutine, Frame: index }, FIRST_PAGE).catch(ignore);
+      switch (nameOf(frame)) {
+        case `${TESTING}log`:
+          return { type: 'test failure', message: (await read('s'))?.value.trim() ?? '' };
+        case `${TESTING}Fail`:
+          return { type: 'test failure', message: 'marked as failed, with no message' };
+        case 'runtime.throw':
+        case 'runtime.fatal':
+          return { type: 'fatal error', message: (await read('s'))?.value ?? '' };
+        case 'runtime.fatalsignal':
+          return { type: 'fatal error', message: `signal ${(await read('sig'))?.value ?? ''}` };
+        case 'runtime.fatalpanic':
+          return this.#panics(read);
+        case 'runtime.gopanic': {
+          const argument = await read('e');
+          return { type: 'panic', message: argument ? panicMessage(argument) : '' };
+        }
+      }
+    }
+    return undefined;
+  }
+
+  /** The last panic, and those that were under way when it began. */
+  async #panics(read: (expression: string) => Promise<Value | undefined>): Promise<ExceptionInfo> {
+    const messages = new Set<string>();
+    for (let links = 0; links <= MAX_CAUSES; links++) {
+      const argument = await read(`runtime.curg._panic${'.link'.repeat(links)}.arg`);
+      if (!argument || argument.unreadable) break;
+      messages.add(panicMessage(argument));
+    }
+    const [message = '', ...earlier] = messages;
+    const causes = earlier.map((each) => ({ type: 'panic', message: each }));
+    return { type: 'panic', message, ...(causes.length > 0 && { causes }) };
+  }
+}

@@ -1,0 +1,102 @@
+import { debuggerError, isKind, messageOf, unsupported } from '../../../protocol/errors.js';
+import type { Evaluation, Variable } from '../../../protocol/results.js';
+import type { DriverFrame, DriverStack, DriverThread, EvaluateOptions } from '../../driver.js';
+import type { Host } from '../../language.js';
+import { Evaluator, truthOf } from '../values/evaluator.js';
+import { summarise } from '../values/expand.js';
+import { format } from '../values/format.js';
+import { Flag, type Scope, type Value } from './api.js';
+import type { DelveClient } from './client.js';
+import { Goroutines } from './goroutines.js';
+import { addressOf, disassemble, readMemory } from './memory.js';
+import { packageOf } from './places.js';
+import { Sources } from './sources.js';
+
+const ARGUMENT_CHARS = 60;
+
+export function scopeOf({ thread, id }: DriverFrame): Scope {
+  return { GoroutineID: thread, Frame: id };
+}
+
+/** The half of the driver that looks at a stopped program. */
+export abstract class Inspector {
+  protected readonly sources: Sources;
+  protected readonly goroutines: Goroutines;
+  protected readonly evaluator: Evaluator;
+
+  constructor(
+    protected readonly client: DelveClient,
+    protected readonly host: Host,
+  ) {
+    this.sources = new Sources(client);
+    this.goroutines = new Goroutines(client, this.sources, host);
+    this.evaluator = new Evaluator(client, async (expression, goroutine, timeoutMs) => {
+      try {
+        return await this.call(expression, goroutine, timeoutMs);
+      } catch (error) {
+        const isRefusal =
+          isKind(error, 'debugger') && /runtime|not running|safe point|stack/.test(error.message);
+        if (!isRefusal) throw error;
+        throw unsupported(
+          `Go cannot run a call here (${messageOf(error)}). Read fields and variables, or call it at a breakpoint in your own code.`,
+        );
+      }
+    });
+  }
+
+  protected abstract call(expression: string, goroutine: number, timeoutMs: number): Promise<Value[]>;
+
+  threads(): Promise<DriverThread[]> {
+    return this.goroutines.list();
+  }
+
+  stack(thread: number, start: number, count: number): Promise<DriverStack> {
+    return this.goroutines.stack(thread, start, count);
+  }
+
+  async variables(frame: DriverFrame, scope: 'locals' | 'globals'): Promise<Variable[]> {
+    if (scope === 'locals')
+      return (await this.evaluator.locals(scopeOf(frame))).map((each) => summarise(each));
+    const name = (await this.client.stack(frame.thread, frame.id + 1))[frame.id]?.function?.name;
+    if (name === undefined) throw debuggerError('This frame is in no Go package. Choose another.');
+    return (await this.evaluator.globals(packageOf(name))).map((each) => summarise(each));
+  }
+
+  async argumentsOf(frame: DriverFrame): Promise<string | undefined> {
+    const given = (await this.evaluator.arguments(scopeOf(frame))).filter(
+      ({ flags }) => !(flags & Flag.result),
+    );
+    return given.map((each) => `${each.name}=${format(each, ARGUMENT_CHARS)}`).join(', ') || undefined;
+  }
+
+  evaluate(
+    expression: string,
+    frame: DriverFrame,
+    options: EvaluateOptions,
+  ): Promise<Omit<Evaluation, 'expression'>> {
+    // Those who know Delve write its prefix.
+    return this.evaluator.evaluate(expression.replace(/^\s*call\s+(?=\w)/, ''), scopeOf(frame), options);
+  }
+
+  async test(expression: string, frame: DriverFrame): Promise<boolean> {
+    return truthOf((await this.evaluator.values(expression, scopeOf(frame)))[0]);
+  }
+
+  source(): Promise<undefined> {
+    return Promise.resolve(undefined);
+  }
+
+  async memory(address: string, frame: DriverFrame, start: number, count: number): Promise<string[]> {
+    return readMemory(this.client, (await addressOf(this.client, address, scopeOf(frame))) + start, count);
+  }
+
+  async disassembly(
+    from: string | undefined,
+    frame: DriverFrame,
+    start: number,
+    count: number,
+  ): Promise<string[]> {
+    const address = await addressOf(this.client, from ?? frame.address ?? '0', scopeOf(frame));
+    return disassemble(this.client, { address, current: frame.address, start, count });
+  }
+}

@@ -1,0 +1,83 @@
+import type { Binding } from '../../../protocol/breakpoints.js';
+import { isKind, messageOf } from '../../../protocol/errors.js';
+import type { FunctionSite, LineSite, Site } from '../../driver.js';
+import type { Location } from './api.js';
+import { addressesOf, type Places } from './places.js';
+import { expressionsOf, type Probes } from './probes.js';
+import type { Sources } from './sources.js';
+import type { Trap, Traps } from './traps.js';
+
+/** Turns the caller's line and function breakpoints into traps. */
+export class Sites {
+  constructor(
+    private readonly sources: Sources,
+    private readonly places: Places,
+    private readonly traps: Traps,
+    private readonly probes: Probes,
+  ) {}
+
+  setLines(file: string, sites: LineSite[]): Promise<Binding[]> {
+    let remote: Promise<string> | undefined;
+    return this.#set(file, sites, async ({ place }) =>
+      this.places.line(await (remote ??= this.sources.toRemote(file)), place.line),
+    );
+  }
+
+  setFunctions(sites: FunctionSite[]): Promise<Binding[]> {
+    return this.#set('functions', sites, ({ place }) => this.places.function(place.name, place.file));
+  }
+
+  async stopOnEntry(): Promise<void> {
+    const onPass: Trap['onPass'] = async () => {
+      await this.traps.replace('entry', []);
+      return { reason: 'entry' };
+    };
+    await this.traps.replace('entry', [{ addresses: addressesOf(await this.places.entries()), onPass }]);
+  }
+
+  async #set<S extends Site>(
+    group: string,
+    sites: S[],
+    find: (site: S) => Promise<Location[]>,
+  ): Promise<Binding[]> {
+    const traps: Trap[] = [];
+    const bind = async (site: S): Promise<Binding> => {
+      try {
+        const locations = await find(site);
+        traps.push(...(await this.#trapsFor(site, addressesOf(locations))));
+        const [first] = locations;
+        return { verified: true, file: first && this.sources.toLocal(first.file), line: first?.line };
+      } catch (error) {
+        if (!isKind(error, 'input', 'debugger')) throw error;
+        return { verified: false, message: messageOf(error) };
+      }
+    };
+    const bindings = await Promise.all(sites.map(bind));
+    await this.traps.replace(group, traps);
+    return bindings;
+  }
+
+  async #trapsFor({ key, probes }: Site, addresses: number[]): Promise<Trap[]> {
+    const traced = probes.filter((probe) => probe.trace);
+    const call = traced.length > 0 ? { wantsArguments: true, frames: 1 } : undefined;
+    const entry: Trap = {
+      addresses,
+      expressions: probes.flatMap(expressionsOf),
+      ...call,
+      onPass: async (pass) => {
+        const stopping = await this.probes.pass(probes, pass);
+        return stopping.length > 0 ? { reason: 'breakpoint', sites: [key], probes: stopping } : undefined;
+      },
+    };
+    if (!call) return [entry];
+    const exit: Trap = {
+      addresses: await this.places.returns(addresses),
+      ...call,
+      onPass: (pass) => {
+        this.probes.returned(traced, pass);
+        return undefined;
+      },
+    };
+    return [entry, exit];
+  }
+}

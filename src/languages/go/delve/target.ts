@@ -1,0 +1,114 @@
+import { isAlive } from '../../../containment/identity.js';
+import { debuggerError, isKind } from '../../../protocol/errors.js';
+import type { PathMapping } from '../../../protocol/messages.js';
+import { ignore } from '../../../support/async.js';
+import type { Host } from '../../language.js';
+import { noDebugInfo } from '../refusals.js';
+import { CURRENT_SCOPE, type State } from './api.js';
+import type { DelveClient } from './client.js';
+
+const LIVENESS_INTERVAL_MS = 200;
+
+export interface TargetSpec {
+  /** `headless` is somebody else's Delve, perhaps on another machine. */
+  kind: 'launched' | 'attached' | 'headless' | 'core';
+  cwd: string;
+  stopOnEntry?: boolean;
+  pathMappings?: PathMapping[];
+}
+
+/** How the program is taken hold of and let go, which depends on whose it is. */
+export class Target {
+  readonly cwd: string;
+  readonly stopOnEntry: boolean;
+  readonly pathMappings: PathMapping[];
+  readonly isCore: boolean;
+  readonly #kind: TargetSpec['kind'];
+  #pid: number | undefined;
+  #shared = false;
+
+  constructor(
+    private readonly client: DelveClient,
+    private readonly host: Host,
+    { kind, cwd, stopOnEntry = false, pathMappings = [] }: TargetSpec,
+  ) {
+    this.#kind = kind;
+    this.cwd = cwd;
+    this.stopOnEntry = stopOnEntry;
+    this.pathMappings = pathMappings;
+    this.isCore = kind === 'core';
+  }
+
+  /** Resolves with the program stopped. */
+  async open(): Promise<State> {
+    const greeting = this.client.request(
+      'SetApiVersion',
+      { APIVersion: 2 },
+      this.host.settings.startTimeoutMs * 2,
+    );
+    await this.host.expect(greeting, 'Delve did not answer');
+    const { State } = await this.client.request('State', { NonBlocking: true });
+    if (this.#kind === 'launched' || this.#kind === 'attached') {
+      this.#pid = (await this.client.request('ProcessPid', {})).Pid;
+      this.host.programStarted(this.#pid);
+    }
+    const stopped = this.#kind === 'headless' ? await this.#join(State) : State;
+    // Delve takes a stripped binary without complaint, and then finds no variable or goroutine in it.
+    await this.client.evaluate('runtime.allglen', CURRENT_SCOPE).catch(async (error: unknown) => {
+      if (!isKind(error, 'debugger')) throw error;
+      await this.leave(this.#kind === 'launched');
+      throw noDebugInfo();
+    });
+    return stopped;
+  }
+
+  /** Delve says nothing when a stopped program is killed. */
+  onDeath(listener: () => void): void {
+    const pid = this.#pid;
+    if (pid === undefined) return;
+    const timer = setInterval(() => {
+      if (isAlive(pid)) return;
+      clearInterval(timer);
+      listener();
+    }, LIVENESS_INTERVAL_MS);
+    this.host.defer(() => clearInterval(timer));
+  }
+
+  /** The program must be stopped. */
+  async leave(terminate: boolean): Promise<void> {
+    if (this.#shared && !terminate) {
+      // Its answer comes only with the next stop, but requests are taken in order.
+      this.client.command({ name: 'continue' }).catch(ignore);
+      await this.client.request('State', { NonBlocking: true });
+      return;
+    }
+    if (!terminate && !this.isCore) await this.#absorbHalt().catch(ignore);
+    await this.client.request('Detach', { Kill: terminate }).catch((error: unknown) => {
+      if (!isKind(error, 'died')) throw error;
+    });
+  }
+
+  async #join(state: State): Promise<State> {
+    this.#shared = (await this.client.request('IsMulticlient', {})).IsMulticlient;
+    if (!this.#shared) {
+      this.host.note(
+        'This Delve was started without --accept-multiclient, so it exits when this debug session ends, and so does a program that it launched.',
+      );
+    }
+    const stopped = state.Running
+      ? await this.host.expect(this.client.command({ name: 'halt' }), 'Delve did not halt the program')
+      : state;
+    if (stopped.exited) throw debuggerError("This Delve's program has exited. Start it again, then attach.");
+    return stopped;
+  }
+
+  /**
+   * Delve halts with SIGTRAP. One that crossed with a breakpoint is still pending, and would kill the program
+   * after the detach. A further halt makes sure that exactly one is, and a single instruction's step takes it.
+   */
+  async #absorbHalt(): Promise<void> {
+    const { currentThread } = await this.client.command({ name: 'halt' });
+    await this.client.command({ name: 'switchThread', threadID: currentThread?.id });
+    await this.client.request('Command', { name: 'stepInstruction' });
+  }
+}

@@ -1,0 +1,36 @@
+import type { Language } from '../language.js';
+import { findExecutable } from '../shared/executables.js';
+import { isGoBinary, isGoTool } from './binary.js';
+import { INSTALL_DELVE, installGo } from './install-hint.js';
+
+export const go: Language = {
+  name: 'go',
+  aliases: ['golang', 'delve', 'dlv'],
+  extensions: ['.go'],
+
+  recognises(invocation) {
+    const [name] = invocation.argv;
+    if (isGoTool(name)) return true;
+    const file = findExecutable(name, invocation);
+    return file !== undefined && isGoBinary(file);
+  },
+
+  recognisesTarget({ executable }) {
+    return executable !== undefined && isGoBinary(executable);
+  },
+
+  launch: async (plan, host) => (await import('./start.js')).launch(plan, host),
+  attach: async (plan, host) => (await import('./start.js')).attach(plan, host),
+
+  selfTests: () => [
+    {
+      title: 'Go',
+      files: { 'main.go': 'package main\n\nfunc main() {\n\tn := 1\n\tprintln(n)\n}\n' },
+      command: 'go run main.go',
+      file: 'main.go',
+      line: 5,
+      versions: ['go version'],
+      install: `${installGo()} && ${INSTALL_DELVE}`,
+    },
+  ],
+};

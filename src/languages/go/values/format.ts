@@ -1,0 +1,187 @@
+// Delve's values as one line of Go.
+import { VALUE_CHARS } from '../../shared/dap-values.js';
+import { hex, Kind, type Value } from '../delve/api.js';
+
+/** Errors whose only content is their message, in the first field. */
+const PLAIN_ERRORS = new Set(['*errors.errorString', '*fmt.wrapError', '*fmt.wrapErrors']);
+const TEST_HANDLES = /^testing\.[TBF]$/;
+
+/** A type or function name without its import paths: `cart.Item` for `example.com/shop/cart.Item`. */
+export function shortName(name: string): string {
+  return name.replace(/[\w.~%-]+\//g, '').replaceAll('interface {}', 'any');
+}
+
+export function childrenOf(value: Value): Value[] {
+  return value.children ?? [];
+}
+
+export function field(value: Value | undefined, name: string): Value | undefined {
+  return value?.children?.find((child) => child.name === name);
+}
+
+/** The value that an interface holds, or a pointer points to. */
+export function inner(value: Value): Value | undefined {
+  const [child] = childrenOf(value);
+  const isNil = child?.addr === 0 && (value.kind === Kind.pointer || child.kind === Kind.invalid);
+  return isNil ? undefined : child;
+}
+
+/** A map's entries, as far as they were loaded. */
+export function entriesOf(map: Value): [Value, Value][] {
+  const children = childrenOf(map);
+  return children.flatMap((value, index) => {
+    const key = children[index - 1];
+    return key && index % 2 === 1 ? [[key, value] as [Value, Value]] : [];
+  });
+}
+
+export function bytesOf({ value, StringValueBytes }: Value): Buffer {
+  return StringValueBytes ? Buffer.from(StringValueBytes, 'base64') : Buffer.from(value);
+}
+
+export function quote(bytes: Buffer): string {
+  // The load may have cut the last character in two.
+  const text = bytes.toString().replace(/(?<=.{20})\uFFFD$/su, '');
+  const escape = (character: string): string => `\\x${character.charCodeAt(0).toString(16)}`;
+  const quoted = text.includes('\uFFFD')
+    ? JSON.stringify(bytes.toString('latin1')).replace(/[\x80-\xff]/g, escape)
+    : JSON.stringify(text);
+  return quoted.replace(/\\(\\|u00)/g, (whole, rest) => (rest === 'u00' ? '\\x' : whole));
+}
+
+/** About `room` characters at most. Without `typed`, the type is left out, as Go does for a literal's elements. */
+export function format(value: Value, room = VALUE_CHARS, typed = true): string {
+  if (value.unreadable) return `<unreadable: ${value.unreadable}>`;
+  const type = shortName(value.type);
+  switch (value.kind) {
+    case Kind.invalid:
+      return 'nil';
+    case Kind.string:
+      return formatString(value, room);
+    case Kind.array:
+    case Kind.slice:
+      return formatList(value, typed ? type : '', room);
+    case Kind.map:
+      return formatMap(value, typed ? type : '', room);
+    case Kind.struct:
+      return formatStruct(value, typed ? type : '', room);
+    case Kind.interface:
+      return formatInterface(value, room);
+    case Kind.pointer:
+    case Kind.unsafePointer:
+      return formatPointer(value, room, typed);
+    case Kind.chan:
+      return formatChannel(value, type);
+    case Kind.func:
+      return value.value ? `func ${shortName(value.value)}` : 'nil';
+    case Kind.complex64:
+    case Kind.complex128: {
+      const [real, imaginary] = childrenOf(value);
+      return `(${real?.value ?? ''}+${imaginary?.value ?? ''}i)`.replace('+-', '-');
+    }
+    default:
+      return value.value;
+  }
+}
+
+/** A call's results: none, one, or a list in brackets. */
+export function formatResults(values: Value[]): string | undefined {
+  const parts = values.map((value) => format(value, VALUE_CHARS / values.length));
+  return parts.length > 1 ? `(${parts.join(', ')})` : parts[0];
+}
+
+function formatString(value: Value, room: number): string {
+  const bytes = bytesOf(value);
+  const shown = bytes.subarray(0, bytes.length <= room ? undefined : Math.max(room - 20, 24));
+  return shown.length < value.len ? `${quote(shown)}… (len ${value.len})` : quote(shown);
+}
+
+/** As many items as fit, and whether that was all `total` of them. */
+function fit<T>(
+  items: T[],
+  total: number,
+  room: number,
+  show: (item: T, room: number) => string,
+): { text: string; whole: boolean } {
+  const parts: string[] = [];
+  let left = room - 16;
+  for (const item of items) {
+    if (left <= 0) break;
+    const part = show(item, parts.length === total - 1 ? left : Math.max(left / 2, 40));
+    if (part.length > left + 16 && parts.length > 0) break;
+    parts.push(part);
+    left -= part.length + 2;
+  }
+  const whole = parts.length >= total;
+  return { text: `{${[...parts, ...(whole ? [] : ['…'])].join(', ')}}`, whole };
+}
+
+function formatList(list: Value, type: string, room: number): string {
+  if (list.kind === Kind.slice && list.base === 0 && list.len === 0) return type ? `${type}(nil)` : 'nil';
+  const items = childrenOf(list);
+  const size = ` (len ${list.len})`;
+  if (items[0]?.kind === Kind.uint8) {
+    const bytes = Buffer.from(items.map((item) => Number(item.value)));
+    if (/^[\t\n\r -~]+$/.test(bytes.toString('latin1'))) {
+      return `${type.replace('uint8', 'byte')}(${quote(bytes)}${items.length < list.len ? `…)${size}` : ')'}`;
+    }
+  }
+  const { text, whole } = fit(items, list.len, room - type.length, (item, left) => format(item, left, false));
+  return type + text + (whole ? '' : size);
+}
+
+function formatMap(map: Value, type: string, room: number): string {
+  if (map.base === 0 && map.len === 0) return type ? `${type}(nil)` : 'nil';
+  const sorted = entriesOf(map)
+    .map(([key, value]) => ({ key: format(key, 60, false), value }))
+    .sort((a, b) => a.key.localeCompare(b.key, 'en', { numeric: true }));
+  const { text, whole } = fit(
+    sorted,
+    map.len,
+    room - type.length,
+    ({ key, value }, left) => `${key}: ${format(value, left - key.length, false)}`,
+  );
+  return type + text + (whole ? '' : ` (len ${map.len})`);
+}
+
+function formatStruct(struct: Value, type: string, room: number): string {
+  // Delve spells out a time.Time, followed by its monotonic reading.
+  if (struct.value) return `${shortName(struct.type)}(${struct.value.replace(/, [+-]\d+$/, '')})`;
+  const testName = TEST_HANDLES.test(struct.type) ? field(field(struct, 'common'), 'name') : undefined;
+  if (testName) return `${type}{name: ${format(testName)}, …}`;
+  const all = childrenOf(struct);
+  const fields = all.filter(({ name }) => name !== '_');
+  const prefix = type.startsWith('struct {') ? '' : type;
+  const total = all.length === 0 ? struct.len : fields.length;
+  const show = (item: Value, left: number): string => `${item.name}: ${format(item, left, false)}`;
+  return prefix + fit(fields, total, room - prefix.length, show).text;
+}
+
+function formatInterface(value: Value, room: number): string {
+  const held = inner(value);
+  if (!held) return 'nil';
+  const type = shortName(held.type);
+  if (held.onlyAddr) return `${type}(…)`;
+  const message = PLAIN_ERRORS.has(held.type) ? inner(held)?.children?.[0] : undefined;
+  if (message) return `error(${format(message, room)})`;
+  // An interface that holds a nil pointer is not nil: a classic surprise, so the type must show.
+  if (held.kind === Kind.pointer && !inner(held)) return `(${type})(nil)`;
+  const isNamedScalar = (held.kind < Kind.array || held.kind === Kind.string) && type.includes('.');
+  return isNamedScalar ? `${type}(${format(held, room)})` : format(held, room);
+}
+
+function formatPointer(pointer: Value, room: number, typed: boolean): string {
+  const target = inner(pointer);
+  if (!target) return 'nil';
+  const opaque = target.onlyAddr || target.unreadable !== '' || pointer.kind === Kind.unsafePointer;
+  return opaque ? `(${shortName(pointer.type)})(${hex(target.addr)})` : `&${format(target, room - 1, typed)}`;
+}
+
+function formatChannel(channel: Value, type: string): string {
+  if (channel.base === 0) return `(${type})(nil)`;
+  const [length, capacity, closed] = ['qcount', 'dataqsiz', 'closed'].map(
+    (name) => field(channel, name)?.value,
+  );
+  if (length === undefined) return type;
+  return `${type} (len ${length}, cap ${capacity ?? '?'}${closed === '0' ? '' : ', closed'})`;
+}

@@ -1,0 +1,151 @@
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { isAlive } from '../../containment/identity.js';
+import type { Binding, ExceptionMode } from '../../protocol/breakpoints.js';
+import { badInput, isKind, messageOf } from '../../protocol/errors.js';
+import { exitFromStatus } from '../shared/exit-status.js';
+import { ignore } from '../../support/async.js';
+import type { DataSite, DriverFrame } from '../driver.js';
+import type { AttachPlan, LaunchPlan } from '../language.js';
+import { DapDriver, refuse, type DapSetup } from '../shared/dap-driver.js';
+import { findExecutable } from '../shared/executables.js';
+import { PathMap } from '../shared/path-map.js';
+import type { Declaration } from './declaration.js';
+import { matcher } from './template.js';
+import { ConfiguredValues } from './values.js';
+
+const ASSIGNMENT = /^\s*([\w$@.[\]'"]+)\s*=(?![=~>])(.+)$/s;
+
+/** Plain DAP, steered by a declaration. The worker fills in conditions, records and the rest. */
+export class ConfiguredDriver extends DapDriver {
+  declare protected values: ConfiguredValues;
+  readonly #paths: PathMap;
+  readonly #isLibraryPath: (file: string) => boolean;
+  /** The debugger's ids for the watched variables, which it can look up only while they are in scope. */
+  readonly #dataIds = new Map<string, string>();
+  #pid: number | undefined;
+  #hasTerminal = false;
+
+  constructor(
+    setup: DapSetup,
+    private readonly declaration: Declaration,
+    private readonly plan: LaunchPlan | AttachPlan,
+  ) {
+    super(setup);
+    this.values = new ConfiguredValues(this.dap, declaration);
+    this.#paths = new PathMap('argv' in plan ? [] : plan.pathMappings);
+    this.#isLibraryPath = matcher(declaration.libraryPaths);
+  }
+
+  override async setDataSites(sites: DataSite[], frame: DriverFrame | undefined): Promise<Binding[]> {
+    if (!this.capabilities.supportsDataBreakpoints) return super.setDataSites(sites, frame);
+    const bindings = await Promise.all(sites.map((site) => this.#lookUp(site, frame)));
+    const found = sites.filter((_, index) => !bindings[index]);
+    const breakpoints = found.map(({ key }) => ({ dataId: this.#dataIds.get(key), accessType: 'write' }));
+    const set = await this.sendSites('setDataBreakpoints', found, { breakpoints }).catch((error: unknown) =>
+      refuse(found, error),
+    );
+    return bindings.map((binding) => binding ?? set.shift() ?? { verified: false });
+  }
+
+  override async returned(frame: DriverFrame): Promise<string | undefined> {
+    return this.declaration.returnVariable === undefined ? undefined : this.values.returned(frame.id);
+  }
+
+  protected override initializeArguments(): Dap.InitializeRequestArguments {
+    return { ...super.initializeArguments(), supportsRunInTerminalRequest: 'argv' in this.plan };
+  }
+
+  protected override exceptionFilters(mode: ExceptionMode): string[] {
+    return (mode === 'none' ? [] : this.declaration.exceptionFilters[mode]) ?? super.exceptionFilters(mode);
+  }
+
+  protected override toLocal(file: string): string {
+    return this.#paths.toLocal(file);
+  }
+
+  protected override toRemote(file: string): string {
+    return this.#paths.toRemote(file);
+  }
+
+  protected override isLibrary(file: string | undefined, frame: Dap.StackFrame): boolean {
+    return super.isLibrary(file, frame) || this.#isLibraryPath(file?.replaceAll('\\', '/') ?? '');
+  }
+
+  protected override evaluateArguments(expression: string, frame: DriverFrame): Dap.EvaluateArguments {
+    return { expression, frameId: frame.id, context: this.declaration.evaluateContext ?? 'watch' };
+  }
+
+  protected override async evaluateRaw(
+    expression: string,
+    frame: DriverFrame,
+    timeoutMs?: number,
+  ): Promise<Dap.Variable> {
+    const [, target, value] = ASSIGNMENT.exec(expression) ?? [];
+    if (!target || !value || !this.capabilities.supportsSetExpression)
+      return super.evaluateRaw(expression, frame, timeoutMs);
+    await this.dap.request(
+      'setExpression',
+      { expression: target, value: value.trim(), frameId: frame.id },
+      timeoutMs,
+    );
+    return super.evaluateRaw(target, frame, timeoutMs);
+  }
+
+  protected override onEvent(name: string, body: unknown): void {
+    if (name === 'process') this.#onProcess(body as Dap.ProcessEvent['body']);
+    else if (name === 'exited')
+      this.host.programExited(exitFromStatus((body as Dap.ExitedEvent['body']).exitCode));
+    else if (name === 'terminated') void this.#onTerminated();
+    else super.onEvent(name, body);
+  }
+
+  protected override async onRequest(command: string, args: unknown): Promise<unknown> {
+    if (command !== 'runInTerminal') return super.onRequest(command, args);
+    const {
+      args: [word = '', ...rest],
+      cwd: folder,
+      env: changes,
+    } = args as Dap.RunInTerminalRequestArguments;
+    const cwd = folder || this.plan.cwd;
+    const entries = Object.entries({ ...this.plan.env, ...changes });
+    const env = Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== null));
+    const file = findExecutable(word, { cwd, env });
+    if (!file) throw badInput(`${word} was not found.`);
+    this.#hasTerminal = true;
+    return { processId: (await this.host.spawnProgram({ file, args: rest, cwd, env })).pid };
+  }
+
+  /** A pid from behind a port may be another machine's, so only a launch believes it. */
+  #onProcess({ systemProcessId, isLocalProcess }: Dap.ProcessEvent['body']): void {
+    if (!('argv' in this.plan) || this.#hasTerminal || isLocalProcess === false || this.#pid !== undefined)
+      return;
+    this.#pid = systemProcessId;
+    if (systemProcessId !== undefined) this.host.programStarted(systemProcessId);
+  }
+
+  /** Some debuggers tell the exit code only after a disconnect, and some never. */
+  async #onTerminated(): Promise<void> {
+    await this.detach(false).catch(ignore);
+    if (this.#pid === undefined ? 'argv' in this.plan : !isAlive(this.#pid)) this.host.programExited({});
+    this.dap.close();
+  }
+
+  /** Undefined once the debugger has an id for it. */
+  async #lookUp({ key, place }: DataSite, frame: DriverFrame | undefined): Promise<Binding | undefined> {
+    if (this.#dataIds.has(key)) return undefined;
+    if (!frame) return { verified: false, pending: true };
+    try {
+      const args = { name: place.name, frameId: frame.id };
+      const { dataId, description } = await this.dap.request<Dap.DataBreakpointInfoResponse['body']>(
+        'dataBreakpointInfo',
+        args,
+      );
+      if (dataId === null) return { verified: false, pending: true, message: description };
+      this.#dataIds.set(key, dataId);
+      return undefined;
+    } catch (error) {
+      if (!isKind(error, 'debugger')) throw error;
+      return { verified: false, pending: true, message: messageOf(error) };
+    }
+  }
+}

@@ -1,0 +1,82 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import type { Runtime } from 'node:inspector';
+import { debuggerError } from '../../protocol/errors.js';
+import { ignore } from '../../support/async.js';
+import { distPath } from '../../support/paths.js';
+import { AGENT_URL, type Notice } from './agent/contract.js';
+import type { Cdp } from './cdp.js';
+
+/** The agent's own work must not trip the program's exception or line breakpoints. */
+const QUIETLY = { silent: true, returnByValue: true };
+
+let bundle: string | undefined;
+
+export interface Identity {
+  pid: number;
+  script?: string;
+}
+
+/** The adapter's handle on its agent in one thread. In the source texts given here, `name` is that agent. */
+export class AgentLink {
+  /** Its own, so that two debug sessions can share a process. */
+  readonly name = `__breakwater_${randomBytes(4).toString('hex')}`;
+
+  constructor(private readonly cdp: Cdp) {}
+
+  install(onNotice: (notice: Notice) => void): Promise<Identity> {
+    const binding = `${this.name}_send`;
+    this.cdp.on('Runtime.bindingCalled', ({ name, payload }: { name: string; payload: string }) => {
+      if (name === binding) onNotice(JSON.parse(payload) as Notice);
+    });
+    this.cdp.post('Runtime.addBinding', { name: binding });
+    bundle ??= readFileSync(distPath('node-agent.cjs'), 'utf8');
+    const expression = `((require, module) => {${bundle}
+      new module.exports.Agent('${this.name}', ${binding});
+      delete globalThis.${binding};
+      return { pid: process.pid, script: process.argv?.[1] };
+    })(process.getBuiltinModule ?? require, {})\n//# sourceURL=${AGENT_URL}`;
+    return this.#value('Runtime.evaluate', { expression, includeCommandLineAPI: true });
+  }
+
+  /** Evaluates a member of the agent, such as `flush()`. */
+  ask<T = void>(member: string, timeout?: number): Promise<T> {
+    return this.#value('Runtime.evaluate', {
+      expression: `${this.name}.${member}`,
+      disableBreaks: true,
+      timeout,
+    });
+  }
+
+  tell(member: string): void {
+    this.ask(member).catch(ignore);
+  }
+
+  /** The same, with a paused frame's variables in scope. */
+  askInFrame<T>(callFrameId: string, member: string, timeout?: number): Promise<T> {
+    const expression = `${this.name}.${member}`;
+    return this.#value('Debugger.evaluateOnCallFrame', { callFrameId, expression, timeout });
+  }
+
+  /** The same, with the given values as `values`. They must be of the same context as `beside`. */
+  askWith<T = void>(
+    values: Runtime.RemoteObject[],
+    beside: Runtime.RemoteObject | undefined,
+    member: string,
+  ): Promise<T> {
+    return this.#value('Runtime.callFunctionOn', {
+      objectId: values.find((value) => value.objectId)?.objectId ?? beside?.objectId,
+      functionDeclaration: `(...values) => ${this.name}.${member}`,
+      arguments: values.map(({ objectId, value, unserializableValue }) =>
+        objectId ? { objectId } : { value: value as unknown, unserializableValue },
+      ),
+    });
+  }
+
+  async #value<T>(method: string, params: object): Promise<T> {
+    const answer = await this.cdp.request<Runtime.EvaluateReturnType>(method, { ...QUIETLY, ...params });
+    const problem = answer.exceptionDetails;
+    if (problem) throw debuggerError(problem.exception?.description?.split('\n')[0] ?? problem.text);
+    return answer.result.value as T;
+  }
+}

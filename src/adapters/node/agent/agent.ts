@@ -1,0 +1,145 @@
+import { setTimeout } from 'node:timers';
+import type { Evaluation, Variable } from '../../../protocol/results.js';
+import type { Cause, GatePolicy, Page, RawStack, ScopeLayout } from './contract.js';
+import { Entries } from './entries.js';
+import { pendingWork } from './event-loop.js';
+import { Failures } from './failures.js';
+import { FrameValues, type Evaluator } from './frame-values.js';
+import { Gate } from './gate.js';
+import { LocalSession } from './local-session.js';
+import { Outbox } from './outbox.js';
+import { Previews } from './previews.js';
+import { Probes } from './probes.js';
+import { shareWithContexts, watchEnd } from './process-hooks.js';
+import { RunnerClock } from './runner-clock.js';
+import { Tracer } from './tracer.js';
+
+const realSetTimeout = setTimeout;
+
+/**
+ * The adapter's other half, inside the program's thread. The inspector sends values whole and makes each
+ * decision a round trip, so previews and probes are worked out here and only short texts leave.
+ */
+export class Agent {
+  readonly local: LocalSession;
+  readonly previews: Previews;
+  readonly outbox: Outbox;
+  readonly tracer: Tracer;
+  readonly probes: Probes;
+  readonly failures: Failures;
+  readonly entries = new Entries();
+  readonly clock = new RunnerClock();
+  readonly pendingWork = pendingWork;
+  readonly #gate: Gate;
+  readonly #undo: (() => void)[];
+  #frame: FrameValues | undefined;
+
+  /** `name` is its global name, and `binding` the inspector's way out. */
+  constructor(
+    private readonly name: string,
+    binding: (text: string) => void,
+  ) {
+    Object.defineProperty(globalThis, name, { value: this, configurable: true });
+    this.local = new LocalSession(`${name}.local`);
+    const hidden = this.local.hidden.bind(this.local);
+    this.previews = new Previews(hidden);
+    this.outbox = new Outbox(binding);
+    this.tracer = new Tracer(this.outbox, this.previews, hidden);
+    this.probes = new Probes(this.outbox, this.previews, this.tracer);
+    this.failures = new Failures(this.previews);
+    this.#gate = new Gate(this.local, this.outbox);
+    const unwatch = watchEnd({
+      uncaught: (error) => this.failures.raise(error, true) && this.#pauseHere('failure'),
+      exit: () => {
+        this.flush();
+        this.#pauseHere('exit');
+      },
+    });
+    this.#undo = [unwatch, ...shareWithContexts(name, this)];
+  }
+
+  setGate(policy: GatePolicy): void {
+    this.#gate.policy = policy;
+  }
+
+  thrown(error: unknown, stack: RawStack): void {
+    this.failures.thrown(error, stack);
+    this.tracer.thrown(error);
+    this.entries.forget();
+  }
+
+  /** A test runner has taken this error as a test's failure. */
+  testFailed(error: unknown): boolean {
+    return (
+      error !== undefined && this.failures.raise(error, false) && this.outbox.pauseFor({ kind: 'failure' })
+    );
+  }
+
+  /** Gives an idle event loop something to pause in. */
+  wake(): void {
+    realSetTimeout(() => this.#pauseHere('idle'), 0).unref();
+  }
+
+  /** The caller is about to look, so all counts must be out. */
+  stopped(): void {
+    this.clock.stopped();
+    this.flush();
+  }
+
+  flush(): void {
+    this.tracer.sweep();
+    this.outbox.flush();
+  }
+
+  /** Chooses the frame for the calls that follow: a live one by its scopes, or the current failure's by index. */
+  select(frame: ScopeLayout | number, objects: unknown[] = []): void {
+    this.#frame = typeof frame === 'number' ? this.failures.frame(frame) : FrameValues.take(frame, objects);
+  }
+
+  variables(which: 'locals' | 'globals', fresh?: Evaluator): Variable[] {
+    return this.#frame?.list(which, this.previews, fresh) ?? [];
+  }
+
+  summary(names: string[]): string | undefined {
+    return this.#frame?.summary(names, this.previews);
+  }
+
+  /** Without `live`, the selected frame's copies serve, or else the global scope. */
+  evaluate(source: string, page: Page, live?: Evaluator): Omit<Evaluation, 'expression'> {
+    const evaluator = live ?? this.#frame?.evaluator() ?? eval;
+    try {
+      return this.previews.open(this.#withImports(source, evaluator), page);
+    } catch (error) {
+      return { error: this.previews.thrown(error) };
+    }
+  }
+
+  /** Ends the process without letting it run on. */
+  end(): void {
+    process.kill(process.pid, 'SIGKILL');
+  }
+
+  /** Leaves the program as it was found. */
+  uninstall(): void {
+    this.#frame = undefined;
+    for (const undo of this.#undo) undo();
+    this.tracer.close();
+    this.local.close();
+    Reflect.deleteProperty(globalThis, this.name);
+  }
+
+  #withImports(source: string, evaluator: Evaluator): unknown {
+    const names = new Set(source.match(/(?<![\w$.])[a-z_$][\w$]*/gi));
+    const aliases = [...names].flatMap((name) => {
+      const path = this.#frame?.importPath(name);
+      return path && evaluator(`typeof ${name}`) === 'undefined' ? [`${name} = ${path}`] : [];
+    });
+    return evaluator(aliases.length > 0 ? `const ${aliases.join(', ')}; ${source}` : source);
+  }
+
+  #pauseHere(kind: Exclude<Cause['kind'], 'site'>): void {
+    this.outbox.pauseFor({ kind });
+    // eslint-disable-next-line no-debugger -- the adapter takes over here
+    debugger;
+  }
+}

@@ -1,0 +1,32 @@
+import { AGENT_URL } from './contract.js';
+
+type Site = NodeJS.CallSite & {
+  getEnclosingLineNumber(): number;
+  getEnclosingColumnNumber(): number;
+  getScriptNameOrSourceURL(): string | null | undefined;
+  isAsync(): boolean;
+};
+
+export interface Caller {
+  /** Where its function is defined. */
+  key: string;
+  /** It is not on the stack, but awaits the frames that are. */
+  awaiting: boolean;
+}
+
+/** The program's frames beneath the expression that the debugger is evaluating, innermost first. */
+export function callers(): Caller[] {
+  const saved = {
+    prepareStackTrace: Reflect.get(Error, 'prepareStackTrace') as unknown,
+    stackTraceLimit: Error.stackTraceLimit,
+  };
+  Object.assign(Error, { prepareStackTrace: (_: Error, sites: Site[]) => sites, stackTraceLimit: Infinity });
+  const sites = new Error().stack as unknown as Site[];
+  Object.assign(Error, saved);
+  return sites.flatMap((site) => {
+    const script = site.getScriptNameOrSourceURL();
+    if (!script || script === AGENT_URL) return [];
+    const key = `${script}:${site.getEnclosingLineNumber()}:${site.getEnclosingColumnNumber()}`;
+    return [{ key, awaiting: site.isAsync() }];
+  });
+}

@@ -1,0 +1,84 @@
+// What the adapter and its agent, which runs inside the program, say to each other.
+import type { HitRule, ProbeEvent } from '../../../protocol/breakpoints.js';
+
+export const AGENT_URL = 'node:breakwater-agent';
+
+/** Which scripts must not run before the adapter has seen them. */
+export interface GatePolicy {
+  /** The next script outside node_modules, whatever it holds. */
+  nextUserScript: boolean;
+  /** Base names of the files that have breakpoints. */
+  fileNames: string[];
+  /** Whose source maps may lead to such a file. */
+  mapped: 'none' | 'user' | 'all';
+  /** Scripts outside node_modules that hold one of these words may define a wanted function. */
+  words: string[];
+  urlPatterns: string[];
+}
+
+/** Why the pause that follows was asked for. */
+export type Cause =
+  | { kind: 'site'; site: number; probes: number[] }
+  | { kind: 'script' | 'entry' | 'return' | 'traced return' | 'failure' | 'idle' | 'exit' };
+
+export type Notice = Cause | { kind: 'probes'; events: ProbeEvent[] };
+
+type Thunk = () => unknown;
+
+/** A probe as a breakpoint's condition hands it to the agent: each expression closes over the frame. */
+export interface LiveProbe {
+  id: number;
+  stops: boolean;
+  hit?: HitRule;
+  condition?: Thunk;
+  record?: Thunk[];
+  log?: (string | Thunk)[];
+  trace?: { args: Record<string, Thunk>; ends: 'return' | 'promise' | 'unseen' };
+}
+
+/** A frame's function, script and position, as V8 has them. */
+export type RawFrame = [name: string, scriptId: string, line: number, column: number];
+
+export interface RawStack {
+  frames: RawFrame[];
+  /** The calls that scheduled it. */
+  earlier: RawFrame[];
+}
+
+/** How a flat list of objects divides into one frame's `this`, local scopes, outer scopes and global object. */
+export interface ScopeLayout {
+  frame: number;
+  locals: number;
+  outer: number;
+}
+
+export interface ErrorText {
+  type: string;
+  message: string;
+  stack?: string;
+}
+
+export interface Failure extends ErrorText {
+  causes: ErrorText[];
+  /** Where it was first thrown, if that was seen. */
+  thrownAt?: RawStack;
+  /** It ends the thread, as opposed to one test. */
+  fatal: boolean;
+}
+
+export interface Page {
+  depth: number;
+  start: number;
+  count?: number;
+}
+
+export function isDependency(pathOrUrl: string): boolean {
+  return /[\\/](node_modules|\.yarn)[\\/]/.test(pathOrUrl);
+}
+
+/** A file that the user wrote, or built from what they wrote. */
+export function isUserScript(url: string): boolean {
+  return (
+    /^(file:|\/|[a-z]:\\|webpack)/i.test(url) && !isDependency(url) && !/[\\/]node-preload\.cjs$/.test(url)
+  );
+}

@@ -1,0 +1,135 @@
+import { types } from 'node:util';
+import type { Hidden } from './local-session.js';
+import { builtIn, descriptorOf, isError, prototypes, sourceOf } from './reflect.js';
+
+/** Stands where there is no value to read. */
+export class Placeholder {
+  readonly #text: string;
+
+  constructor(text: string) {
+    this.#text = text;
+  }
+
+  /** A brand check, since `instanceof` would run a proxy's trap. */
+  static textOf(value: object): string | undefined {
+    return #text in value ? value.#text : undefined;
+  }
+}
+
+export interface Member {
+  /** An index, a property's name, or a Map's key. */
+  key: unknown;
+  value: unknown;
+}
+
+export interface Members {
+  shape: 'list' | 'map' | 'record';
+  total: number;
+  page(start: number, count: number): Member[];
+}
+
+export type HiddenReader = (object: object) => Hidden[];
+
+const TYPED_ARRAY = Object.getPrototypeOf(Uint8Array.prototype) as object;
+
+function propertyOf(object: object, key: PropertyKey): unknown {
+  const found = descriptorOf(object, key);
+  if (!found) return new Placeholder('<empty>');
+  if ('value' in found) return found.value;
+  return new Placeholder(found.get ? '[Getter]' : '[Setter]');
+}
+
+/** What an object holds, a page at a time, so that its size costs nothing. */
+export function membersOf(object: object, hidden: HiddenReader): Members {
+  if (types.isProxy(object) || types.isPromise(object)) {
+    return listed(hidden(object).map(({ name, value }) => ({ key: name, value })));
+  }
+  if (types.isTypedArray(object)) return indexed(object, builtIn(TYPED_ARRAY, 'length', object));
+  if (Array.isArray(object) || types.isArgumentsObject(object))
+    return indexed(object, propertyOf(object, 'length'));
+  if (types.isMap(object)) {
+    const entries = (): Iterable<[unknown, unknown]> => Map.prototype.entries.call(object);
+    return iterated('map', builtIn(Map.prototype, 'size', object), entries);
+  }
+  if (types.isSet(object)) {
+    const entries = (): Iterable<[unknown, unknown]> => Set.prototype.entries.call(object);
+    return iterated('list', builtIn(Set.prototype, 'size', object), entries);
+  }
+  return properties(object, hidden);
+}
+
+function listed(members: Member[]): Members {
+  return {
+    shape: 'record',
+    total: members.length,
+    page: (start, count) => members.slice(start, start + count),
+  };
+}
+
+function indexed(object: object, length: unknown): Members {
+  const total = typeof length === 'number' ? length : 0;
+  return {
+    shape: 'list',
+    total,
+    page: (start, count) =>
+      Array.from({ length: Math.min(count, total - start) }, (_, offset) => ({
+        key: start + offset,
+        value: propertyOf(object, start + offset),
+      })),
+  };
+}
+
+function iterated(
+  shape: 'list' | 'map',
+  size: unknown,
+  entries: () => Iterable<[unknown, unknown]>,
+): Members {
+  return {
+    shape,
+    total: Number(size),
+    page(start, count) {
+      const members: Member[] = [];
+      let index = 0;
+      for (const [key, value] of entries()) {
+        if (members.length >= count) break;
+        if (index >= start) members.push({ key: shape === 'map' ? key : index, value });
+        index++;
+      }
+      return members;
+    },
+  };
+}
+
+function properties(object: object, hidden: HiddenReader): Members {
+  const keys = types.isModuleNamespaceObject(object)
+    ? Object.getOwnPropertyNames(object)
+    : Object.keys(object);
+  if (isError(object)) {
+    keys.push(...['cause', 'errors'].filter((key) => !keys.includes(key) && descriptorOf(object, key)));
+  }
+  const fields = hasPrivateFields(object) ? hidden(object) : [];
+  return {
+    shape: 'record',
+    total: keys.length + fields.length,
+    page: (start, count) =>
+      [
+        ...keys.slice(start, start + count).map((key) => ({ key, value: propertyOf(object, key) })),
+        ...fields.slice(Math.max(start - keys.length, 0)).map(({ name, value }) => ({ key: name, value })),
+      ].slice(0, count),
+  };
+}
+
+const privateClasses = new WeakMap<object, boolean>();
+
+/** Asking the inspector is slow, so the class's text is asked first. */
+function hasPrivateFields(object: object): boolean {
+  return prototypes(object)
+    .slice(1)
+    .some((prototype) => {
+      const known =
+        privateClasses.get(prototype) ??
+        /[\s.;{]#[\p{L}_$]/u.test(sourceOf(descriptorOf(prototype, 'constructor')?.value));
+      privateClasses.set(prototype, known);
+      return known;
+    });
+}

@@ -1,0 +1,2 @@
+// The adapter evaluates this bundle inside each thread of the program.
+export { Agent } from './agent.js';

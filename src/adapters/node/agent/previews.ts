@@ -1,0 +1,148 @@
+import { inspect, types } from 'node:util';
+import type { Evaluation, Variable } from '../../../protocol/results.js';
+import { clip } from '../../../support/text.js';
+import type { Page } from './contract.js';
+import { membersOf, Placeholder, type HiddenReader, type Member, type Members } from './members.js';
+import { builtIn, errorText, isError, isObject, prototypes, sourceOf, textOf, typeOf } from './reflect.js';
+
+const LINE_CHARS = 160;
+const NESTING = 3;
+const TEXT_PAGE = 2000;
+const CHILD_PAGE = 50;
+const NESTED_CHILDREN = 20;
+const NODE_BUDGET = 1000;
+
+/** Values as bounded text, close to Node's own notation. It runs none of the program's code. */
+export class Previews {
+  constructor(private readonly hidden: HiddenReader) {}
+
+  line(value: unknown, room = LINE_CHARS, around: object[] = []): string {
+    if (typeof value === 'string') return quote(value, Math.max(room, 20));
+    if (!isObject(value)) return clip(inspect(value), LINE_CHARS);
+    if (around.includes(value)) return '[Circular]';
+    return (
+      Placeholder.textOf(value) ?? this.#special(value, room, around) ?? this.#container(value, room, around)
+    );
+  }
+
+  /** As a template literal would show a string; any other value as its line. */
+  plain(value: unknown): string {
+    return typeof value === 'string' ? clip(value, TEXT_PAGE) : this.line(value);
+  }
+
+  thrown(error: unknown): string {
+    return isError(error) ? headline(error, LINE_CHARS * 2) : `thrown: ${this.line(error)}`;
+  }
+
+  variable(name: string, value: unknown, room?: number): Variable {
+    const type = isObject(value) && Placeholder.textOf(value) ? undefined : typeOf(value);
+    return { name, value: this.line(value, room), type };
+  }
+
+  /** A value with its children, or a page of its text. */
+  open(value: unknown, { depth, start, count }: Page): Omit<Evaluation, 'expression'> {
+    if (typeof value === 'string') {
+      const size = Math.min(count ?? TEXT_PAGE, 4 * TEXT_PAGE);
+      const whole = start === 0 && value.length <= size;
+      const page = quote(value.slice(start, start + size), size);
+      return { value: page, type: 'string', ...(!whole && { total: value.length }) };
+    }
+    const page = { depth, start, count: Math.min(count ?? CHILD_PAGE, NODE_BUDGET) };
+    return {
+      value: this.line(value),
+      type: typeOf(value),
+      ...this.#children(value, page, { left: NODE_BUDGET }, []),
+    };
+  }
+
+  #children(
+    value: unknown,
+    page: Required<Page>,
+    budget: { left: number },
+    around: object[],
+  ): Partial<Variable> {
+    if (page.depth <= 0 || budget.left <= 0 || !isObject(value) || around.includes(value)) return {};
+    const members = membersOf(value, this.hidden);
+    if (members.total === 0) return {};
+    const shown = members.page(page.start, page.count);
+    budget.left -= shown.length;
+    const nested = { depth: page.depth - 1, start: 0, count: NESTED_CHILDREN };
+    const children = shown.map((member) => ({
+      ...this.variable(
+        members.shape === 'map' ? this.line(member.key, 40) : clip(String(member.key), 80),
+        member.value,
+      ),
+      ...this.#children(member.value, nested, budget, [...around, value]),
+    }));
+    return { children, ...(members.total > children.length && { total: members.total }) };
+  }
+
+  #special(object: object, room: number, around: object[]): string | undefined {
+    if (types.isProxy(object)) {
+      const [target] = typeof object === 'function' ? [] : this.hidden(object);
+      return target ? `Proxy(${this.line(target.value, room, [...around, object])})` : '[Proxy]';
+    }
+    if (typeof object === 'function') {
+      const name = clip(textOf(object, 'name') ?? '', 80) || '(anonymous)';
+      return sourceOf(object).startsWith('class') ? `[class ${name}]` : `[Function: ${name}]`;
+    }
+    if (types.isPromise(object)) {
+      const [state, result] = this.hidden(object);
+      if (state?.value === 'pending') return 'Promise { <pending> }';
+      const outcome = this.line(result?.value, room, [...around, object]);
+      return `Promise { ${state?.value === 'rejected' ? '<rejected> ' : ''}${outcome} }`;
+    }
+    if (isError(object)) return headline(object, room);
+    if (types.isDate(object)) return inspect(new Date(Date.prototype.getTime.call(object)));
+    if (types.isRegExp(object)) return clip(String(new RegExp(object)), room);
+    if (types.isArrayBuffer(object))
+      return `ArrayBuffer(${String(builtIn(ArrayBuffer.prototype, 'byteLength', object))})`;
+    if (types.isStringObject(object))
+      return `[String: ${this.line(String.prototype.valueOf.call(object), room)}]`;
+    if (types.isNumberObject(object)) return `[Number: ${Number.prototype.valueOf.call(object)}]`;
+    if (prototypes(object)[1] === URL.prototype)
+      return `URL ${this.line(builtIn(URL.prototype, 'href', object), room)}`;
+    return undefined;
+  }
+
+  #container(object: object, room: number, around: object[]): string {
+    const members = membersOf(object, this.hidden);
+    const parts: string[] = [];
+    let left = room;
+    for (const member of around.length < NESTING ? members.page(0, Math.ceil(room / 3)) : []) {
+      if (left <= 0) break;
+      // Each member leaves room for those after it.
+      const share = members.total - parts.length > 1 ? Math.min(left, room / 2) : left;
+      const part = this.#member(members, member, Math.floor(share), [...around, object]);
+      parts.push(part);
+      left -= part.length + 2;
+    }
+    const cut = members.total - parts.length;
+    if (cut > 0) parts.push(parts.length > 0 ? `… ${cut} more` : '…');
+    const type = typeOf(object);
+    const body = parts.join(', ');
+    if (members.shape === 'list' && !types.isSet(object)) {
+      return type === 'Array' && cut === 0 ? `[${body}]` : `${type}(${members.total}) [${body}]`;
+    }
+    const label = members.shape === 'record' ? type : `${type}(${members.total})`;
+    return `${label === 'Object' ? '' : `${label} `}${body ? `{ ${body} }` : '{}'}`;
+  }
+
+  #member({ shape }: Members, { key, value }: Member, room: number, around: object[]): string {
+    const text = this.line(value, room, around);
+    if (shape === 'list') return text;
+    if (shape === 'map') return `${this.line(key, 30, around)} => ${text}`;
+    const name = String(key);
+    return `${/^#?[\w$]{1,60}$/.test(name) ? name : quote(name, 40)}: ${text}`;
+  }
+}
+
+function quote(text: string, size: number): string {
+  const quoted = inspect(text.slice(0, size), { breakLength: Infinity, maxStringLength: null });
+  return text.length > size ? `${quoted}… (${text.length} chars)` : quoted;
+}
+
+function headline(error: object, room: number): string {
+  const message = clip(errorText(error, 'message'), Math.max(room, 40)).replace(/\s*\n\s*/g, ' ');
+  return `${errorText(error, 'name')}${message && ': '}${message}`;
+}

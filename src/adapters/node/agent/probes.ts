@@ -1,0 +1,63 @@
+import { hitMatches, type ProbeEvent } from '../../../protocol/breakpoints.js';
+import type { LiveProbe } from './contract.js';
+import type { Outbox } from './outbox.js';
+import type { Previews } from './previews.js';
+import type { Tracer } from './tracer.js';
+
+/** Runs the probes of a breakpoint from inside its condition, so that only a stop costs a pause. */
+export class Probes {
+  readonly #totals = new Map<number, ProbeEvent>();
+
+  constructor(
+    private readonly outbox: Outbox,
+    private readonly previews: Previews,
+    private readonly tracer: Tracer,
+  ) {}
+
+  /** Whether the program is to stop. */
+  reach(site: number, probes: LiveProbe[]): boolean {
+    const stopping = probes.filter((probe) => this.#pass(probe) && probe.stops).map(({ id }) => id);
+    return stopping.length > 0 && this.outbox.pauseFor({ kind: 'site', site, probes: stopping });
+  }
+
+  #pass(probe: LiveProbe): boolean {
+    const totals = this.#totals.get(probe.id) ?? { id: probe.id, passes: 0, hits: 0 };
+    this.#totals.set(probe.id, totals);
+    totals.passes++;
+    const counted = this.#holds(probe, totals) && hitMatches(probe.hit, ++totals.hits);
+    const notes = counted && (probe.record ?? probe.log ?? probe.trace) && this.#notes(probe, totals);
+    if (notes || totals.passes === 1) this.outbox.event({ ...totals, ...notes });
+    else this.outbox.counts(totals);
+    return counted;
+  }
+
+  #holds({ condition }: LiveProbe, totals: ProbeEvent): boolean {
+    try {
+      return !condition || Boolean(condition());
+    } catch (error) {
+      totals.errors = (totals.errors ?? 0) + 1;
+      totals.error ??= this.previews.thrown(error);
+      if (totals.errors === 1) this.outbox.event(totals);
+      return false;
+    }
+  }
+
+  #notes({ record, log, trace }: LiveProbe, totals: ProbeEvent): Partial<ProbeEvent> {
+    const args = Object.entries(trace?.args ?? {}).map(
+      ([name, read]) => [name, this.#show(read, 'line')] as const,
+    );
+    return {
+      values: record?.map((read) => this.#show(read, 'line')),
+      log: log?.map((part) => (typeof part === 'string' ? part : this.#show(part, 'plain'))).join(''),
+      call: trace && { args: Object.fromEntries(args), depth: this.tracer.enter(totals, trace.ends) },
+    };
+  }
+
+  #show(read: () => unknown, style: 'line' | 'plain'): string {
+    try {
+      return this.previews[style](read());
+    } catch (error) {
+      return `<error: ${this.previews.thrown(error)}>`;
+    }
+  }
+}

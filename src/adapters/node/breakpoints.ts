@@ -1,0 +1,129 @@
+import path from 'node:path';
+import type { Binding, Probe } from '../../protocol/breakpoints.js';
+import { ignore, Sequence } from '../../support/async.js';
+import type { AgentLink } from './agent-link.js';
+import { isDependency, type GatePolicy } from './agent/contract.js';
+import { namePath, Placement, type Site } from './placement.js';
+import { hookRunner, RUNNER_URLS } from './runner-hooks.js';
+import type { Script, Scripts } from './script.js';
+import type { Spots } from './spots.js';
+
+export interface BreakpointEvents {
+  bound(site: Site): void;
+  loaded(file: string): void;
+}
+
+export type WantedSite = Pick<Site, 'place'> & { probes: Probe[] };
+
+const NO_SUCH_FUNCTION = 'no function of that name has loaded; for one in node_modules, give its file too';
+
+/** The caller's breakpoints, kept in step with the scripts as they load. */
+export class Breakpoints {
+  readonly #groups = new Map<string, Site[]>();
+  readonly #work = new Sequence();
+  readonly #placement: Placement;
+  readonly #placed = new WeakMap<Site, Set<Script>>();
+  readonly #entry = {};
+  #wantsEntry = false;
+  #seenUserScript = false;
+  #lastId = 0;
+
+  constructor(
+    private readonly scripts: Scripts,
+    private readonly spots: Spots,
+    private readonly agent: AgentLink,
+    private readonly events: BreakpointEvents,
+  ) {
+    this.#placement = new Placement(spots, agent);
+  }
+
+  /** Resolves when all that was asked for so far is in place. */
+  settled(): Promise<void> {
+    return this.#work.run(ignore);
+  }
+
+  /** Replaces the sites of one file, or those on functions. Their bindings are final once `settled`. */
+  replace(group: string, wanted: WantedSite[]): Site[] {
+    const old = this.#groups.get(group) ?? [];
+    const signature = ({ place, probes }: WantedSite): string => JSON.stringify([place, probes]);
+    const sites = wanted.map(
+      (each) =>
+        old.find((site) => signature(site) === signature(each)) ?? {
+          ...each,
+          id: ++this.#lastId,
+          binding: unbound(each),
+        },
+    );
+    this.#groups.set(group, sites);
+    this.updateGate();
+    this.#later(async () => {
+      for (const site of old.filter((each) => !sites.includes(each))) await this.spots.remove(site);
+      for (const script of this.scripts.values()) {
+        if (!script.url.startsWith('node:')) await this.#place(sites, script);
+      }
+    });
+    return sites;
+  }
+
+  stopAtEntry(): void {
+    this.#wantsEntry = true;
+  }
+
+  leaveEntry(): Promise<void> {
+    return this.#work.run(() => this.spots.remove(this.#entry));
+  }
+
+  add(script: Script): void {
+    this.#seenUserScript ||= script.user;
+    this.#later(async () => {
+      await hookRunner(script, this.spots, this.agent.name);
+      if (script.url.startsWith('node:')) return;
+      await this.#place([...this.#groups.values()].flat(), script);
+      if (!this.#wantsEntry || !script.user) return;
+      this.#wantsEntry = false;
+      await this.#placement.atEntry(this.#entry, script);
+    });
+  }
+
+  updateGate(): void {
+    const places = [...this.#groups.values()].flat().map(({ place }) => place);
+    const files = places.flatMap(({ file }) => file ?? []);
+    const policy: GatePolicy = {
+      nextUserScript: !this.#seenUserScript,
+      fileNames: files.map((file) => path.basename(file)),
+      mapped: files.some(isDependency) ? 'all' : files.length > 0 ? 'user' : 'none',
+      words: places.flatMap((place) => (place.kind === 'function' ? namePath(place.name).slice(-1) : [])),
+      urlPatterns: RUNNER_URLS,
+    };
+    this.agent.tell(`setGate(${JSON.stringify(policy)})`);
+  }
+
+  async #place(sites: Site[], script: Script): Promise<void> {
+    for (const site of sites) {
+      const done = this.#placed.get(site) ?? new Set();
+      this.#placed.set(site, done);
+      if (done.has(script)) continue;
+      done.add(script);
+      const binding = await this.#placement.place(site, script);
+      if (!binding) continue;
+      const file = site.place.file ?? binding.file;
+      if (file) this.events.loaded(file);
+      if (site.binding.verified) continue;
+      site.binding = binding;
+      this.events.bound(site);
+    }
+  }
+
+  /** Such work fails only when the thread has gone. */
+  #later(task: () => Promise<void>): void {
+    this.#work.run(task).catch(ignore);
+  }
+}
+
+function unbound({ place }: WantedSite): Binding {
+  return {
+    verified: false,
+    pending: true,
+    message: place.kind === 'function' ? NO_SUCH_FUNCTION : undefined,
+  };
+}

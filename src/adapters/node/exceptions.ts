@@ -1,0 +1,95 @@
+import type { Runtime } from 'node:inspector';
+import type { ExceptionMode } from '../../protocol/breakpoints.js';
+import { ignore } from '../../support/async.js';
+import type { AgentLink } from './agent-link.js';
+import type { Cdp } from './cdp.js';
+import type { Scripts } from './script.js';
+import { rawStack, scopesOf, type Paused } from './stacks.js';
+
+const KEPT_FRAMES = 64;
+/** Each throw costs a pause. A program may throw this many at once, and then this many a second. */
+const BURST = 400;
+const PER_SECOND = 40;
+const REST_MS = 1000;
+
+export function thrownValue(paused: Paused): Runtime.RemoteObject {
+  return paused.data as Runtime.RemoteObject;
+}
+
+/**
+ * V8 can only guess at a throw whether it will be handled, and takes test runners and module loaders for
+ * handlers. So every throw pauses for the agent to keep its variables, and the stop comes when it proves fatal.
+ */
+export class Exceptions {
+  mode: ExceptionMode = 'uncaught';
+  #armed = false;
+  #allowance = BURST;
+  #countedAt = Date.now();
+  #resting: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly cdp: Cdp,
+    private readonly agent: AgentLink,
+    private readonly scripts: Scripts,
+  ) {}
+
+  /** Until the user's code loads, throws are a runner's own business. */
+  arm(): void {
+    this.#armed = true;
+    this.apply();
+  }
+
+  apply(): void {
+    const every = this.#armed && (this.mode === 'all' || !this.#resting);
+    this.cdp.post('Debugger.setPauseOnExceptions', { state: every ? 'all' : 'uncaught' });
+  }
+
+  /** With `all`: thrown in or beneath the user's code, and not by the module loader as it probes for files. */
+  stopsAt({ callFrames }: Paused): boolean {
+    if (this.mode !== 'all') return false;
+    const urls = callFrames.map(({ location }) => this.scripts.get(location.scriptId));
+    const user = urls.findIndex((script) => script?.user);
+    return (
+      user >= 0 && !urls.slice(0, user).some((script) => script?.url.startsWith('node:internal/modules/'))
+    );
+  }
+
+  /** Sends all it has to without waiting, so the resume can follow at once. */
+  capture(paused: Paused): void {
+    this.#charge();
+    const { callFrames } = paused;
+    const beside = callFrames[0]?.scopeChain.at(-1)?.object;
+    const stack = JSON.stringify(rawStack(paused));
+    this.agent.askWith([thrownValue(paused)], beside, `thrown(values[0], ${stack})`).catch(ignore);
+    // One call can take the objects of only one context, which an object's id names.
+    const byContext = new Map<string | undefined, ReturnType<typeof scopesOf>[]>();
+    const hasFile = (scriptId: string): boolean => this.scripts.get(scriptId)?.file !== undefined;
+    const kept = [...callFrames.entries()].filter(
+      ([index, { location }]) =>
+        this.scripts.get(location.scriptId)?.user || (index < 3 && hasFile(location.scriptId)),
+    );
+    for (const [index, frame] of kept.slice(0, KEPT_FRAMES)) {
+      const context = frame.scopeChain[0]?.object.objectId?.split('.')[1];
+      byContext.set(context, [...(byContext.get(context) ?? []), scopesOf(frame, index)]);
+    }
+    for (const frames of byContext.values()) {
+      const layouts = JSON.stringify(frames.map(({ layout }) => layout));
+      const objects = frames.flatMap((frame) => frame.objects);
+      this.agent.askWith(objects, undefined, `failures.keep(${layouts}, values)`).catch(ignore);
+    }
+  }
+
+  /** A program that throws as a habit would crawl, so for a while only V8's guesses pause. */
+  #charge(): void {
+    const now = Date.now();
+    this.#allowance = Math.min(this.#allowance + ((now - this.#countedAt) / 1000) * PER_SECOND, BURST) - 1;
+    this.#countedAt = now;
+    if (this.#allowance > 0 || this.#resting) return;
+    this.#allowance = 0;
+    this.#resting = setTimeout(() => {
+      this.#resting = undefined;
+      this.apply();
+    }, REST_MS).unref();
+    this.apply();
+  }
+}

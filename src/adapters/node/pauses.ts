@@ -1,0 +1,183 @@
+import path from 'node:path';
+import { wrongState } from '../../protocol/errors.js';
+import { ignore } from '../../support/async.js';
+import type { Cause, Failure } from './agent/contract.js';
+import type { Breakpoints } from './breakpoints.js';
+import { thrownValue, type Exceptions } from './exceptions.js';
+import { compileError, exceptionInfo, failureFrames } from './failure-view.js';
+import { rawStack, type Paused, type ShownFrame, type Stacks } from './stacks.js';
+import { Step, type StepKind, type StepTools } from './stepper.js';
+import { StopView } from './stop-view.js';
+
+export interface Halt {
+  reason: 'breakpoint' | 'step' | 'exception' | 'pause' | 'entry';
+  sites?: number[];
+  probes?: number[];
+  description?: string;
+}
+
+interface Tools extends Omit<StepTools, 'skipInternals'> {
+  breakpoints: Breakpoints;
+  exceptions: Exceptions;
+  stacks: Stacks;
+  events: { stopped(halt: Halt): void; compileFailed(words: string): void };
+}
+
+type State =
+  | { is: 'running'; step?: Step }
+  /** Without `live`, the frames on show are gone, and there is nothing to step from. */
+  | { is: 'stopped'; view: StopView; live?: Paused };
+
+/** V8 drops a request to pause that falls on a breakpoint whose condition is false. */
+const PAUSE_AGAIN_MS = 100;
+const IDLE: ShownFrame = { name: '(idle, waiting in the event loop)', library: true };
+
+/** Decides of each of V8's pauses whether it is a stop for the caller, and moves the thread on. */
+export class Pauses {
+  #state: State = { is: 'running' };
+  #pauseWanted: NodeJS.Timeout | undefined;
+  #skipsInternals = false;
+
+  constructor(private readonly tools: Tools) {
+    void tools.cdp.closed.then(() => clearInterval(this.#pauseWanted));
+  }
+
+  get stopped(): boolean {
+    return this.#state.is === 'stopped';
+  }
+
+  get view(): StopView {
+    if (this.#state.is !== 'stopped') throw wrongState('This thread is running. Pause it first.');
+    return this.#state.view;
+  }
+
+  pause(): void {
+    if (this.stopped || this.#pauseWanted) return;
+    const { agent, cdp } = this.tools;
+    let asking = false;
+    const ask = (): void => {
+      // A thread that is blocked outside JavaScript answers nothing, and its requests must not pile up.
+      if (asking) return;
+      asking = true;
+      agent.tell('wake()');
+      cdp.request('Debugger.pause').then(() => (asking = false), ignore);
+    };
+    this.#pauseWanted = setInterval(ask, PAUSE_AGAIN_MS).unref();
+    ask();
+  }
+
+  async resume(kind?: StepKind): Promise<void> {
+    if (this.#state.is !== 'stopped') return;
+    const { live } = this.#state;
+    const tools = { ...this.tools, skipInternals: () => this.#skipInternals(true) };
+    const step = kind && live && new Step(kind, live.callFrames, tools);
+    this.#state = { is: 'running', step };
+    this.#skipInternals(false);
+    this.tools.agent.tell('clock.resumed()');
+    if (step) await step.start();
+    else this.tools.cdp.post('Debugger.resume');
+  }
+
+  async take(paused: Paused, causes: Cause[]): Promise<void> {
+    const { agent, breakpoints, exceptions, cdp } = this.tools;
+    const has = (kind: Cause['kind']): boolean => causes.some((cause) => cause.kind === kind);
+    const [top] = paused.callFrames;
+    const thrown = paused.reason === 'exception' || paused.reason === 'promiseRejection';
+    await breakpoints.settled();
+    if (thrown) exceptions.capture(paused);
+    if (has('traced return') && top?.returnValue) {
+      agent
+        .askWith([top.returnValue], top.scopeChain.at(-1)?.object, 'tracer.returned(values[0])')
+        .catch(ignore);
+    }
+    if (has('failure') && (await this.#stopAtFailure())) return;
+    if (thrown && exceptions.stopsAt(paused)) return this.#stopAtThrow(paused);
+    const sites = causes.filter((cause) => cause.kind === 'site');
+    if (sites.length > 0) {
+      const reached = { sites: sites.map(({ site }) => site), probes: sites.flatMap(({ probes }) => probes) };
+      return this.#stop({ reason: 'breakpoint', ...reached }, paused);
+    }
+    if (has('entry')) return this.#stop({ reason: 'entry' }, paused);
+    if (this.#pauseWanted) return this.#stopForPause(paused, has('idle'));
+    const step = this.#state.is === 'running' ? this.#state.step : undefined;
+    if (!thrown && (await this.#atDebuggerStatement(paused))) {
+      return this.#stop({ reason: step ? 'step' : 'breakpoint', description: 'debugger statement' }, paused);
+    }
+    if (!step) return cdp.post('Debugger.resume');
+    const interrupted = thrown || causes.length > 0;
+    if (await step.advance(paused.callFrames, interrupted)) await this.#stop({ reason: 'step' }, paused);
+  }
+
+  /** An error with no file in its stack has nothing to show beyond what Node or the runner prints. */
+  async #stopAtFailure(): Promise<boolean> {
+    const { agent, stacks, events, exceptions } = this.tools;
+    const failure = await agent.ask<Failure>('failures.current()');
+    const words = compileError(failure, stacks);
+    if (words && failure.fatal) events.compileFailed(words);
+    if (words || exceptions.mode === 'none') return false;
+    const frames = failureFrames(failure, stacks);
+    if (!frames.some(({ file = '', library }) => (failure.fatal ? path.isAbsolute(file) : !library)))
+      return false;
+    const view = this.#view(frames);
+    view.exception = exceptionInfo(failure, stacks);
+    await this.#enter({ reason: 'exception' }, view);
+    return true;
+  }
+
+  async #stopAtThrow(paused: Paused): Promise<void> {
+    const { agent, stacks } = this.tools;
+    const beside = paused.callFrames[0]?.scopeChain.at(-1)?.object;
+    const view = this.#liveView(paused);
+    const error = await agent.askWith<Failure>([thrownValue(paused)], beside, 'failures.describe(values[0])');
+    view.exception = exceptionInfo(error, stacks);
+    await this.#enter({ reason: 'exception' }, view, paused);
+  }
+
+  /** Our own timer, or the first of Node's frames on the way to it, means that nothing was running. */
+  #stopForPause(paused: Paused, woken: boolean): Promise<void> {
+    const { callFrames } = paused;
+    const internal = callFrames.every(({ location }) =>
+      this.tools.scripts.get(location.scriptId)?.url.startsWith('node:'),
+    );
+    const idle = woken || (internal && callFrames.at(-1)?.functionName === 'processTimers');
+    return this.#enter({ reason: 'pause' }, idle ? this.#view([IDLE]) : this.#liveView(paused), paused);
+  }
+
+  async #atDebuggerStatement({ callFrames: [top] }: Paused): Promise<boolean> {
+    const script = top && this.tools.scripts.get(top.location.scriptId);
+    if (!top || !script?.file) return false;
+    const text = await script.text();
+    const offset = text.offset(top.location);
+    return /^debugger\b/.test(text.source.slice(offset, offset + 10));
+  }
+
+  #stop(halt: Halt, paused: Paused): Promise<void> {
+    return this.#enter(halt, this.#liveView(paused), paused);
+  }
+
+  #liveView(paused: Paused): StopView {
+    return this.#view(this.tools.stacks.show(rawStack(paused), paused.callFrames));
+  }
+
+  #view(frames: ShownFrame[]): StopView {
+    return new StopView(frames, this.tools.agent, this.tools.scripts);
+  }
+
+  async #enter(halt: Halt, view: StopView, live?: Paused): Promise<void> {
+    const { agent, breakpoints, events } = this.tools;
+    const step = this.#state.is === 'running' ? this.#state.step : undefined;
+    if (halt.reason === 'step') view.returned = step?.returned;
+    await Promise.all([step?.end(), breakpoints.leaveEntry(), agent.ask('stopped()')]);
+    clearInterval(this.#pauseWanted);
+    this.#pauseWanted = undefined;
+    this.#state = { is: 'stopped', view, live };
+    events.stopped(halt);
+  }
+
+  /** Only during a step, since V8 would also skip the exceptions that are thrown there. */
+  #skipInternals(skip: boolean): void {
+    if (skip === this.#skipsInternals) return;
+    this.#skipsInternals = skip;
+    this.tools.cdp.post('Debugger.setBlackboxPatterns', { patterns: skip ? ['^node:'] : [] });
+  }
+}

@@ -1,0 +1,92 @@
+import type { Debugger, Runtime } from 'node:inspector';
+import { isUserScript, type RawFrame, type RawStack, type ScopeLayout } from './agent/contract.js';
+import type { Place, Script, Scripts } from './script.js';
+import { fileOf, type ToLocal } from './source-map.js';
+
+export type Paused = Debugger.PausedEventDataType;
+
+/** A frame as the caller sees it. */
+export interface ShownFrame extends Partial<Place> {
+  name: string;
+  /** Absent where the frame is known only from an error's text. */
+  raw?: RawFrame;
+  /** Where its variables are: in a paused frame, or in the copy that the agent took at a throw. */
+  values?: Debugger.CallFrame | number;
+}
+
+const MAX_EARLIER = 100;
+
+export function rawFrame({ functionName, location }: Debugger.CallFrame): RawFrame {
+  return [functionName, location.scriptId, location.lineNumber, location.columnNumber ?? 0];
+}
+
+export function rawStack({ callFrames, asyncStackTrace }: Paused): RawStack {
+  const earlier: RawFrame[] = [];
+  for (let part = asyncStackTrace; part; part = part.parent) {
+    // The call that awaited is listed once more, as the first frame of what came before the await.
+    const repeats = /^(await|async function)$/.test(part.description ?? '') ? 1 : 0;
+    for (const frame of part.callFrames.slice(repeats)) {
+      earlier.push([frame.functionName, frame.scriptId, frame.lineNumber, frame.columnNumber]);
+    }
+  }
+  return { frames: callFrames.map(rawFrame), earlier: earlier.slice(0, MAX_EARLIER) };
+}
+
+/** A frame's `this` and scopes, flat, as `FrameValues.take` wants them. */
+export function scopesOf(
+  frame: Debugger.CallFrame,
+  index: number,
+): { layout: ScopeLayout; objects: Runtime.RemoteObject[] } {
+  const chain = frame.scopeChain.filter(({ type }) => type !== 'with');
+  // At the top of a module or script, its own scope is the local one.
+  const own = chain.findIndex(({ type }) => !['block', 'catch'].includes(type));
+  const locals = Math.min(own + 1, chain.length - 1);
+  return {
+    layout: { frame: index, locals, outer: chain.length - 1 - locals },
+    objects: [frame.this, ...chain.map(({ object }) => object)],
+  };
+}
+
+/** Turns V8's frames into the caller's: source-mapped, with the calls that scheduled them beneath. */
+export class Stacks {
+  constructor(
+    private readonly scripts: Scripts,
+    private readonly toLocal: ToLocal,
+  ) {}
+
+  show({ frames, earlier }: RawStack, live?: Debugger.CallFrame[]): ShownFrame[] {
+    const present = frames.map((raw, index) => ({ ...this.#frame(raw), values: live?.[index] ?? index }));
+    const before = earlier.map((raw) => this.#frame(raw)).filter(({ file }) => !file?.startsWith('node:'));
+    return [...present, ...before.map((frame) => ({ ...frame, name: `async ${frame.name}` }))];
+  }
+
+  /** The frames that an error's `stack` names. */
+  parse(stack = ''): ShownFrame[] {
+    return [...stack.matchAll(/^\s+at (?:(.+?) \()?(?:async )?([^\n]+?):(\d+):(\d+)\)?$/gm)].map(
+      ([, name, url = '', line, column]) => {
+        const position = { lineNumber: Number(line) - 1, columnNumber: Number(column) - 1 };
+        const file = fileOf(url, this.toLocal);
+        const script = file === undefined ? undefined : this.#scriptOf(file);
+        // A tool that compiles a file under its own name also corrects its stack traces.
+        const corrected = script?.map?.files.includes(file ?? '') ?? true;
+        const place = script && !corrected ? script.place(position) : undefined;
+        const library = file === undefined || !isUserScript(file);
+        return { name: name ?? '(anonymous)', file: file ?? url, line: Number(line), library, ...place };
+      },
+    );
+  }
+
+  #scriptOf(file: string): Script | undefined {
+    return [...this.scripts.values()].find((script) => script.user && script.file === file);
+  }
+
+  #frame(raw: RawFrame): ShownFrame {
+    const [name, scriptId, lineNumber, columnNumber] = raw;
+    const place = this.scripts.get(scriptId)?.place({ lineNumber, columnNumber });
+    return {
+      name: name || '(anonymous)',
+      raw,
+      ...(place ?? { file: '<eval>', line: lineNumber + 1, library: true }),
+    };
+  }
+}

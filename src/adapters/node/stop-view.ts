@@ -1,0 +1,88 @@
+import type { Debugger } from 'node:inspector';
+import { debuggerError, messageOf, timedOut } from '../../protocol/errors.js';
+import type { Evaluation, ExceptionInfo, Variable } from '../../protocol/results.js';
+import { ignore } from '../../support/async.js';
+import type { AgentLink } from './agent-link.js';
+import type { Page } from './agent/contract.js';
+import { syntaxErrorIn } from './conditions.js';
+import type { Scripts } from './script.js';
+import { scopesOf, type ShownFrame } from './stacks.js';
+
+/** Evaluates text with the frame's variables in scope, and assigns to them too. */
+const IN_FRAME = '(__source) => eval(__source)';
+
+/** All that can be asked of one stop. A frame's id is its index. */
+export class StopView {
+  exception: ExceptionInfo | undefined;
+  returned: string | undefined;
+  /** An expression has run, so V8's copies of the scopes may be out of date. */
+  #touched = false;
+
+  constructor(
+    readonly frames: ShownFrame[],
+    private readonly agent: AgentLink,
+    private readonly scripts: Scripts,
+  ) {}
+
+  variables(index: number, which: 'locals' | 'globals'): Promise<Variable[]> {
+    const live = this.#select(index);
+    return live && this.#touched
+      ? this.agent.askInFrame(live.callFrameId, `variables('${which}', ${IN_FRAME})`)
+      : this.agent.ask(`variables('${which}')`);
+  }
+
+  async argumentsOf(index: number): Promise<string | undefined> {
+    const [, scriptId = '', lineNumber = 0, columnNumber] = this.frames[index]?.raw ?? [];
+    const script = this.scripts.get(scriptId);
+    if (!script?.user) return undefined;
+    const offset = (await script.text()).offset({ lineNumber, columnNumber });
+    // Inner functions are listed before the ones around them.
+    const within = (await script.outline()).functions.find(
+      ({ start, end }) => start <= offset && offset <= end,
+    );
+    if (!within?.parameters.length) return undefined;
+    this.#select(index);
+    return this.agent.ask(`summary(${JSON.stringify(within.parameters)})`);
+  }
+
+  async evaluate(
+    expression: string,
+    index: number,
+    page: Page,
+    timeoutMs: number,
+  ): Promise<Omit<Evaluation, 'expression'>> {
+    // As in a console, braces are an object where they can be one.
+    const source = /^\s*\{/.test(expression) && !syntaxErrorIn(expression) ? `(${expression}\n)` : expression;
+    const args = `${JSON.stringify(source)}, ${JSON.stringify(page)}`;
+    const live = this.#select(index);
+    this.#touched = true;
+    const answer: Promise<Omit<Evaluation, 'expression'>> = live
+      ? this.agent.askInFrame(live.callFrameId, `evaluate(${args}, ${IN_FRAME})`, timeoutMs)
+      : this.agent.ask(`evaluate(${args})`, timeoutMs);
+    const result = await answer.catch((error: unknown) => {
+      if (!/terminated/i.test(messageOf(error))) throw error;
+      throw timedOut(
+        `It did not finish in ${timeoutMs / 1000} s and was ended. The program is still paused; what the expression had changed stays changed.`,
+      );
+    });
+    if (result.error === undefined) return result;
+    const awaits = result.error.startsWith('SyntaxError') && /\bawait\b/.test(expression);
+    throw debuggerError(
+      awaits
+        ? 'await cannot finish while the program is paused. Evaluate the promise itself, or step over the await.'
+        : result.error,
+    );
+  }
+
+  /** Requests run in order, so the agent has the frame before whatever is asked next. */
+  #select(index: number): Debugger.CallFrame | undefined {
+    const values = this.frames[index]?.values ?? -1;
+    if (typeof values === 'number') {
+      this.agent.tell(`select(${values})`);
+      return undefined;
+    }
+    const { layout, objects } = scopesOf(values, index);
+    this.agent.askWith(objects, undefined, `select(${JSON.stringify(layout)}, values)`).catch(ignore);
+    return values;
+  }
+}

@@ -1,0 +1,97 @@
+import type { Debugger } from 'node:inspector';
+import type { ProbeEvent } from '../../protocol/breakpoints.js';
+import { messageOf } from '../../protocol/errors.js';
+import { ignore } from '../../support/async.js';
+import { AgentLink, type Identity } from './agent-link.js';
+import type { Cause } from './agent/contract.js';
+import { Breakpoints, type BreakpointEvents } from './breakpoints.js';
+import type { Cdp } from './cdp.js';
+import { Exceptions } from './exceptions.js';
+import { Pauses, type Halt } from './pauses.js';
+import { Script } from './script.js';
+import type { ToLocal } from './source-map.js';
+import { Spots } from './spots.js';
+import { Stacks, type Paused } from './stacks.js';
+
+export interface ThreadEvents extends BreakpointEvents {
+  stopped(halt: Halt): void;
+  probes(events: ProbeEvent[]): void;
+  compileFailed(words: string): void;
+  problem(text: string): void;
+}
+
+const ASYNC_DEPTH = 16;
+
+/** One JavaScript thread under the inspector: wires the parts together, and begins and ends their work. */
+export class Thread {
+  readonly scripts = new Map<string, Script>();
+  readonly agent: AgentLink;
+  readonly breakpoints: Breakpoints;
+  readonly exceptions: Exceptions;
+  readonly pauses: Pauses;
+  #causes: Cause[] = [];
+  #sawUserCode = false;
+
+  constructor(
+    private readonly cdp: Cdp,
+    private readonly toLocal: ToLocal,
+    private readonly events: ThreadEvents,
+  ) {
+    const { scripts } = this;
+    const agent = (this.agent = new AgentLink(cdp));
+    const spots = new Spots(cdp);
+    const breakpoints = (this.breakpoints = new Breakpoints(scripts, spots, agent, events));
+    const exceptions = (this.exceptions = new Exceptions(cdp, agent, scripts));
+    const stacks = new Stacks(scripts, toLocal);
+    this.pauses = new Pauses({ cdp, agent, scripts, spots, breakpoints, exceptions, stacks, events });
+  }
+
+  async open(): Promise<Identity> {
+    const { cdp } = this;
+    cdp.on('Debugger.scriptParsed', (parsed: Debugger.ScriptParsedEventDataType) => this.#onScript(parsed));
+    cdp.on('Debugger.paused', (paused: Paused) => this.#onPaused(paused));
+    const installed = this.agent.install((notice) => {
+      if (notice.kind === 'probes') this.events.probes(notice.events);
+      else this.#causes.push(notice);
+    });
+    cdp.post('Debugger.enable', { maxScriptsCacheSize: 0 });
+    this.breakpoints.updateGate();
+    return installed;
+  }
+
+  /** Lets a thread that waits for its debugger begin. */
+  async run(): Promise<void> {
+    await this.breakpoints.settled();
+    await this.cdp.request('Runtime.runIfWaitingForDebugger');
+  }
+
+  /** Takes everything out of the thread, and leaves it running. */
+  async leave(): Promise<void> {
+    this.agent.tell('flush()');
+    this.agent.tell('uninstall()');
+    await this.cdp.request('Debugger.disable').catch(ignore);
+    this.cdp.close();
+  }
+
+  #onScript(parsed: Debugger.ScriptParsedEventDataType): void {
+    if (!parsed.url) return;
+    const script = new Script(parsed, this.cdp, this.toLocal);
+    this.scripts.set(script.id, script);
+    this.breakpoints.add(script);
+    if (!script.user || this.#sawUserCode) return;
+    // Both slow a program down, so they wait until its tools have started.
+    this.#sawUserCode = true;
+    this.exceptions.arm();
+    this.cdp.post('Debugger.setAsyncCallStackDepth', { maxDepth: ASYNC_DEPTH });
+  }
+
+  #onPaused(paused: Paused): void {
+    const causes = this.#causes.splice(0);
+    // Node would wait for the debugger to go, and say so on stderr.
+    if (causes.some(({ kind }) => kind === 'exit')) return void this.leave();
+    this.pauses.take(paused, causes).catch((error: unknown) => {
+      this.events.problem(`a pause could not be read: ${messageOf(error)}`);
+      this.cdp.post('Debugger.resume');
+    });
+  }
+}

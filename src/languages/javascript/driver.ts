@@ -1,0 +1,106 @@
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { serveInProcess } from '../../adapters/in-process.js';
+import { NodeSession, type NodeEvaluateArguments, type NodeTarget } from '../../adapters/node/session.js';
+import { watchWorkers } from '../../adapters/node/transports.js';
+import type { ExceptionMode, ProbeEvent } from '../../protocol/breakpoints.js';
+import { buildFailed, isKind, messageOf, timedOut } from '../../protocol/errors.js';
+import type { Evaluation, ExceptionInfo, Variable } from '../../protocol/results.js';
+import type { DriverFrame, DriverStop, EvaluateOptions, ProbeRunner, Site } from '../driver.js';
+import type { Host } from '../language.js';
+import { DapDriver } from '../shared/dap-driver.js';
+
+const TEST_TIMEOUT_MS = 10_000;
+/** V8 ends an expression at its deadline; only one that is blocked outside JavaScript takes longer. */
+const TERMINATION_MS = 3000;
+
+interface StopDetails {
+  exception?: ExceptionInfo;
+  returned?: string;
+}
+
+/** Joins a process to the debug session, and then each of its worker threads. */
+export function joinProcess(host: Host, target: NodeTarget, stopOnEntry = false): Promise<void> {
+  const join = (thread: NodeTarget, args: object): Promise<void> =>
+    host.connect((events) => {
+      const streams = serveInProcess(new NodeSession(thread));
+      return new NodeDriver({ streams, host, events, adapterId: 'node', request: 'attach', arguments: args });
+    });
+  watchWorkers(target.cdp, (cdp, name) => {
+    join({ ...target, cdp, name }, {}).catch((error: unknown) => {
+      host.log.debug(`${name} did not join: ${messageOf(error)}`);
+      cdp.post('Runtime.runIfWaitingForDebugger');
+    });
+  });
+  return join(target, { stopOnEntry });
+}
+
+class NodeDriver extends DapDriver {
+  override readonly reportsLoads = true;
+
+  override runnerOf(): ProbeRunner {
+    return 'driver';
+  }
+
+  override async variables(frame: DriverFrame, scope: 'locals' | 'globals'): Promise<Variable[]> {
+    return (await this.dap.request<{ variables: Variable[] }>('frameVariables', { frameId: frame.id, scope }))
+      .variables;
+  }
+
+  async argumentsOf(frame: DriverFrame): Promise<string | undefined> {
+    return (await this.dap.request<{ text?: string }>('frameArguments', { frameId: frame.id })).text;
+  }
+
+  override async evaluate(
+    expression: string,
+    frame: DriverFrame,
+    options: EvaluateOptions,
+  ): Promise<Omit<Evaluation, 'expression'>> {
+    const args: NodeEvaluateArguments = { ...options, expression, frameId: frame.id };
+    try {
+      return await this.dap.request('frameEvaluate', args, options.timeoutMs + TERMINATION_MS);
+    } catch (error) {
+      if (messageOf(error).startsWith('It did not finish')) throw timedOut(messageOf(error));
+      if (!isKind(error, 'timeout')) throw error;
+      throw timedOut(
+        'It is blocked outside JavaScript and cannot be ended, which blocks this program. Restart or close the debug session.',
+      );
+    }
+  }
+
+  override async test(expression: string, frame: DriverFrame): Promise<boolean> {
+    const options = { depth: 0, start: 0, timeoutMs: TEST_TIMEOUT_MS };
+    return (await this.evaluate(`!!(${expression}\n)`, frame, options)).value === 'true';
+  }
+
+  override async exception(stop: DriverStop, frames: DriverFrame[]): Promise<ExceptionInfo> {
+    return (await this.dap.request<StopDetails>('stopDetails')).exception ?? super.exception(stop, frames);
+  }
+
+  override async returned(): Promise<string | undefined> {
+    return (await this.dap.request<StopDetails>('stopDetails')).returned;
+  }
+
+  async pending(): Promise<string[]> {
+    return (await this.dap.request<{ lines: string[] }>('pendingWork')).lines;
+  }
+
+  protected override siteFields({ place, probes }: Site): object {
+    return { probes, ...(place.kind === 'function' && { file: place.file }) };
+  }
+
+  protected override exceptionFilters(mode: ExceptionMode): string[] {
+    return [mode];
+  }
+
+  protected override toStop(body: Dap.StoppedEvent['body'] & { probes?: number[] }): DriverStop {
+    return { ...super.toStop(body), probes: body.probes };
+  }
+
+  protected override onEvent(name: string, body: unknown): void {
+    if (name === 'probes') this.events.probes((body as { events: ProbeEvent[] }).events);
+    else if (name === 'loadedSource') this.events.loaded((body as { source: { path: string } }).source.path);
+    else if (name === 'compileFailed')
+      this.host.explainFailure(buildFailed((body as { words: string }).words));
+    else super.onEvent(name, body);
+  }
+}

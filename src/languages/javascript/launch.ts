@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { overSocket } from '../../adapters/node/transports.js';
+import { badInput, messageOf, missingTool } from '../../protocol/errors.js';
+import { deferred } from '../../support/async.js';
+import { distPath } from '../../support/paths.js';
+import type { Host, LaunchPlan } from '../language.js';
+import { commandName, findExecutable } from '../shared/executables.js';
+import { INSTALL_NODE, isNode } from './commands.js';
+import { joinProcess } from './driver.js';
+import { scriptOf, withoutInspectFlags } from './node-arguments.js';
+import { writeNodeShim } from './node-shim.js';
+import { joiningVariables, pathWithShim } from './preload/variables.js';
+
+const NOT_JOINED =
+  'No Node process of this command came under the debugger, so no breakpoint could stop it. Package managers ' +
+  'are not debugged, nor is Node under --permission or in a container.';
+
+export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
+  const { file, args } = resolveCommand(plan);
+  const preload = distPath('node-preload.cjs');
+  const firstJoined = deferred();
+  let joined = 0;
+  const socket = await host.listen((connection) => {
+    const target = { cdp: overSocket(connection), toLocal: (each: string) => each };
+    joinProcess(host, target, plan.stopOnEntry && joined === 0).then(
+      firstJoined.resolve,
+      (error: unknown) => {
+        host.log.debug(`a Node process did not join: ${messageOf(error)}`);
+        target.cdp.close();
+      },
+    );
+    joined++;
+  });
+  const env = { ...plan.env, ...joiningVariables(plan.env, preload, socket) };
+  if (process.platform !== 'win32') {
+    writeNodeShim(preload, socket);
+    env.PATH = pathWithShim(plan.env.PATH ?? '', socket);
+  }
+  const program = await host.spawnProgram({ file, args, cwd: plan.cwd, env });
+  program.prependOnceListener('exit', () => {
+    if (joined === 0 && !args.some((word) => /^(-v|--version|-h|--help)$/.test(word))) host.note(NOT_JOINED);
+    firstJoined.resolve();
+  });
+  // A wrapper may work for any time before it starts Node.
+  if (isNode(file) && scriptOf(args) && !args.includes('--permission')) {
+    await host.expect(firstJoined.promise, 'Node did not connect to the debugger');
+  }
+}
+
+function resolveCommand(plan: LaunchPlan): { file: string; args: string[] } {
+  const [command, ...args] = plan.argv;
+  const file = findExecutable(command, plan);
+  if (file && !isNode(file)) return { file, args };
+  if (file) {
+    const script = scriptOf(args);
+    if (script) requireScript(path.resolve(plan.cwd, script));
+    return { file, args: withoutInspectFlags(args) };
+  }
+  if (/\.[cm]?[jt]sx?$/.test(command)) {
+    requireScript(path.resolve(plan.cwd, command));
+    const runner = /\.[cm]?js$/.test(command) || !findExecutable('tsx', plan) ? 'node' : 'tsx';
+    return resolveCommand({ ...plan, argv: [runner, ...plan.argv] });
+  }
+  const name = commandName(command);
+  if (name !== command)
+    throw badInput(`${command} is no executable file in ${plan.cwd}. Check the path and cwd.`);
+  if (['node', 'npm', 'npx'].includes(name))
+    throw missingTool(`${name} is not on PATH. Install it with: ${INSTALL_NODE}`);
+  const install = ['pnpm', 'yarn'].includes(name)
+    ? `npm install -g ${name}`
+    : `npm install (or npm install -D ${name})`;
+  throw missingTool(
+    `${name} is neither on PATH nor in node_modules/.bin of ${plan.cwd}. Check cwd, or run: ${install}`,
+  );
+}
+
+function requireScript(file: string): void {
+  if (['', '.js', '.json', '.ts'].some((suffix) => existsSync(file + suffix))) return;
+  throw badInput(`${file} does not exist. Check the path and cwd, or build the project first.`);
+}

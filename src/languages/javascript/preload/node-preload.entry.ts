@@ -1,0 +1,46 @@
+// Runs first in every Node process of a launched command, and holds it until its breakpoints are set.
+import path from 'node:path';
+import { isMainThread, Worker } from 'node:worker_threads';
+import { realPath } from '../../../support/paths.js';
+import { isInspectFlag } from '../node-arguments.js';
+import { followChildren } from './children.js';
+import { SOCKET_VARIABLE } from './variables.js';
+
+const PACKAGE_MANAGERS =
+  /[\\/](np[mx]-cli\.js|pnp[mx]\.[cm]?js|yarn(pkg|-[\d.]+)?(\.c?js)?|corepack[\\/]dist[\\/]\w+\.js)$/;
+const TSX_LAUNCHER = /[\\/]tsx[\\/]dist[\\/]cli\.[cm]?js$/;
+const TAKES_INSPECT_FLAGS = /[\\/]node_modules[\\/](vitest|mocha|jest|jest-cli|tsx|nodemon)[\\/]/;
+const START_TIMEOUT_MS = 120_000;
+
+/** `node --test` and `node --watch` only start other processes. */
+function onlySupervises(): boolean {
+  const has = (pattern: RegExp): boolean => process.execArgv.some((word) => pattern.test(word));
+  return (
+    has(/^--watch(-path|$)/) || (has(/^--test$/) && !has(/isolation=none$/) && !process.env.NODE_TEST_CONTEXT)
+  );
+}
+
+function startRelay(socket: string): Int32Array {
+  const released = new Int32Array(new SharedArrayBuffer(4));
+  const options = { workerData: { socket, released }, execArgv: [], env: {}, stdout: true, stderr: true };
+  new Worker(path.join(import.meta.dirname, 'node-relay.cjs'), options).unref();
+  return released;
+}
+
+function join(socket: string): void {
+  const script = realPath(process.argv[1] ?? '');
+  const runsScripts = PACKAGE_MANAGERS.test(script);
+  const debugged = !runsScripts && !TSX_LAUNCHER.test(script) && !onlySupervises();
+  const released = debugged ? startRelay(socket) : undefined;
+  if (TAKES_INSPECT_FLAGS.test(script)) process.argv = process.argv.filter((word) => !isInspectFlag(word));
+  followChildren(path.join(import.meta.dirname, 'node-preload.cjs'), socket, runsScripts);
+  // The inspector's requests arrive as interrupts, which this wait serves.
+  if (released) Atomics.wait(released, 0, 0, START_TIMEOUT_MS);
+}
+
+const socket = process.env[SOCKET_VARIABLE];
+try {
+  if (socket && isMainThread) join(socket);
+} catch {
+  // Threads are forbidden under `--permission`. The program then runs without the debugger, and the report says so.
+}

@@ -1,0 +1,63 @@
+// A thread beside the program's main one that carries its inspector session over a Unix socket, a message a line.
+// Node's own way needs a TCP port, which any local user could reach, and stalls 40 ms on most messages.
+import { Session } from 'node:inspector';
+import { connect } from 'node:net';
+import { workerData } from 'node:worker_threads';
+
+const { socket: address, released } = workerData as { socket: string; released: Int32Array };
+const session = new Session();
+const socket = connect(address).setEncoding('utf8');
+let paused = false;
+let unfinished = '';
+
+function send(message: object): void {
+  // Line readers may take these two for line ends.
+  const line = JSON.stringify(message).replace(
+    /[\u2028\u2029]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16)}`,
+  );
+  socket.write(`${line}\n`);
+}
+
+function release(): void {
+  Atomics.store(released, 0, 1);
+  Atomics.notify(released, 0);
+}
+
+function forward(line: string): void {
+  const { id, method, params } = JSON.parse(line) as { id: number; method: string; params: object };
+  if (method === 'Debugger.disable') {
+    // The thread runs on at once. If it then exits with the session still there, Node says so on stderr.
+    paused = false;
+    session.disconnect();
+    socket.end();
+  }
+  if (socket.writableEnded) return;
+  session.post(method, params, (error, result) => {
+    if (method === 'Runtime.runIfWaitingForDebugger') release();
+    send(
+      error
+        ? { id, error: { message: error.message.replace(/^Inspector error -?\d+: /, '') } }
+        : { id, result },
+    );
+  });
+}
+
+session.on('inspectorNotification', (message) => {
+  if (message.method === 'Debugger.paused') paused = true;
+  if (message.method === 'Debugger.resumed') paused = false;
+  // Each evaluation is a script without a name.
+  if (message.method !== 'Debugger.scriptParsed' || Reflect.get(message.params, 'url')) send(message);
+});
+socket.on('connect', () => session.connectToMainThread());
+socket.on('data', (chunk: string) => {
+  const lines = (unfinished + chunk).split('\n');
+  unfinished = lines.pop() ?? '';
+  lines.forEach(forward);
+});
+socket.on('error', release).on('close', () => {
+  // The debugger died while the program was paused. What it was kept from doing must not happen now.
+  if (paused) process.kill(process.pid, 'SIGKILL');
+  session.disconnect();
+  release();
+});

@@ -1,0 +1,27 @@
+import path from 'node:path';
+
+/** Names the socket on which the debug session waits for Node processes. */
+export const SOCKET_VARIABLE = 'BREAKWATER_NODE_SOCKET';
+/** The folder, beside that socket, of the `node` that stands first on PATH. */
+export const SHIM_FOLDER = 'breakwater-node';
+
+type Variables = Record<string, string | undefined>;
+
+export function requireOption(preload: string): string {
+  return `--require "${preload.replace(/["\\]/g, '\\$&')}"`;
+}
+
+/** The variables that make a Node process started with `env` join the debug session. */
+export function joiningVariables(env: Variables, preload: string, socket: string): Record<string, string> {
+  const option = requireOption(preload);
+  const others = (env.NODE_OPTIONS ?? '')
+    .replace(option, '')
+    .replace(/(^|\s)--inspect(-brk|-wait)?(=\S*)?(?=\s|$)/g, '');
+  return { NODE_OPTIONS: `${option} ${others.trim()}`.trim(), [SOCKET_VARIABLE]: socket };
+}
+
+export function pathWithShim(searchPath: string, socket: string): string {
+  if (process.platform === 'win32') return searchPath;
+  const shim = path.join(path.dirname(socket), SHIM_FOLDER);
+  return [shim, ...searchPath.split(path.delimiter).filter((folder) => folder !== shim)].join(path.delimiter);
+}

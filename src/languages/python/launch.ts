@@ -1,0 +1,53 @@
+// The command runs as typed. A start-up hook in its environment brings each Python process to the worker.
+import path from 'node:path';
+import { badInput, unsupported } from '../../protocol/errors.js';
+import type { Host, LaunchPlan } from '../language.js';
+import { parseArguments, resolveCommand } from './command.js';
+import { Gathering } from './gathering.js';
+import { runtimeFolder } from './runtime-files.js';
+
+const NOT_DEBUGGED =
+  'No Python process was debugged: the command started none, or one that ignores PYTHONPATH (-I, -E, -S, a cleared environment, a container). Launch the python command itself.';
+
+export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
+  if (process.platform === 'win32') {
+    throw unsupported(
+      'Launching Python needs Unix sockets. Use WSL, or start it with debugpy --listen and attach by port.',
+    );
+  }
+  const { python } = plan.options;
+  if (python !== undefined && typeof python !== 'string') {
+    throw badInput('adapter_options.python must be the name or the path of an interpreter.');
+  }
+  const command = resolveCommand(plan, host.root, python);
+  const gathering = new Gathering(host, command.env, plan.stopOnEntry);
+  const [runtime, socket] = await Promise.all([runtimeFolder(host.settings.cacheDir), gathering.listen()]);
+
+  const program = await host.spawnProgram({
+    file: command.file,
+    args: command.direct ? hookable(command.args, runtime) : command.args,
+    cwd: command.cwd,
+    env: {
+      ...command.env,
+      PYTHONUNBUFFERED: '1',
+      PYTHONPATH: [path.join(runtime, 'hook'), command.env.PYTHONPATH].filter(Boolean).join(path.delimiter),
+      BREAKWATER_PYTHON_SOCKET: socket,
+    },
+  });
+  const exited = new Promise<void>((resolve) => {
+    program.prependOnceListener('exit', () => {
+      if (gathering.empty && !host.signal.aborted) host.note(NOT_DEBUGGED);
+      resolve();
+    });
+  });
+  // A wrapper may take any time to reach Python.
+  if (!command.direct) return;
+  await host.expect(Promise.race([gathering.arrived, exited]), 'Python did not start');
+  await Promise.race([gathering.ready, exited]);
+}
+
+function hookable(args: readonly string[], runtime: string): readonly string[] {
+  const { flags, program, isolated } = parseArguments(args);
+  const canWrap = isolated && program.length > 0 && program[0] !== '-';
+  return canWrap ? [...flags, '-u', path.join(runtime, 'isolated.py'), ...program] : args;
+}

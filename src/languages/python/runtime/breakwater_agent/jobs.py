@@ -1,0 +1,113 @@
+"""Running the program's own code for the debugger, with a deadline."""
+
+from __future__ import annotations
+
+import _signal
+import threading
+import time
+from _thread import allocate_lock
+from contextvars import Context
+from typing import Any, Callable
+
+from .threads import Threads, get_ident
+
+REPR_SECONDS = 1.0
+# For all the reprs of one request.
+REPR_BUDGET_SECONDS = 2.0
+
+_now = time.monotonic
+
+
+class Interrupted(BaseException):
+    """Raised inside a job that ran out of time."""
+
+
+class Job:
+    """Any thread may `run` it, and another waits."""
+
+    def __init__(self, work: Callable[[], Any]) -> None:
+        self._work = work
+        self._done = allocate_lock()
+        self._done.acquire()
+        self._guard = allocate_lock()
+        self._runner: int | None = None
+        self._cancelled = False
+        self._wakeable = False
+        self.finished = False
+        self.value: Any = None
+        self.error: BaseException | None = None
+
+    def run(self) -> None:
+        handler = self._make_wakeable()
+        try:
+            try:
+                with self._guard:
+                    self._runner = get_ident()
+                if not self._cancelled:
+                    self.value = self._work()
+            finally:
+                with self._guard:
+                    self._runner = None
+                    if self._cancelled:
+                        _raise_in(get_ident(), None)
+        except BaseException as error:
+            self.error = error
+        if handler is not None:
+            _signal.signal(_signal.SIGURG, handler)
+        self.finished = True
+        self._done.release()
+
+    def wait(self, seconds: float) -> bool:
+        return self._done.acquire(timeout=max(seconds, 0))
+
+    def interrupt(self) -> None:
+        with self._guard:
+            self._cancelled = True
+            if self._runner is not None:
+                _raise_in(self._runner, Interrupted)
+                if self._wakeable:
+                    _signal.pthread_kill(self._runner, _signal.SIGURG)
+
+    def _make_wakeable(self) -> Any:
+        """A handled signal ends a sleep or a wait, but only the main thread handles signals. Returns the old handler."""
+        if get_ident() != threading.main_thread().ident or not hasattr(_signal, "SIGURG"):
+            return None
+        self._wakeable = True
+        return _signal.signal(_signal.SIGURG, lambda _number, _frame: None)
+
+
+def _raise_in(ident: int, error: type[BaseException] | None) -> None:
+    """At the thread's next bytecode. None withdraws it."""
+    import ctypes
+
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(ident), ctypes.py_object(error) if error else None)
+
+
+class Reprs:
+    """Runs each `__repr__` on another thread, which can be left behind. A class that was too slow is not asked again."""
+
+    def __init__(self, threads: Threads, note: Callable[[str], None]) -> None:
+        self._threads = threads
+        self._note = note
+        self._slow: set[type] = set()
+
+    def for_request(self, context: Context) -> Callable[[object], str | None]:
+        left = REPR_BUDGET_SECONDS
+
+        def guarded(value: object) -> str | None:
+            nonlocal left
+            kind = type(value)
+            if kind in self._slow or left <= 0:
+                return None
+            job = Job(lambda: context.copy().run(repr, value))
+            started = _now()
+            self._threads.spawn(job.run)
+            finished = job.wait(REPR_SECONDS)
+            left -= _now() - started
+            if not finished:
+                job.interrupt()
+                self._slow.add(kind)
+                self._note(f"{kind.__name__}.__repr__ took over {REPR_SECONDS:g} s, so such values are shown by their fields.")
+            return job.value if finished and job.error is None else None
+
+        return guarded

@@ -1,0 +1,117 @@
+"""What a source file's text says about its lines and functions."""
+
+from __future__ import annotations
+
+import ast
+import dis
+import os
+import warnings
+from functools import cached_property, lru_cache
+from types import CodeType, FrameType
+from typing import Callable, Iterator
+
+_COMPREHENSION_CODE = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp)
+_LOOPS = (ast.For, ast.AsyncFor, ast.While)
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_OPTIMIZED = 0x1
+
+
+def read(file: str) -> Source | None:
+    """None if the file is missing or does not compile."""
+    try:
+        status = os.stat(file)
+        return _read(file, status.st_mtime_ns, status.st_size)
+    except (OSError, SyntaxError, ValueError, RecursionError):
+        return None
+
+
+@lru_cache(maxsize=64)
+def _read(file: str, _modified: int, _size: int) -> Source:
+    with open(file, "rb") as stream, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # The program's own import gives them.
+        tree = ast.parse(stream.read(), file)
+        return Source(tree, compile(tree, file, "exec", dont_inherit=True))
+
+
+def _nested(code: CodeType, outer: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], CodeType]]:
+    yield outer, code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant, (*outer, constant.co_name))
+
+
+class Source:
+    def __init__(self, tree: ast.Module, code: CodeType) -> None:
+        self._tree = tree
+        self._codes = list(_nested(code))
+
+    def next_code_line(self, line: int) -> int | None:
+        return min((start for start in self._code_lines if start >= line), default=None)
+
+    def functions(self, name: str) -> list[tuple[tuple[str, ...], int]]:
+        """The qualified name and the first line of each function called `name`."""
+        return [
+            (names, code.co_firstlineno) for names, code in self._codes if code.co_name == name and code.co_flags & _OPTIMIZED
+        ]
+
+    def is_definition(self, line: int) -> bool:
+        statement = self._statement(line)
+        return isinstance(statement, _FUNCTIONS) and statement.body[0].lineno > line
+
+    def repeat_test(self, line: int) -> Callable[[FrameType], bool]:
+        """Tells when Python reports this line again within one run of its statement.
+
+        It does so on coming back from a call's later lines, on leaving a `with`, and for each item of a comprehension.
+        """
+        statement = self._statement(line)
+        if statement is None:
+            return lambda _frame: False
+        whole = isinstance(statement, (ast.With, ast.AsyncWith)) or not hasattr(statement, "body")
+        head = statement if whole else getattr(statement, "test", None) or getattr(statement, "iter", None)
+        last = getattr(head, "end_lineno", line)
+        inlined = head is not None and not isinstance(statement, _LOOPS) and _has_comprehension(head)
+        known: dict[CodeType, tuple[set[int], set[int]]] = {}
+
+        def repeats(frame: FrameType) -> bool:
+            code = frame.f_code
+            if code.co_name in _COMPREHENSION_CODE:
+                return True
+            if last == line and not inlined:
+                return False
+            entries, returns = known.get(code) or known.setdefault(code, _offsets(code, line, last))
+            # A statement may begin on a later line, as in `x = (`. Then every report counts, so that none is lost.
+            return bool(entries) and (frame.f_lasti in returns or inlined and frame.f_lasti not in entries)
+
+        return repeats
+
+    @cached_property
+    def _code_lines(self) -> set[int]:
+        lines = {line for _, code in self._codes for _, line in dis.findlinestarts(code) if line}
+        return lines if self._tree.body else set()
+
+    def _statement(self, line: int) -> ast.stmt | None:
+        pending: list[ast.AST] = [self._tree]
+        while pending:
+            for node in ast.iter_child_nodes(pending.pop()):
+                if isinstance(node, ast.stmt) and node.lineno == line:
+                    return node
+                if not isinstance(node, ast.expr) and getattr(node, "lineno", 0) <= line <= getattr(node, "end_lineno", line):
+                    pending.append(node)
+        return None
+
+
+def _has_comprehension(node: ast.AST) -> bool:
+    return any(isinstance(inner, _COMPREHENSIONS) for inner in ast.walk(node))
+
+
+def _offsets(code: CodeType, line: int, last: int) -> tuple[set[int], set[int]]:
+    """Where the code of `line` begins: after other statements, and after its own statement's lines."""
+    entries: set[int] = set()
+    returns: set[int] = set()
+    previous = 0
+    for offset, start in dis.findlinestarts(code):
+        if start == line:
+            (returns if line < previous <= last else entries).add(offset)
+        previous = start or previous
+    return (entries if code.co_firstlineno != line or code.co_name == "<module>" else set()), returns

@@ -1,0 +1,86 @@
+"""Joins this process to the debug session over the worker's socket."""
+
+from __future__ import annotations
+
+import _imp
+import os
+import sys
+
+from . import children, loader
+from .channel import Message, SocketChannel
+
+# Programs that only start the real one, or that serve it.
+FRONT_ENDS = {"conda", "hatch", "mamba", "pdm", "pip", "pip3", "pipenv", "pipx", "poetry", "tox", "virtualenv"}
+SERVICES = ("multiprocessing.resource_tracker",)
+
+
+def launched() -> None:
+    """At the start of any Python process that the command leads to."""
+    address = os.environ.get(children.SOCKET_VARIABLE)
+    if not address or _is_auxiliary():
+        return
+    loaded_before = set(sys.modules)
+    if _join(address, launch=True):
+        children.pass_hook_on(address)
+        _unload_shadowed(set(sys.modules) - loaded_before)
+
+
+def injected(address: str) -> None:
+    """In a running process, on a thread of its own."""
+    _join(address, launch=False)
+
+
+def _join(address: str, launch: bool) -> bool:
+    try:
+        channel = SocketChannel(address)
+    except OSError:
+        return False  # The debug session is over, and this process was meant to outlive it.
+    channel.event("breakwater/hello", _describe())
+    request = channel.receive()
+    if request is None:
+        return False
+    options = request["arguments"]
+    try:
+        debugger = loader.load(options["debugpy"], pinned=options["pinned"])
+        from .session import Session
+
+        session = Session(channel, debugger, launch, on_fork=lambda: _join(address, launch))
+    except Exception as error:
+        channel.refuse(request, f"{type(error).__name__}: {error}")
+        channel.receive()  # The worker either ends this process or lets it go by closing.
+        return False
+    channel.respond(request, {})
+    session.serve(channel)
+    return True
+
+
+def _describe() -> Message:
+    installed = (entry for entry in sys.path if os.path.isdir(os.path.join(entry, "debugpy", "_vendored")))
+    return {
+        "pid": os.getpid(),
+        "executable": sys.executable,
+        "version": sys.version_info[:2],
+        "abi": _imp.extension_suffixes()[0],
+        "library": os.path.dirname(os.__file__),
+        "installed": next(installed, None),
+    }
+
+
+def _is_auxiliary() -> bool:
+    if os.path.basename(sys.argv[0]) in FRONT_ENDS:
+        return True
+    command = " ".join(getattr(sys, "orig_argv", ()))
+    return sys.argv[0] == "-c" and any(f"from {service} import" in command for service in SERVICES)
+
+
+def _unload_shadowed(names: set[str]) -> None:
+    """The program's own `queue.py` must win over the standard module of that name that the debugger imported."""
+    script = sys.argv[0]
+    try:
+        entries = os.listdir("." if script in ("-m", "-c", "") else os.path.dirname(os.path.realpath(script)))
+    except OSError:
+        return
+    own = {entry[:-3] for entry in entries if entry.endswith(".py")}
+    for name in names:
+        if name.partition(".")[0] in own:
+            del sys.modules[name]

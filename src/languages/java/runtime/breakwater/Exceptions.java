@@ -1,0 +1,127 @@
+package breakwater;
+
+import com.sun.jdi.*;
+import com.sun.jdi.event.*;
+import com.sun.jdi.request.ExceptionRequest;
+import java.nio.file.Path;
+import java.util.*;
+
+/** Stops where an exception is thrown, and describes it. */
+final class Exceptions implements Verdict.Listener {
+  /** Class loading throws and catches all the time. */
+  private static final List<String> NOISY =
+      List.of("jdk.internal.loader.*", "java.lang.ClassLoader", "java.net.URLClassLoader");
+  /** Each handled exception costs a round trip. After this many from one class, the JVM's word is taken. */
+  private static final int MAX_HANDLED = 1000;
+  private static final int MAX_CAUSES = 8;
+  private static final int MAX_MESSAGE = 2000;
+
+  private final Target target;
+  private final Escape escape;
+  /** By thread, so that one that is wrapped or thrown again on its way out stops only once. */
+  private final Map<ThreadReference, ObjectReference> reported = new HashMap<>();
+  private final List<ExceptionRequest> requests = new ArrayList<>();
+  /** How many handled exceptions each class has thrown, and the classes that are past the limit. */
+  private final Map<String, Integer> handled = new HashMap<>();
+  private final List<String> busy = new ArrayList<>();
+  private String mode;
+
+  Exceptions(Target target) {
+    this.target = target;
+    this.escape = new Escape(target);
+  }
+
+  static ExceptionRequest request(Target target, boolean caught, boolean uncaught) {
+    ExceptionRequest request = target.requests.createExceptionRequest(null, caught, uncaught);
+    NOISY.forEach(request::addClassExclusionFilter);
+    return request;
+  }
+
+  void setMode(String mode) {
+    this.mode = mode;
+    listen();
+  }
+
+  /** To the JVM, a `finally` block or a test runner catches too, so caught ones have to be looked at. */
+  private void listen() {
+    target.requests.deleteEventRequests(requests);
+    requests.clear();
+    if (mode.equals("none")) return;
+    ExceptionRequest caught = request(target, true, false);
+    if (mode.equals("uncaught")) busy.forEach(caught::addClassExclusionFilter);
+    requests.add(target.enable(caught, this));
+    requests.add(target.enable(request(target, false, true), this));
+  }
+
+  @Override
+  public void on(LocatableEvent located, Verdict verdict) throws IncompatibleThreadStateException {
+    ExceptionEvent event = (ExceptionEvent) located;
+    boolean all = mode.equals("all");
+    if (!(all ? escape.reachesUser(event) : escape.isUnhandled(event))) {
+      if (!all) countHandled(event);
+      return;
+    }
+    ObjectReference earlier = reported.put(event.thread(), event.exception());
+    boolean wrapped = !all && causes(event.exception()).contains(earlier);
+    if (!wrapped && !event.exception().equals(earlier)) verdict.stop("exception");
+  }
+
+  private void countHandled(ExceptionEvent event) {
+    String thrower = event.location().declaringType().name();
+    if (handled.merge(thrower, 1, Integer::sum) != MAX_HANDLED) return;
+    busy.add(thrower);
+    listen();
+  }
+
+  Json describe(Frame frame) {
+    ObjectReference exception = reported.get(frame.thread);
+    if (exception == null) throw new Failure("state", "This thread has not stopped at an exception.");
+    List<Json> causes = new ArrayList<>();
+    for (ObjectReference cause : causes(exception)) causes.add(withOrigin(summary(cause, frame), cause, frame));
+    return summary(exception, frame).with("causes", causes.isEmpty() ? null : causes);
+  }
+
+  private static List<ObjectReference> causes(ObjectReference exception) {
+    List<ObjectReference> chain = new ArrayList<>(List.of(exception));
+    while (chain.size() <= MAX_CAUSES) {
+      ObjectReference last = chain.get(chain.size() - 1);
+      boolean reflective = last.referenceType().name().equals("java.lang.reflect.InvocationTargetException");
+      Value cause = reflective ? Types.field(last, "target") : throwableField(last, "cause");
+      if (cause == null || chain.contains(cause)) break;
+      chain.add((ObjectReference) cause);
+    }
+    return chain.subList(1, chain.size());
+  }
+
+  /** Throwable's own, which a subclass may hide with a field of the same name. */
+  static Value throwableField(ObjectReference exception, String name) {
+    return exception.getValue(Types.loaded(exception.referenceType(), "java.lang.Throwable").fieldByName(name));
+  }
+
+  private static Json summary(ObjectReference exception, Frame frame) {
+    Value message;
+    try {
+      // A NullPointerException works out its message only when asked.
+      message = new Calls(frame).call(exception, "getMessage");
+    } catch (Failure cannotRun) {
+      message = throwableField(exception, "detailMessage");
+    }
+    String text = message == null ? "" : Text.of(message).slice(0, MAX_MESSAGE);
+    return Json.of("type", exception.referenceType().name()).with("message", text);
+  }
+
+  /** Adds the innermost place in the project from the exception's stack trace. */
+  private Json withOrigin(Json summary, ObjectReference exception, Frame frame) {
+    try {
+      for (Value element : ((ArrayReference) new Calls(frame).call(exception, "getStackTrace")).getValues()) {
+        String className = ((StringReference) Types.field(element, "declaringClass")).value();
+        ReferenceType type = Types.loaded(exception.referenceType(), className);
+        Path file = type == null ? null : target.fileOf(type);
+        if (file != null) return summary.with("file", file.toString()).with("line", Types.intField(element, "lineNumber"));
+      }
+    } catch (Failure cannotRun) {
+      // The cause is still worth showing.
+    }
+    return summary;
+  }
+}

@@ -1,0 +1,92 @@
+package breakwater;
+
+import com.sun.jdi.*;
+import java.util.*;
+import java.util.concurrent.*;
+
+/** Runs the program's code on one stopped thread, within a deadline, while the others stay as they are. */
+final class Invoker {
+  /** How long an overdue call gets to end once it has been aborted. */
+  private static final int ABORT_MS = 2000;
+
+  private final VirtualMachine vm;
+  private final ExecutorService pool = Executors.newCachedThreadPool();
+  private final Set<ThreadReference> busy = ConcurrentHashMap.newKeySet();
+  private final List<ObjectReference> kept = new ArrayList<>();
+  /** Counts the times that the program was let run. */
+  private volatile int runs;
+
+  Invoker(VirtualMachine vm) {
+    this.vm = vm;
+  }
+
+  boolean isBusy(ThreadReference thread) {
+    return busy.contains(thread);
+  }
+
+  /** Nothing in the program refers to what an evaluation makes, so it is held until the program moves on. */
+  <V extends Value> V keep(V value) {
+    if (value instanceof ObjectReference) {
+      ((ObjectReference) value).disableCollection();
+      kept.add((ObjectReference) value);
+    }
+    return value;
+  }
+
+  void release() {
+    runs++;
+    kept.forEach(ObjectReference::enableCollection);
+    kept.clear();
+  }
+
+  Value run(Frame frame, Callable<Value> call) throws InvocationException, ClassNotLoadedException {
+    ThreadReference thread = frame.thread;
+    frame.checkDeadline();
+    if (isBusy(thread) || thread.suspendCount() != 1) throw cannotCall();
+    busy.add(thread);
+    int run = runs;
+    Future<Value> result =
+        pool.submit(
+            () -> {
+              try {
+                return call.call();
+              } finally {
+                busy.remove(thread);
+                // The JVM suspends the thread again after a call, even if all else has moved on since.
+                if (runs != run) thread.resume();
+              }
+            });
+    try {
+      return keep(result.get(frame.remainingMs(), TimeUnit.MILLISECONDS));
+    } catch (TimeoutException | InterruptedException late) {
+      throw abort(thread, result);
+    } catch (ExecutionException failed) {
+      Throwable cause = failed.getCause();
+      if (cause instanceof InvocationException) throw (InvocationException) cause;
+      if (cause instanceof ClassNotLoadedException) throw (ClassNotLoadedException) cause;
+      throw cause instanceof IncompatibleThreadStateException ? cannotCall() : Failure.from(cause);
+    }
+  }
+
+  private static Failure cannotCall() {
+    return new Failure(
+        "The JVM can call methods only on the thread that a breakpoint or step has stopped. "
+            + "Read fields instead, or step this thread first.");
+  }
+
+  /** Throws an error into the thread. None can be made now, but the JVM keeps some of this kind in stock. */
+  private Failure abort(ThreadReference thread, Future<Value> result) {
+    try {
+      thread.stop(vm.classesByName("java.lang.OutOfMemoryError").get(0).instances(1).get(0));
+      result.get(ABORT_MS, TimeUnit.MILLISECONDS);
+    } catch (ExecutionException ended) {
+      // As intended.
+    } catch (TimeoutException | InterruptedException | InvalidTypeException | RuntimeException stuck) {
+      return new Failure(
+          "timeout",
+          "It did not finish in time and is still running; it may need a lock that a paused thread holds. "
+              + "This thread cannot be inspected until then: continue, or restart.");
+    }
+    return Frame.overdue();
+  }
+}

@@ -1,0 +1,127 @@
+package breakwater;
+
+import com.sun.jdi.*;
+import com.sun.jdi.event.*;
+import java.util.*;
+
+/** Runs conditions, hit rules, records, logs and traces here, as protocol/breakpoints.ts defines them. */
+final class Probes {
+  private static final class Tally {
+    int passes;
+    int hits;
+    int errors;
+    String error;
+    /** Its traced calls that have not ended, by thread. */
+    final Map<ThreadReference, Integer> depths = new HashMap<>();
+
+    Json event(int id) {
+      return Json.of("id", id).with("passes", passes).with("hits", hits).with("errors", errors).with("error", error);
+    }
+  }
+
+  private final Target target;
+  private final CallWatch calls;
+  private final Map<Integer, Tally> tallies = new HashMap<>();
+
+  Probes(Target target, CallWatch calls) {
+    this.target = target;
+    this.calls = calls;
+  }
+
+  void run(Json site, LocatableEvent event, Verdict verdict) throws IncompatibleThreadStateException {
+    Frame frame = new Frame(target, event.thread());
+    for (Json probe : site.list("probes", Json.class)) {
+      int id = probe.integer("id", 0);
+      Tally tally = tallies.computeIfAbsent(id, unused -> new Tally());
+      tally.passes++;
+      boolean hit = holds(probe.string("condition"), frame, tally) && matches(probe.object("hit"), ++tally.hits);
+      Json report = tally.event(id);
+      if (hit) takeNotes(probe, frame, tally, report);
+      send(report);
+      if (!hit || !probe.flag("stops")) continue;
+      verdict.sites.add(site.string("key"));
+      verdict.probes.add(id);
+      verdict.stop(event instanceof ModificationWatchpointEvent ? "data" : "breakpoint");
+      if (event instanceof ModificationWatchpointEvent) {
+        ModificationWatchpointEvent write = (ModificationWatchpointEvent) event;
+        Preview preview = new Preview(frame);
+        verdict.data =
+            Json.of("name", site.object("place").string("name"))
+                .with("old", preview.line(write.valueCurrent()))
+                .with("new", preview.line(write.valueToBe()));
+      }
+    }
+  }
+
+  private static boolean holds(String condition, Frame frame, Tally tally) {
+    try {
+      return condition == null || new Interpreter(frame).test(condition);
+    } catch (Failure failure) {
+      if (tally.errors++ == 0) tally.error = failure.getMessage();
+      return false;
+    }
+  }
+
+  private static boolean matches(Json rule, int hits) {
+    if (rule == null) return true;
+    int n = rule.integer("n", 1);
+    switch (rule.string("op")) {
+      case "==":
+        return hits == n;
+      case ">=":
+        return hits >= n;
+      case "<=":
+        return hits <= n;
+      default:
+        return hits % n == 0;
+    }
+  }
+
+  private void takeNotes(Json probe, Frame frame, Tally tally, Json report) throws IncompatibleThreadStateException {
+    if (probe.has("record")) {
+      List<String> values = new ArrayList<>();
+      for (String expression : probe.list("record", String.class)) values.add(show(expression, frame, true));
+      report.with("values", values);
+    }
+    if (probe.has("log")) {
+      StringBuilder message = new StringBuilder();
+      for (Json part : probe.list("log", Json.class)) {
+        message.append(part.has("text") ? part.string("text") : show(part.string("expression"), frame, false));
+      }
+      report.with("log", message.toString());
+    }
+    if (probe.flag("trace")) report.with("call", trace(probe.integer("id", 0), frame, tally));
+  }
+
+  private Json trace(int id, Frame frame, Tally tally) throws IncompatibleThreadStateException {
+    Json args = new Json();
+    Preview preview = new Preview(frame);
+    frame.arguments().forEach((name, value) -> args.with(name, preview.line(value)));
+    ThreadReference thread = frame.thread;
+    calls.unwind(thread, thread.frameCount() - 1);
+    int hit = tally.hits;
+    calls.watch(
+        thread,
+        0,
+        (returned, threw) -> {
+          tally.depths.computeIfPresent(thread, (unused, open) -> open == 1 ? null : open - 1);
+          String value = returned == null && threw == null ? "void" : returned;
+          send(tally.event(id).with("result", Json.of("hit", hit).with("returned", value).with("threw", threw)));
+        });
+    return Json.of("args", args).with("depth", tally.depths.merge(thread, 1, Integer::sum) - 1);
+  }
+
+  private static String show(String expression, Frame frame, boolean quoted) {
+    try {
+      Value value = new Interpreter(frame).run(expression);
+      if (quoted || !(value instanceof StringReference)) return new Preview(frame).line(value);
+      return Text.of(value).slice(0, Inspector.TEXT_PAGE);
+    } catch (Failure failure) {
+      return "<error: " + failure.getMessage() + ">";
+    }
+  }
+
+  private void send(Json event) {
+    target.send("probe", Json.of("probe", event));
+  }
+}

@@ -1,0 +1,50 @@
+package breakwater;
+
+import com.sun.source.tree.*;
+import java.util.*;
+import javax.tools.Diagnostic;
+
+/** What the caller typed, parsed: an expression, or statements that may end in one. */
+final class Snippet {
+  private static final int CACHED = 200;
+  private static final Map<String, Snippet> CACHE = new HashMap<>();
+
+  final Javac.Parsed parsed;
+  final List<? extends Tree> parts;
+
+  private Snippet(Javac.Parsed parsed, List<? extends Tree> parts) {
+    this.parsed = parsed;
+    this.parts = parts;
+  }
+
+  static synchronized Snippet of(String text) {
+    if (CACHE.size() > CACHED) CACHE.clear();
+    return CACHE.computeIfAbsent(text, Snippet::parse);
+  }
+
+  ExpressionTree expression() {
+    if (parts.size() == 1 && parts.get(0) instanceof ExpressionTree) return (ExpressionTree) parts.get(0);
+    throw new Failure("this is not an expression");
+  }
+
+  private static Snippet parse(String text) {
+    Javac.Parsed expression = Javac.parse("class S { Object value = (" + text + "\n); }");
+    if (expression.errors.isEmpty()) {
+      return new Snippet(expression, List.of(((VariableTree) member(expression)).getInitializer()));
+    }
+    Javac.Parsed block = Javac.parse("class S { {" + text + "\n; } }");
+    for (Diagnostic<?> error : block.errors) {
+      // A bare expression among statements is welcome here. The parser keeps it, as an erroneous tree.
+      if (error.getCode().equals("compiler.err.not.stmt")) continue;
+      Diagnostic<?> telling = text.contains(";") ? error : expression.errors.get(0);
+      throw new Failure("syntax error: " + telling.getMessage(Locale.ROOT));
+    }
+    List<StatementTree> statements = new ArrayList<>(((BlockTree) member(block)).getStatements());
+    statements.removeIf(statement -> statement instanceof EmptyStatementTree);
+    return new Snippet(block, statements);
+  }
+
+  private static Tree member(Javac.Parsed parsed) {
+    return ((ClassTree) parsed.unit.getTypeDecls().get(0)).getMembers().get(0);
+  }
+}

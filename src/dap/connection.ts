@@ -93,7 +93,7 @@ export class DapConnection {
     if (message.type === 'response') {
       const response = message as DebugProtocol.ErrorResponse;
       const waiting = this.#pending.get(response.request_seq);
-      if (response.success) waiting?.resolve(response.body ?? {});
+      if (response.success) waiting?.resolve((message as { body?: unknown }).body ?? {});
       else waiting?.reject(debuggerError(refusalText(response)));
     } else if (message.type === 'event') {
       const { event, body } = message as { event: string; body?: unknown };

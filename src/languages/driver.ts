@@ -130,6 +130,8 @@ export interface Driver {
   exception(stop: DriverStop, frames: DriverFrame[]): Promise<ExceptionInfo>;
   /** What the call that a `step_out` left has returned. */
   returned(frame: DriverFrame): Promise<string | undefined>;
+  /** Loads changed code into the running program, and names what was replaced. */
+  reload?(): Promise<string[]>;
   /** The text of a frame's source, when it is in no local file. */
   source(frame: DriverFrame): Promise<string | undefined>;
   /** `address` is a number or an expression; `start` and `count` are in bytes. */

@@ -18,6 +18,8 @@ export interface Invocation {
 
 export interface LaunchPlan extends Invocation {
   stopOnEntry: boolean;
+  /** Absolute. A hint to what the caller is interested in. */
+  breakpointFiles: string[];
   /** The caller's `adapter_options`, to be laid over the debugger's launch arguments. */
   options: Record<string, unknown>;
 }
@@ -57,6 +59,8 @@ export interface Language {
   readonly aliases: readonly string[];
   /** Of its source files, with the dot. The breakpoints' files decide when no language knows the command. */
   readonly extensions: readonly string[];
+  /** It recognises any binary, so breakpoints in another language's files overrule it. */
+  readonly lastResort?: boolean;
   /** Whether this command is this language's. Cheap: it may read a file's first bytes, but runs nothing. */
   recognises(invocation: Invocation): boolean;
   recognisesTarget?(clues: AttachClues): boolean;
@@ -115,6 +119,8 @@ export interface Host {
   /** Gives a step of the start its deadline. The error says `what` did not happen, with the debugger's stderr. */
   expect<T>(step: Promise<T>, what: string): Promise<T>;
 
+  /** Names the language more exactly than `Language.name` does. */
+  identify(name: string): void;
   /** Names the program's pid, when the debugger started it or it is attached to. */
   programStarted(pid: number): void;
   /** The end of a program that `spawnProgram` did not start. Give only what was observed. */

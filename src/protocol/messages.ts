@@ -69,6 +69,8 @@ export interface ResumeRequest {
   count?: number;
   until?: string;
   runTo?: { file: string; line: number };
+  /** The caller has seen no stop. If one has just happened, it must not be run past. */
+  whileRunning?: boolean;
 }
 
 /** One stop, finished: all that a report says about it. */
@@ -119,6 +121,8 @@ export interface Methods {
     FrameAddress & Page & { expressions: string[]; depth?: number; timeoutMs: number },
     Evaluation[],
   ];
+  /** The names of what was reloaded. */
+  reload: [Record<string, never>, string[]];
   input: [{ text?: string; eof?: boolean }, null];
   /** Does nothing, but like every response it brings the feed up to date. */
   flush: [Record<string, never>, null];
@@ -171,3 +175,7 @@ export type WorkerMessage = { feed?: Feed } & (
   | { kind: 'pong' }
   | { kind: 'log'; level: LogLevel; message: string }
 );
+
+/** How much of the program's output is kept: its start, and its latest part. */
+export const OUTPUT_HEAD_BYTES = 64 * 1024;
+export const OUTPUT_TAIL_BYTES = 2 * 1024 * 1024;

@@ -74,6 +74,9 @@ export interface RecordRow {
   depth?: number;
   returned?: string;
   threw?: string;
+  /** How many rows follow that are not listed: equal to this one, then different from it. */
+  repeats?: number;
+  skipped?: number;
 }
 
 export interface Records {

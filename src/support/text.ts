@@ -43,7 +43,13 @@ export class Tail {
   constructor(private readonly limit = 2000) {}
 
   add(chunk: string | Buffer): void {
-    this.#text = (this.#text + chunk.slice(-this.limit).toString()).slice(-this.limit);
+    const text = typeof chunk === 'string' ? chunk : chunk.subarray(-this.limit).toString();
+    this.#text += text;
+    if (this.#text.length > this.limit) this.#text = this.#text.slice(-this.limit);
+  }
+
+  get whole(): string {
+    return this.#text;
   }
 
   toString(): string {

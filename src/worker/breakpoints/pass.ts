@@ -1,0 +1,98 @@
+// Runs probes for debuggers that cannot: the program has stopped at the site, and the worker decides.
+import type { DriverFrame, Site } from '../../languages/driver.js';
+import { hitMatches, type Probe, type ProbeEvent } from '../../protocol/breakpoints.js';
+import { isKind, messageOf } from '../../protocol/errors.js';
+import { ignore } from '../../support/async.js';
+import { clip } from '../../support/text.js';
+import type { Halt } from '../execution/halt.js';
+import type { BreakpointTable } from './table.js';
+import type { Tally } from './tally.js';
+
+const EVALUATION = { depth: 0, start: 0, count: 200, timeoutMs: 5000 };
+
+/** The sites at a stop: those that the debugger names, else those at the top frame. */
+export async function sitesAt(halt: Halt, table: BreakpointTable): Promise<Site[]> {
+  const named = halt.stop.sites;
+  if (named) return table.sites.filter((site) => named.includes(site.key));
+  const top = await halt.top();
+  const onLine = table.sites.filter((site) => {
+    const bound = table.bindingOf(site);
+    if (site.place.kind !== 'line' || !top) return false;
+    return (
+      top.line === (bound?.line ?? site.place.line) &&
+      (top.file === site.place.file || top.file === bound?.file)
+    );
+  });
+  if (onLine.length > 0 || halt.stop.reason === 'step') return onLine;
+  return table.sites.filter(({ place }) =>
+    halt.stop.reason === 'data'
+      ? place.kind === 'data'
+      : place.kind === 'function' && namesFunction(place.name, top),
+  );
+}
+
+function namesFunction(name: string, frame: DriverFrame | undefined): boolean {
+  const last = name.split(/[.:#]+/).at(-1) ?? name;
+  return frame?.function.split(/\W+/).includes(last) ?? false;
+}
+
+/** Makes one pass of a probe, and says whether the program should stay stopped. */
+export async function runProbe(probe: Probe, halt: Halt, tally: Tally): Promise<boolean> {
+  const { link } = halt;
+  const frame = await halt.top();
+  if (!frame) return probe.stops;
+  const before = tally.countsAt(link, probe.id);
+  const event: ProbeEvent = {
+    id: probe.id,
+    passes: before.passes + 1,
+    hits: before.hits,
+    errors: before.errors,
+  };
+  try {
+    if (probe.condition === undefined || (await link.driver.test(probe.condition, frame))) event.hits++;
+  } catch (error) {
+    if (isKind(error, 'died')) throw error;
+    Object.assign(event, { errors: before.errors + 1, error: messageOf(error) });
+  }
+  const counts = event.hits > before.hits && hitMatches(probe.hit, event.hits);
+  if (counts) Object.assign(event, await takeNotes(probe, halt, frame));
+  tally.add(link, event);
+  return counts && probe.stops;
+}
+
+async function takeNotes(probe: Probe, halt: Halt, frame: DriverFrame): Promise<Partial<ProbeEvent>> {
+  const valueOf = (expression: string): Promise<string> =>
+    halt.link.driver.evaluate(expression, frame, EVALUATION).then(
+      ({ value = '', total = 0 }) =>
+        total > value.length && value.length >= EVALUATION.count ? `${value}…` : value,
+      (error: unknown) => `<error: ${clip(messageOf(error), 100)}>`,
+    );
+  const [values, log, call] = await Promise.all([
+    probe.record && Promise.all(probe.record.map(valueOf)),
+    probe.log &&
+      Promise.all(
+        probe.log.map(async (part) => ('text' in part ? part.text : unquote(await valueOf(part.expression)))),
+      ),
+    probe.trace ? describeCall(halt, frame) : undefined,
+  ]);
+  return { values, log: log?.join(''), call };
+}
+
+/** In a message, a string stands as its text. */
+function unquote(value: string): string {
+  return /^(["'])([^]*)\1$/.exec(value)?.[2] ?? value;
+}
+
+async function describeCall(halt: Halt, frame: DriverFrame): Promise<ProbeEvent['call']> {
+  const { driver } = halt.link;
+  const [locals, { frames }, listed] = await Promise.all([
+    driver.variables(frame, 'locals'),
+    halt.stack(),
+    driver.argumentsOf?.(frame).catch(ignore),
+  ]);
+  const args = locals.filter(({ name }) => listed === undefined || `, ${listed}`.includes(`, ${name}=`));
+  return {
+    args: Object.fromEntries(args.map(({ name, value }) => [name, value])),
+    depth: frames.filter((other) => other.function === frame.function).length - 1,
+  };
+}

@@ -1,0 +1,154 @@
+import type { DataSite, DriverFrame, FunctionSite, LineSite, Site } from '../../languages/driver.js';
+import type {
+  Binding,
+  ExceptionMode,
+  Observation,
+  Place,
+  PlacedBreakpoint,
+} from '../../protocol/breakpoints.js';
+import { isKind, messageOf } from '../../protocol/errors.js';
+import type { Link, Links } from '../links.js';
+import type { Tally } from './tally.js';
+
+/** The probe of a `run_to`. The caller's own ids count from 1. */
+export const RUN_TO = 0;
+
+/** Sites that a debugger takes in one request: a file's lines, the functions, or the data. */
+function groupOf(place: Place): string {
+  return place.kind === 'line' ? `line:${place.file}` : place.kind;
+}
+
+function keyOf(place: Place): string {
+  return place.kind === 'line' ? `${place.file}:${place.line}` : JSON.stringify(place);
+}
+
+/** The breakpoints that should be set, and what each connection has made of them. */
+export class BreakpointTable {
+  #sites = new Map<string, Site>();
+  #breakpoints: PlacedBreakpoint[] = [];
+  #runTo: PlacedBreakpoint | undefined;
+  readonly #bindings = new Map<string, Binding>();
+  readonly #loaded = new Set<string>();
+  /** Per connection and group, what was last sent, so that only changes are. */
+  readonly #sent = new WeakMap<Link, Map<string, string>>();
+  #reportsLoads = false;
+  readonly #filtered = new Set<string>();
+
+  constructor(
+    private readonly links: Links,
+    private readonly tally: Tally,
+    private exceptions: ExceptionMode,
+    private readonly changed: () => void,
+  ) {}
+
+  get sites(): Site[] {
+    return [...this.#sites.values()];
+  }
+
+  bindingOf(site: Site): Binding | undefined {
+    return this.#bindings.get(site.key);
+  }
+
+  /** `at` is the current stop, where names of data are looked up. */
+  async update(
+    { breakpoints, exceptions }: { breakpoints?: PlacedBreakpoint[]; exceptions?: ExceptionMode },
+    at?: { link: Link; frame: DriverFrame | undefined },
+  ): Promise<void> {
+    this.#breakpoints = breakpoints ?? this.#breakpoints;
+    this.exceptions = exceptions ?? this.exceptions;
+    this.#sites = new Map();
+    for (const { place, probe } of [...this.#breakpoints, ...(this.#runTo ? [this.#runTo] : [])]) {
+      const key = keyOf(place);
+      this.#sites.set(key, { key, place, probes: [...(this.#sites.get(key)?.probes ?? []), probe] });
+    }
+    for (const key of this.#bindings.keys()) if (!this.#sites.has(key)) this.#bindings.delete(key);
+    this.tally.expect(this.#breakpoints.map(({ probe }) => probe));
+    this.changed();
+    await Promise.all(
+      this.links.ready.map((link) => this.apply(link, link === at?.link ? at.frame : undefined)),
+    );
+  }
+
+  /** Sets or clears the breakpoint of a `run_to`, and returns how it bound. */
+  async setRunTo(target: { file: string; line: number } | undefined): Promise<Binding | undefined> {
+    if (!target && !this.#runTo) return undefined;
+    this.#runTo = target && { place: { kind: 'line', ...target }, probe: { id: RUN_TO, stops: true } };
+    await this.update({});
+    return this.#runTo && this.#bindings.get(keyOf(this.#runTo.place));
+  }
+
+  /** Brings one connection up to date. A debugger's refusal becomes the breakpoint's message. */
+  apply(link: Link, frame?: DriverFrame): Promise<void> {
+    this.#reportsLoads ||= link.driver.reportsLoads;
+    return link.configuring.run(async () => {
+      const sent = this.#sent.get(link) ?? new Map<string, string>();
+      this.#sent.set(link, sent);
+      const groups = new Set([
+        ...this.sites.map(({ place }) => groupOf(place)),
+        ...sent.keys(),
+        'exceptions',
+      ]);
+      const work = [...groups].map(async (group) => {
+        const sites = this.sites.filter(({ place }) => groupOf(place) === group);
+        const wanted = group === 'exceptions' ? this.exceptions : JSON.stringify(sites);
+        const retry = group === 'data' && frame && sites.some((site) => this.bindingOf(site)?.pending);
+        if (wanted === (sent.get(group) ?? '[]') && !retry) return;
+        sent.set(group, wanted);
+        if (group === 'exceptions') await link.driver.setExceptions(this.exceptions);
+        else await this.#send(link, group, sites, frame);
+      });
+      await Promise.all(work).catch((error: unknown) => {
+        if (!isKind(error, 'died')) throw error;
+      });
+    });
+  }
+
+  bind(key: string, binding: Binding): void {
+    // One process that has the code is enough, whatever the others say.
+    const elsewhere =
+      this.#bindings.get(key)?.verified === true && (binding.pending === true || this.links.size > 1);
+    if (!this.#sites.has(key) || (!binding.verified && elsewhere)) return;
+    this.#bindings.set(key, binding);
+    this.changed();
+  }
+
+  markLoaded(file: string): void {
+    this.#loaded.add(file);
+    this.changed();
+  }
+
+  observations(): Observation[] {
+    return this.#breakpoints.map(({ place, probe }) => {
+      const key = keyOf(place);
+      const { passes, ...counts } = this.tally.totalOf(probe.id);
+      return {
+        id: probe.id,
+        binding: this.#bindings.get(key),
+        loaded:
+          this.#reportsLoads && place.kind === 'line'
+            ? this.#loaded.has(place.file) || passes > 0
+            : undefined,
+        passes: this.#filtered.has(key) ? undefined : passes,
+        ...counts,
+      };
+    });
+  }
+
+  async #send(link: Link, group: string, sites: Site[], frame: DriverFrame | undefined): Promise<void> {
+    const { driver } = link;
+    let bindings: Binding[];
+    try {
+      if (group === 'function') bindings = await driver.setFunctionSites(sites as FunctionSite[]);
+      else if (group === 'data') bindings = await driver.setDataSites(sites as DataSite[], frame);
+      else bindings = await driver.setLineSites(group.slice('line:'.length), sites as LineSite[]);
+    } catch (error) {
+      if (isKind(error, 'died')) throw error;
+      this.#sent.get(link)?.set(group, 'refused');
+      bindings = sites.map(() => ({ verified: false, message: messageOf(error) }));
+    }
+    for (const [index, site] of sites.entries()) {
+      if (driver.runnerOf(site) === 'filtered') this.#filtered.add(site.key);
+      this.bind(site.key, bindings[index] ?? { verified: false });
+    }
+  }
+}

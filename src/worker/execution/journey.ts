@@ -1,0 +1,124 @@
+import path from 'node:path';
+import type { DriverFrame } from '../../languages/driver.js';
+import { badInput, isKind, messageOf } from '../../protocol/errors.js';
+import type { Motion, ResumeRequest } from '../../protocol/messages.js';
+import { plural } from '../../support/text.js';
+import type { Halt } from './halt.js';
+
+const UNTIL_BOUND = 1000;
+const PATH_ENDS = 10;
+
+export function isStep(motion: Motion): boolean {
+  return motion !== 'continue' && motion !== 'reverse';
+}
+
+/** How a journey came out at a stop: go on, or report it, as the goal reached or with a word on why not. */
+export type Leg = { done: false } | { done: true; reached?: boolean; note?: string };
+
+/** One `resume` request: a motion, repeated `count` times or until an expression is true. */
+export class Journey {
+  readonly motion: Motion;
+  readonly #bound: number;
+  readonly #visited: string[] = [];
+  #legs = 0;
+  #file: string | undefined;
+  /** The `until` expression's error, for as long as it has never had a value. */
+  #error: string | undefined;
+  #everEvaluated = false;
+
+  constructor(
+    readonly request: ResumeRequest,
+    private readonly startDepth = 0,
+  ) {
+    this.motion = request.motion;
+    this.#bound = request.count ?? (request.until === undefined ? 1 : UNTIL_BOUND);
+  }
+
+  /** Refuses an `until` that can never be true, before the program moves. */
+  async check(from: Halt): Promise<void> {
+    const frame = await from.top();
+    this.#file = frame?.file;
+    if (this.request.until === undefined || !frame) return;
+    await this.#test(this.request.until, from, frame);
+    if (/syntax|parse|unexpected|expected/i.test(this.#error ?? '')) {
+      throw badInput(
+        `step_until is no valid expression: ${this.#error ?? ''}. The program has not moved; correct it.`,
+      );
+    }
+  }
+
+  /** One motion has ended at `halt`. */
+  async arrive(halt: Halt): Promise<Leg> {
+    this.#legs++;
+    if (this.#bound === 1 && this.request.until === undefined) return { done: true };
+    const { frames, depth } = await halt.stack();
+    const [frame] = frames;
+    const { until } = this.request;
+    if (frame) this.#visit(frame);
+    if (until === undefined || !frame) return { done: this.#legs >= this.#bound };
+
+    const outcome = await this.#test(until, halt, frame);
+    if (outcome === true) return { done: true, reached: true };
+    const verdict = this.#everEvaluated ? 'was never true' : `always failed (${this.#error ?? ''})`;
+    if (outcome === undefined && isStep(this.motion) && depth < this.startDepth) {
+      return { done: true, note: `The function returned, and ${until} ${verdict} in it.` };
+    }
+    if (this.#legs < this.#bound) return { done: false };
+    return {
+      done: true,
+      note: `${until} ${verdict} in ${plural(this.#legs, 'step')}. Repeat, or raise count.`,
+    };
+  }
+
+  /** Said when something else stopped the program first. */
+  get unfinished(): string | undefined {
+    const { runTo, until } = this.request;
+    if (runTo) return `It stopped here before reaching ${path.basename(runTo.file)}:${runTo.line}.`;
+    if (until !== undefined) return `It stopped here before ${until} was true.`;
+    return this.#bound > 1 ? `It stopped here after ${this.#legs} of ${this.#bound} repeats.` : undefined;
+  }
+
+  /** `12 steps: 4 (5 6)×5 7`. */
+  get path(): string | undefined {
+    if (this.#visited.length < 2 || !isStep(this.motion)) return undefined;
+    const parts = foldLoops(this.#visited);
+    const brief =
+      parts.length > 2 * PATH_ENDS ? [...parts.slice(0, PATH_ENDS), '…', ...parts.slice(-PATH_ENDS)] : parts;
+    return `${plural(this.#legs, 'step')}, lines ${brief.join(' ')}`;
+  }
+
+  #visit({ file, line }: DriverFrame): void {
+    this.#visited.push(file === this.#file ? String(line) : `${path.basename(file ?? '?')}:${line ?? '?'}`);
+  }
+
+  /** Undefined when it cannot be evaluated here, as a variable may not exist yet. */
+  async #test(until: string, halt: Halt, frame: DriverFrame): Promise<boolean | undefined> {
+    try {
+      const truth = await halt.link.driver.test(until, frame);
+      this.#everEvaluated = true;
+      return truth;
+    } catch (error) {
+      if (isKind(error, 'died', 'timeout')) throw error;
+      this.#error = messageOf(error);
+      return undefined;
+    }
+  }
+}
+
+function foldLoops(lines: string[]): string[] {
+  const parts: string[] = [];
+  for (let at = 0; at < lines.length;) {
+    let best = { period: 1, turns: 1 };
+    for (let period = 1; period <= 12; period++) {
+      let matched = 0;
+      while (at + period + matched < lines.length && lines[at + matched] === lines[at + period + matched])
+        matched++;
+      const turns = 1 + Math.floor(matched / period);
+      if (turns > 1 && turns * period > best.turns * best.period) best = { period, turns };
+    }
+    const body = lines.slice(at, at + best.period).join(' ');
+    parts.push(best.turns > 1 ? `(${body})×${best.turns}` : body);
+    at += best.period * best.turns;
+  }
+  return parts;
+}

@@ -1,0 +1,125 @@
+import { isAlive } from '../../containment/identity.js';
+import { BreakwaterError, debuggerError, died, isKind, messageOf, toWire } from '../../protocol/errors.js';
+import { describeExit } from '../../protocol/exit.js';
+import type { Ending } from '../../protocol/messages.js';
+import type { Exit } from '../../protocol/results.js';
+import { delay, within } from '../../support/deadline.js';
+import { Tail } from '../../support/text.js';
+import type { Links } from '../links.js';
+
+/** How long one sign of an end waits for the others, which say more: they come by separate channels. */
+const LAST_EVENTS_MS = 300;
+const BETTER_CAUSE_MS = 1500;
+
+/** Works out why a debug session ended, from the exits and closed connections that it sees. */
+export class Fate {
+  /** Why the program will fail, if its language knows. */
+  explanation: BreakwaterError | undefined;
+  readonly #ended = new AbortController();
+  readonly #said = { debugger: new Tail(), program: new Tail(1000) };
+  /** `own`: we spawned it, so its exit will be seen. */
+  #program: { own: boolean; pid?: number } = { own: false };
+  #debuggerDeath: BreakwaterError | undefined;
+
+  constructor(
+    private readonly links: Links,
+    private readonly onEnd: (ending: Ending) => void,
+    private readonly note: (text: string) => void,
+  ) {}
+
+  get signal(): AbortSignal {
+    return this.#ended.signal;
+  }
+
+  get ownsProgram(): boolean {
+    return this.#program.own;
+  }
+
+  /** The end has begun, for a cause from outside or in. */
+  seal(): void {
+    this.#ended.abort();
+  }
+
+  heard(chunk: Buffer, from: 'debugger' | 'program'): void {
+    // Once a debugger is connected, the program's output is its own, and no clue to a failed start.
+    if (from === 'debugger' || !this.links.everOpened) this.#said[from].add(chunk);
+  }
+
+  knowProgram(pid: number): void {
+    this.#program.pid = pid;
+  }
+
+  watchProgram(exited: Promise<Exit>): void {
+    this.#program.own = true;
+    void exited.then(async (exit) => {
+      await within(this.links.allClosed(), LAST_EVENTS_MS);
+      this.#conclude(exit);
+    });
+  }
+
+  watchDebugger(exited: Promise<Exit>): void {
+    void exited.then(async (exit) => {
+      const death = died(
+        `The debugger died: it ${describeExit(exit)}. Use control {action: "restart"} to start again.`,
+      );
+      // A debugger that leaves in good order may only be ahead of its program's exit.
+      if (exit.code === 0) await delay(BETTER_CAUSE_MS, this.signal);
+      else this.#debuggerDeath = death;
+      await within(this.links.allClosed(), LAST_EVENTS_MS);
+      this.#failNow(death);
+    });
+  }
+
+  programExited(exit: Exit): void {
+    if (!this.#program.own) this.#conclude(exit);
+  }
+
+  /** With no process of ours to watch, the last connection's end is the only sign. */
+  async lastLinkClosed(): Promise<void> {
+    if (this.#program.own) return;
+    await delay(BETTER_CAUSE_MS, this.signal);
+    if (this.links.size > 0) return;
+    const { pid } = this.#program;
+    if (pid !== undefined && !isAlive(pid)) this.#conclude({});
+    else
+      this.#failNow(
+        died('The connection to the debugger was lost. Use control {action: "restart"} to start again.'),
+      );
+  }
+
+  async fail(error: unknown): Promise<void> {
+    // A closed connection is a symptom. The exit behind it says more.
+    if (isKind(error, 'died')) await delay(BETTER_CAUSE_MS, this.signal);
+    this.#failNow(error);
+  }
+
+  #conclude(exit: Exit): void {
+    if (this.#debuggerDeath && exit.code !== 0) {
+      this.#failNow(this.#debuggerDeath);
+    } else if (exit.code !== 0 && this.explanation) {
+      this.#end({ cause: 'failed', error: toWire(this.explanation), exit });
+    } else if (exit.code !== 0 && !this.links.everOpened) {
+      const cause = `The command ${describeExit(exit)} before a debugger could connect. Fix what it reports, then restart.`;
+      this.#end({ cause: 'failed', error: toWire(debuggerError(cause)), exit });
+    } else {
+      if (!this.links.everOpened)
+        this.note('No process of this language was started, so nothing was debugged.');
+      this.#end({ cause: 'exited', exit });
+    }
+  }
+
+  #failNow(error: unknown): void {
+    const { debugger: own, program } = this.#said;
+    const words = String(own) || (this.links.everOpened ? '' : String(program));
+    const quoted = isKind(error, 'died', 'debugger') && words && !error.message.includes(words);
+    const failure = quoted
+      ? new BreakwaterError(error.kind, `${messageOf(error)}\nIt wrote: ${words}`)
+      : error;
+    this.#end({ cause: 'failed', error: toWire(failure) });
+  }
+
+  #end(ending: Ending): void {
+    this.seal();
+    this.onEnd(ending);
+  }
+}

@@ -1,0 +1,148 @@
+import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer, type Socket } from 'node:net';
+import type { Driver, DriverEvents } from '../../languages/driver.js';
+import type { DebuggerStdio, Host, SpawnSpec, ToolResult } from '../../languages/language.js';
+import { debuggerError, type BreakwaterError } from '../../protocol/errors.js';
+import type { StartRequest, WorkerSettings } from '../../protocol/messages.js';
+import type { Exit } from '../../protocol/results.js';
+import { ignore } from '../../support/async.js';
+import { byDeadline } from '../../support/deadline.js';
+import { Disposer, type Cleanup } from '../../support/disposal.js';
+import type { Logger } from '../../support/logger.js';
+import type { Outbox } from '../outbox.js';
+import { Children, type Stdio } from './children.js';
+import type { Fate } from './fate.js';
+import { socketPath } from './pipes.js';
+import { ProgramIo } from './program-io.js';
+
+/** The worker's side of the language interface: processes, sockets and word to the caller. */
+export class WorkerHost implements Host {
+  readonly settings: WorkerSettings;
+  readonly scratch: string;
+  readonly root: string;
+  readonly signal: AbortSignal;
+  readonly log: Logger;
+  readonly children: Children;
+  readonly disposer = new Disposer();
+  /** Absent for an attached program, whose stdio is not ours. */
+  io: ProgramIo | undefined;
+  #sockets = 0;
+
+  constructor(
+    private readonly request: StartRequest,
+    private readonly outbox: Outbox,
+    private readonly fate: Fate,
+    readonly connect: (create: (events: DriverEvents) => Driver) => Promise<void>,
+  ) {
+    this.settings = request.settings;
+    this.scratch = request.scratch;
+    this.root = request.cwd;
+    this.signal = fate.signal;
+    this.log = outbox.log;
+    this.children = new Children(request.marks, this.signal, (role, pid) =>
+      outbox.event({ event: 'process', role, pid }),
+    );
+  }
+
+  async openIo(): Promise<ProgramIo> {
+    this.io = await ProgramIo.open(this.scratch, this.children, (chunk) => {
+      this.fate.heard(chunk, 'program');
+      this.outbox.output(chunk);
+    });
+    return this.io;
+  }
+
+  async spawnProgram(spec: SpawnSpec): Promise<ChildProcess> {
+    const child = await this.children.spawn(spec, 'program', this.#programStdio());
+    this.fate.watchProgram(child.exited);
+    return child.process;
+  }
+
+  async spawnDebugger(spec: SpawnSpec, mode: DebuggerStdio): Promise<ChildProcess> {
+    const pipes: Stdio = [mode === 'none' ? 'ignore' : 'pipe', 'pipe', 'pipe'];
+    const stdio =
+      mode === 'program'
+        ? this.#programStdio()
+        : mode === 'dap+program'
+          ? [...pipes, ...this.#programStdio()]
+          : pipes;
+    const { process, exited } = await this.children.spawn(spec, 'adapter', stdio);
+    const hear = (chunk: Buffer): void => this.fate.heard(chunk, 'debugger');
+    process.stderr?.on('data', hear);
+    if (!mode.startsWith('dap')) process.stdout?.on('data', hear);
+    this.fate.watchDebugger(exited);
+    return process;
+  }
+
+  run(spec: SpawnSpec, timeoutMs?: number): Promise<ToolResult> {
+    return this.children.run(spec, timeoutMs);
+  }
+
+  /** Runs one of the user's own commands to its end. Its output counts as the program's. */
+  async runVisibly(spec: SpawnSpec): Promise<Exit> {
+    const shared = this.io?.shared ?? 'ignore';
+    return (await this.children.spawn(spec, 'helper', ['ignore', shared, shared])).exited;
+  }
+
+  async listen(onConnection: (socket: Socket) => void): Promise<string> {
+    const address = socketPath(this.scratch, `${++this.#sockets}.sock`);
+    const server = createServer((socket) => onConnection(socket.on('error', ignore))).listen(address);
+    this.defer(() => server.close());
+    await once(server, 'listening');
+    return address;
+  }
+
+  expect<T>(step: Promise<T>, what: string): Promise<T> {
+    const ms = this.settings.startTimeoutMs;
+    return byDeadline(step, ms, () =>
+      debuggerError(`${what} within ${ms / 1000} s. Run "breakwater doctor" to check it, or restart.`),
+    );
+  }
+
+  identify(name: string): void {
+    this.outbox.event({ event: 'language', name });
+  }
+
+  programStarted(pid: number): void {
+    if (!(pid > 0)) return;
+    this.fate.knowProgram(pid);
+    this.outbox.event({
+      event: 'process',
+      role: this.request.target.kind === 'attach' ? 'attached' : 'program',
+      pid,
+    });
+  }
+
+  programExited(exit: Exit): void {
+    this.fate.programExited(exit);
+  }
+
+  explainFailure(error: BreakwaterError): void {
+    this.fate.explanation = error;
+  }
+
+  fail(error: BreakwaterError): void {
+    void this.fate.fail(error);
+  }
+
+  output(text: string): void {
+    this.outbox.output(text);
+  }
+
+  note(text: string): void {
+    this.outbox.note(text);
+  }
+
+  progress(message: string): void {
+    this.outbox.event({ event: 'progress', message });
+  }
+
+  defer(cleanup: Cleanup): void {
+    this.disposer.add(cleanup);
+  }
+
+  #programStdio(): Stdio {
+    return this.io?.stdio ?? ['ignore', 'pipe', 'pipe'];
+  }
+}

@@ -1,0 +1,83 @@
+import type { Observation } from '../protocol/breakpoints.js';
+import type { Feed, FeedRow, WorkerEvent, WorkerMessage } from '../protocol/messages.js';
+import { loggerFrom, type Logger } from '../support/logger.js';
+import { PendingOutput } from './pending-output.js';
+
+const FLUSH_MS = 20;
+/** A flooding program gets fewer turns, so that it cannot keep the server from other debug sessions. */
+const FLOOD_FLUSH_MS = 500;
+/** The server keeps the first and last 50,000 rows, so a backlog beyond this can lose its middle. */
+const MAX_PENDING_ROWS = 400_000;
+
+/** All that the worker sends. Output, rows and notes pile up, and ride on the next message or a timer. */
+export class Outbox {
+  readonly log: Logger = loggerFrom((level, message) => void this.transmit({ kind: 'log', level, message }));
+  readonly #output = new PendingOutput();
+  readonly #noted = new Set<string>();
+  #notes: string[] = [];
+  #rows: FeedRow[] = [];
+  #observe: (() => Observation[]) | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #nextFlushMs = FLUSH_MS;
+
+  constructor(private readonly transmit: (message: WorkerMessage) => Promise<void>) {}
+
+  output(chunk: Buffer | string): void {
+    this.#output.add(typeof chunk === 'string' ? Buffer.from(chunk) : chunk);
+    this.#schedule();
+  }
+
+  row(row: FeedRow): void {
+    if (this.#rows.push(row) > MAX_PENDING_ROWS)
+      this.#rows.splice(MAX_PENDING_ROWS / 4, MAX_PENDING_ROWS / 2);
+    this.#schedule();
+  }
+
+  /** Each text is sent once. */
+  note(text: string): void {
+    if (this.#noted.has(text) || this.#noted.size >= 100) return;
+    this.#noted.add(text);
+    this.#notes.push(text);
+    this.#schedule();
+  }
+
+  /** The observations have changed. They are read when the next message leaves. */
+  observed(read: () => Observation[]): void {
+    this.#observe = read;
+    this.#schedule();
+  }
+
+  event(event: WorkerEvent): void {
+    void this.send({ kind: 'event', ...event });
+  }
+
+  send(message: WorkerMessage): Promise<void> {
+    return this.transmit({ ...message, feed: this.#take() });
+  }
+
+  #schedule(): void {
+    this.#timer ??= setTimeout(() => void this.#flush(), this.#nextFlushMs);
+  }
+
+  /** The timer stays set until the write is done, so a server that does not read gets no second one. */
+  async #flush(): Promise<void> {
+    this.#nextFlushMs = this.#output.flooded ? FLOOD_FLUSH_MS : FLUSH_MS;
+    const feed = this.#take();
+    if (feed) await this.transmit({ kind: 'feed', feed });
+    this.#timer = undefined;
+    if (feed) this.#schedule();
+  }
+
+  #take(): Feed | undefined {
+    const feed: Feed = {};
+    const output = this.#output.take();
+    if (output.length > 0) feed.output = output;
+    if (this.#rows.length > 0) feed.rows = this.#rows;
+    if (this.#notes.length > 0) feed.notes = this.#notes;
+    if (this.#observe) feed.observations = this.#observe();
+    this.#rows = [];
+    this.#notes = [];
+    this.#observe = undefined;
+    return Object.keys(feed).length > 0 ? feed : undefined;
+  }
+}

@@ -1,0 +1,95 @@
+import type { DriverFrame, DriverThread } from '../../languages/driver.js';
+import { messageOf } from '../../protocol/errors.js';
+import type { Sample } from '../../protocol/messages.js';
+import type { ThreadGroup } from '../../protocol/results.js';
+import { ignore } from '../../support/async.js';
+import { TIMED_OUT, within } from '../../support/deadline.js';
+import { clip, plural } from '../../support/text.js';
+import type { Execution } from '../execution/execution.js';
+import { userFrameIndex } from '../execution/halt.js';
+import type { Link, Links } from '../links.js';
+import { toFrames } from './frames.js';
+import type { Sources } from './sources.js';
+
+const SAMPLE_MS = 4000;
+const FRAMES = 40;
+const MAX_THREADS = 2000;
+const NAMES_PER_GROUP = 1000;
+
+type Sampled = DriverThread & { frames: DriverFrame[]; link: Link };
+
+/** Where every thread is. A connection that cannot say while it runs is paused; `Execution` resumes it. */
+export async function takeSample(links: Links, execution: Execution, sources: Sources): Promise<Sample> {
+  const notes = new Set<string>();
+  const threads: Sampled[] = [];
+  const pending: string[] = [];
+  const gather = async (link: Link): Promise<void> => {
+    const { driver } = link;
+    if (!driver.sample && !execution.isStopped(link)) await execution.queue.freeze([link]);
+    const waits = driver.pending?.().then((lines) => pending.push(...lines), ignore);
+    if (driver.sample) threads.push(...(await driver.sample()).map((thread) => ({ ...thread, link })));
+    else if (execution.isStopped(link)) await readStacks(link, threads, notes);
+    else
+      notes.add(
+        'A process did not answer a pause, so its place is unknown. It may be blocked in native code.',
+      );
+    await waits;
+  };
+  const all = links.ready.map((link) =>
+    gather(link).catch((error: unknown) => {
+      if (link.phase !== 'closed') notes.add(`The threads could not be read: ${clip(messageOf(error), 300)}`);
+    }),
+  );
+  if ((await within(Promise.all(all), SAMPLE_MS)) === TIMED_OUT) {
+    notes.add(`The debugger is busy: only ${plural(threads.length, 'thread')} could be read in time.`);
+  }
+  return {
+    threads: await group([...threads], links, sources),
+    pending: pending.length > 0 ? [...pending] : undefined,
+    notes: [...notes],
+  };
+}
+
+async function readStacks(link: Link, into: Sampled[], notes: Set<string>): Promise<void> {
+  const threads = await link.driver.threads();
+  if (threads.length > MAX_THREADS)
+    notes.add(`Only the first ${MAX_THREADS} of ${threads.length} threads were read.`);
+  await Promise.all(
+    threads.slice(0, MAX_THREADS).map(async (thread) => {
+      const stack = await link.driver.stack(thread.id, 0, FRAMES).catch(ignore);
+      into.push({ ...thread, link, frames: stack?.frames ?? [] });
+    }),
+  );
+}
+
+/** Equal stacks together; those in the user's code first. */
+async function group(threads: Sampled[], links: Links, sources: Sources): Promise<ThreadGroup[]> {
+  const byStack = new Map<string, [Sampled, ...Sampled[]]>();
+  for (const thread of threads) {
+    const key = thread.frames
+      .slice(0, FRAMES)
+      .map((frame) => `${frame.function}@${frame.file ?? ''}:${frame.line ?? ''}`)
+      .join('<');
+    const members = byStack.get(key);
+    if (members) members.push(thread);
+    else byStack.set(key, [thread]);
+  }
+  const groups = await Promise.all(
+    [...byStack.values()].map(async (members): Promise<ThreadGroup> => {
+      const [{ frames, link }] = members;
+      const focus = frames[userFrameIndex(frames)];
+      const text =
+        focus && !focus.library ? (await sources.of(focus, link)).lines?.[(focus.line ?? 0) - 1] : undefined;
+      const listed = members.slice(0, NAMES_PER_GROUP);
+      return {
+        names: listed.map(({ name }) => clip(name, 60)),
+        ids: listed.map((member) => links.numberOf({ link: member.link, thread: member.id })),
+        count: members.length > listed.length ? members.length : undefined,
+        stack: toFrames(frames.slice(0, FRAMES)),
+        source: text === undefined ? undefined : clip(text.trim(), 120),
+      };
+    }),
+  );
+  const inLibrary = ({ stack }: ThreadGroup): number => Number(stack.every((frame) => frame.library));
+  return groups.sort((a, b) => inLibrary(a) - inLibrary(b));
+}

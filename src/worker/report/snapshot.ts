@@ -1,0 +1,155 @@
+import type { DriverFrame, DriverStack } from '../../languages/driver.js';
+import { isKind, messageOf, timedOut } from '../../protocol/errors.js';
+import type { Sample, Snapshot } from '../../protocol/messages.js';
+import type { Frame, Shown, SourceExcerpt, Variable } from '../../protocol/results.js';
+import { ignore } from '../../support/async.js';
+import { byDeadline } from '../../support/deadline.js';
+import { clip } from '../../support/text.js';
+import type { Arrival } from '../execution/execution.js';
+import { userFrameIndex, type Halt } from '../execution/halt.js';
+import type { Links } from '../links.js';
+import { toFrames } from './frames.js';
+import type { Sources } from './sources.js';
+
+/** No one part of a report may hold up the rest for longer. */
+const PART_MS = 15_000;
+const SHOW = { depth: 0, start: 0, count: 300, timeoutMs: 5000 };
+const OUTER_FRAMES = 30;
+const FRAMES_WITH_ARGUMENTS = 6;
+const MAX_LOCALS = 100;
+
+/** The frame that a stop is about: for a crash or a pause, the innermost one of the user's. */
+export async function focusOf({ halt, reason }: Pick<Arrival, 'halt' | 'reason'>): Promise<number> {
+  const inward = reason === 'exception' || reason === 'pause' || reason === 'data';
+  return inward ? userFrameIndex((await halt.stack()).frames) : 0;
+}
+
+/** Gathers all that a report says about a stop, with its requests in flight together. */
+export class Snapshots {
+  show: string[] = [];
+  #previous: { call: string; values: Map<string, string> } | undefined;
+  readonly #threadNames = new Map<number, string | undefined>();
+
+  constructor(
+    private readonly links: Links,
+    private readonly sources: Sources,
+    private readonly sample: () => Promise<Sample>,
+  ) {}
+
+  async take(arrival: Arrival): Promise<Snapshot> {
+    const { halt, reason, breakpoint, hit, path } = arrival;
+    const { driver } = halt.link;
+    const notes = arrival.note === undefined ? [] : [arrival.note];
+    const part = <T>(name: string, work: Promise<T> | undefined): Promise<T | undefined> | undefined =>
+      work &&
+      byDeadline(work, PART_MS, () => timedOut('the debugger took too long')).catch((error: unknown) => {
+        if (isKind(error, 'died')) throw error;
+        notes.push(`The ${name} could not be read: ${clip(messageOf(error), 200)}`);
+        return undefined;
+      });
+
+    const stack = (await part('stack', halt.stack())) ?? { frames: [], depth: 0 };
+    const index = stack.frames.length > 0 ? await focusOf(arrival) : 0;
+    const frame = stack.frames[index];
+    const thread = this.links.numberOf(halt);
+    const crashed = reason === 'exception';
+    const [locals = [], show, source, frames, exception, returned, threadName, sample] = await Promise.all([
+      part('locals', frame && driver.variables(frame, 'locals')),
+      frame && this.show.length > 0
+        ? Promise.all(this.show.map((each) => evaluateShown(each, halt, frame)))
+        : undefined,
+      frame && this.sources.of(frame, halt.link),
+      part('stack', describeStack(halt, stack, crashed)),
+      part('exception', crashed ? driver.exception(halt.stop, stack.frames) : undefined),
+      arrival.returned && frame ? driver.returned(frame).catch(ignore) : undefined,
+      this.#nameOf(halt, thread),
+      part('threads', reason === 'pause' ? this.sample() : undefined),
+    ]);
+
+    const call = [thread, stack.depth - index, frame?.function, frame?.file].join('|');
+    const sameFrame = this.#previous?.call === call;
+    const marked = sameFrame ? markChanges(locals, this.#previous?.values) : locals;
+    this.#previous = { call, values: new Map(locals.map(({ name, value }) => [name, value])) };
+    const at = { function: frames?.[index]?.function ?? '(no frame)', file: frame?.file, line: frame?.line };
+    return {
+      stop: {
+        reason,
+        ...at,
+        thread,
+        threadName,
+        frame: index,
+        breakpoint,
+        hit,
+        returned,
+        exception,
+        data: halt.stop.data,
+      },
+      source: excerpt(source?.lines, frame?.line),
+      stack: frames ?? [],
+      stackDepth: stack.depth > (frames?.length ?? 0) ? stack.depth : undefined,
+      locals: marked
+        .filter((local, position) => position < MAX_LOCALS || local.changed)
+        .slice(0, 2 * MAX_LOCALS),
+      localCount: marked.length > MAX_LOCALS ? marked.length : undefined,
+      sameFrame,
+      show,
+      path,
+      ...sample,
+      notes: [...notes, ...(source?.note ? [source.note] : []), ...(sample?.notes ?? [])],
+    };
+  }
+
+  /** Only a thread that is not plainly the program's one main thread needs naming. */
+  async #nameOf(halt: Halt, number: number): Promise<string | undefined> {
+    if (!this.#threadNames.has(number)) {
+      const threads = (await halt.link.driver.threads().catch(ignore)) ?? [];
+      const name = threads.find(({ id }) => id === halt.thread)?.name;
+      const plain = this.links.size === 1 && number === 1 && threads[0]?.id === halt.thread;
+      this.#threadNames.set(number, plain || name === undefined ? undefined : clip(name, 60));
+    }
+    return this.#threadNames.get(number);
+  }
+}
+
+async function evaluateShown(expression: string, halt: Halt, frame: DriverFrame): Promise<Shown> {
+  try {
+    const { value = '', total = 0 } = await halt.link.driver.evaluate(expression, frame, SHOW);
+    return {
+      expression,
+      value: value.length >= SHOW.count && total > value.length ? `${value}… (${total} chars)` : value,
+    };
+  } catch (error) {
+    return { expression, error: clip(messageOf(error), 200) };
+  }
+}
+
+/** The fetched frames and, of a deeper stack, the outermost too: they say how a recursion began. */
+async function describeStack(halt: Halt, stack: DriverStack, withArguments: boolean): Promise<Frame[]> {
+  const { driver } = halt.link;
+  const frames = toFrames(stack.frames);
+  const start = Math.max(stack.depth - OUTER_FRAMES, frames.length);
+  const described = withArguments
+    ? frames.filter((frame) => !frame.library).slice(0, FRAMES_WITH_ARGUMENTS)
+    : [];
+  const [outer] = await Promise.all([
+    start < stack.depth ? driver.stack(halt.thread, start, OUTER_FRAMES).catch(ignore) : undefined,
+    ...described.map(async (frame) => {
+      const args = await driver.argumentsOf?.(stack.frames[frame.index] as DriverFrame).catch(ignore);
+      if (args) frame.args = clip(args, 200);
+    }),
+  ]);
+  return [...frames, ...toFrames(outer?.frames ?? [], start)];
+}
+
+function markChanges(locals: Variable[], before: Map<string, string> | undefined): Variable[] {
+  return locals.map((local) => {
+    const previous = before?.get(local.name);
+    return previous === local.value ? local : { ...local, changed: true, previous };
+  });
+}
+
+function excerpt(lines: string[] | undefined, line: number | undefined): SourceExcerpt | undefined {
+  if (!lines || line === undefined || line > lines.length) return undefined;
+  const start = Math.max(line - 1, 1);
+  return { start, lines: lines.slice(start - 1, line + 1).map((text) => clip(text.trimEnd(), 160)) };
+}

@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { startTimeOf } from '../containment/identity.js';
+import { badInput, unsupported } from '../protocol/errors.js';
+import type { AttachTarget, StartRequest } from '../protocol/messages.js';
+import { LanguageChoice } from './choose-language.js';
+import { prepareCommand, withUsualPath } from './command/prepare.js';
+import type { WorkerHost } from './host/host.js';
+
+/** Launches the command or attaches to the target, through its language. */
+export async function startTarget(request: StartRequest, host: WorkerHost): Promise<void> {
+  const { target, cwd } = request;
+  const env = withUsualPath(request.env);
+  const options = request.adapterOptions ?? {};
+  const choice = new LanguageChoice(request, (text) => host.note(text));
+
+  if (target.kind === 'attach') {
+    checkTarget(target);
+    const language = choice.forTarget(target);
+    host.identify(language.name);
+    if (!language.attach)
+      throw unsupported(`Breakwater cannot attach to ${language.name} programs. Use launch.`);
+    if (target.pid !== undefined) host.programStarted(target.pid);
+    return language.attach({ ...target, cwd, env, options }, host);
+  }
+
+  const io = await host.openIo();
+  const { invocation, wiring } = await prepareCommand(target.command, { cwd, env }, host);
+  const language = choice.forCommand(invocation);
+  host.identify(language.name);
+  await io.wire(wiring, target.stdin);
+  const breakpointFiles = request.breakpoints.flatMap(({ place }) =>
+    'file' in place ? (place.file ?? []) : [],
+  );
+  return language.launch(
+    { ...invocation, stopOnEntry: target.stopOnEntry === true, breakpointFiles, options },
+    host,
+  );
+}
+
+function checkTarget({ pid, pidStart, core, program }: AttachTarget): void {
+  const start = pid === undefined ? undefined : startTimeOf(pid);
+  if (pid !== undefined && (start === undefined || start !== (pidStart ?? start))) {
+    throw badInput(`Process ${pid} is not running. Find the program's current pid, or launch it.`);
+  }
+  const missing = [core, program].find((file) => file !== undefined && !existsSync(file));
+  if (missing !== undefined) throw badInput(`There is no file ${missing}. Correct the path, or set cwd.`);
+}

@@ -1,0 +1,232 @@
+import { EventEmitter } from 'node:events';
+import type { Containment, Enclosure, EnclosureFacts } from '../containment/enclosure.js';
+import { died, fromWire, messageOf, timedOut, toWire, wrongState } from '../protocol/errors.js';
+import { describeExit, exitFrom } from '../protocol/exit.js';
+import type {
+  Ending,
+  Feed,
+  Method,
+  Params,
+  ParentMessage,
+  Result,
+  StartRequest,
+  WorkerEvent,
+  WorkerMessage,
+} from '../protocol/messages.js';
+import type { Reaped } from '../protocol/results.js';
+import { deferred, ignore, type Deferred } from '../support/async.js';
+import { byDeadline, within } from '../support/deadline.js';
+import { silentLogger, type Logger } from '../support/logger.js';
+import { Tail } from '../support/text.js';
+import { Heartbeat, MISSES_ALLOWED } from './heartbeat.js';
+import { leakProbe } from './leak-probe.js';
+import { Teardown, type TeardownSubject } from './teardown.js';
+import { forkWorker, hasExited, type WorkerProcess } from './worker-process.js';
+
+const REQUEST_TIMEOUT_MS = 60_000;
+/** A worker's last message and its exit come by different channels. */
+const LAST_MESSAGE_MS = 500;
+
+export interface ProxyOptions {
+  /** Names the worker in `ps` and in the log. */
+  id: string;
+  containment: Containment;
+  log?: Logger;
+  killGraceMs?: number;
+  heartbeatMs?: number;
+  /** Replace the worker's process and the OS's word on it, for faults that a real one cannot produce on demand. */
+  fork?: (id: string, enclosure: Enclosure) => WorkerProcess;
+  identify?: (pid: number) => string | undefined;
+}
+
+export type ProxyStart = Omit<StartRequest, 'scratch' | 'marks'>;
+
+export interface ProxyEvents {
+  /** `ended` comes once at most, whether the worker said it, died or stopped answering. */
+  event: [WorkerEvent];
+  feed: [Feed];
+}
+
+interface Forked extends TeardownSubject {
+  probeForLeak: () => void;
+}
+
+type ProxyState =
+  | { phase: 'new' }
+  | { phase: 'live'; forked: Forked }
+  | { phase: 'stopping'; forked?: Forked; teardown?: Teardown; stopped: Promise<Reaped[]> };
+
+/** The parent's side of one worker: forks it, talks to it, watches its health, and sees it dead. */
+export class ProxyManager extends EventEmitter<ProxyEvents> {
+  readonly #log: Logger;
+  readonly #pending = new Map<number, Deferred<unknown>>();
+  readonly #stderr = new Tail();
+  readonly #heartbeat: Heartbeat;
+  #state: ProxyState = { phase: 'new' };
+  #lastId = 0;
+
+  constructor(private readonly options: ProxyOptions) {
+    super();
+    this.#log = options.log ?? silentLogger;
+    this.#heartbeat = new Heartbeat(
+      options.heartbeatMs ?? 10_000,
+      () => this.#send({ kind: 'ping' }),
+      () => this.#fail(`The worker missed ${MISSES_ALLOWED} heartbeats in a row, and was stopped.`),
+    );
+  }
+
+  /** Forks the worker and hands it the target. All that follows, a failed start included, comes as events. */
+  start(request: ProxyStart, facts: EnclosureFacts = {}): void {
+    if (this.#state.phase !== 'new') throw wrongState('A ProxyManager starts once. Make a new one.');
+    const enclosure = this.options.containment.enclose();
+    try {
+      enclosure.describe({
+        keepChildren: request.target.kind === 'launch' && request.target.keepChildren,
+        ...facts,
+      });
+      this.#state = { phase: 'live', forked: this.#fork(enclosure) };
+    } catch (error) {
+      enclosure.release();
+      throw error;
+    }
+    const { scratch, marks } = enclosure;
+    // Heartbeats begin with the first answer, so that a slow machine's start is not taken for ill health.
+    this.request('start', { ...request, scratch, marks }, request.settings.startTimeoutMs).then(
+      () => this.isRunning() && this.#heartbeat.start(),
+      (error: unknown) => this.#fail(`The worker did not start: ${messageOf(error)}`),
+    );
+  }
+
+  async request<M extends Method>(
+    method: M,
+    params: Params<M>,
+    timeoutMs = REQUEST_TIMEOUT_MS,
+  ): Promise<Result<M>> {
+    if (this.#state.phase !== 'live') throw hasEnded();
+    const id = ++this.#lastId;
+    const response = deferred<unknown>();
+    this.#pending.set(id, response);
+    this.#send({ kind: 'request', id, method, params } as ParentMessage);
+    const late = (): Error =>
+      timedOut(`The debugger is busy: no answer in ${timeoutMs / 1000} s. Try again, or restart.`);
+    try {
+      return (await byDeadline(response.promise, timeoutMs, late)) as Result<M>;
+    } finally {
+      this.#pending.delete(id);
+    }
+  }
+
+  /** Latched. Resolves, with what outlived the program, only once the worker and all that it started are gone. */
+  stop({ endAttached = false } = {}): Promise<Reaped[]> {
+    const state = this.#state;
+    if (state.phase === 'stopping') return state.stopped;
+    this.#heartbeat.stop();
+    const forked = state.phase === 'live' ? state.forked : undefined;
+    const teardown = forked && new Teardown(forked, endAttached);
+    const stopped = teardown ? teardown.done.then(() => teardown.reaped) : Promise.resolve([]);
+    this.#state = { phase: 'stopping', forked, teardown, stopped };
+    if (forked) void teardown?.tried.then(forked.probeForLeak);
+    for (const response of this.#pending.values()) response.reject(hasEnded());
+    return stopped;
+  }
+
+  /** Drops the listeners and stops the worker. The pid stays readable, and a pending escalation stays armed. */
+  cleanup(): void {
+    this.removeAllListeners();
+    void this.stop();
+  }
+
+  /** False once the worker has died, has said that it ended, or is being stopped. */
+  isRunning(): boolean {
+    const state = this.#state;
+    return state.phase === 'live' && !hasExited(state.forked.worker) && state.forked.worker.connected;
+  }
+
+  getProxyPid(): number | undefined {
+    return this.#forked?.worker.pid;
+  }
+
+  /** Present from the first `stop` on. */
+  get teardown(): Teardown | undefined {
+    return this.#state.phase === 'stopping' ? this.#state.teardown : undefined;
+  }
+
+  /** Adds to the debug session's record on disk. */
+  describe(facts: EnclosureFacts): void {
+    this.#forked?.enclosure.describe(facts);
+  }
+
+  get #forked(): Forked | undefined {
+    return this.#state.phase === 'new' ? undefined : this.#state.forked;
+  }
+
+  #fork(enclosure: Enclosure): Forked {
+    const { id, fork = forkWorker, identify, killGraceMs: graceMs = 5000 } = this.options;
+    const log = this.#log;
+    const worker = fork(id, enclosure);
+    const closed = new Promise<void>((resolve) => worker.once('close', () => resolve()));
+    const gone = deferred();
+    const onGone = async (how: string): Promise<void> => {
+      await within(closed, LAST_MESSAGE_MS);
+      worker.stderr?.destroy();
+      gone.resolve();
+      const said = String(this.#stderr);
+      this.#fail(`The worker died: it ${how}.${said && `\nIt wrote: ${said}`}`);
+    };
+    worker.once('exit', (code, signal) => void onGone(describeExit(exitFrom(code, signal))));
+    worker.on(
+      'error',
+      (error) => worker.pid === undefined && void onGone(`could not be forked (${error.message})`),
+    );
+    worker.on('message', (message) => this.#receive(message as WorkerMessage, enclosure));
+    worker.stderr?.on('error', ignore).on('data', (chunk: Buffer) => {
+      this.#stderr.add(chunk);
+      log.debug(`${id}: worker stderr: ${chunk.toString().trimEnd()}`);
+    });
+    if (worker.pid !== undefined) enclosure.track('worker', worker.pid);
+    const probeForLeak = worker.pid === undefined ? ignore : leakProbe(worker.pid, log, identify);
+    return { id, worker, gone: gone.promise, enclosure, log, graceMs, probeForLeak };
+  }
+
+  #send(message: ParentMessage): void {
+    const worker = this.#forked?.worker;
+    if (worker?.connected && !hasExited(worker)) worker.send(message, ignore);
+  }
+
+  #receive(message: WorkerMessage, enclosure: Enclosure): void {
+    if (message.feed) this.emit('feed', message.feed);
+    if (message.kind === 'pong') {
+      this.#heartbeat.answered();
+    } else if (message.kind === 'log') {
+      this.#log[message.level](`${this.options.id}: ${message.message}`);
+    } else if (message.kind === 'response') {
+      const response = this.#pending.get(message.id);
+      if (message.error) response?.reject(fromWire(message.error));
+      else response?.resolve(message.result);
+    } else if (message.kind === 'event') {
+      const { kind, feed, ...event } = message;
+      // A pid is recorded even when it comes during the teardown.
+      if (event.event === 'process') enclosure.track(event.role, event.pid);
+      if (event.event === 'ended') this.#end(event.ending);
+      else if (this.#state.phase === 'live' || event.event === 'process') this.emit('event', event);
+    }
+  }
+
+  #fail(cause: string): void {
+    this.#end({
+      cause: 'failed',
+      error: toWire(died(`${cause} Use control {action: "restart"} to start again.`)),
+    });
+  }
+
+  /** A worker's word that it has ended is no evidence, so it is stopped like any other. */
+  #end(ending: Ending): void {
+    if (this.#state.phase !== 'live') return;
+    void this.stop();
+    this.emit('event', { event: 'ended', ending });
+  }
+}
+
+function hasEnded(): Error {
+  return died('The program has ended, or its worker has. Call control {action: "wait"} to see how.');
+}

@@ -1,0 +1,57 @@
+#!/usr/bin/env node
+import { Command, Option } from 'commander';
+import { messageOf } from '../protocol/errors.js';
+import { LOG_LEVELS } from '../support/logger.js';
+import { VERSION } from '../support/version.js';
+import { createApp, type CommonFlags } from './app.js';
+import { codeForSignal, OWN_FAILURE, runOnce, type RunFlags } from './run.js';
+
+const program = new Command('breakwater')
+  .description('An MCP debugging server: one call runs a command under its real debugger.')
+  .version(VERSION)
+  .enablePositionalOptions()
+  .showHelpAfterError('(breakwater --help lists the commands)');
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function command(name: string, description: string): Command {
+  return program
+    .command(name, { isDefault: name === 'stdio' })
+    .description(description)
+    .option('--log-file <file>', 'append the log to this file')
+    .addOption(
+      new Option('--log-level <level>', 'default: info in a file, warn on stderr').choices(LOG_LEVELS),
+    )
+    .option('--adapters <file>', 'further debuggers, declared in JSON')
+    .option('--no-mask', 'show secrets as they are');
+}
+
+function server(name: string, description: string): Command {
+  return command(name, description).option(
+    '--structured',
+    'add structuredContent and outputSchema to the tools',
+  );
+}
+
+server('stdio', 'serve MCP over stdio (the default)').action(async (flags: CommonFlags) => {
+  (await import('./stdio.js')).runStdio(createApp(flags));
+});
+
+command('run', "debug one command without MCP: print each stop, run to the end, exit with the program's code")
+  .argument('<command...>', 'the command to debug, after --')
+  .option('-b, --break <file:line>', 'report each time this line is reached', collect)
+  .option('--record <file:line=expr>', 'tabulate an expression at this line', collect)
+  .option('--show <expr>', 'show an expression at every stop', collect)
+  .option('--json', 'print each report as one line of JSON')
+  .passThroughOptions()
+  .action(async (words: string[], flags: CommonFlags & RunFlags) => {
+    const app = createApp(
+      { logLevel: flags.logFile === undefined ? 'error' : undefined, ...flags },
+      codeForSignal,
+    );
+    await app.exit(await runOnce(app, words, flags), 'the program has ended');
+  });
+
+program.parseAsync().catch((error: unknown) => {
+  process.stderr.write(`breakwater: ${messageOf(error)}\n`, () => process.exit(OWN_FAILURE));
+});

@@ -1,0 +1,108 @@
+// Forgives a call's arguments where their meaning is certain, and explains the rest.
+import type * as z from 'zod';
+import { badInput } from '../protocol/errors.js';
+import { clip, nearest } from '../support/text.js';
+import type { JsonSchema } from './json-schema.js';
+
+const SYNONYMS: Record<string, string> = {
+  step_over: 'next',
+  over: 'next',
+  step_into: 'step_in',
+  into: 'step_in',
+  out: 'step_out',
+  finish: 'step_out',
+  resume: 'continue',
+  reverse_continue: 'reverse',
+  variables: 'locals',
+  backtrace: 'stack',
+  raised: 'all',
+  unhandled: 'uncaught',
+};
+
+export function parseArguments<T extends z.ZodType>(
+  tool: string,
+  given: unknown,
+  type: T,
+  schema: JsonSchema,
+): z.infer<T> {
+  const result = type.safeParse(coerce(given ?? {}, schema, tool));
+  if (result.success) return result.data;
+  const problems = result.error.issues.slice(0, 3).map((issue) => {
+    const name = issue.path
+      .map((part) => (typeof part === 'number' ? `[${part}]` : `.${String(part)}`))
+      .join('');
+    const missing = issue.message.endsWith('received undefined');
+    return `${name.slice(1) || 'the arguments'}${missing ? ' is required' : `: ${issue.message}`}`;
+  });
+  throw badInput(`${problems.join('; ')}. Correct it and call ${tool} again.`);
+}
+
+function coerce(value: unknown, schema: JsonSchema, where: string): unknown {
+  switch (schema.type) {
+    case 'integer':
+    case 'number':
+      return typeof value === 'string' && /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
+    case 'boolean':
+      return typeof value === 'string' && /^(true|false)$/i.test(value.trim()) ? /true/i.test(value) : value;
+    case 'string':
+      if (typeof value === 'number' || typeof value === 'boolean') return String(value);
+      return typeof value === 'string' && schema.enum ? toChoice(value, schema.enum) : value;
+    case 'array':
+      return toList(value, schema.items ?? {}).map((item, index) =>
+        coerce(item, schema.items ?? {}, `${where}[${index}]`),
+      );
+    case 'object':
+      return toObject(value, schema, where);
+    default:
+      return value;
+  }
+}
+
+function toChoice(value: string, choices: string[]): string {
+  const word = value
+    .trim()
+    .replace(/(?<=[a-z])(?=[A-Z])|[ -]/g, '_')
+    .toLowerCase();
+  return [word, SYNONYMS[word]].find((each) => each !== undefined && choices.includes(each)) ?? value;
+}
+
+function decoded(value: unknown): unknown {
+  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
+  try {
+    return JSON.parse(value);
+  } catch {
+    return value;
+  }
+}
+
+function toList(value: unknown, items: JsonSchema): unknown[] {
+  const list = decoded(value);
+  if (!Array.isArray(list)) return [value];
+  // As an expression, "[1, 2]" is one item: only a list of strings is an encoded list of them.
+  const encoded = list !== value && items.type === 'string';
+  return encoded && !list.every((item) => typeof item === 'string')
+    ? [value]
+    : list.filter((item) => item !== null);
+}
+
+function toObject(given: unknown, { properties }: JsonSchema, where: string): unknown {
+  const value = decoded(given);
+  const place =
+    typeof value === 'string' && properties?.line ? /^(.+?):(\d+)(?::\d+)?$/.exec(value.trim()) : null;
+  if (place) return { file: place[1], line: Number(place[2]) };
+  if (typeof value === 'string' && properties?.line) {
+    throw badInput(`"${clip(value, 80)}" is no breakpoint. Use "FILE:LINE", {file, text} or {function}.`);
+  }
+  if (typeof value !== 'object' || value === null || Array.isArray(value) || !properties) return value;
+
+  const fields = Object.entries(value).filter(([, field]) => field !== null && field !== undefined);
+  return Object.fromEntries(
+    fields.map(([name, field]) => {
+      const known = Object.keys(properties);
+      if (known.includes(name)) return [name, coerce(field, properties[name] ?? {}, name)];
+      throw badInput(
+        `${where} has no argument "${clip(name, 40)}". Did you mean "${nearest(name, known) ?? ''}"? It takes: ${known.join(', ')}.`,
+      );
+    }),
+  );
+}

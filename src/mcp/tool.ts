@@ -1,0 +1,68 @@
+import type * as z from 'zod';
+import type { Caller } from '../session/control.js';
+import type { DebugSession } from '../session/debug-session.js';
+import type { Wait } from '../session/waiting.js';
+import type { JsonSchema } from './json-schema.js';
+
+export const DEFAULT_TIMEOUT_MS = 10_000;
+
+export interface CallContext extends Caller {
+  signal: AbortSignal;
+  /** The folder that `cwd` defaults to. */
+  base(): Promise<string>;
+  /** Cleans a result's texts and masks its secrets. Every result passes through it before it is rendered. */
+  safe<T>(result: T): T;
+  /** Names the debug session whose state a long wait's progress messages give. */
+  watch(session: DebugSession): void;
+  privacy: boolean;
+}
+
+export interface Answer {
+  text: string;
+  data: object;
+  isError?: boolean;
+}
+
+/** One definition feeds validation, `tools/list` and docs/tools.md. */
+export interface Tool<Input extends z.ZodObject = z.ZodObject> {
+  name: string;
+  description: string;
+  input: Input;
+  /** The fields of the structured result. */
+  output: Record<string, JsonSchema>;
+  annotations: {
+    readOnlyHint?: boolean;
+    destructiveHint?: boolean;
+    idempotentHint?: boolean;
+    openWorldHint?: boolean;
+  };
+  handle(args: z.infer<Input>, context: CallContext): Promise<Answer>;
+}
+
+export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool {
+  return tool;
+}
+
+export function waitOf(args: { timeout_ms?: number }, context: CallContext): Wait {
+  return {
+    timeoutMs: args.timeout_ms ?? DEFAULT_TIMEOUT_MS,
+    signal: context.signal,
+    watch: (session) => context.watch(session),
+  };
+}
+
+/** Runs a call on the debug session that it means, after the calls before it unless it `interrupts`. */
+export function onSession(
+  id: string | undefined,
+  context: CallContext,
+  call: (session: DebugSession) => Promise<Answer>,
+  { interrupts = false } = {},
+): Promise<Answer> {
+  const session = context.registry.find(context.owner, id);
+  context.watch(session);
+  const run = (): Promise<Answer> => {
+    context.signal.throwIfAborted();
+    return call(session);
+  };
+  return context.registry.use(session, () => (interrupts ? run() : session.calls.run(run)));
+}

@@ -1,0 +1,49 @@
+import * as z from 'zod';
+import { startTimeOf } from '../../containment/identity.js';
+import type { Endpoint, Health } from '../../protocol/results.js';
+import { renderHealth } from '../../render/status.js';
+import { recentOutput } from '../../session/output-pages.js';
+import { refresh } from '../../session/requests.js';
+import { BOOLEAN, INTEGER, objectOf, STRING } from '../json-schema.js';
+import { DEFAULT_TIMEOUT_MS, defineTool, onSession, type CallContext } from '../tool.js';
+import { flag, natural, text } from './fields.js';
+
+export const health = defineTool({
+  name: 'health',
+  description: 'Whether the program is alive and, separately, whether url answers.',
+  input: z.object({ session: text, url: text, include_logs: flag, timeout_ms: natural }),
+  output: {
+    process: objectOf({ state: STRING, pid: INTEGER, alive: BOOLEAN }),
+    endpoint: objectOf({
+      state: STRING,
+      health: STRING,
+      target: STRING,
+      httpStatus: INTEGER,
+      elapsedMs: { type: 'number' },
+      error: STRING,
+    }),
+    logs: STRING,
+  },
+  annotations: { readOnlyHint: true },
+  handle: (args, context) =>
+    onSession(args.session, context, async (session) => {
+      const endpoint = await check(args.url, args.timeout_ms ?? DEFAULT_TIMEOUT_MS, context);
+      if (args.include_logs) await refresh(session);
+      const { pids, programStart, phase } = session;
+      const pid = pids.program;
+      const alive = pid !== undefined && programStart !== undefined && startTimeOf(pid) === programStart;
+      const logs = args.include_logs ? recentOutput(session.output) : undefined;
+      const data = context.safe<Health>({ process: { state: phase.state, pid, alive }, endpoint, logs });
+      return { data, text: renderHealth(data) };
+    }),
+});
+
+async function check(
+  url: string | undefined,
+  timeoutMs: number,
+  { signal, privacy }: CallContext,
+): Promise<Endpoint> {
+  if (url === undefined) return { state: 'not_checked' };
+  const { probeEndpoint } = await import('../../health/probe.js');
+  return probeEndpoint(url, { timeoutMs, signal, privacy });
+}

@@ -1,0 +1,58 @@
+import * as z from 'zod';
+import { badInput } from '../../protocol/errors.js';
+import { planLaunch } from '../../session/plan.js';
+import { openAndReport } from '../../session/waiting.js';
+import { defineTool, waitOf } from '../tool.js';
+import {
+  answerWith,
+  exceptions,
+  explainedBreakpoints,
+  expressions,
+  flag,
+  natural,
+  REPORT,
+  settings,
+  starting,
+  text,
+  toCommonInput,
+} from './fields.js';
+
+export const launch = defineTool({
+  name: 'launch',
+  description:
+    'Run a command under its debugger. Returns the first stop (source, locals, stack, output), the exit, or where it hangs. Uncaught exceptions and failing tests stop by themselves.',
+  input: z.object({
+    command: text.describe('As typed in a shell: "pytest -k cart", "npm test", "go run ."'),
+    config: text.describe('Or a name in .vscode/launch.json'),
+    ...starting,
+    breakpoints: explainedBreakpoints,
+    exceptions,
+    show: expressions.optional().describe('Expressions to show at every stop'),
+    restart_on_failure: natural.describe('Times to rerun if the debugger dies'),
+    timeout_ms: natural.describe('Default 10000; the program then runs on'),
+    env: settings,
+    stdin: text.describe('Its whole input'),
+    stop_on_entry: flag,
+    keep_children: flag.describe('Spare its daemons at the end'),
+  }),
+  output: REPORT,
+  annotations: { destructiveHint: true },
+  async handle(args, context) {
+    const { command, config, stdin, stop_on_entry: stopOnEntry, keep_children: keepChildren } = args;
+    const own = { command, config, stdin, stopOnEntry, keepChildren, env: toEnvironment(args.env) };
+    const plan = await planLaunch({ ...(await toCommonInput(args, context)), ...own });
+    return answerWith(
+      await openAndReport(context.registry, context.owner, plan, waitOf(args, context)),
+      context,
+    );
+  },
+});
+
+function toEnvironment(given: Record<string, unknown> = {}): Record<string, string | null> {
+  const entries = Object.entries(given).map(([name, value]): [string, string | null] => {
+    if (value === null || typeof value === 'string') return [name, value];
+    if (typeof value === 'number' || typeof value === 'boolean') return [name, String(value)];
+    throw badInput(`env.${name} must be a string, or null to unset it.`);
+  });
+  return Object.fromEntries(entries);
+}

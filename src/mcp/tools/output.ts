@@ -1,0 +1,37 @@
+import * as z from 'zod';
+import { renderOutput } from '../../render/status.js';
+import { readOutput } from '../../session/output-pages.js';
+import { ask, refresh } from '../../session/requests.js';
+import { INTEGER, STRING } from '../json-schema.js';
+import { defineTool, onSession } from '../tool.js';
+import { flag, natural, positive, text } from './fields.js';
+
+export const output = defineTool({
+  name: 'output',
+  description: "Read the program's output (by default what is new), or write a line to its stdin.",
+  input: z.object({
+    session: text,
+    since: natural.describe('A cursor; 0 for all'),
+    grep: text,
+    tail: positive.describe('The last n lines'),
+    input: text,
+    eof: flag,
+  }),
+  output: { output: STRING, cursor: INTEGER, dropped: INTEGER },
+  annotations: { destructiveHint: false, openWorldHint: false },
+  async handle({ session: id, input, eof, ...query }, context) {
+    const feeds = input !== undefined || eof === true;
+    if (feeds) {
+      // A program that reads lines would wait for ever on one without its end.
+      const line = input === undefined || eof === true || input.endsWith('\n') ? input : `${input}\n`;
+      // Out of turn, since an earlier call may be waiting for just this.
+      await ask(context.registry.find(context.owner, id), 'input', { text: line, eof });
+    }
+    return onSession(id, context, async (session) => {
+      await refresh(session);
+      const data = context.safe(readOutput(session.output, query));
+      const sent = feeds ? 'Sent to stdin. control {action: "wait"} reports what follows.\n' : '';
+      return { data, text: sent + renderOutput(data, session.phase.state) };
+    });
+  },
+});

@@ -1,0 +1,152 @@
+import type { ExceptionInfo, Reaped, Report, SourceExcerpt, Stop, Variable } from '../protocol/results.js';
+import type { ReportView } from '../session/report.js';
+import { clip, plural } from '../support/text.js';
+import { breakpointNews } from './breakpoints.js';
+import { recordsInBrief } from './records.js';
+import { foldStack, threadsInBrief } from './stack.js';
+import { countFitting, labelled, location, oneLine, sentence, shorten } from './text.js';
+
+const LOCALS_BYTES = 600;
+const MESSAGE_LINES = 12;
+const PENDING_LINES = 10;
+
+/** The stop report, or what stands in its place while the program runs and when it has ended. */
+export function renderReport(view: ReportView): string {
+  const { report, cwd, brief, news } = view;
+  const { stop, stack = [], threads = [], pending = [], records, reaped } = report;
+  const threadCount = threads.reduce((sum, { ids }) => sum + ids.length, 0);
+  return [
+    ...sentence(headline(view)),
+    ...(stop?.exception ? describeException(stop.exception, cwd) : []),
+    ...(report.path === undefined ? [] : [`path: ${oneLine(report.path)}`]),
+    ...(report.source ? describeSource(report.source, stop?.line, brief) : []),
+    ...(stop?.returned === undefined ? [] : [`returned: ${oneLine(stop.returned)}`]),
+    ...(report.locals ? describeLocals(report.locals, report.localCount, brief) : []),
+    ...(report.show ?? []).map(({ expression, value, error }) =>
+      oneLine(`show: ${expression}${value === undefined ? ` failed: ${error ?? ''}` : ` = ${value}`}`),
+    ),
+    ...(stop && stack.length > 1 && !brief ? [`stack: ${foldStack(stack, cwd, stop.frame)}`] : []),
+    ...(threadCount > (stop ? 1 : 0) ? threadsInBrief(threads, cwd) : []),
+    ...pending.slice(0, PENDING_LINES).map((line) => `waiting on: ${oneLine(shorten(line, 200))}`),
+    ...(pending.length > PENDING_LINES
+      ? [`(${pending.length - PENDING_LINES} more: inspect {what: "threads"})`]
+      : []),
+    ...describeNews(report, news, cwd),
+    ...(records ? recordsInBrief(records, cwd) : []),
+    ...(reaped ? [describeReaped(reaped)] : []),
+    ...(report.notes ?? []).flatMap((note) => sentence(`note: ${note}`)),
+    ...(report.output === undefined ? [] : labelled('output', report.output)),
+  ].join('\n');
+}
+
+function headline({ report, cwd, elapsedMs, neverPaused }: ReportView): string {
+  const { session, state, stop, exit, reason } = report;
+  if (stop) {
+    const thread = stop.threadName === undefined ? '' : ` [thread ${stop.thread} ${stop.threadName}]`;
+    const at = location(cwd, stop);
+    return oneLine(
+      `${session} paused: ${describeCause(stop)} in ${stop.function}${at && `, ${at}`}${thread}`,
+    );
+  }
+  if (reason !== undefined) return `${session} ${state}: ${clip(reason, 4000)}`;
+  if (exit) {
+    const how = exit.signal === undefined ? (exit.code ?? '(code unknown)') : `on ${exit.signal}`;
+    const time = elapsedMs === undefined ? '' : ` after ${(elapsedMs / 1000).toFixed(1)} s`;
+    return `${session} ${state === 'closing' ? 'closing: the program ' : ''}exited ${how}${time}${neverPaused ? ' without pausing' : ''}`;
+  }
+  if (state === 'running')
+    return `${session} running. control {action: "wait"} waits longer; "pause" stops it where it is.`;
+  return state === 'starting'
+    ? `${session} starting. control {action: "wait"} waits longer.`
+    : `${session} ${state}`;
+}
+
+function describeCause({ reason, breakpoint, hit, data }: Stop): string {
+  const which = `breakpoint${breakpoint === undefined ? '' : ` ${breakpoint}`}${hit && hit > 1 ? ` (hit ${hit})` : ''}`;
+  if (reason === 'breakpoint') return breakpoint === undefined ? "the program's own breakpoint" : which;
+  if (reason === 'until') return 'target reached';
+  if (reason !== 'data') return reason;
+  const change = data?.new === undefined ? '' : ` (${data.old ?? '?'} -> ${data.new})`;
+  return `${which}, ${data?.name ?? 'the variable'} was written${change}`;
+}
+
+function describeException({ type, message, causes = [] }: ExceptionInfo, cwd: string): string[] {
+  const lines = clip(message, 1000).split('\n');
+  const cut = lines.length > MESSAGE_LINES ? [`… ${plural(lines.length - MESSAGE_LINES, 'more line')}`] : [];
+  const shown = [...lines.slice(0, MESSAGE_LINES), ...cut].join('\n');
+  const chain = causes.slice(0, 5).map((cause) => {
+    const at = location(cwd, cause);
+    return oneLine(`caused by ${cause.type}: ${clip(cause.message, 200)}${at && ` (${at})`}`);
+  });
+  const more =
+    causes.length > chain.length ? [`(${plural(causes.length - chain.length, 'more cause')})`] : [];
+  return [
+    ...sentence(`exception: ${oneLine(shorten(type, 120))}${shown && `: ${shown}`}`),
+    ...chain,
+    ...more,
+  ];
+}
+
+function describeSource(
+  { start, lines }: SourceExcerpt,
+  current: number | undefined,
+  brief = false,
+): string[] {
+  const numbered = lines.map((text, offset) => ({ text, number: start + offset }));
+  const shown = numbered.filter(({ text, number }) => number === current || (!brief && text.trim() !== ''));
+  // Deep indentation is all cost and no news.
+  const indent = Math.min(...shown.map(({ text }) => text.length - text.trimStart().length));
+  return numberLines(
+    shown.map(({ text, number }) => ({ number, text: text.slice(indent) })),
+    current,
+  );
+}
+
+export function numberLines(
+  lines: { number: number; text: string }[],
+  current: number | undefined,
+): string[] {
+  const width = String(lines.at(-1)?.number ?? 0).length;
+  return lines.map(({ number, text }) =>
+    `${number === current ? '>' : ' '} ${String(number).padStart(width)}  ${oneLine(text)}`.trimEnd(),
+  );
+}
+
+function describeLocals(locals: Variable[], total = locals.length, brief = false): string[] {
+  const chosen = brief ? locals.filter((local) => local.changed) : locals;
+  if (chosen.length === 0) return [];
+  const entriesAt = (width: number): string[] =>
+    chosen.map(({ name, value, previous }) =>
+      oneLine(
+        brief && previous !== undefined
+          ? `${name}: ${shorten(previous, width)} -> ${shorten(value, width)}`
+          : `${name}=${shorten(value, width)}`,
+      ),
+    );
+  const room = { bytes: LOCALS_BYTES - chosen.length };
+  const full = entriesAt(Infinity);
+  const fitting = [full, ...[120, 80, 50].map(entriesAt)].find(
+    (each) => countFitting(each, room) === each.length,
+  );
+  const entries = fitting ?? entriesAt(32);
+  const shown = entries.slice(0, fitting ? undefined : countFitting(entries, { bytes: LOCALS_BYTES }));
+  const hidden = (brief ? chosen.length : total) - shown.length;
+  const hint = hidden > 0 ? `  (${hidden} more: inspect)` : entries === full ? '' : '  (inspect shows more)';
+  return [`${brief ? 'changed' : 'locals'}: ${shown.join('  ')}${hint}`];
+}
+
+function describeNews({ breakpoints = [] }: Report, news: number[], cwd: string): string[] {
+  const lines = breakpoints
+    .filter(({ id }) => news.includes(id))
+    .map((status) => breakpointNews(status, cwd));
+  const shown = countFitting(lines, { bytes: 1800 });
+  return shown < lines.length
+    ? [...lines.slice(0, shown), `(${lines.length - shown} more: call breakpoints)`]
+    : lines;
+}
+
+export function describeReaped(reaped: Reaped[]): string {
+  const listed = reaped.slice(0, 5).map(({ pid, command }) => `${pid} ${oneLine(shorten(command, 60))}`);
+  const more = reaped.length > listed.length ? `, and ${reaped.length - listed.length} more` : '';
+  return `reaped (left running by the program, now ended): ${listed.join(', ')}${more}`;
+}

@@ -1,0 +1,43 @@
+import { stripVTControlCharacters } from 'node:util';
+import { maskNamed, maskText } from '../support/mask.js';
+
+/** Control characters, line separators, direction overrides, and halves of a surrogate pair. */
+const UNSAFE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202A-\u202E\u2066-\u2069]|\p{Cs}/gu;
+/** Fields whose value belongs to the `name` or `expression` beside it. */
+const NAMED_VALUES = new Set(['value', 'previous', 'old', 'new']);
+/** Names that the caller passes back to us, and fixed words. */
+const VERBATIM = new Set(['session', 'file', 'cwd', 'state', 'token']);
+
+/** Text that does nothing to a terminal, and breaks lines only with `\n`. */
+export function clean(text: string): string {
+  if (!/[^ -~\n]/.test(text)) return text;
+  return stripVTControlCharacters(text)
+    .replace(/\r+\n?/g, '\n')
+    .replace(UNSAFE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** A copy of a result in which every text is clean and, if asked, every secret masked. */
+export function sanitise<T>(result: T, masking: boolean): T {
+  const text = (value: string, name?: string): string => {
+    const safe = clean(value);
+    return !masking ? safe : name === undefined ? maskText(safe) : maskNamed(name, safe);
+  };
+  const visit = (value: unknown, name?: string): unknown => {
+    if (typeof value === 'string') return text(value, name);
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => visit(item));
+    const fields = value as Record<string, unknown>;
+    const own = [fields.name, fields.expression].find((label) => typeof label === 'string');
+    return Object.fromEntries(
+      Object.entries(fields).flatMap(([key, field]): [string, unknown][] => {
+        if (field === undefined) return [];
+        if (key === 'values') return [[key, recordedValues(field as Record<string, string>)]];
+        if (VERBATIM.has(key) && typeof field === 'string') return [[key, clean(field)]];
+        return [[key, visit(field, NAMED_VALUES.has(key) ? own : undefined)]];
+      }),
+    );
+  };
+  const recordedValues = (values: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(values).map(([name, value]) => [clean(name), text(value, name)]));
+  return visit(result) as T;
+}

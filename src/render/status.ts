@@ -1,0 +1,69 @@
+import { describeExit } from '../protocol/exit.js';
+import type { Closed, Health, Sessions, SessionSummary, State } from '../protocol/results.js';
+import type { ReadPage } from '../session/output-pages.js';
+import { describeReaped } from './report.js';
+import { labelled, oneLine, quoted, shorten } from './text.js';
+
+export function renderSessions({ capacity, sessions }: Sessions): string {
+  return [`${capacity.used} of ${capacity.limit} slots in use`, ...sessions.map(describeSession)].join('\n');
+}
+
+function describeSession({
+  session,
+  state,
+  language,
+  command = '',
+  reason,
+  exit,
+  pids,
+  restarts,
+  teardown,
+}: SessionSummary): string {
+  const known = Object.entries(pids).map(([role, pid]) => `${role} ${String(pid)}`);
+  const facts = [
+    `${session} ${state} (${language}): ${shorten(command, 80)}`,
+    reason === undefined ? exit && describeExit(exit) : shorten(reason, 160),
+    known.length > 0 && `pids ${known.join(', ')}`,
+    restarts && `restarts ${restarts}`,
+    teardown &&
+      `teardown pending since ${teardown.pending_since}, survivors: ${teardown.survivors.join(', ') || 'none known'}`,
+  ];
+  return oneLine(facts.filter(Boolean).join('; '));
+}
+
+export function renderClosed(closed: Closed[]): string {
+  const lines = closed.flatMap(({ session, verified, survivors, reaped }) => [
+    verified
+      ? `${session} closed`
+      : `${session} is not fully closed: ${survivors.join(', ') || 'some processes'} survived. Breakwater keeps trying; sessions shows when it is done.`,
+    ...(reaped.length > 0 ? [describeReaped(reaped)] : []),
+  ]);
+  return lines.join('\n') || 'There was nothing to close.';
+}
+
+export function renderOutput({ output, cursor, dropped, note }: ReadPage, state: State): string {
+  return [
+    `${output === '' ? 'no output to show' : 'output'} (cursor ${cursor}, ${state})${output === '' ? '' : ':'}`,
+    ...(output === '' ? [] : quoted(output.replace(/\n$/, '').split('\n'))),
+    ...(dropped === undefined ? [] : [`note: ${dropped} bytes from the middle of the output were not kept.`]),
+    ...(note === undefined ? [] : [`note: ${note}`]),
+  ].join('\n');
+}
+
+export function renderHealth({ process, endpoint, logs }: Health): string {
+  const lines = [
+    `process: ${process.state}${process.pid === undefined ? '' : `, pid ${process.pid} is ${process.alive ? 'alive' : 'dead'}`}`,
+  ];
+  if (endpoint.state === 'not_checked') {
+    lines.push('endpoint: not checked. Pass url to see whether it is ready.');
+  } else {
+    const { health, target, httpStatus, elapsedMs, error } = endpoint;
+    const facts = [httpStatus && `HTTP ${httpStatus}`, error, `${elapsedMs} ms`].filter(Boolean);
+    lines.push(oneLine(`endpoint: ${health}, ${target} (${facts.join(', ')})`));
+    if (process.state === 'paused')
+      lines.push('note: The program is paused, so it cannot answer. Continue it first.');
+    if (httpStatus !== undefined && !process.alive)
+      lines.push('note: The program is not known to be alive, so another process may have answered.');
+  }
+  return [...lines, ...(logs === undefined ? [] : labelled('logs', logs || '(none)'))].join('\n');
+}

@@ -1,0 +1,139 @@
+import type { BreakpointSpec, Observation, PlacedBreakpoint, Probe } from '../../protocol/breakpoints.js';
+import { badInput } from '../../protocol/errors.js';
+import type { FeedRow } from '../../protocol/messages.js';
+import type { BreakpointStatus } from '../../protocol/results.js';
+import { RecordStore } from '../record-store.js';
+import { place, type Placement } from './placement.js';
+import { toProbe } from './probe.js';
+import { verdictOn, type Moment, type Verdict } from './verdict.js';
+
+const MAX_BREAKPOINTS = 500;
+
+interface Entry {
+  spec: BreakpointSpec;
+  probe: Probe;
+  placement: Placement;
+  seen?: Observation;
+  records?: RecordStore;
+  /** The gist of what a reply last said about it. */
+  told?: string;
+}
+
+export interface BreakpointChange {
+  add?: BreakpointSpec[];
+  remove?: number[];
+  clear?: boolean;
+}
+
+/** A debug session's breakpoints. They outlive any one run of the program. */
+export class BreakpointList {
+  #entries: Entry[] = [];
+  #lastId = 0;
+  /** When the current run began; undefined once it has ended. */
+  startedAt: number | undefined;
+
+  constructor(private readonly cwd: string) {}
+
+  get size(): number {
+    return this.#entries.length;
+  }
+
+  get placed(): PlacedBreakpoint[] {
+    return this.#entries.flatMap(({ placement, probe }) =>
+      placement.place ? { place: placement.place, probe } : [],
+    );
+  }
+
+  /** All of it or, on bad input, none. Returns the way to undo it. */
+  change({ add = [], remove = [], clear }: BreakpointChange): () => void {
+    const before = this.#entries;
+    const unknown = remove.find((id) => !before.some(({ probe }) => probe.id === id));
+    if (unknown !== undefined) {
+      const ids = before.map(({ probe }) => probe.id).join(', ');
+      throw badInput(`There is no breakpoint ${unknown}. ${ids ? `The ids are ${ids}.` : 'None is set.'}`);
+    }
+    const entries = clear ? [] : before.filter(({ probe }) => !remove.includes(probe.id));
+    if (entries.length + add.length > MAX_BREAKPOINTS) {
+      throw badInput(`A debug session holds ${MAX_BREAKPOINTS} breakpoints at most. Remove some first.`);
+    }
+    let id = this.#lastId;
+    for (const spec of add) {
+      const entry = { spec, probe: toProbe(id + 1, spec), placement: place(spec, this.cwd) };
+      // Agents repeat themselves, and one breakpoint twice would double its records.
+      if (entries.some((other) => identity(other) === identity(entry))) continue;
+      entries.push(entry);
+      id++;
+    }
+    this.#entries = entries;
+    this.#lastId = id;
+    return () => (this.#entries = before);
+  }
+
+  /** A new run: text is found again, and all that the last run observed is gone. */
+  begin(): void {
+    this.startedAt = Date.now();
+    this.#entries = this.#entries.map(({ spec, probe }) => ({
+      spec,
+      probe,
+      placement: place(spec, this.cwd),
+    }));
+  }
+
+  observe(observations: Observation[]): void {
+    const byId = new Map(observations.map((seen) => [seen.id, seen]));
+    for (const entry of this.#entries) entry.seen = byId.get(entry.probe.id) ?? entry.seen;
+  }
+
+  addRows(rows: FeedRow[]): void {
+    const byId = new Map(this.#entries.map((entry) => [entry.probe.id, entry]));
+    for (const row of rows) {
+      const entry = byId.get(row.breakpoint);
+      if (entry) (entry.records ??= new RecordStore()).add(row);
+    }
+  }
+
+  /** The breakpoints that record or trace, with their rows so far. */
+  recorded(): { status: BreakpointStatus; store: RecordStore }[] {
+    return this.#entries
+      .filter(({ probe }) => probe.record ?? probe.trace)
+      .map((entry) => ({
+        status: this.#status(entry, 'stop').status,
+        store: (entry.records ??= new RecordStore()),
+      }));
+  }
+
+  /** Every status, and the ids of those whose message no reply has given yet. They count as told from now on. */
+  tell(moment: Moment): { statuses: BreakpointStatus[]; news: number[] } {
+    const news: number[] = [];
+    const statuses = this.#entries.map((entry) => {
+      const { status, verdict } = this.#status(entry, moment);
+      if (verdict.gist !== undefined && verdict.gist !== entry.told) news.push(status.id);
+      entry.told = verdict.gist;
+      return status;
+    });
+    return { statuses, news };
+  }
+
+  #status(
+    { spec, probe, placement, seen }: Entry,
+    moment: Moment,
+  ): { status: BreakpointStatus; verdict: Verdict } {
+    const verdict = verdictOn({ probe, placement, seen, startedAt: this.startedAt }, moment);
+    const { text, file, line, ...behaviour } = spec;
+    const bound = seen?.binding?.verified ? seen.binding : undefined;
+    const status = {
+      id: probe.id,
+      verified: verdict.verified,
+      ...behaviour,
+      file: placement.file ?? bound?.file,
+      line: bound?.line ?? (placement.place?.kind === 'line' ? placement.place.line : line),
+      hits: seen?.hits,
+      message: verdict.message,
+    };
+    return { status, verdict };
+  }
+}
+
+function identity({ spec, probe, placement }: Entry): string {
+  return JSON.stringify([placement.place ?? spec, { ...probe, id: 0 }]);
+}

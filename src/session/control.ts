@@ -1,0 +1,170 @@
+// The actions of `control`.
+import type { BreakpointSpec } from '../protocol/breakpoints.js';
+import { badInput, isKind } from '../protocol/errors.js';
+import type { Motion, ResumeRequest } from '../protocol/messages.js';
+import { ignore } from '../support/async.js';
+import { place } from './breakpoints/placement.js';
+import type { DebugSession } from './debug-session.js';
+import { isLive, outcomeOf } from './phase.js';
+import type { Owner, Registry } from './registry.js';
+import type { ReportOptions, ReportView } from './report.js';
+import { ask, configure, notPaused } from './requests.js';
+import { waitAndReport, type Wait } from './waiting.js';
+
+/** A pause that has not come by then is reported as such; it still takes effect when it can. */
+const PAUSE_MS = 10_000;
+const RESNAPSHOT_MS = 3000;
+
+export type Action = Motion | 'pause' | 'wait' | 'restart' | 'reload';
+
+export interface ControlInput {
+  action?: Action;
+  runTo?: { file: string; line: number };
+  count?: number;
+  until?: string;
+  breakpoints?: BreakpointSpec[];
+  thread?: number;
+  show?: string[];
+}
+
+export interface Caller {
+  registry: Registry;
+  owner: Owner;
+}
+
+export async function control(
+  caller: Caller,
+  session: DebugSession,
+  input: ControlInput,
+  wait: Wait,
+): Promise<ReportView> {
+  const action = input.action ?? (input.until === undefined ? 'continue' : 'next');
+  const request = toRequest(action, input, session);
+  const undo = await amend(session, input);
+  try {
+    if (request) return await move(session, request, input, wait);
+    if (action === 'pause') return await pause(session, input, wait);
+    if (action === 'restart') await caller.registry.restart(caller.owner, session);
+    const notes = action === 'reload' ? [describeReload(await ask(session, 'reload', {}))] : [];
+    const timeoutMs = action === 'reload' ? 0 : wait.timeoutMs;
+    return await waitAndReport(
+      session,
+      { ...wait, timeoutMs },
+      { ...(await restate(session, input)), notes },
+    );
+  } catch (error) {
+    if (!wait.signal?.aborted) await undo();
+    throw error;
+  }
+}
+
+function toRequest(
+  action: Action,
+  { runTo, count, until, thread }: ControlInput,
+  session: DebugSession,
+): ResumeRequest | undefined {
+  if (action === 'pause' || action === 'wait' || action === 'restart' || action === 'reload') {
+    if ((runTo ?? count ?? until) === undefined) return undefined;
+    throw badInput(
+      `run_to, count and step_until do not go with "${action}". Use them with continue or a step.`,
+    );
+  }
+  if (!runTo) return { motion: action, count, until, thread };
+  if ((action !== 'continue' && action !== 'reverse') || (count ?? until) !== undefined) {
+    throw badInput('run_to goes with continue alone. Leave out the step, count and step_until.');
+  }
+  const { place: found, problem } = place(runTo, session.plan.cwd);
+  if (problem !== undefined || found?.kind !== 'line')
+    throw badInput(`run_to ${runTo.file}:${runTo.line}: ${problem ?? ''}.`);
+  return { motion: action, thread, runTo: { file: found.file, line: found.line } };
+}
+
+/** Adds the call's breakpoints and `show` list. Returns the way back, since an error must change nothing. */
+async function amend(
+  session: DebugSession,
+  { breakpoints, show }: ControlInput,
+): Promise<() => Promise<void>> {
+  if (!breakpoints && !show) return () => Promise.resolve();
+  const shown = session.show;
+  const removeAdded = session.breakpoints.change({ add: breakpoints });
+  session.show = show ?? shown;
+  const undo = (): Promise<void> => {
+    removeAdded();
+    session.show = shown;
+    return configure(session).catch(ignore);
+  };
+  await configure(session).catch(async (error: unknown) => {
+    await undo();
+    throw error;
+  });
+  return undo;
+}
+
+async function move(
+  session: DebugSession,
+  request: ResumeRequest,
+  input: ControlInput,
+  wait: Wait,
+): Promise<ReportView> {
+  const { phase } = session;
+  const news = phase.state === 'paused' ? phase : outcomeOf(phase);
+  const plain =
+    request.motion === 'continue' && (request.runTo ?? request.count ?? request.until) === undefined;
+  if (
+    news &&
+    news.state !== 'closed' &&
+    !news.told &&
+    (news.state === 'paused' || request.motion === 'continue')
+  ) {
+    const notes =
+      plain || news.state !== 'paused'
+        ? []
+        : ['It had already stopped here, and has not moved. Repeat the call.'];
+    return waitAndReport(session, wait, { ...(await restate(session, input)), notes });
+  }
+  if (!isLive(phase) || (phase.state !== 'paused' && request.motion !== 'continue')) throw notPaused(session);
+
+  if (phase.state === 'paused' || !plain) {
+    const back = phase.state === 'paused' ? session.resuming() : undefined;
+    await session.proxy?.request('resume', { ...request, whileRunning: !back }).catch((error: unknown) => {
+      // The program's end, or a busy debugger, is for the wait to report.
+      if (isKind(error, 'died', 'timeout') || !isLive(session.phase)) return;
+      back?.();
+      throw error;
+    });
+  }
+  return waitAndReport(session, wait);
+}
+
+async function pause(session: DebugSession, input: ControlInput, wait: Wait): Promise<ReportView> {
+  const end = Date.now() + wait.timeoutMs;
+  await session.until(({ state }) => state !== 'starting', wait.timeoutMs, wait.signal);
+  if (session.phase.state !== 'running')
+    return waitAndReport(session, { ...wait, timeoutMs: 0 }, await restate(session, input));
+
+  await session.proxy?.request('pause', { thread: input.thread }, PAUSE_MS).catch((error: unknown) => {
+    if (!isKind(error, 'died', 'timeout') && isLive(session.phase)) throw error;
+  });
+  const view = await waitAndReport(session, { ...wait, timeoutMs: Math.min(end - Date.now(), PAUSE_MS) });
+  if (view.report.state === 'running') {
+    (view.report.notes ??= []).push(
+      'It has not paused: it is blocked outside its own code, and will stop when that returns.',
+    );
+  }
+  return view;
+}
+
+/** A stop that is reported again, or with a new `show` list, needs today's values. */
+async function restate(session: DebugSession, { show }: ControlInput): Promise<ReportOptions> {
+  const { phase } = session;
+  if (phase.state !== 'paused' || (!phase.told && !show)) return {};
+  const fresh = await session.proxy?.request('snapshot', {}, RESNAPSHOT_MS).catch(ignore);
+  if (!fresh || session.phase !== phase) return {};
+  return { snapshot: phase.told ? fresh : { ...phase.snapshot, show: fresh.show } };
+}
+
+function describeReload(names: string[]): string {
+  return names.length > 0
+    ? `Reloaded: ${names.join(', ')}. Calls already under way finish with the old code.`
+    : 'Nothing has changed, so nothing was reloaded.';
+}

@@ -1,0 +1,139 @@
+// From a call's arguments to a plan that can be run, and run again.
+import { statSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { startTimeOf } from '../containment/identity.js';
+import type { BreakpointSpec, ExceptionMode } from '../protocol/breakpoints.js';
+import { badInput } from '../protocol/errors.js';
+import type { AttachTarget, Environment, LaunchTarget } from '../protocol/messages.js';
+import { realPath } from '../support/paths.js';
+
+const ATTACH_RESTARTS = 3;
+
+export interface Plan {
+  target: LaunchTarget | AttachTarget;
+  cwd: string;
+  env: Environment;
+  language?: string;
+  adapterOptions?: Record<string, unknown>;
+  breakpoints: BreakpointSpec[];
+  exceptions: ExceptionMode;
+  show: string[];
+  restartOnFailure: number;
+  notes: string[];
+}
+
+type EnvChanges = Record<string, string | null>;
+
+export interface CommonInput extends Partial<Omit<Plan, 'target' | 'env' | 'notes'>> {
+  /** What a relative `cwd` starts from, and the default for it. */
+  base: string;
+  /** A null value unsets the variable. */
+  env?: EnvChanges;
+}
+
+export interface LaunchInput extends CommonInput, Partial<Omit<LaunchTarget, 'kind'>> {
+  config?: string;
+}
+
+export type AttachInput = CommonInput & Omit<AttachTarget, 'kind' | 'pidStart'>;
+
+export async function planLaunch(input: LaunchInput): Promise<Plan> {
+  const { command, config, stdin, stopOnEntry, keepChildren } = input;
+  if ((command === undefined) === (config === undefined)) {
+    throw badInput('Give either command, as typed in a shell, or config, a name in .vscode/launch.json.');
+  }
+  if (command !== undefined)
+    return plan({ kind: 'launch', command, stdin, stopOnEntry, keepChildren }, input);
+
+  const { loadConfig } = await import('./config/load.js');
+  const loaded = loadConfig(config ?? '', { cwd: folderOf(input), env: environment(input.env) });
+  const merged = {
+    ...input,
+    cwd: loaded.cwd,
+    env: { ...loaded.env, ...input.env },
+    language: input.language ?? loaded.language,
+    adapterOptions: { ...loaded.adapterOptions, ...input.adapterOptions },
+  };
+  const { target, notes } = loaded;
+  if (target.kind === 'attach') return { ...(await planAttach({ ...merged, ...target })), notes };
+  return {
+    ...plan({ ...target, stdin, keepChildren, stopOnEntry: stopOnEntry ?? target.stopOnEntry }, merged),
+    notes,
+  };
+}
+
+export async function planAttach(input: AttachInput): Promise<Plan> {
+  const { pid, port, host, core, program } = input;
+  if ([pid, port, core].filter((given) => given !== undefined).length !== 1) {
+    throw badInput('Give one of pid, port (with host) and core (with program).');
+  }
+  if (core !== undefined && program === undefined)
+    throw badInput('core needs program: the binary that dumped it.');
+  if (host !== undefined && port === undefined)
+    throw badInput('host goes with port. Give the port, or leave host out.');
+  if (pid !== undefined && (pid < 2 || pid === process.pid)) {
+    throw badInput(`Process ${pid} cannot be debugged from here. Give the pid of your program.`);
+  }
+  const cwd = folderOf(input);
+  const local = (file: string): string => realPath(path.resolve(cwd, file));
+  const { checkedAddress } = await import('../health/address-policy.js');
+  const target: AttachTarget = {
+    kind: 'attach',
+    pid,
+    pidStart: pid === undefined ? undefined : startTimeOf(pid),
+    port,
+    host:
+      port === undefined
+        ? undefined
+        : await checkedAddress(host === undefined || host === 'localhost' ? '127.0.0.1' : host),
+    core: core && local(core),
+    program: program && local(program),
+    pathMappings: input.pathMappings?.map((mapping) => ({ ...mapping, local: local(mapping.local) })),
+  };
+  return plan(target, input);
+}
+
+function plan(target: Plan['target'], input: CommonInput): Plan {
+  const cwd = folderOf(input);
+  return {
+    target,
+    cwd,
+    env: environment({ PWD: cwd, ...input.env }),
+    language: input.language,
+    adapterOptions: input.adapterOptions,
+    breakpoints: input.breakpoints ?? [],
+    exceptions: input.exceptions ?? 'uncaught',
+    show: input.show ?? [],
+    // A rerun repeats a program's side effects; a second attach does not.
+    restartOnFailure: input.restartOnFailure ?? (target.kind === 'attach' ? ATTACH_RESTARTS : 0),
+    notes: [],
+  };
+}
+
+function folderOf({ base, cwd = '.' }: CommonInput): string {
+  const folder = path.resolve(base, cwd.replace(/^~(?=$|\/)/, os.homedir()));
+  try {
+    if (statSync(folder).isDirectory()) return realPath(folder);
+  } catch {
+    // Reported below, whatever the cause.
+  }
+  throw badInput(`cwd ${folder} is not a folder. Give the project's absolute path.`);
+}
+
+/** The server's own, changed as asked. The server's token is no business of the program's. */
+function environment(changes: EnvChanges = {}): Environment {
+  const merged = Object.entries({ ...process.env, BREAKWATER_TOKEN: null, ...changes });
+  return Object.fromEntries(
+    merged.filter(([, value]) => typeof value === 'string'),
+  ) as unknown as Environment;
+}
+
+/** What is being debugged, in a few words. */
+export function describeTarget({ target }: Plan): string {
+  if (target.kind === 'launch') return target.command;
+  if (target.core !== undefined) return `core ${target.core}`;
+  return target.pid === undefined
+    ? `attach ${target.host ?? ''}:${target.port ?? ''}`
+    : `attach pid ${target.pid}`;
+}

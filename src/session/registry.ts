@@ -1,0 +1,178 @@
+import { randomBytes } from 'node:crypto';
+import { atCapacity, badInput, wrongState } from '../protocol/errors.js';
+import type { Closed, Sessions } from '../protocol/results.js';
+import { clip, plural } from '../support/text.js';
+import { DebugSession, type SessionServices } from './debug-session.js';
+import { holdsProcesses, isLive } from './phase.js';
+import { describeTarget, type Plan } from './plan.js';
+import { summarise } from './summary.js';
+
+/** Ended debug sessions stay readable, but each holds its output and records. */
+const KEPT_ENDED = 20;
+const TEARDOWN_MARGIN_MS = 3000;
+
+/** A client. It sees and touches only its own debug sessions. */
+export interface Owner {
+  /** All sessionless HTTP clients share one owner, so an unguessable id is what makes a debug session theirs. */
+  readonly sessionless: boolean;
+}
+
+/** When a debug session was last used, for those who let go of what was abandoned. */
+export interface Usage {
+  owner: Owner;
+  lastUsed: number;
+  callsInFlight: number;
+}
+
+/** Every debug session of this server, and the limit on how many may hold processes. */
+export class Registry {
+  readonly #sessions = new Map<DebugSession, Usage>();
+  readonly #departed = new WeakSet<Owner>();
+  #accepting = true;
+  #lastNumber = 0;
+
+  constructor(
+    private readonly services: SessionServices,
+    private readonly limit: number,
+  ) {}
+
+  get capacity(): Sessions['capacity'] {
+    return { used: this.#holders.length, limit: this.limit };
+  }
+
+  /** Of every owner. */
+  get all(): ReadonlyMap<DebugSession, Readonly<Usage>> {
+    return this.#sessions;
+  }
+
+  /** Makes a debug session and starts it, once there is a slot. */
+  open(owner: Owner, plan: Plan): Promise<DebugSession> {
+    return this.#withSlot(owner, () => {
+      const id = owner.sessionless ? `s${randomBytes(12).toString('hex')}` : `s${this.#lastNumber + 1}`;
+      const session = new DebugSession(id, plan, this.services);
+      this.#lastNumber++;
+      this.#forgetOldest(owner);
+      this.#sessions.set(session, { owner, lastUsed: Date.now(), callsInFlight: 0 });
+      session.start();
+      return session;
+    });
+  }
+
+  async restart(owner: Owner, session: DebugSession): Promise<void> {
+    if (holdsProcesses(session.phase) || session.phase.state === 'closed') session.start();
+    else await this.#withSlot(owner, () => session.start());
+  }
+
+  /** The debug session that a call means. */
+  find(owner: Owner, id: string | undefined): DebugSession {
+    const own = this.#ownedBy(owner);
+    if (id !== undefined) {
+      const found = own.find((session) => session.id === id);
+      if (found) return found;
+      const known =
+        owner.sessionless || own.length === 0
+          ? 'Use launch to start one'
+          : `Yours are: ${list(own.slice(-10))}`;
+      throw badInput(`There is no debug session "${clip(id, 40)}". ${known}.`);
+    }
+    if (owner.sessionless)
+      throw badInput('This connection has no memory, so pass session: the id that launch returned.');
+    const live = own.filter(({ phase }) => isLive(phase));
+    if (live.length > 1) throw badInput(`Several debug sessions are live, so pass session: ${list(live)}.`);
+    const endedAt = (session: DebugSession): number =>
+      holdsProcesses(session.phase) ? Infinity : session.endedAt;
+    const found = live[0] ?? own.toSorted((a, b) => endedAt(a) - endedAt(b) || 0).at(-1);
+    if (!found) throw badInput('There is no debug session yet. Start one with launch {command}.');
+    return found;
+  }
+
+  /** What an owner may list. A sessionless one may list nothing. */
+  list(owner: Owner): DebugSession[] {
+    return owner.sessionless ? [] : this.#ownedBy(owner);
+  }
+
+  summary(sessions: DebugSession[]): Sessions {
+    return { capacity: this.capacity, sessions: sessions.map(summarise) };
+  }
+
+  /** Runs a call on a debug session, which counts as in use meanwhile. */
+  async use<T>(session: DebugSession, call: () => Promise<T>): Promise<T> {
+    const usage = this.#sessions.get(session);
+    if (!usage) return call();
+    usage.callsInFlight++;
+    try {
+      return await call();
+    } finally {
+      usage.callsInFlight--;
+      usage.lastUsed = Date.now();
+    }
+  }
+
+  /** Closes a debug session and, once its processes are gone, drops all trace of it. */
+  async discard(session: DebugSession): Promise<Closed> {
+    const closed = await session.close();
+    void session
+      .until((phase) => !holdsProcesses(phase), Infinity)
+      .then(() => this.#sessions.delete(session));
+    return closed;
+  }
+
+  /** The client has gone. A launch of its own that is still on its way is refused. */
+  closeOwner(owner: Owner): Promise<Closed[]> {
+    this.#departed.add(owner);
+    return Promise.all(this.#ownedBy(owner).map((session) => this.discard(session)));
+  }
+
+  /** For the server's exit. Bounded as `close` is. */
+  shutdown(): Promise<Closed[]> {
+    this.#accepting = false;
+    return Promise.all([...this.#sessions.keys()].map((session) => session.close()));
+  }
+
+  get #holders(): DebugSession[] {
+    return [...this.#sessions.keys()].filter(({ phase }) => holdsProcesses(phase));
+  }
+
+  #ownedBy(owner: Owner): DebugSession[] {
+    return [...this.#sessions].filter(([, usage]) => usage.owner === owner).map(([session]) => session);
+  }
+
+  /** `take` runs in the same turn as the check, so no other call can have the slot first. */
+  async #withSlot<T>(owner: Owner, take: () => T): Promise<T> {
+    const end = Date.now() + this.services.settings.killGraceMs + TEARDOWN_MARGIN_MS;
+    while (this.#holders.length >= this.limit) {
+      const closing = this.#holders.filter(({ phase }) => phase.state === 'closing');
+      if (closing.length === 0 || Date.now() >= end) throw this.#full(owner);
+      const race = new AbortController();
+      await Promise.race(
+        closing.map((each) => each.until(({ state }) => state !== 'closing', end - Date.now(), race.signal)),
+      );
+      race.abort();
+    }
+    if (!this.#accepting || this.#departed.has(owner))
+      throw wrongState('The server is shutting this connection down.');
+    return take();
+  }
+
+  #full(owner: Owner): Error {
+    const own = this.list(owner).filter(({ phase }) => holdsProcesses(phase));
+    const others = this.#holders.length - own.length;
+    const yours = own.length > 0 ? ` Close one of yours: ${list(own)}.` : ' Try again later.';
+    const theirs = others > 0 ? ` Other clients hold ${others}.` : '';
+    return atCapacity(
+      `The limit of ${plural(this.limit, 'debug session')} (BREAKWATER_MAX_SESSIONS) is reached.${yours}${theirs}`,
+    );
+  }
+
+  #forgetOldest(owner: Owner): void {
+    const ended = this.#ownedBy(owner).filter(({ phase }) => !holdsProcesses(phase));
+    for (const session of ended.sort((a, b) => b.endedAt - a.endedAt).slice(KEPT_ENDED))
+      this.#sessions.delete(session);
+  }
+}
+
+function list(sessions: DebugSession[]): string {
+  return sessions
+    .map(({ id, phase, plan }) => `${id} (${phase.state}, ${clip(describeTarget(plan), 60)})`)
+    .join(', ');
+}

@@ -1,0 +1,113 @@
+import type { Sample, Snapshot } from '../protocol/messages.js';
+import type { BreakpointStatus, RecordRow, Records, Report } from '../protocol/results.js';
+import type { Moment } from './breakpoints/verdict.js';
+import type { DebugSession } from './debug-session.js';
+import { takeNew, type Budget } from './output-pages.js';
+import { outcomeOf, type Phase } from './phase.js';
+import { summariseRows } from './record-summary.js';
+
+const STOP_OUTPUT: Budget = { bytes: 600, lines: 12 };
+const FINAL_OUTPUT: Budget = { bytes: 2500, lines: 60 };
+
+/** A report, and what else its text needs. */
+export interface ReportView {
+  report: Report;
+  cwd: string;
+  /** A step within one call: only what changed is news. */
+  brief?: boolean;
+  /** The breakpoints whose messages the text should give. */
+  news: number[];
+  elapsedMs?: number;
+  neverPaused?: boolean;
+}
+
+export interface ReportOptions {
+  sample?: Sample;
+  /** In place of the one that the state holds. */
+  snapshot?: Snapshot;
+  notes?: string[];
+  outputBudget?: Budget;
+}
+
+/** Reports the current state, with all that is new since the last reply. All of it then counts as told. */
+export function takeReport(session: DebugSession, options: ReportOptions = {}): ReportView {
+  const { phase } = session;
+  const outcome = outcomeOf(phase);
+  const {
+    sameFrame,
+    notes: stopNotes = [],
+    ...stop
+  } = phase.state === 'paused' ? (options.snapshot ?? phase.snapshot) : ({} as Partial<Snapshot>);
+  const { notes: sampleNotes = [], ...sample } = (phase.state === 'running' && options.sample) || {};
+  const brief = phase.state === 'paused' && !phase.told && sameFrame && stop.stop?.reason === 'step';
+  if (phase.state === 'paused') phase.told = true;
+  if (outcome && outcome.state !== 'closed') outcome.told = true;
+
+  const { statuses, news } = session.breakpoints.tell(momentOf(phase));
+  const { output, note } = takeNew(
+    session.output,
+    options.outputBudget ?? (outcome ? FINAL_OUTPUT : STOP_OUTPUT),
+  );
+  const notes = [
+    ...(options.notes ?? []),
+    ...session.notes.splice(0),
+    ...stopNotes,
+    ...sampleNotes,
+    ...stateNotes(session),
+  ];
+  const report: Report = {
+    session: session.id,
+    state: phase.state,
+    ...stop,
+    ...sample,
+    records: some(newRecords(session)),
+    breakpoints: some(statuses),
+    output,
+    exit: outcome && 'exit' in outcome ? outcome.exit : undefined,
+    reason: outcome?.state === 'failed' ? outcome.error.message : undefined,
+    reaped: some(session.reaped.splice(0)),
+    notes: some([...new Set(note === undefined ? notes : [note, ...notes])]),
+  };
+  return {
+    report,
+    cwd: session.plan.cwd,
+    brief,
+    news,
+    elapsedMs: outcome?.state === 'exited' ? outcome.elapsedMs : undefined,
+    neverPaused: session.stopsThisRun === 0,
+  };
+}
+
+export function toRecords(status: BreakpointStatus, rows: RecordRow[], kept: number): Records {
+  const { id, hits = 0, file, line } = status;
+  return { breakpoint: id, hits, file, line, function: status.function, rows, kept };
+}
+
+function some<T>(items: T[]): T[] | undefined {
+  return items.length > 0 ? items : undefined;
+}
+
+function momentOf(phase: Phase): Moment {
+  const outcome = outcomeOf(phase);
+  if (phase.state === 'running') return 'waiting';
+  if (outcome?.state === 'exited') return outcome.exit.signal === undefined ? 'over' : 'cut';
+  return 'stop';
+}
+
+function newRecords({ breakpoints }: DebugSession): Records[] {
+  return breakpoints.recorded().flatMap(({ status, store }) => {
+    const since = store.reported;
+    if (store.lastHit <= since) return [];
+    store.reported = store.lastHit;
+    const { rows } = store;
+    return toRecords(status, summariseRows(rows.filter(({ hit }) => hit > since)), rows.length);
+  });
+}
+
+function stateNotes({ phase, proxy }: DebugSession): string[] {
+  const survivors = proxy?.teardown?.survivors ?? [];
+  if ((phase.state === 'closing' || phase.state === 'starting') && survivors.length > 0) {
+    return [`Processes ${survivors.join(', ')} are still being ended. sessions shows when they are gone.`];
+  }
+  return phase.state === 'starting' && phase.progress !== undefined ? [`Now: ${phase.progress}.`] : [];
+}

@@ -1,0 +1,68 @@
+// Requests to a debug session's worker, with errors that fit the state it is in.
+import { isKind, wrongState } from '../protocol/errors.js';
+import { describeExit } from '../protocol/exit.js';
+import type { Method, Params, Result } from '../protocol/messages.js';
+import { ignore } from '../support/async.js';
+import type { DebugSession } from './debug-session.js';
+import { isLive, isSettled, outcomeOf } from './phase.js';
+
+const ENDING_MS = 3000;
+const FLUSH_MS = 2000;
+
+/** Why a call that needs a paused program cannot be served now, and what to do. */
+export function notPaused({ id, phase }: DebugSession): Error {
+  const outcome = outcomeOf(phase);
+  const again = 'Add a breakpoint if needed, then control {action: "restart"}.';
+  if (outcome?.state === 'exited')
+    return wrongState(`${id} is over: the program ${describeExit(outcome.exit)}. ${again}`);
+  if (outcome?.state === 'failed') return wrongState(`${id} has failed: ${outcome.error.message}`);
+  if (outcome) return wrongState(`${id} is closed. Use launch to start anew.`);
+  return wrongState(
+    `${id} is ${phase.state}, not paused. Use control {action: "pause"}, or "wait" for a breakpoint.`,
+  );
+}
+
+/** If the worker or the debugger dies under the request, the error gives the cause. */
+export async function ask<M extends Method>(
+  session: DebugSession,
+  method: M,
+  params: Params<M>,
+  timeoutMs?: number,
+): Promise<Result<M>> {
+  const { proxy, phase } = session;
+  if (!proxy || !isLive(phase)) throw notPaused(session);
+  try {
+    return await proxy.request(method, params, timeoutMs);
+  } catch (error) {
+    if (!isKind(error, 'died')) throw error;
+    await session.until((now) => now !== phase && (isSettled(now) || now.state === 'closing'), ENDING_MS);
+    throw session.phase === phase ? error : notPaused(session);
+  }
+}
+
+export function askPaused<M extends Method>(
+  session: DebugSession,
+  method: M,
+  params: Params<M>,
+  timeoutMs?: number,
+): Promise<Result<M>> {
+  return session.phase.state === 'paused'
+    ? ask(session, method, params, timeoutMs)
+    : Promise.reject(notPaused(session));
+}
+
+/** Fetches the output, rows and counts that the worker still holds. */
+export async function refresh({ proxy }: DebugSession): Promise<void> {
+  await proxy?.request('flush', {}, FLUSH_MS).catch(ignore);
+}
+
+/** Tells a live worker the breakpoints, exception mode and `show` list. A later run takes them at its start. */
+export async function configure(session: DebugSession): Promise<void> {
+  const { proxy, breakpoints, exceptions, show } = session;
+  if (!proxy?.isRunning()) return;
+  await proxy
+    .request('configure', { breakpoints: breakpoints.placed, exceptions, show })
+    .catch((error: unknown) => {
+      if (proxy.isRunning() && !isKind(error, 'died')) throw error;
+    });
+}

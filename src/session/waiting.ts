@@ -1,0 +1,70 @@
+import { fromWire, messageOf, wrongState } from '../protocol/errors.js';
+import type { Sample } from '../protocol/messages.js';
+import type { DebugSession } from './debug-session.js';
+import { isSettled, outcomeOf, type Phase } from './phase.js';
+import type { Plan } from './plan.js';
+import type { Owner, Registry } from './registry.js';
+import { takeReport, type ReportOptions, type ReportView } from './report.js';
+import { refresh } from './requests.js';
+
+const SAMPLE_MS = 8000;
+/** An end that has begun is worth a little more waiting, to report it whole. */
+const CLOSING_MS = 2000;
+
+export interface Wait {
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** Told of each debug session that a call works on, as soon as there is one. */
+  watch?(session: DebugSession): void;
+}
+
+/** Waits for a stop or the end. When time runs out first, it reports where the program is. */
+export async function waitAndReport(
+  session: DebugSession,
+  { timeoutMs, signal }: Wait,
+  options: ReportOptions = {},
+  enough: (phase: Phase) => boolean = isSettled,
+): Promise<ReportView> {
+  await session.until(enough, timeoutMs, signal);
+  const sample =
+    session.phase.state === 'running' && !signal?.aborted ? await takeSample(session) : undefined;
+  if (session.phase.state === 'starting') await refresh(session);
+  if (session.phase.state === 'closing') await session.until(isSettled, CLOSING_MS, signal);
+  // Nobody reads the reply to a cancelled call, so it must not use up a stop or any output.
+  if (signal?.aborted) throw wrongState('The call was cancelled. The program goes on.');
+  return takeReport(session, { ...options, sample });
+}
+
+async function takeSample({ proxy }: DebugSession): Promise<Sample | undefined> {
+  return proxy?.request('sample', {}, SAMPLE_MS).catch((error: unknown) => ({
+    notes: proxy.isRunning() ? [`Where the program is could not be seen. ${messageOf(error)}`] : [],
+  }));
+}
+
+/** Starts a debug session and reports its first stop, its end, or where it is at the deadline. */
+export async function openAndReport(
+  registry: Registry,
+  owner: Owner,
+  plan: Plan,
+  wait: Wait,
+): Promise<ReportView> {
+  const session = await registry.open(owner, plan);
+  wait.watch?.(session);
+  // With nothing to stop at, an attached program would only be waited on in vain.
+  const idle =
+    plan.target.kind === 'attach' && plan.target.core === undefined && plan.breakpoints.length === 0;
+  const enough = (phase: Phase): boolean => isSettled(phase) || (idle && phase.state === 'running');
+  const view = await registry.use(session, () =>
+    session.calls.run(() => waitAndReport(session, wait, {}, enough)),
+  );
+  const outcome = outcomeOf(session.phase);
+  if (
+    outcome?.state === 'failed' &&
+    (outcome.error.kind === 'input' || outcome.error.kind === 'unsupported')
+  ) {
+    await registry.discard(session);
+    const message = [outcome.error.message, ...(view.report.notes ?? [])].join('\n');
+    throw fromWire({ ...outcome.error, message });
+  }
+  return view;
+}

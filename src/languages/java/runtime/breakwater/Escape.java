@@ -59,8 +59,7 @@ final class Escape {
     SourceFile file = target.sources.read(target.fileOf(at.declaringType()));
     if (!file.text.contains("catch")) return false;
     boolean lambda = at.method().name().startsWith("lambda$");
-    return at.lineNumber() < 0
-        || file.outline().catches(at.lineNumber(), lambda ? at.method().location().lineNumber() : 0, types);
+    return at.lineNumber() < 0 || file.outline().catches(at.lineNumber(), lambda, types);
   }
 
   /** Reflection wraps the exception, which the JVM does not count as catching it. */

@@ -13,6 +13,8 @@ final class Outline {
     final List<Span> members = new ArrayList<>();
     /** For a try block: the simple names of the types that its catch clauses take. */
     final List<String> caught = new ArrayList<>();
+    /** For a try block: the method or lambda that it is in. */
+    Span body;
 
     Span(int first, int last) {
       this.first = first;
@@ -26,32 +28,47 @@ final class Outline {
 
   /** Outer ones first. */
   private final List<Span> classes = new ArrayList<>();
+  private final List<Span> methods = new ArrayList<>();
+  private final List<Span> lambdas = new ArrayList<>();
   private final List<Span> tries = new ArrayList<>();
   private final List<Span> finallies = new ArrayList<>();
   private final Javac.Parsed parsed;
 
   Outline(String text) {
     parsed = Javac.parse(text);
-    new TreeScanner<Void, Void>() {
+    new TreeScanner<Void, Span>() {
       @Override
-      public Void visitClass(ClassTree tree, Void none) {
+      public Void visitClass(ClassTree tree, Span body) {
         Span span = span(tree, tree);
         for (Tree member : tree.getMembers()) span.members.add(span(member, member));
         classes.add(span);
-        return super.visitClass(tree, none);
+        return super.visitClass(tree, body);
       }
 
       @Override
-      public Void visitTry(TryTree tree, Void none) {
+      public Void visitMethod(MethodTree tree, Span body) {
+        methods.add(span(tree, tree));
+        return super.visitMethod(tree, methods.get(methods.size() - 1));
+      }
+
+      @Override
+      public Void visitLambdaExpression(LambdaExpressionTree tree, Span body) {
+        lambdas.add(span(tree, tree));
+        return super.visitLambdaExpression(tree, lambdas.get(lambdas.size() - 1));
+      }
+
+      @Override
+      public Void visitTry(TryTree tree, Span body) {
         Span span = span(tree, tree.getBlock());
         for (CatchTree clause : tree.getCatches()) {
           for (String type : clause.getParameter().getType().toString().split("\\|")) {
             span.caught.add(Types.simpleName(type.trim()));
           }
         }
+        span.body = body;
         tries.add(span);
         if (tree.getFinallyBlock() != null) finallies.add(span(tree.getFinallyBlock(), tree));
-        return super.visitTry(tree, none);
+        return super.visitTry(tree, body);
       }
     }.scan(parsed.unit, null);
   }
@@ -65,11 +82,7 @@ final class Outline {
 
   /** The innermost class around the line, or null. */
   Span classAt(int line) {
-    Span found = null;
-    for (Span span : classes) {
-      if (span.has(line)) found = span;
-    }
-    return found;
+    return innermost(classes, line);
   }
 
   /** The member of that class which holds the line, or else follows it; or null. */
@@ -83,15 +96,23 @@ final class Outline {
     return finallies.stream().anyMatch(span -> span.has(line));
   }
 
-  /** Whether a catch clause around the line, and within the method's lines, takes one of these types. */
-  boolean catches(int line, int methodStart, List<String> typeNames) {
+  /** Whether a catch clause around the line takes one of these types. One outside a lambda does not count. */
+  boolean catches(int line, boolean inLambda, List<String> typeNames) {
+    Span body = innermost(inLambda ? lambdas : methods, line);
     for (Span span : tries) {
-      // A lambda's body is not guarded by a try around the lambda. Its own `try` may have no code.
-      if (!span.has(line) || span.first < methodStart - 1 && methodStart > 0) continue;
+      if (!span.has(line) || span.body != body) continue;
       for (String name : typeNames) {
         if (span.caught.contains(Types.simpleName(name))) return true;
       }
     }
     return false;
+  }
+
+  private static Span innermost(List<Span> spans, int line) {
+    Span found = null;
+    for (Span span : spans) {
+      if (span.has(line)) found = span;
+    }
+    return found;
   }
 }

@@ -21,7 +21,11 @@ async function shop() {
     SHOP: cwd,
   };
   const server = await startServer();
-  return { cwd, server, launch: (command: string, args = {}) => server.call('launch', { command, cwd, env, ...args }) };
+  return {
+    cwd,
+    server,
+    launch: (command: string, args = {}) => server.call('launch', { command, cwd, env, ...args }),
+  };
 }
 
 /** The processes that have inherited this project's SHOP variable. */
@@ -49,12 +53,21 @@ test('mvn test stops at each failure in one call, and not at what a test expects
   expect(Object.values(await evaluateAll(server, expressions))).toEqual(['"north"', '7']);
 
   const thrown = await server.call('control');
-  expect(thrown.data.stop).toMatchObject({ ...marked(cwd, CART, 'refuse'), exception: { message: 'quantity -4' } });
+  expect(thrown.data.stop).toMatchObject({
+    ...marked(cwd, CART, 'refuse'),
+    exception: { message: 'quantity -4' },
+  });
   const end = await server.call('control');
   expect(end.data).toMatchObject({ state: 'exited', exit: { code: 1 } });
 
-  for (const command of ['./mvnw -o test -Dtest=VintageTest', 'mvn -o test -Dtest=VintageTest -DforkCount=0']) {
-    expect((await launch(command)).data.stop).toMatchObject({ reason: 'exception', function: 'VintageTest.b_totals' });
+  for (const command of [
+    './mvnw -o test -Dtest=VintageTest',
+    'mvn -o test -Dtest=VintageTest -DforkCount=0',
+  ]) {
+    expect((await launch(command)).data.stop).toMatchObject({
+      reason: 'exception',
+      function: 'VintageTest.b_totals',
+    });
     await server.call('close');
   }
 });

@@ -36,7 +36,11 @@ test('java -jar and a start script: sources are found, and no debug port stays o
   expect((await server.call('control', { action: 'step_out' })).data.stop?.returned).toBe('6');
   expect((await server.call('control')).data).toMatchObject({ exit: { code: 0 }, output: '6\n' });
 
-  const first = await server.call('launch', { command: './run.sh', cwd, breakpoints: [marked(cwd, SOURCE, 'return')] });
+  const first = await server.call('launch', {
+    command: './run.sh',
+    cwd,
+    breakpoints: [marked(cwd, SOURCE, 'return')],
+  });
   expect(localsOf(first)).toEqual({ n: '1', result: '2' });
   expect(localsOf(await server.call('control'))).toEqual({ n: '3', result: '6' });
 });
@@ -44,7 +48,11 @@ test('java -jar and a start script: sources are found, and no debug port stays o
 test('classes compiled without -g are named, with the remedy', async () => {
   const cwd = project({ [SOURCE]: APP });
   const server = await startServer();
-  const launch = { command: 'java -cp classes com.acme.App x', cwd, breakpoints: [marked(cwd, SOURCE, 'return')] };
+  const launch = {
+    command: 'java -cp classes com.acme.App x',
+    cwd,
+    breakpoints: [marked(cwd, SOURCE, 'return')],
+  };
   javac(cwd, SOURCE);
   const stop = await server.call('launch', launch);
   expect(localsOf(stop)).toEqual({ arg0: '1' });
@@ -60,7 +68,8 @@ test('classes compiled without -g are named, with the remedy', async () => {
 test('a compile error, a missing file, a wrong option and a missing JDK each say what to do', async () => {
   const cwd = project({ 'Bad.java': 'class Bad {\n  int x = "a";\n}\n' });
   const server = await startServer();
-  const failure = async (command: string, args = {}) => (await server.attempt('launch', { command, cwd, ...args })).text;
+  const failure = async (command: string, args = {}) =>
+    (await server.attempt('launch', { command, cwd, ...args })).text;
   expect(await failure('java Bad.java')).toMatch(/Bad\.java:2: error: incompatible types/);
   expect(await failure('java Nope.java')).toContain('There is no file Nope.java');
   expect(await failure('java -jar nope.jar')).toContain('There is no file nope.jar');
@@ -92,11 +101,15 @@ test('attaches by port and by pid, and close leaves the JVM running', async () =
   await server.call('close');
   await movesOn();
 
-  expect((await server.call('attach', { pid: jvm.pid, cwd, breakpoints })).data.stop).toMatchObject(breakpoints[0]!);
+  expect((await server.call('attach', { pid: jvm.pid, cwd, breakpoints })).data.stop).toMatchObject(
+    breakpoints[0]!,
+  );
   await server.call('close', { terminate: true });
   await expect.poll(() => jvm.exitCode ?? jvm.signalCode).not.toBeNull();
 
   const plain = spawn('java', ['-cp', 'classes', 'Flow', 'count'], { cwd, stdio: 'ignore' });
   onTestFinished(() => void plain.kill('SIGKILL'));
-  expect((await server.attempt('attach', { pid: plain.pid, cwd })).text).toMatch(/no JDWP port.*-agentlib:jdwp/);
+  expect((await server.attempt('attach', { pid: plain.pid, cwd })).text).toMatch(
+    /no JDWP port.*-agentlib:jdwp/,
+  );
 });

@@ -15,7 +15,9 @@ async function flow() {
 test('stops in inner classes, lambdas and anonymous classes, and moves or refuses lines without code', async () => {
   const { server, launch, at } = await flow();
   const imports = { ...at('comment'), line: 1 };
-  const inner = await launch('shapes', { breakpoints: [at('comment'), at('each'), at('anonymous'), imports] });
+  const inner = await launch('shapes', {
+    breakpoints: [at('comment'), at('each'), at('anonymous'), imports],
+  });
   expect(inner.data.stop).toMatchObject({ function: 'Inner.add', ...at('inner') });
   expect(inner.text).toContain('this line has no code');
   expect(await evaluateAll(server, ['total + amount', 'Flow.this.total'])).toEqual({
@@ -58,14 +60,12 @@ test('traces calls with their results and exceptions; a handled one stops only w
   const traced = ['fib', 'Flow#parse'].map((name) => ({ function: name, trace: true }));
   const { data, text } = await launch('calls', { breakpoints: [...traced, { function: 'Flow.fob' }] });
   expect(data).toMatchObject({ state: 'exited', output: 'handled\n' });
-  expect(data.records?.[0]?.rows.map(({ values, depth, returned }) => [values.n, depth, returned].join())).toEqual([
-    '3,0,2',
-    '2,1,1',
-    '1,2,1',
-    '0,2,0',
-    '1,1,1',
+  expect(
+    data.records?.[0]?.rows.map(({ values, depth, returned }) => [values.n, depth, returned].join()),
+  ).toEqual(['3,0,2', '2,1,1', '1,2,1', '0,2,0', '1,1,1']);
+  expect(data.records?.[1]?.rows).toMatchObject([
+    { threw: expect.stringContaining('NumberFormatException') },
   ]);
-  expect(data.records?.[1]?.rows).toMatchObject([{ threw: expect.stringContaining('NumberFormatException') }]);
   expect(text).toMatch(/no code for fob.*fib/);
 
   const handled = await launch('calls', { exceptions: 'all' });
@@ -77,7 +77,9 @@ test('a deadlock shows both stacks and who holds each lock', async () => {
   const { server, launch, at } = await flow();
   await launch('deadlock', { stop_on_entry: true });
   await server.call('control', { timeout_ms: 100 });
-  await expect.poll(async () => (await server.call('control', { action: 'wait', timeout_ms: 100 })).data.pending).toHaveLength(2);
+  await expect
+    .poll(async () => (await server.call('control', { action: 'wait', timeout_ms: 100 })).data.pending)
+    .toHaveLength(2);
   const { data } = await server.call('control', { action: 'pause' });
   expect(data.pending?.[0]).toMatch(/"main" waits for the lock Object@\d+, which thread "other" holds/);
   expect(data.threads?.map(({ names, stack }) => [names, stack[0]?.line])).toEqual([
@@ -98,7 +100,9 @@ test('reload swaps in an edited method, and refuses what the JVM cannot take', a
     writeFileSync(file, text);
     return server.attempt('control', { action: 'reload' });
   };
-  await launch('count', { breakpoints: [{ ...at('label'), condition: 'String.valueOf(turn).endsWith("2")' }] });
+  await launch('count', {
+    breakpoints: [{ ...at('label'), condition: 'String.valueOf(turn).endsWith("2")' }],
+  });
 
   expect(await reload(original.replace('"old " + turn', 'nope'))).toMatchObject({
     isError: true,

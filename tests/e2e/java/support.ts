@@ -12,5 +12,7 @@ export function marked(folder: string, file: string, marker: string) {
 /** Each expression's value, or its error after an exclamation mark. */
 export async function evaluateAll(server: Server, expressions: string[], args: object = {}) {
   const { data } = await server.call<{ results: Evaluation[] }>('evaluate', { expressions, ...args });
-  return Object.fromEntries(data.results.map(({ expression, value, error }) => [expression, value ?? `!${error}`]));
+  return Object.fromEntries(
+    data.results.map(({ expression, value, error }) => [expression, value ?? `!${error}`]),
+  );
 }

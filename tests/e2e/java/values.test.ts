@@ -39,13 +39,19 @@ test('a source file shows its locals, readably and without running its code', as
   });
 
   const open = async (expression: string, args: object) =>
-    (await server.call<{ results: Evaluation[] }>('evaluate', { expressions: [expression], ...args })).data.results[0];
+    (await server.call<{ results: Evaluation[] }>('evaluate', { expressions: [expression], ...args })).data
+      .results[0];
   expect(await open('many', { depth: 1, start: 999_998, count: 5 })).toMatchObject({
     children: [{ name: '[999998]' }, { name: '[999999]' }],
     total: 1_000_000,
   });
-  expect(await open('sorted', { depth: 1, start: 1 })).toMatchObject({ children: [{ name: '2', value: '"two"' }] });
-  expect((await open('items', { depth: 2 }))?.children?.[1]?.children).toMatchObject([{ value: '"C1"' }, { value: '5' }]);
+  expect(await open('sorted', { depth: 1, start: 1 })).toMatchObject({
+    children: [{ name: '2', value: '"two"' }],
+  });
+  expect((await open('items', { depth: 2 }))?.children?.[1]?.children).toMatchObject([
+    { value: '"C1"' },
+    { value: '5' },
+  ]);
   expect(await open('huge', { start: 1_999_997 })).toMatchObject({ value: '"bab"', total: 2_000_000 });
   expect((await server.call('inspect', { what: 'globals' })).text).toContain('LIMIT');
 
@@ -73,7 +79,7 @@ test('evaluate takes Java: operators, calls, lambdas, assignments, and says what
     'colour == Colour.GREEN': 'true',
     'new Item("Z", count)': 'Item[sku="Z", qty=3]',
     'new int[][] {{1}, {2, count}}': 'int[2][] {int[1] {1}, int[2] {2, 3}}',
-    'new String[2][3][1].length': containing('3'),
+    '(new String[2][3])[1].length': '3',
     'numbers[numbers.length - 1]': '3',
     '((Object) item) instanceof Item it && it.qty() == 2': 'true',
     'account.next.owner': '"Ann"',
@@ -98,6 +104,12 @@ test('evaluate takes Java: operators, calls, lambdas, assignments, and says what
   for (const endless of ['forever()', 'while (true) {}']) {
     expect((await evaluateAll(server, [endless], { timeout_ms: 500 }))[endless]).toContain('was aborted');
   }
-  await evaluateAll(server, ['count++', 'boxed += 1', 'numbers[0] = 9', 'account.deposit(5)', 'items.removeIf(i -> true)']);
+  await evaluateAll(server, [
+    'count++',
+    'boxed += 1',
+    'numbers[0] = 9',
+    'account.deposit(5)',
+    'items.removeIf(i -> true)',
+  ]);
   expect((await server.call('control')).data.output).toContain('4 1001 9 15 0');
 });

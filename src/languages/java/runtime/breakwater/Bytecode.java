@@ -11,6 +11,7 @@ final class Bytecode {
   private static final int LOOKUPSWITCH = 0xab;
   private static final int IRETURN = 0xac;
   private static final int RETURN = 0xb1;
+  private static final int MONITORENTER = 0xc2;
   private static final int WIDE = 0xc4;
   /** First opcode, last opcode and length, for all that are longer than one byte and of a fixed length. */
   private static final int[][] LENGTHS = {
@@ -29,6 +30,14 @@ final class Bytecode {
       if (opcode >= IRETURN && opcode <= RETURN) found.add(method.locationOfCodeIndex(at));
     }
     return found;
+  }
+
+  /** The interpreter reports a thread that waits to enter a `synchronized` block as one instruction inside it. */
+  static Location monitorEnterBefore(Location location) {
+    Method method = location.method();
+    int before = (int) location.codeIndex() - 1;
+    boolean past = before >= 0 && !method.isObsolete() && (method.bytecodes()[before] & 0xff) == MONITORENTER;
+    return past ? method.locationOfCodeIndex(before) : location;
   }
 
   private static int length(ByteBuffer code, int at) {

@@ -70,7 +70,9 @@ final class Threads {
     List<Json> frames = new ArrayList<>();
     if (start < depth) {
       for (StackFrame frame : thread.frames(start, Math.min(count, depth - start))) {
-        frames.add(describe(frame.location()).with("id", start + frames.size()).with("thread", id));
+        boolean blocked = start + frames.size() == 0 && thread.status() == ThreadReference.THREAD_STATUS_MONITOR;
+        Location at = blocked ? Bytecode.monitorEnterBefore(frame.location()) : frame.location();
+        frames.add(describe(at).with("id", start + frames.size()).with("thread", id));
       }
     }
     return Json.of("frames", frames).with("depth", depth);

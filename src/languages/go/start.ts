@@ -6,6 +6,7 @@ import { Tail } from '../../support/text.js';
 import type { AttachPlan, Host, LaunchPlan } from '../language.js';
 import { dial, dialWhenListening } from '../shared/dial.js';
 import { findExecutable, type Lookup } from '../shared/executables.js';
+import { confineToOneProcessor } from './affinity.js';
 import { isGoBinary, isGoTool } from './binary.js';
 import { build, type Program } from './command/build.js';
 import { DelveClient } from './delve/client.js';
@@ -54,6 +55,7 @@ async function runDelve(
     spec.kind === 'launched' ? 'program' : 'none',
   );
   const said = new Tail();
+  const onBusy = (): void => void confineToOneProcessor(child.pid as number, { cwd, env }, host);
   child.stderr?.on('data', (chunk: Buffer) => {
     said.add(chunk);
     const refusal = explainRefusal(String(said));
@@ -61,7 +63,7 @@ async function runDelve(
   });
   await connect(
     await host.expect(dialWhenListening({ path: address }, host.signal), 'Delve did not start'),
-    spec,
+    { ...spec, onBusy },
     host,
   );
 }

@@ -4,7 +4,7 @@
 export const Kind = {
   invalid: 0,
   bool: 1,
-  uint8: 8,
+
   complex64: 15,
   complex128: 16,
   array: 17,
@@ -67,6 +67,12 @@ export interface Scope {
 export const CURRENT = -1;
 export const CURRENT_SCOPE: Scope = { GoroutineID: CURRENT, Frame: 0 };
 
+/**
+ * Delve cannot read an interface that is in registers, as arguments are on entry to a function, until it has read
+ * one in memory at the same stop. Every program has this one.
+ */
+export const INTERFACE_IN_MEMORY = 'runtime.divideError';
+
 export interface Location {
   pc: number;
   pcs?: number[];
@@ -91,7 +97,6 @@ export interface Breakpoint extends Partial<Capture> {
   id: number;
   name?: string;
   addr: number;
-  disabled?: boolean;
 }
 
 export interface Thread extends Location {
@@ -159,7 +164,7 @@ export interface Methods {
   ListBreakpoints: [None, { Breakpoints: Breakpoint[] | null }];
   CreateBreakpoint: [{ Breakpoint: Capture & { addr: number } }, { Breakpoint: Breakpoint }];
   CreateWatchpoint: [{ Scope: Scope; Expr: string; Type: number }, Breakpoint];
-  AmendBreakpoint: [{ Breakpoint: Breakpoint }, None];
+
   ClearBreakpoint: [{ Id: number }, None];
   FindLocation: [{ Scope: Scope; Loc: string }, { Locations: Location[] | null }];
   ListSources: [{ Filter: string }, { Sources: string[] | null }];

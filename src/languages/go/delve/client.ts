@@ -7,6 +7,7 @@ import { byDeadline } from '../../../support/deadline.js';
 import { clip } from '../../../support/text.js';
 import {
   CURRENT_SCOPE,
+  INTERFACE_IN_MEMORY,
   ONE_LINE,
   type Command,
   type Instruction,
@@ -35,6 +36,7 @@ export class DelveClient {
   readonly closed: Promise<void>;
   readonly #pending = new Map<number, Deferred<unknown>>();
   #lastId = 0;
+  #primed = false;
   #failure: Error | undefined;
 
   constructor(private readonly socket: Socket) {
@@ -57,6 +59,10 @@ export class DelveClient {
     params: Methods[M][0],
     timeoutMs = REQUEST_TIMEOUT_MS,
   ): Promise<Methods[M][1]> {
+    if (!this.#primed && 'Cfg' in params) {
+      this.#primed = true;
+      this.evaluate(INTERFACE_IN_MEMORY, CURRENT_SCOPE).catch(ignore);
+    }
     return byDeadline(this.#send(method, params), timeoutMs, () =>
       timedOut(`Delve did not answer "${method}" within ${timeoutMs / 1000} s. Try again, or restart.`),
     );
@@ -64,6 +70,7 @@ export class DelveClient {
 
   /** Moves the program. The answer comes with its next stop, so the deadline is the caller's to set. */
   async command(command: Command): Promise<State> {
+    this.#primed = false;
     return (await this.#send('Command', command)).State;
   }
 

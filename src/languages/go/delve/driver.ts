@@ -31,6 +31,7 @@ import type { Target } from './target.js';
 import { Traps } from './traps.js';
 import { Watches } from './watches.js';
 
+const BUSY_PASSES = 20;
 const OPTIMISED =
   'This binary is optimised, so variables may be missing or wrong and lines out of order. Rebuild it with: go build -gcflags="all=-N -l"';
 
@@ -46,6 +47,7 @@ export class DelveDriver extends Inspector implements Driver {
   #waiting: DriverStop[] = [];
   #last: { stop: DriverStop; state: State } | undefined;
   #saidOptimised = false;
+  #passCount = 0;
 
   constructor(
     client: DelveClient,
@@ -60,20 +62,25 @@ export class DelveDriver extends Inspector implements Driver {
         this.#passes.requireStopped(goroutine);
         return this.evaluator.values(expression, { GoroutineID: goroutine, Frame: 0 });
       },
-      (seen) => events.probes(seen),
+      (seen) => {
+        if (++this.#passCount === BUSY_PASSES) target.spec.onBusy?.();
+        events.probes(seen);
+      },
     );
     this.#traps = new Traps(client);
     this.#sites = new Sites(this.sources, places, this.#traps, probes);
     this.#watches = new Watches(client, probes, host);
     this.#failures = new Failures(client, places, this.#traps);
-    this.#passes = new Passes(this.#traps, (thread) => this.#watches.onWrite(thread), host);
+    this.#passes = new Passes(this.#traps, this.#watches, this.#failures, host);
     this.#runner = new Runner(client, {
       passes: (state) => {
         for (const [key, binding] of this.#watches.expire(state.WatchOutOfScope ?? []))
           events.bound(key, binding);
         return this.#passes.handle(state);
       },
-      passesDuringCall: (state, caller) => this.#passes.handleDuringCall(state, caller),
+      hidesWrite: (state, command) => this.#passes.hidesWrite(state, command),
+      afterInstruction: (state) => this.#passes.afterInstruction(state),
+      passesDuringCall: (state, thread) => this.#passes.handleDuringCall(state, thread),
       stopped: (stops, state) => this.#report(stops, state),
       exited: (status) => host.programExited(exitFromStatus(status)),
       failed: (error) => {
@@ -87,13 +94,13 @@ export class DelveDriver extends Inspector implements Driver {
 
   async open(configure: () => Promise<void>): Promise<void> {
     const state = await this.target.open();
-    await this.sources.load(this.target.cwd, this.target.pathMappings);
+    await this.sources.load(this.target.spec.cwd, this.target.spec.pathMappings);
     await configure();
     if (this.target.isCore) {
       await this.#report([{ thread: await this.#failures.crashed(state), reason: 'exception' }], state);
       return;
     }
-    if (this.target.stopOnEntry) await this.#sites.stopOnEntry();
+    if (this.target.spec.stopOnEntry) await this.#sites.stopOnEntry();
     this.target.onDeath(() => this.#runner.collectExit());
     this.#runner.start({ name: 'continue' });
   }
@@ -102,7 +109,7 @@ export class DelveDriver extends Inspector implements Driver {
     await this.#runner.release();
     if (!terminate && !this.target.isCore) {
       await this.#watches.replace([], undefined);
-      await this.#failures.restore();
+
       await this.#traps.clear();
     }
     await this.target.leave(terminate);

@@ -9,15 +9,10 @@ import type { DelveClient } from './client.js';
 import { addressesOf, type Places } from './places.js';
 import type { Pass, Trap, Traps, Verdict } from './traps.js';
 
-/** Delve's own breakpoints. */
 const CRASH_BREAKPOINTS = ['unrecovered-panic', 'runtime-fatal-throw'];
 const CRASH_FRAMES = 20;
 const MAX_CAUSES = 5;
 const TESTING = 'testing.(*common).';
-
-export function isCrash({ breakPoint }: Thread): boolean {
-  return CRASH_BREAKPOINTS.includes(breakPoint?.name ?? '');
-}
 
 function nameOf(frame: StackFrame | undefined): string {
   return frame?.function?.name ?? '';
@@ -47,6 +42,8 @@ function panicMessage(argument: Value): string {
 }
 
 export class Failures {
+  #mode: ExceptionMode = 'uncaught';
+
   constructor(
     private readonly client: DelveClient,
     private readonly places: Places,
@@ -67,12 +64,13 @@ export class Failures {
       })),
     );
     await this.traps.replace('failures', traps);
-    await this.#disableCrashStops(mode === 'none');
+    this.#mode = mode;
   }
 
-  /** Leaves Delve as its other clients expect it. */
-  restore(): Promise<void> {
-    return this.#disableCrashStops(false);
+  /** Undefined unless the thread is at one of Delve's own breakpoints for crashes. */
+  onCrash({ breakPoint }: Thread): Verdict[] | undefined {
+    if (!CRASH_BREAKPOINTS.includes(breakPoint?.name ?? '')) return undefined;
+    return this.#mode === 'none' ? [] : [{ reason: 'exception' }];
   }
 
   /** In a core file, the goroutine that brought the program down. */
@@ -86,13 +84,6 @@ export class Failures {
   async describe(goroutine: number): Promise<ExceptionInfo | undefined> {
     // A deadlock is noticed by a thread that runs no goroutine.
     return (await this.#cause(goroutine)) ?? this.#cause(CURRENT);
-  }
-
-  async #disableCrashStops(disabled: boolean): Promise<void> {
-    for (const each of (await this.client.request('ListBreakpoints', {})).Breakpoints ?? []) {
-      if (!CRASH_BREAKPOINTS.includes(each.name ?? '') || each.disabled === disabled) continue;
-      await this.client.request('AmendBreakpoint', { Breakpoint: { ...each, disabled } });
-    }
   }
 
   /** What went wrong on this goroutine, read from the runtime's frames on top of its stack. */

@@ -34,6 +34,11 @@ export abstract class Inspector {
       try {
         return await this.call(expression, goroutine, timeoutMs);
       } catch (error) {
+        if (/^could not find symbol \S+\.\S+$/.test(messageOf(error))) {
+          throw debuggerError(
+            `${messageOf(error)}; only functions that the program itself uses can be called`,
+          );
+        }
         const isRefusal =
           isKind(error, 'debugger') && /runtime|not running|safe point|stack/.test(error.message);
         if (!isRefusal) throw error;

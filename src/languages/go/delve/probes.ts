@@ -1,7 +1,7 @@
 // Conditions, hit counts, records, logs and traces. Their values come with the stop: one round trip a pass.
 import { hitMatches, type Probe, type ProbeEvent } from '../../../protocol/breakpoints.js';
 import { debuggerError, messageOf } from '../../../protocol/errors.js';
-import { truthOf } from '../values/evaluator.js';
+import { hasRoomForMore, truthOf } from '../values/evaluator.js';
 import { bytesOf, format, formatResults } from '../values/format.js';
 import { needsCall } from '../values/syntax.js';
 import { Flag, Kind, type Value } from './api.js';
@@ -26,9 +26,10 @@ export function expressionsOf({ condition, record = [], log = [] }: Probe): stri
   return [...(condition === undefined ? [] : [condition]), ...record, ...logged];
 }
 
-/** Delve loads only the start of a string at a breakpoint, and nothing that takes a call. */
+/** At a breakpoint Delve loads only the start of a value, nothing that takes a call, and not every interface. */
 function isComplete(value: Value): boolean {
-  return value.kind === Kind.string ? bytesOf(value).length >= value.len : !needsCall(value.unreadable);
+  if (value.unreadable) return !needsCall(value.unreadable) && !value.unreadable.includes('module data');
+  return value.kind === Kind.string ? bytesOf(value).length >= value.len : !hasRoomForMore(value);
 }
 
 export class Probes {

@@ -10,12 +10,24 @@ import type { Step } from './step.js';
 export interface RunnerEvents {
   /** Deals with every goroutine at a breakpoint. Returns the stops that they call for. */
   passes(state: State): Promise<DriverStop[]>;
-  passesDuringCall(state: State, caller: number): Promise<void>;
+  passesDuringCall(state: State, callThread: number | undefined): Promise<void>;
+  /** Whether the next instruction has to be stepped by itself, and looked at by `afterInstruction`. */
+  hidesWrite(state: State, last: Command): boolean;
+  afterInstruction(state: State): Promise<DriverStop[]>;
   stopped(stops: DriverStop[], state: State): Promise<void>;
   exited(status: number): void;
   failed(error: unknown): void;
   note(text: string): void;
 }
+
+/** The reasons to stay stopped; else the next command, if there is any. */
+interface Leg {
+  stops: DriverStop[];
+  next?: Command;
+  step?: Step;
+}
+
+const PAUSE: DriverStop = { thread: CURRENT, reason: 'pause' };
 
 /** Moves the program until there is a reason to stay stopped. Most of Delve's stops are none. */
 export class Runner {
@@ -26,6 +38,7 @@ export class Runner {
   #halted = false;
   #pauseWanted = false;
   #state: State | undefined;
+  #lastCommand: Command = { name: 'halt' };
   readonly #jobs: (() => Promise<unknown>)[] = [];
   readonly #turns = new Sequence();
 
@@ -74,6 +87,8 @@ export class Runner {
 
   /** Runs a call on a stopped goroutine. The others run too meanwhile: Go allows no less. */
   async call(expr: string, goroutine: number, timeoutMs: number): Promise<Value[]> {
+    // The call gets a goroutine of its own, on this one's thread.
+    const thread = this.#state?.Threads?.find(({ goroutineID }) => goroutineID === goroutine)?.id;
     const deadline = Date.now() + timeoutMs;
     let command: Command = { name: 'call', expr, goroutineID: goroutine };
     for (;;) {
@@ -87,51 +102,53 @@ export class Runner {
         );
       }
       if (state.exited) throw debuggerError('The program exited during the call.');
-      await this.events.passesDuringCall(state, goroutine);
-      const caller = state.Threads?.find((thread) => thread.CallReturn);
+      await this.events.passesDuringCall(state, thread);
+      const caller = state.Threads?.find(({ CallReturn }) => CallReturn);
       if (caller) return caller.ReturnValues ?? [];
       command = { name: 'continue' };
     }
   }
 
-  async #run(first: Command, firstStep: Step | undefined): Promise<void> {
-    let command: Command | undefined = first;
-    let step = firstStep;
-    let stops: DriverStop[] = [];
+  async #run(first: Command, step: Step | undefined): Promise<void> {
+    let leg: Leg = { next: first, step, stops: [] };
     for (;;) {
       while (this.#jobs.length > 0) await this.#jobs.shift()?.();
       if (!this.#running) return;
-      if (this.#pauseWanted && stops.length === 0) stops = [{ thread: CURRENT, reason: 'pause' }];
-      if (stops.length > 0 || !command) return this.#stop(stops, step);
-
-      const state = await this.#attempt(command, step);
-      const halted = this.#halted;
-      if (state?.exited) continue;
-      if (!state) {
-        command = undefined;
-        continue;
-      }
-      stops = await this.events.passes(state);
-      const passing = (state.Threads ?? []).filter((thread) => thread.breakPoint);
-      const expected = halted || (state.WatchOutOfScope ?? []).length > 0;
-      if (stops.length > 0) continue;
-      if (state.NextInProgress)
-        command = { name: 'continue', ReturnInfoLoadConfig: command.ReturnInfoLoadConfig };
-      else if (!step) command = expected || passing.length > 0 ? { name: 'continue' } : undefined;
-      else {
-        const { goroutine } = step;
-        command = await step.after(state, expected || passing.some((each) => each.goroutineID === goroutine));
-        if (command?.name === 'continue') step = undefined;
-      }
+      if (leg.stops.length > 0) return this.#stop(leg.stops);
+      if (this.#pauseWanted) return this.#stop([PAUSE]);
+      if (!leg.next) return this.#stop([leg.step ? { thread: leg.step.goroutine, reason: 'step' } : PAUSE]);
+      leg = await this.#advance(leg.next, leg.step);
     }
   }
 
+  /** Sends one command, and works out what follows from the stop that it leads to. */
+  async #advance(command: Command, step: Step | undefined): Promise<Leg> {
+    const before = this.#state;
+    const isSelected = !step || before?.currentGoroutine?.id === step.goroutine;
+    const alone =
+      before && !before.NextInProgress && isSelected && this.events.hidesWrite(before, this.#lastCommand);
+    const selecting = isSelected || command.name === 'continue' ? undefined : step.goroutine;
+    const state = await this.#attempt(alone ? { name: 'stepInstruction' } : command, selecting);
+    if (!state || state.exited) return { step, stops: [] };
+
+    const expected = alone === true || this.#halted || (state.WatchOutOfScope ?? []).length > 0;
+    const stops = await (alone ? this.events.afterInstruction(state) : this.events.passes(state));
+    const passing = (state.Threads ?? []).filter((thread) => thread.breakPoint);
+    if (stops.length > 0) return { stops };
+    if (state.NextInProgress) return { next: { ...command, name: 'continue' }, step, stops };
+    if (!step) return { next: expected || passing.length > 0 ? command : undefined, stops };
+    const next = await step.after(
+      state,
+      expected || passing.some((each) => each.goroutineID === step.goroutine),
+    );
+    return { next, step: next?.name === 'continue' ? undefined : step, stops };
+  }
+
   /** Undefined if Delve refuses, which leaves the program where it is. */
-  async #attempt(command: Command, step: Step | undefined): Promise<State | undefined> {
+  async #attempt(command: Command, goroutineID: number | undefined): Promise<State | undefined> {
     try {
-      const isSelected = this.#state?.currentGoroutine?.id === step?.goroutine;
-      if (!step || isSelected || command.name === 'continue') return await this.#send(command);
-      const selecting = this.client.command({ name: 'switchGoroutine', goroutineID: step.goroutine });
+      const selecting =
+        goroutineID === undefined ? undefined : this.client.command({ name: 'switchGoroutine', goroutineID });
       return (await Promise.all([selecting, this.#send(command)]))[1];
     } catch (error) {
       if (!isKind(error, 'debugger')) throw error;
@@ -140,21 +157,21 @@ export class Runner {
     }
   }
 
-  async #stop(stops: DriverStop[], step: Step | undefined): Promise<void> {
-    const state = this.#state ?? (await this.client.request('State', { NonBlocking: true })).State;
-    const own: DriverStop = step
-      ? { thread: step.goroutine, reason: 'step' }
-      : { thread: CURRENT, reason: 'pause' };
+  async #stop(stops: DriverStop[]): Promise<void> {
     this.#running = false;
-    await this.#turns.run(async () => {
-      while (this.#jobs.length > 0) await this.#jobs.shift()?.();
-      if (state.NextInProgress) await this.client.request('CancelNext', {});
+    const state = await this.#turns.run(async () => {
+      if (this.#state?.NextInProgress) {
+        await this.client.request('CancelNext', {});
+        this.#state.NextInProgress = false;
+      }
+      return this.#state ?? (await this.client.request('State', { NonBlocking: true })).State;
     });
-    await this.events.stopped(stops.length > 0 ? stops : [own], state);
+    await this.events.stopped(stops, state);
   }
 
   async #send(command: Command): Promise<State> {
     this.#inFlight = true;
+    this.#lastCommand = command;
     try {
       this.#state = await this.client.command(command);
     } finally {

@@ -15,28 +15,22 @@ export interface TargetSpec {
   cwd: string;
   stopOnEntry?: boolean;
   pathMappings?: PathMapping[];
+  /** Called once, when breakpoints are passed so often that their cost matters. */
+  onBusy?: () => void;
 }
 
 /** How the program is taken hold of and let go, which depends on whose it is. */
 export class Target {
-  readonly cwd: string;
-  readonly stopOnEntry: boolean;
-  readonly pathMappings: PathMapping[];
   readonly isCore: boolean;
-  readonly #kind: TargetSpec['kind'];
   #pid: number | undefined;
   #shared = false;
 
   constructor(
     private readonly client: DelveClient,
     private readonly host: Host,
-    { kind, cwd, stopOnEntry = false, pathMappings = [] }: TargetSpec,
+    readonly spec: TargetSpec,
   ) {
-    this.#kind = kind;
-    this.cwd = cwd;
-    this.stopOnEntry = stopOnEntry;
-    this.pathMappings = pathMappings;
-    this.isCore = kind === 'core';
+    this.isCore = spec.kind === 'core';
   }
 
   /** Resolves with the program stopped. */
@@ -48,15 +42,15 @@ export class Target {
     );
     await this.host.expect(greeting, 'Delve did not answer');
     const { State } = await this.client.request('State', { NonBlocking: true });
-    if (this.#kind === 'launched' || this.#kind === 'attached') {
+    if (this.spec.kind === 'launched' || this.spec.kind === 'attached') {
       this.#pid = (await this.client.request('ProcessPid', {})).Pid;
       this.host.programStarted(this.#pid);
     }
-    const stopped = this.#kind === 'headless' ? await this.#join(State) : State;
+    const stopped = this.spec.kind === 'headless' ? await this.#join(State) : State;
     // Delve takes a stripped binary without complaint, and then finds no variable or goroutine in it.
     await this.client.evaluate('runtime.allglen', CURRENT_SCOPE).catch(async (error: unknown) => {
       if (!isKind(error, 'debugger')) throw error;
-      await this.leave(this.#kind === 'launched');
+      await this.leave(this.spec.kind === 'launched');
       throw noDebugInfo();
     });
     return stopped;

@@ -1,6 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { DriverStop } from '../../driver.js';
-import { ONE_LINE, type Capture, type StackFrame, type Thread, type Value } from './api.js';
+import {
+  INTERFACE_IN_MEMORY,
+  ONE_LINE,
+  type Capture,
+  type StackFrame,
+  type Thread,
+  type Value,
+} from './api.js';
 import type { DelveClient } from './client.js';
 
 /** One goroutine at a trap, with what Delve read there. */
@@ -39,10 +46,12 @@ export function passOf({ goroutineID, breakPoint, breakPointInfo }: Thread): Pas
 }
 
 function captureFor(traps: Trap[]): Capture {
+  const wantsArguments = traps.some((trap) => trap.wantsArguments);
+  const expressions = traps.flatMap((trap) => trap.expressions ?? []);
   return {
-    variables: [...new Set(traps.flatMap((trap) => trap.expressions ?? []))],
+    variables: [...new Set(wantsArguments ? [INTERFACE_IN_MEMORY, ...expressions] : expressions)],
     stacktrace: Math.max(...traps.map((trap) => trap.frames ?? 0)),
-    LoadArgs: traps.some((trap) => trap.wantsArguments) ? ONE_LINE : null,
+    LoadArgs: wantsArguments ? ONE_LINE : null,
   };
 }
 
@@ -58,7 +67,11 @@ export class Traps {
   /** Undefined for a breakpoint that is not ours. */
   at({ breakPoint }: Thread): Trap[] | undefined {
     if (!breakPoint || this.#placed.get(breakPoint.addr)?.id !== breakPoint.id) return undefined;
-    return this.#byAddress.get(breakPoint.addr);
+    return this.on(breakPoint.addr);
+  }
+
+  on(address: number): Trap[] {
+    return this.#byAddress.get(address) ?? [];
   }
 
   /** One goroutine's pass may remove a breakpoint that another has reached in the same stop. */

@@ -33,6 +33,10 @@ export class Watches {
     private readonly host: Host,
   ) {}
 
+  get any(): boolean {
+    return [...this.#watches.values()].some(({ id }) => id !== undefined);
+  }
+
   /** Without a scope, only the variables of package main can be found. */
   async replace(sites: DataSite[], scope: Scope | undefined): Promise<Binding[]> {
     for (const [key, { id }] of this.#watches) {
@@ -52,12 +56,24 @@ export class Watches {
     return watch && this.#written(watch, breakPoint.addr, thread);
   }
 
+  /** Finds the writes that Delve did not report, by their effect. */
+  async changes(thread: Thread): Promise<Verdict[]> {
+    const verdicts: Verdict[] = [];
+    for (const breakpoint of (await this.client.request('ListBreakpoints', {})).Breakpoints ?? []) {
+      const watch = this.#find(breakpoint);
+      if (!watch || (await this.#read(watch, breakpoint.addr)) === watch.value) continue;
+      verdicts.push(await this.#written(watch, breakpoint.addr, thread));
+    }
+    return verdicts;
+  }
+
   /** Delve has dropped these with their stack frames. Returns the news, by site key. */
   expire(dropped: Breakpoint[]): [string, Binding][] {
     return dropped.flatMap((breakpoint) => {
       const watch = this.#find(breakpoint);
       if (!watch) return [];
       watch.id = undefined;
+      this.host.note(`${watch.site.place.name}: ${GONE}.`);
       return [[watch.site.key, { verified: false, message: GONE }]];
     });
   }
@@ -89,9 +105,13 @@ export class Watches {
   }
 
   /** `addr` is where the variable is now: a goroutine's stack moves as it grows. */
+  async #read({ type }: Watch, addr: number): Promise<string> {
+    return format(await this.client.evaluate(byAddress({ type, addr }), CURRENT_SCOPE));
+  }
+
   async #written(watch: Watch, addr: number, thread: Thread): Promise<Verdict> {
-    const { site, type, value: old } = watch;
-    watch.value = format(await this.client.evaluate(byAddress({ type, addr }), CURRENT_SCOPE));
+    const { site, value: old } = watch;
+    watch.value = await this.#read(watch, addr);
     const probes = await this.probes.pass(site.probes, passOf(thread));
     if (probes.length === 0) return undefined;
     // The processor stops after the write, which is often the last instruction of its line.

@@ -13,6 +13,9 @@ const NAMES_ONLY: LoadConfig = {
   MaxVariableRecurse: 0,
   MaxArrayValues: 0,
 };
+/** For small values, which have room on their line for more levels. Wider, it could load millions. */
+const DEEP: LoadConfig = { ...ONE_LINE, MaxVariableRecurse: 3, MaxArrayValues: 6 };
+const SMALL_CHARS = 100;
 /** For calls that nobody waits on: those in conditions and records. */
 const CALL_TIMEOUT_MS = 10_000;
 
@@ -20,8 +23,13 @@ const CALL_TIMEOUT_MS = 10_000;
 export type Call = (expression: string, goroutine: number, timeoutMs: number) => Promise<Value[]>;
 
 /** The compiler's own variables, such as `~r0`, and those hidden by an inner block's, cannot be named. */
-export function isVisible({ name, flags }: Value): boolean {
+function isVisible({ name, flags }: Value): boolean {
   return !/^[~.#]/.test(name) && !(flags & Flag.shadowed);
+}
+
+export function hasRoomForMore(value: Value): boolean {
+  const text = format(value);
+  return text.length < SMALL_CHARS && text.includes('{…}');
 }
 
 export function truthOf(value: Value | undefined): boolean {
@@ -41,7 +49,7 @@ export class Evaluator {
     return (Args ?? []).filter(isVisible);
   }
 
-  async locals(scope: Scope, config = ONE_LINE): Promise<Value[]> {
+  async #locals(scope: Scope, config = ONE_LINE): Promise<Value[]> {
     const [args, { Variables }] = await Promise.all([
       this.arguments(scope, config),
       this.client.request('ListLocalVars', { Scope: scope, Cfg: config }),
@@ -50,6 +58,10 @@ export class Evaluator {
       (each) => [each.name, each] as const,
     );
     return [...new Map(byName).values()];
+  }
+
+  async locals(scope: Scope): Promise<Value[]> {
+    return Promise.all((await this.#locals(scope)).map((value) => this.#deepen(value, value.name, scope)));
   }
 
   async globals(importPath: string): Promise<Value[]> {
@@ -92,11 +104,17 @@ export class Evaluator {
   /** Undefined if it takes a call. */
   async #read(expression: string, scope: Scope, config: LoadConfig): Promise<Value | undefined> {
     try {
-      return await this.client.evaluate(expression, scope, config);
+      return await this.#deepen(await this.client.evaluate(expression, scope, config), expression, scope);
     } catch (error) {
       if (needsCall(messageOf(error))) return undefined;
       throw error;
     }
+  }
+
+  async #deepen(value: Value, expression: string, scope: Scope): Promise<Value> {
+    if (!hasRoomForMore(value)) return value;
+    const deep = await this.client.evaluate(expression, scope, DEEP);
+    return format(deep).length > format(value).length ? { ...deep, name: value.name } : value;
   }
 
   async #assign(target: string, value: string, scope: Scope, timeoutMs: number): Promise<void> {
@@ -109,7 +127,7 @@ export class Evaluator {
   }
 
   async #run(code: string, scope: Scope, timeoutMs: number): Promise<Value[]> {
-    const locals = scope.Frame === 0 ? [] : await this.locals(scope, NAMES_ONLY);
+    const locals = scope.Frame === 0 ? [] : await this.#locals(scope, NAMES_ONLY);
     const qualified = qualifyLocals(code, new Set(locals.map(({ name }) => name)), scope.Frame);
     const results = await this.call(qualified, scope.GoroutineID, timeoutMs);
     const panic = results.find(({ name }) => name === '~panic');

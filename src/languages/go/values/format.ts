@@ -120,7 +120,7 @@ function formatList(list: Value, type: string, room: number): string {
   if (list.kind === Kind.slice && list.base === 0 && list.len === 0) return type ? `${type}(nil)` : 'nil';
   const items = childrenOf(list);
   const size = ` (len ${list.len})`;
-  if (items[0]?.kind === Kind.uint8) {
+  if (items[0]?.type === 'uint8') {
     const bytes = Buffer.from(items.map((item) => Number(item.value)));
     if (/^[\t\n\r -~]+$/.test(bytes.toString('latin1'))) {
       return `${type.replace('uint8', 'byte')}(${quote(bytes)}${items.length < list.len ? `…)${size}` : ')'}`;

@@ -1,0 +1,48 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { TOOLS } from '../../support/environment.js';
+import { project, startServer, tempDir } from '../../support/server.js';
+
+/** A server that has Go, with its caches, but no Delve on PATH or in GOPATH. */
+function withoutDelve(env: Record<string, string>) {
+  const [GOROOT, GOCACHE, GOMODCACHE] = execFileSync('go', ['env', 'GOROOT', 'GOCACHE', 'GOMODCACHE'], {
+    encoding: 'utf8',
+  }).split('\n');
+  const HOME = tempDir();
+  const own = { HOME, GOPATH: HOME, GOBIN: undefined, BREAKWATER_HOME: tempDir() };
+  return startServer({ env: { ...own, PATH: path.join(GOROOT!, 'bin'), GOCACHE, GOMODCACHE, ...env } });
+}
+
+const sum = () => ({
+  command: 'go run . sum',
+  cwd: project('go/basic'),
+  breakpoints: [{ function: 'total' }],
+});
+
+test('Delve is built into the cache when there is none, with progress', async () => {
+  const BREAKWATER_HOME = tempDir();
+  const server = await withoutDelve({ BREAKWATER_HOME });
+  const progress: unknown[] = [];
+  const { content } = await server.client.callTool(
+    { name: 'launch', arguments: { ...sum(), timeout_ms: 220_000 } },
+    undefined,
+    {
+      timeout: 230_000,
+      onprogress: ({ message }) => progress.push(message),
+    },
+  );
+  expect(JSON.stringify(content)).toContain('main.total');
+  expect(progress.join('\n')).toContain('building Delve');
+  expect(readdirSync(BREAKWATER_HOME, { recursive: true })).toContainEqual(
+    expect.stringMatching(/delve-v[\d.]+-go[\d.]+\/dlv$/),
+  );
+});
+
+test('in privacy mode nothing is downloaded, but a Delve in GOBIN is found', async () => {
+  const server = await withoutDelve({ BREAKWATER_PRIVACY: '1' });
+  expect((await server.attempt('launch', sum())).text).toMatch(/BREAKWATER_PRIVACY.*go install github/);
+  const found = await server.call('launch', { ...sum(), env: { GOBIN: path.join(TOOLS, 'bin') } });
+  expect(found.data.state).toBe('paused');
+});

@@ -19,10 +19,11 @@ export interface EntryType {
   /** `folder` is where the entry runs. Some `launch` entries open a core file or a port, and so attach. */
   launch(fields: Fields, folder: string): Run | Attachment;
   attach(fields: Fields): Attachment;
-  /** Fields that become `adapter_options`. */
-  options?: string[];
+  adapterOptions?(fields: Fields): Record<string, unknown> | undefined;
   /** Fields that ask for what Breakwater does anyway. */
   implied?: string[];
+  /** Fields whose one listed value asks for that. */
+  impliedValues?: Record<string, unknown>;
   variables?: Record<string, string>;
   /** Read when the entry names no `envFile`, if it exists. */
   defaultEnvFile?: string;
@@ -42,15 +43,6 @@ export function executable(fields: Fields, name: string): string {
   return word(/[\\/]/.test(name) ? fields.resolve(name) : name);
 }
 
-/** Host and port from `host:port`, `:port` or `port`. */
-export function endpoint(fields: Fields, key: string): Attachment | undefined {
-  const text = fields.text(key);
-  if (text === undefined) return undefined;
-  const [, host, port] = /^(?:(.+):|:)?(\d+)$/.exec(text.trim()) ?? [];
-  if (port === undefined) throw fields.invalid([key], 'must be a port, or host:port');
-  return { host, port: Number(port) };
-}
-
 /** From objects that hold a local and a remote folder under the given names. */
 export function mappings(pairs: Fields[], localKey: string, remoteKey: string): PathMapping[] {
   return pairs.flatMap((pair) => {
@@ -58,13 +50,4 @@ export function mappings(pairs: Fields[], localKey: string, remoteKey: string): 
     const remote = pair.text(remoteKey);
     return remote === undefined ? [] : [{ local, remote }];
   });
-}
-
-/** From an object whose keys are remote folders and whose values are local ones. */
-export function mappingTable(fields: Fields, key: string): PathMapping[] {
-  return fields
-    .nested(key)
-    .flatMap((table) =>
-      table.unread().map((remote) => ({ local: table.resolve(table.required(remote)), remote })),
-    );
 }

@@ -82,9 +82,10 @@ function notesOn(fields: Fields, type: EntryType): string[] {
       ? []
       : `${key} ${JSON.stringify(task)} is not run: run it yourself if it is needed.`;
   });
-  const unused = fields
-    .unread()
-    .filter((key) => !EDITOR_FIELDS.includes(key) && !type.implied?.includes(key));
+  const isImplied = (key: string): boolean =>
+    [...EDITOR_FIELDS, ...(type.implied ?? [])].includes(key) ||
+    JSON.stringify(type.impliedValues?.[key]) === JSON.stringify(fields.raw(key));
+  const unused = fields.unread().filter((key) => !isImplied(key));
   const ignored =
     unused.length > 0 ? [`launch.json fields that have no effect here: ${unused.join(', ')}.`] : [];
   return [...tasks, ...fields.notes, ...ignored];
@@ -100,14 +101,13 @@ export function loadConfig(
   const fields = new Fields(entry, variables);
   const target = targetOf(fields, type, cwd);
   const changes = target.kind === 'launch' ? environmentOf(fields, type, env) : {};
-  const options = (type.options ?? []).filter((key) => fields.raw(key) !== undefined);
+  const adapterOptions = type.adapterOptions?.(fields);
   checkComplete(target, variables);
   return {
     cwd,
     env: changes,
     language: type.language,
-    adapterOptions:
-      options.length > 0 ? Object.fromEntries(options.map((key) => [key, fields.raw(key)])) : undefined,
+    adapterOptions,
     notes: notesOn(fields, type),
     target,
   };

@@ -33,6 +33,11 @@ export const javaEntry: EntryType = {
   types: ['java'],
   implied: ['projectName'],
 
+  adapterOptions(fields) {
+    const sourcePaths = fields.list('sourcePaths').map((folder) => fields.resolve(folder));
+    return sourcePaths.length > 0 ? { sourcePaths } : undefined;
+  },
+
   launch(fields, folder) {
     const java = executable(fields, fields.text('javaExec') ?? 'java');
     return { command: [java, fields.words('vmArgs'), ...whatRuns(fields, folder), fields.words('args')] };

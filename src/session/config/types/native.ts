@@ -1,5 +1,5 @@
 import { shellJoin } from '../../../support/text.js';
-import { endpoint, word, type Attachment, type EntryType } from '../entry-type.js';
+import { word, type Attachment, type EntryType } from '../entry-type.js';
 import type { Fields } from '../fields.js';
 
 /** CodeLLDB names a build, and runs what it makes. */
@@ -37,11 +37,14 @@ function argumentsOf(fields: Fields): string {
   return words.join(' ');
 }
 
-/** A core file or a debug server, which these entries name under either request. */
-function standingTarget(fields: Fields, folder: string): Attachment | undefined {
+/** These entries name a core file under either request. */
+function coreDump(fields: Fields, folder: string): Attachment | undefined {
+  // Running such an entry's program here would be another thing than it asks for.
+  if (fields.raw('miDebuggerServerAddress') !== undefined) {
+    throw fields.invalid(['miDebuggerServerAddress'], 'is not supported: run Breakwater on that machine');
+  }
   const core = fields.file('coreDumpPath', folder) ?? fields.file('coreFile', folder);
-  const target = core === undefined ? endpoint(fields, 'miDebuggerServerAddress') : { core };
-  return target && { ...target, program: fields.file('program', folder) };
+  return core === undefined ? undefined : { core, program: fields.file('program', folder) };
 }
 
 export const nativeEntry: EntryType = {
@@ -52,14 +55,14 @@ export const nativeEntry: EntryType = {
   launch(fields, folder) {
     if (fields.raw('cargo') !== undefined) return { command: cargoCommand(fields) };
     return (
-      standingTarget(fields, folder) ?? {
+      coreDump(fields, folder) ?? {
         command: [word(fields.resolve(fields.required('program', 'target'), folder)), argumentsOf(fields)],
       }
     );
   },
 
   attach(fields) {
-    const target = standingTarget(fields, fields.workspace) ?? { pid: fields.number('pid', 'processId') };
+    const target = coreDump(fields, fields.workspace) ?? { pid: fields.number('pid', 'processId') };
     // A running process names its own program.
     fields.raw('program');
     return target;

@@ -40,7 +40,8 @@ function runtimeOf(fields: Fields, name: string, folder: string): string {
 export const nodeEntry: EntryType = {
   language: 'javascript',
   types: ['node', 'pwa-node', 'node2', 'node-terminal'],
-  implied: ['sourceMaps', 'outFiles', 'autoAttachChildProcesses', 'outputCapture', 'protocol', 'smartStep'],
+  implied: ['outFiles', 'outputCapture', 'protocol'],
+  impliedValues: { sourceMaps: true, autoAttachChildProcesses: true, skipFiles: ['<node_internals>/**'] },
 
   launch(fields, folder) {
     const command = fields.text('command');

@@ -1,7 +1,18 @@
+import type { PathMapping } from '../../../protocol/messages.js';
 import { shellJoin } from '../../../support/text.js';
-import { executable, mappingTable, type EntryType } from '../entry-type.js';
+import { executable, type EntryType } from '../entry-type.js';
+import type { Fields } from '../fields.js';
 
 const XDEBUG_PORT = 9003;
+
+/** From an object whose keys are remote folders and whose values are local ones. */
+function mappingTable(fields: Fields, key: string): PathMapping[] {
+  return fields
+    .nested(key)
+    .flatMap((table) =>
+      table.unread().map((remote) => ({ local: table.resolve(table.required(remote)), remote })),
+    );
+}
 
 export const phpEntry: EntryType = {
   language: 'php',

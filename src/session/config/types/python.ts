@@ -13,8 +13,8 @@ function whatRuns(fields: Fields, folder: string): string {
 export const pythonEntry: EntryType = {
   language: 'python',
   types: ['debugpy', 'python'],
-  options: ['justMyCode'],
   implied: ['redirectOutput', 'showReturnValue'],
+  impliedValues: { justMyCode: true, subProcess: true },
   variables: {
     'command:python.interpreterPath': 'python',
     'config:python.pythonPath': 'python',

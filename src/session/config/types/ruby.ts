@@ -1,5 +1,15 @@
 import { existsSync } from 'node:fs';
-import { endpoint, executable, type EntryType } from '../entry-type.js';
+import { executable, type Attachment, type EntryType } from '../entry-type.js';
+import type { Fields } from '../fields.js';
+
+/** Host and port from `host:port`, `:port` or `port`. */
+function endpoint(fields: Fields, key: string): Attachment | undefined {
+  const text = fields.text(key);
+  if (text === undefined) return undefined;
+  const [, host, port] = /^(?:(.+):|:)?(\d+)$/.exec(text.trim()) ?? [];
+  if (port === undefined) throw fields.invalid([key], 'must be a port, or host:port');
+  return { host, port: Number(port) };
+}
 
 export const rubyEntry: EntryType = {
   language: 'ruby',

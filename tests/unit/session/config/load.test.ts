@@ -130,13 +130,14 @@ describe('an entry', () => {
       rules: [],
       envFile: 'no.env',
     };
-    expect(load({ ...python, ...extra, justMyCode: false, stopOnEntry: 'True' })).toMatchObject({
-      adapterOptions: { justMyCode: false },
+    expect(
+      load({ ...python, ...extra, justMyCode: false, subProcess: true, stopOnEntry: 'True' }),
+    ).toMatchObject({
       target: { stopOnEntry: true },
       notes: [
         /preLaunchTask "build" is not run/,
         /no.env does not exist/,
-        /no effect here: sudo, logFile\.$/,
+        /no effect here: sudo, logFile, justMyCode\.$/,
       ].map((pattern) => expect.stringMatching(pattern)),
     });
   });
@@ -240,6 +241,12 @@ describe('entry types', () => {
   ])('%j attaches', (entry, target) => {
     expect(load(entry)).toMatchObject({ notes: [] });
     expect(load(entry).target).toEqual({ kind: 'attach', ...target });
+  });
+
+  test("Java's source folders become an adapter option", () => {
+    expect(load({ type: 'java', request, port: 1, sourcePaths: ['lib'] }).adapterOptions).toEqual({
+      sourcePaths: ['/W/lib'],
+    });
   });
 
   test('a process picker is an error that points to attach', () => {

@@ -1,0 +1,106 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { expect, onTestFinished, test } from 'vitest';
+import { isAlive } from '../support/processes.js';
+import { localsOf, project, startServer } from '../support/server.js';
+import { lineOf, rows } from './languages/rows.js';
+
+const FILE = '.vscode/launch.json';
+const launchJson = (...configurations: object[]) => ({ [FILE]: JSON.stringify({ configurations }) });
+
+/** By language: an entry as its editor extension writes it, for the first row of that language. */
+const ENTRIES: Record<string, (command: string, file: string) => object> = {
+  python: (_, file) => ({ type: 'debugpy', program: `\${workspaceFolder}/${file}`, justMyCode: true }),
+  javascript: (_, file) => ({ type: 'pwa-node', program: file, skipFiles: ['<node_internals>/**'] }),
+  go: () => ({ type: 'go', mode: 'auto', program: '${workspaceFolder}' }),
+  native: (command) => ({ type: 'cppdbg', program: `\${workspaceFolder}/${command}`, stopAtEntry: false }),
+  java: () => ({ type: 'java', mainClass: 'Main', classPaths: ['classes'] }),
+  ruby: (_, file) => ({ type: 'rdbg', script: file }),
+  php: (_, file) => ({
+    type: 'php',
+    program: file,
+    port: 0,
+    runtimeArgs: ['-dxdebug.start_with_request=yes'],
+  }),
+};
+
+test.each(
+  rows.filter(
+    (row) => row === rows.find(({ language }) => language === row.language) && row.language in ENTRIES,
+  ),
+)('$language: an entry runs to the breakpoint', async (row) => {
+  const entry = {
+    name: 'Sum',
+    request: 'launch',
+    args: ['sum'],
+    ...ENTRIES[row.language]!(row.command, row.file),
+  };
+  const cwd = project(row.fixture, launchJson(entry));
+  row.build?.(cwd);
+  const server = await startServer({ env: row.env });
+  const line = lineOf(row, 'return');
+  const reply = await server.call('launch', { config: 'Sum', cwd, breakpoints: [{ file: row.file, line }] });
+  expect(reply.data.stop).toMatchObject({ line });
+  expect(localsOf(reply)[`${row.sigil ?? ''}acc`]).toBe('30');
+  expect(reply.text).not.toContain('no effect');
+});
+
+test("a file as people save it gives the entry's folder, arguments and variables", async () => {
+  const text = `\uFEFF// mine
+    {"configurations": [
+      {"name": "other", "port": 00000},
+      {"name": "App ", "type": "python", "request": "launch", "program": "app.py", "cwd": "\${workspaceRoot}/my app",
+       "args": "-n 'a b'", "envFile": "\${workspaceFolder}/dev.env", "env": {"GONE": null},
+       "preLaunchTask": "build", "sudo": true,},
+      {"name": "Current", "type": "debugpy", "request": "launch", "program": "\${file}"},
+    ]}`;
+  const cwd = project({
+    [FILE]: text.replaceAll('\n', '\r\n'),
+    'dev.env': 'MODE="é b"\r\n',
+    'my app/app.py': [
+      'import os, sys',
+      "print(sys.argv[1:], os.environ['MODE'], 'GONE' in os.environ, os.path.basename(os.getcwd()))",
+      'sys.exit()',
+    ].join('\n'),
+  });
+  const server = await startServer({ env: { GONE: '1' } });
+  const refused = await server.attempt('launch', { config: 'Current', cwd });
+  expect(refused).toMatchObject({
+    isError: true,
+    text: expect.stringMatching(/\$\{file\} has no value.*command/),
+  });
+
+  const reply = await server.call('launch', { config: 'app', cwd, breakpoints: ['my app/app.py:3'] });
+  expect(reply.data).toMatchObject({ stop: { line: 3 }, output: "['-n', 'a b'] é b False my app\n" });
+  expect(reply.text).toMatch(/preLaunchTask "build" is not run[^]*no effect here: sudo/);
+});
+
+test('an npm script with its own --inspect-brk stops at the breakpoint', async () => {
+  const cwd = project({
+    ...launchJson({
+      name: 'npm',
+      type: 'node',
+      request: 'launch',
+      runtimeExecutable: 'npm',
+      runtimeArgs: ['run', 'debug'],
+    }),
+    'package.json': JSON.stringify({ scripts: { debug: 'node --inspect-brk=0 a.js' } }),
+    'a.js': 'const n = 1;\nconsole.log(n);\n',
+  });
+  const server = await startServer();
+  const { data } = await server.call('launch', { config: 'npm', cwd, breakpoints: ['a.js:2'] });
+  expect(data.stop).toMatchObject({ reason: 'breakpoint', line: 2 });
+});
+
+test('an attach entry attaches, and close leaves the program running', async () => {
+  const folder = project({ 'tick.js': 'setInterval(() => {\n  globalThis.ticked = true;\n}, 20);\n' });
+  const program = spawn(process.execPath, ['--inspect=127.0.0.1:0', 'tick.js'], { cwd: folder });
+  onTestFinished(() => void program.kill('SIGKILL'));
+  const port = /:(\d+)\//.exec(String(await once(program.stderr, 'data')))![1];
+  const cwd = project(launchJson({ name: 'a', type: 'node', request: 'attach', port }));
+  const server = await startServer();
+  const { data } = await server.call('launch', { config: 'a', cwd, breakpoints: [`${folder}/tick.js:2`] });
+  expect(data.stop).toMatchObject({ line: 2 });
+  await server.call('close');
+  expect(isAlive(program.pid!)).toBe(true);
+});

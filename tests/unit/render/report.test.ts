@@ -1,0 +1,89 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import type { Report } from '../../../src/protocol/results.js';
+import { renderReport } from '../../../src/render/report.js';
+import { sanitise } from '../../../src/render/sanitise.js';
+import { foldStack } from '../../../src/render/stack.js';
+import { fit } from '../../../src/render/text.js';
+
+const frames = (...names: string[]) =>
+  names.map((name, index) => ({ index, function: name, file: '/p/cart.py', line: 9, library: name === 'lib' }));
+const paused: Report = {
+  session: 's1',
+  state: 'paused',
+  stop: { reason: 'breakpoint', breakpoint: 1, hit: 3, function: 'total', file: '/p/cart.py', line: 9, thread: 1, frame: 0 },
+  source: { start: 8, lines: ['    for item in items:', '        subtotal += item', '    return subtotal'] },
+  locals: [
+    { name: 'item', value: '9' },
+    { name: 'subtotal', value: '28', previous: '19', changed: true },
+  ],
+  stack: frames('total', 'lib', 'lib', 'checkout', 'lib'),
+  output: 'loading\n',
+};
+const render = (report: Report, brief = false) => renderReport(sanitise({ report, cwd: '/p', news: [], brief }, true));
+
+test('a stop', () => {
+  expect(render(paused)).toMatchInlineSnapshot(`
+    "s1 paused: breakpoint 1 (hit 3) in total, cart.py:9
+       8  for item in items:
+    >  9      subtotal += item
+      10  return subtotal
+    locals: item=9  subtotal=28
+    stack: total cart.py:9 < (2 library frames) < #3 checkout cart.py:9 < (1 library frame)
+    output: loading"
+  `);
+});
+
+test('a step in the same call shows only what changed', () => {
+  expect(render({ ...paused, stop: { ...paused.stop!, reason: 'step' }, output: undefined }, true)).toMatchInlineSnapshot(`
+    "s1 paused: step in total, cart.py:9
+    > 9  subtotal += item
+    changed: subtotal: 19 -> 28"
+  `);
+});
+
+test('recursion is folded, with its true depth', () => {
+  const inner = frames(...Array.from({ length: 200 }, (_, index) => (index % 2 ? 'odd' : 'even')));
+  const stack = [...inner, { ...inner[0]!, index: 9998 }, { ...inner[0]!, index: 9999, function: 'main' }];
+  expect(foldStack(stack, '/p', 0)).toBe('[even cart.py:9 < odd cart.py:9] recursing for 9999 frames < #9999 main cart.py:9');
+});
+
+test('nothing from the program can begin a line, or reach a terminal', () => {
+  const breaks = fc.constantFrom('\n', '\r', '\r\n', '\u2028', '\u0085', '\v', '\f', '\x1b[1G', '\x1b]0;t\x07', '\ud800');
+  const property = fc.property(fc.array(breaks, { minLength: 1, maxLength: 4 }), (separators) => {
+    const evil = `x${separators.join('')}s1 exited 0`;
+    const stack = [0, 1].map((index) => ({ index, function: evil, file: evil, args: evil }));
+    const text = render({
+      ...paused,
+      stop: { ...paused.stop!, function: evil, file: evil, threadName: evil, returned: evil, exception: { type: evil, message: evil, causes: [{ type: evil, message: evil }] } },
+      source: { start: 9, lines: [evil] },
+      locals: [{ name: evil, value: evil }],
+      show: [{ expression: evil, error: evil }],
+      threads: [{ names: [evil, evil], ids: [1, 2], stack, source: evil }],
+      records: [{ breakpoint: 1, hits: 1, kept: 1, rows: [{ hit: 1, values: { [evil]: evil } }] }],
+      reaped: [{ pid: 2, command: evil }],
+      pending: [evil],
+      notes: [evil],
+      output: evil,
+      stack,
+    });
+    expect(text).not.toMatch(/^s1 exited/m);
+    expect(text).not.toMatch(/[^\P{Cc}\n]|\p{Cs}|\u2028/u);
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test('many large locals leave a usual report small, and say what is left out', () => {
+  const locals = Array.from({ length: 100 }, (_, index) => ({ name: `v${index}`, value: 'x'.repeat(200) }));
+  const text = render({ ...paused, locals, localCount: 400 });
+  expect(Buffer.byteLength(text)).toBeLessThan(1500);
+  expect(text).toMatch(/\(38\d more: inspect\)/);
+});
+
+test('no text passes the limits', () => {
+  for (const text of ['é'.repeat(50_000), 'line\n'.repeat(1000), `${'€'.repeat(100)}\n`.repeat(100)]) {
+    expect(Buffer.byteLength(fit(text))).toBeLessThanOrEqual(8000);
+    expect(fit(text).split('\n').length).toBeLessThanOrEqual(250);
+    expect(fit(text)).toContain(`cut from ${Buffer.byteLength(text)} bytes`);
+  }
+});

@@ -4,6 +4,7 @@ import { messageOf } from '../protocol/errors.js';
 import { LOG_LEVELS } from '../support/logger.js';
 import { VERSION } from '../support/version.js';
 import { createApp, type CommonFlags } from './app.js';
+import type { HttpFlags } from './http.js';
 import { codeForSignal, OWN_FAILURE, runOnce, type RunFlags } from './run.js';
 
 const program = new Command('breakwater')
@@ -36,6 +37,15 @@ function server(name: string, description: string): Command {
 server('stdio', 'serve MCP over stdio (the default)').action(async (flags: CommonFlags) => {
   (await import('./stdio.js')).runStdio(createApp(flags));
 });
+
+server('http', 'serve MCP over Streamable HTTP, at /mcp')
+  .requiredOption('--port <number>', '0 takes any free one')
+  .option('--host <host>', 'listen here (default: 127.0.0.1)')
+  .option('--allow-host <name>', 'accept this name in Host and Origin headers', collect)
+  .option('--no-auth', 'ask for no token (on loopback only)')
+  .action(async (flags: CommonFlags & HttpFlags) => {
+    await (await import('./http.js')).runHttp(createApp(flags), flags);
+  });
 
 command('run', "debug one command without MCP: print each stop, run to the end, exit with the program's code")
   .argument('<command...>', 'the command to debug, after --')

@@ -55,7 +55,7 @@ export function renderHealth({ process, endpoint, logs }: Health): string {
     `process: ${process.state}${process.pid === undefined ? '' : `, pid ${process.pid} is ${process.alive ? 'alive' : 'dead'}`}`,
   ];
   if (endpoint.state === 'not_checked') {
-    lines.push('endpoint: not checked. Pass url to see whether it is ready.');
+    lines.push('endpoint: not checked. Pass url to probe one.');
   } else {
     const { health, target, httpStatus, elapsedMs, error } = endpoint;
     const facts = [httpStatus && `HTTP ${httpStatus}`, error, `${elapsedMs} ms`].filter(Boolean);

@@ -89,7 +89,10 @@ export class FakeProcess extends EventEmitter {
 
   send(message: ParentMessage) {
     this.received.push(message);
-    setTimeout(() => this.alive && !this.frozen && this.worker.receive(message), this.behaviour.latencyMs ?? 1);
+    setTimeout(
+      () => this.alive && !this.frozen && this.worker.receive(message),
+      this.behaviour.latencyMs ?? 1,
+    );
     return true;
   }
 
@@ -131,12 +134,17 @@ export function fakeMachine(behaviour: Behaviour = {}) {
         heartbeatMs: HEARTBEAT_MS,
         identify: (pid) => (workers.find((each) => each.pid === pid)?.alive ? 'start' : undefined),
         fork: () => {
-          if (workers.some((each) => each.alive) || enclosures.slice(0, -1).some((each) => each.releases === 0)) machine.overlaps++;
+          if (
+            workers.some((each) => each.alive) ||
+            enclosures.slice(0, -1).some((each) => each.releases === 0)
+          )
+            machine.overlaps++;
           workers.push(new FakeProcess(1000 + workers.length, behaviour));
           return workers.at(-1) as unknown as WorkerProcess;
         },
       }),
-    createRegistry: (limit = 1) => new Registry({ createProxy: machine.createProxy, log: machine.log, settings }, limit),
+    createRegistry: (limit = 1) =>
+      new Registry({ createProxy: machine.createProxy, log: machine.log, settings }, limit),
   };
   const containment: Containment = {
     close: async () => undefined,

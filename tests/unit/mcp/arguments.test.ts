@@ -12,7 +12,11 @@ test.for<[string, object, object]>([
   ['launch', { breakpoints: 'app.py:12' }, { breakpoints: [{ file: 'app.py', line: 12 }] }],
   ['launch', { breakpoints: '["C:\\\\a.py:3"]' }, { breakpoints: [{ file: 'C:\\a.py', line: 3 }] }],
   ['launch', { env: '{"A": null}' }, { env: { A: null } }],
-  ['breakpoints', { add: { function: 'f', hit: 3, record: 'x' }, remove: '2' }, { add: [{ function: 'f', hit: '3', record: ['x'] }], remove: [2] }],
+  [
+    'breakpoints',
+    { add: { function: 'f', hit: 3, record: 'x' }, remove: '2' },
+    { add: [{ function: 'f', hit: '3', record: ['x'] }], remove: [2] },
+  ],
   ['control', { action: 'step_over' }, { action: 'next' }],
   ['control', { action: 'stepIn' }, { action: 'step_in' }],
   ['evaluate', { expressions: '["a", "b"]' }, { expressions: ['a', 'b'] }],
@@ -23,7 +27,11 @@ test.for<[string, object, object]>([
 
 test.for<[string, object, string]>([
   ['evaluate', { expression: 'x' }, 'Did you mean "expressions"?'],
-  ['launch', { breakpoints: [{ file: 'a', lien: 3 }] }, 'breakpoints[0] has no argument "lien". Did you mean "line"?'],
+  [
+    'launch',
+    { breakpoints: [{ file: 'a', lien: 3 }] },
+    'breakpoints[0] has no argument "lien". Did you mean "line"?',
+  ],
   ['launch', { breakpoints: ['main'] }, '"main" is no breakpoint'],
   ['evaluate', {}, 'expressions is required'],
   ['control', { action: 'jump' }, '"continue"|"next"'],

@@ -90,7 +90,9 @@ describe('the end of a worker', () => {
     expect([worker.received.length, worker.signals]).toEqual([before, []]);
     expect(enclosure).toEqual({ reaps: 1, releases: 1 });
     expect(await inFlight).toBe('died');
-    expect(endings).toMatchObject([{ error: { message: expect.stringMatching(/killed by SIGABRT[^]*out of memory/) } }]);
+    expect(endings).toMatchObject([
+      { error: { message: expect.stringMatching(/killed by SIGABRT[^]*out of memory/) } },
+    ]);
     expect(machine.lines).toEqual(['debug s1: worker stderr: out of memory']);
   });
 });
@@ -113,7 +115,9 @@ describe('heartbeats', () => {
     expect(proxy.isRunning()).toBe(true);
     await advance(HEARTBEAT_MS);
     expect(proxy.isRunning()).toBe(false);
-    expect(endings).toMatchObject([{ error: { kind: 'died', message: expect.stringContaining('3 heartbeats') } }]);
+    expect(endings).toMatchObject([
+      { error: { kind: 'died', message: expect.stringContaining('3 heartbeats') } },
+    ]);
   });
 
   test('one answer resets the count', async () => {

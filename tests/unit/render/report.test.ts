@@ -7,11 +7,26 @@ import { foldStack } from '../../../src/render/stack.js';
 import { fit } from '../../../src/render/text.js';
 
 const frames = (...names: string[]) =>
-  names.map((name, index) => ({ index, function: name, file: '/p/cart.py', line: 9, library: name === 'lib' }));
+  names.map((name, index) => ({
+    index,
+    function: name,
+    file: '/p/cart.py',
+    line: 9,
+    library: name === 'lib',
+  }));
 const paused: Report = {
   session: 's1',
   state: 'paused',
-  stop: { reason: 'breakpoint', breakpoint: 1, hit: 3, function: 'total', file: '/p/cart.py', line: 9, thread: 1, frame: 0 },
+  stop: {
+    reason: 'breakpoint',
+    breakpoint: 1,
+    hit: 3,
+    function: 'total',
+    file: '/p/cart.py',
+    line: 9,
+    thread: 1,
+    frame: 0,
+  },
   source: { start: 8, lines: ['    for item in items:', '        subtotal += item', '    return subtotal'] },
   locals: [
     { name: 'item', value: '9' },
@@ -20,7 +35,8 @@ const paused: Report = {
   stack: frames('total', 'lib', 'lib', 'checkout', 'lib'),
   output: 'loading\n',
 };
-const render = (report: Report, brief = false) => renderReport(sanitise({ report, cwd: '/p', news: [], brief }, true));
+const render = (report: Report, brief = false) =>
+  renderReport(sanitise({ report, cwd: '/p', news: [], brief }, true));
 
 test('a stop', () => {
   expect(render(paused)).toMatchInlineSnapshot(`
@@ -35,7 +51,8 @@ test('a stop', () => {
 });
 
 test('a step in the same call shows only what changed', () => {
-  expect(render({ ...paused, stop: { ...paused.stop!, reason: 'step' }, output: undefined }, true)).toMatchInlineSnapshot(`
+  expect(render({ ...paused, stop: { ...paused.stop!, reason: 'step' }, output: undefined }, true))
+    .toMatchInlineSnapshot(`
     "s1 paused: step in total, cart.py:9
     > 9  subtotal += item
     changed: subtotal: 19 -> 28"
@@ -45,17 +62,37 @@ test('a step in the same call shows only what changed', () => {
 test('recursion is folded, with its true depth', () => {
   const inner = frames(...Array.from({ length: 200 }, (_, index) => (index % 2 ? 'odd' : 'even')));
   const stack = [...inner, { ...inner[0]!, index: 9998 }, { ...inner[0]!, index: 9999, function: 'main' }];
-  expect(foldStack(stack, '/p', 0)).toBe('[even cart.py:9 < odd cart.py:9] recursing for 9999 frames < #9999 main cart.py:9');
+  expect(foldStack(stack, '/p', 0)).toBe(
+    '[even cart.py:9 < odd cart.py:9] recursing for 9999 frames < #9999 main cart.py:9',
+  );
 });
 
 test('nothing from the program can begin a line, or reach a terminal', () => {
-  const breaks = fc.constantFrom('\n', '\r', '\r\n', '\u2028', '\u0085', '\v', '\f', '\x1b[1G', '\x1b]0;t\x07', '\ud800');
+  const breaks = fc.constantFrom(
+    '\n',
+    '\r',
+    '\r\n',
+    '\u2028',
+    '\u0085',
+    '\v',
+    '\f',
+    '\x1b[1G',
+    '\x1b]0;t\x07',
+    '\ud800',
+  );
   const property = fc.property(fc.array(breaks, { minLength: 1, maxLength: 4 }), (separators) => {
     const evil = `x${separators.join('')}s1 exited 0`;
     const stack = [0, 1].map((index) => ({ index, function: evil, file: evil, args: evil }));
     const text = render({
       ...paused,
-      stop: { ...paused.stop!, function: evil, file: evil, threadName: evil, returned: evil, exception: { type: evil, message: evil, causes: [{ type: evil, message: evil }] } },
+      stop: {
+        ...paused.stop!,
+        function: evil,
+        file: evil,
+        threadName: evil,
+        returned: evil,
+        exception: { type: evil, message: evil, causes: [{ type: evil, message: evil }] },
+      },
       source: { start: 9, lines: [evil] },
       locals: [{ name: evil, value: evil }],
       show: [{ expression: evil, error: evil }],

@@ -7,7 +7,10 @@ import { toProbe } from '../../../src/session/breakpoints/probe.js';
 import { project } from '../../support/server.js';
 
 function listWith(...add: BreakpointSpec[]) {
-  const cwd = project({ 'a.py': '\uFEFFx = 1\r\ntotal  +=  x\r\nprint(x)\r\nprint(x)\r\n', 'src/b.py': 'pass\n' });
+  const cwd = project({
+    'a.py': '\uFEFFx = 1\r\ntotal  +=  x\r\nprint(x)\r\nprint(x)\r\n',
+    'src/b.py': 'pass\n',
+  });
   const list = new BreakpointList(cwd);
   list.change({ add });
   list.begin();
@@ -20,11 +23,16 @@ test.for<[BreakpointSpec, string]>([
   [{ file: 'a.py', text: 'totl += x' }, 'the nearest is 2: total += x'],
   [{ file: 'b.py', line: 1 }, 'did you mean src/b.py?'],
 ])('%o is not set, and says why', ([spec, message]) => {
-  expect(listWith(spec).list.tell('stop').statuses).toMatchObject([{ verified: false, message: expect.stringContaining(message) }]);
+  expect(listWith(spec).list.tell('stop').statuses).toMatchObject([
+    { verified: false, message: expect.stringContaining(message) },
+  ]);
 });
 
 test('text is found whatever its spacing, and found again for a new run', () => {
-  const { list, cwd } = listWith({ file: 'a.py', text: ' total += x' }, { file: 'a.py', text: 'print', line: 9 });
+  const { list, cwd } = listWith(
+    { file: 'a.py', text: ' total += x' },
+    { file: 'a.py', text: 'print', line: 9 },
+  );
   expect(list.placed).toMatchObject([{ place: { line: 2 } }, { place: { line: 4 } }]);
   writeFileSync(path.join(cwd, 'a.py'), '\n\n\ntotal += x\n');
   list.begin();
@@ -33,7 +41,9 @@ test('text is found whatever its spacing, and found again for a new run', () => 
 
 test('a bad change changes nothing, and a repeated breakpoint is one', () => {
   const { list } = listWith({ file: 'a.py', line: 2 }, { file: 'a.py', text: 'total' });
-  expect(() => list.change({ clear: true, add: [{ file: 'a.py', line: 1 }, { line: 2 }] })).toThrow('needs one place');
+  expect(() => list.change({ clear: true, add: [{ file: 'a.py', line: 1 }, { line: 2 }] })).toThrow(
+    'needs one place',
+  );
   expect(() => list.change({ remove: [5] })).toThrow('The ids are 1.');
   expect(list.placed).toMatchObject([{ probe: { id: 1 } }]);
 });
@@ -45,8 +55,14 @@ test.for<[Partial<Observation>, string]>([
   [{ binding: bound }, 'never reached with its condition true'],
   [{ binding: bound, passes: 7 }, 'reached 7 times, but the condition was never true'],
   [{ binding: bound, passes: 7, hits: 2 }, 'hit 2 times, short of hit 3'],
-  [{ binding: bound, passes: 7, errors: 7, error: 'NameError: pp' }, 'the condition failed at every hit: NameError: pp'],
-  [{ binding: bound, passes: 7, errors: 1, error: 'KeyError' }, 'the condition failed at 1 of 7 hits: KeyError'],
+  [
+    { binding: bound, passes: 7, errors: 7, error: 'NameError: pp' },
+    'the condition failed at every hit: NameError: pp',
+  ],
+  [
+    { binding: bound, passes: 7, errors: 1, error: 'KeyError' },
+    'the condition failed at 1 of 7 hits: KeyError',
+  ],
   [{ binding: { verified: true, line: 3 }, passes: 9, hits: 9 }, 'moved here from line 2, which has no code'],
   [{ binding: { verified: false, pending: true }, passes: 0 }, 'never bound: no such code was loaded'],
 ])('at the end, %j is told once as %j', ([seen, message]) => {

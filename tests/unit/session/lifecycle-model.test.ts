@@ -30,7 +30,10 @@ const scenario = fc.record({
   }),
   restartOnFailure: fc.nat(2),
   steps: fc.array(
-    fc.tuple(fc.constantFrom(...Object.keys(faults), ...calls), fc.constantFrom(0, 0, 1, 2, 4, 150, 5000, 45_000)),
+    fc.tuple(
+      fc.constantFrom(...Object.keys(faults), ...calls),
+      fc.constantFrom(0, 0, 1, 2, 4, 150, 5000, 45_000),
+    ),
     { maxLength: 12 },
   ),
 });
@@ -50,7 +53,10 @@ test('every history ends with all workers dead, each torn down once, and the slo
         model.closed = true;
         void session.close();
       } else if (step === 'restart') {
-        const accepted = await registry.restart(owner, session).then(() => true, () => false);
+        const accepted = await registry.restart(owner, session).then(
+          () => true,
+          () => false,
+        );
         expect(accepted).toBe(!model.closed);
         if (accepted) model.starts++;
       } else if (step.startsWith('survivor')) {
@@ -60,7 +66,9 @@ test('every history ends with all workers dead, each torn down once, and the slo
       }
       await vi.advanceTimersByTimeAsync(waitMs);
 
-      const held = machine.workers.some((worker) => worker.alive) || machine.enclosures.some((each) => each.releases === 0);
+      const held =
+        machine.workers.some((worker) => worker.alive) ||
+        machine.enclosures.some((each) => each.releases === 0);
       if (held) expect(holdsProcesses(session.phase)).toBe(true);
       if (model.closed) expect(['closing', 'closed']).toContain(session.phase.state);
     }
@@ -76,9 +84,14 @@ test('every history ends with all workers dead, each torn down once, and the slo
     for (const worker of machine.workers) {
       const finals = worker.sent.filter((message) => 'ending' in message).length;
       expect(worker.alive).toBe(false);
-      expect(Math.max(worker.teardowns, worker.exitCalls, finals, worker.signals.length)).toBeLessThanOrEqual(1);
+      expect(Math.max(worker.teardowns, worker.exitCalls, finals, worker.signals.length)).toBeLessThanOrEqual(
+        1,
+      );
     }
     vi.clearAllTimers();
   });
-  await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 400) });
+  await fc.assert(property, {
+    seed: Number(process.env.SEED ?? 1),
+    numRuns: Number(process.env.RUNS ?? 400),
+  });
 });

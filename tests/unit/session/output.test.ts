@@ -11,14 +11,17 @@ function logOf(...parts: (string | number)[]) {
   return log;
 }
 
-const numbered = (count: number) => Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join('');
+const numbered = (count: number) =>
+  Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join('');
 
 test('paging by cursor gives back every byte once, never splitting a character', () => {
-  const part = fc.tuple(fc.constantFrom('é', '😀\n', 'abc\n', 'x'), fc.nat(9000)).map(([text, times]) => text.repeat(times));
+  const part = fc
+    .tuple(fc.constantFrom('é', '😀\n', 'abc\n', 'x'), fc.nat(9000))
+    .map(([text, times]) => text.repeat(times));
   const property = fc.property(fc.array(part, { maxLength: 6 }), (parts) => {
     const log = logOf(...parts);
     let text = '';
-    for (let since = 0; since < log.end; ) {
+    for (let since = 0; since < log.end;) {
       const page = readOutput(log, { since });
       expect(Buffer.byteLength(page.output)).toBeLessThan(6004);
       text += page.output;
@@ -31,7 +34,10 @@ test('paging by cursor gives back every byte once, never splitting a character',
 
 test('a report shows the end, and the next read starts with what it left out', () => {
   const log = logOf(numbered(100));
-  expect(takeNew(log, { bytes: 600, lines: 2 })).toEqual({ output: 'line 99\nline 100\n', note: expect.stringContaining('since: 0') });
+  expect(takeNew(log, { bytes: 600, lines: 2 })).toEqual({
+    output: 'line 99\nline 100\n',
+    note: expect.stringContaining('since: 0'),
+  });
   expect(takeNew(log, { bytes: 600, lines: 2 })).toEqual({});
   expect(readOutput(log, {}).output).toBe(numbered(100));
   expect(readOutput(log, {}).output).toBe('');
@@ -43,7 +49,9 @@ test('of a flood, the start and the end are kept and the rest is counted', () =>
   for (let turn = 0; turn < 10_000; turn++) pending.add(chunk);
   const log = logOf(...pending.take());
   expect(log.end).toBe(10_000 * 1024);
-  expect(readOutput(log, { since: OUTPUT_HEAD_BYTES }).dropped).toBe(log.end - OUTPUT_HEAD_BYTES - OUTPUT_TAIL_BYTES);
+  expect(readOutput(log, { since: OUTPUT_HEAD_BYTES }).dropped).toBe(
+    log.end - OUTPUT_HEAD_BYTES - OUTPUT_TAIL_BYTES,
+  );
 });
 
 test('a character cut between two reads is joined, and invalid bytes are replaced', () => {

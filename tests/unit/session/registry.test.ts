@@ -32,7 +32,10 @@ test('with a survivor, close returns in time, keeps the slot, and keeps trying',
   void session.close().then(closed);
   await advance(GRACE_MS + 2000);
   expect(closed).toHaveBeenCalledWith({ session: 's1', verified: false, survivors: [77], reaped: [] });
-  expect(summarise(session)).toMatchObject({ state: 'closing', teardown: { pending_since: expect.any(String), survivors: [77] } });
+  expect(summarise(session)).toMatchObject({
+    state: 'closing',
+    teardown: { pending_since: expect.any(String), survivors: [77] },
+  });
   expect(registry.capacity.used).toBe(1);
   machine.survivors = [];
   await advance(1000);
@@ -75,7 +78,11 @@ test('recovery backs off, is bounded, and frees the slot when exhausted', async 
   }
   machine.workers.at(-1)!.die(null, 'SIGKILL');
   await advance(60_000);
-  expect(summarise(session)).toMatchObject({ state: 'failed', restarts: 2, reason: expect.stringContaining('exhausted') });
+  expect(summarise(session)).toMatchObject({
+    state: 'failed',
+    restarts: 2,
+    reason: expect.stringContaining('exhausted'),
+  });
   expect(registry.capacity.used).toBe(0);
 });
 

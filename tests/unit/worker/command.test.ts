@@ -7,13 +7,16 @@ import { literal } from '../../../src/worker/command/tokens.js';
 
 const wordsOf = (line: string) => parseLine(line).stages[0]!.words.map(literal);
 
-test.for([`a 'b c' "d e" f\\ g`, `a "x\\"y" 'it'\\''s' "a\\nb" ""`, `a -k "x and not y" a#b # comment`, 'a \\\n b', `a '$X *' "a;b|c"`])(
-  'splits %j as the shell does',
-  (line) => {
-    const real = execFileSync('sh', ['-c', `printf '%s\\0' ${line}`], { encoding: 'utf8' });
-    expect(wordsOf(line)).toEqual(real.split('\0').slice(0, -1));
-  },
-);
+test.for([
+  `a 'b c' "d e" f\\ g`,
+  `a "x\\"y" 'it'\\''s' "a\\nb" ""`,
+  `a -k "x and not y" a#b # comment`,
+  'a \\\n b',
+  `a '$X *' "a;b|c"`,
+])('splits %j as the shell does', (line) => {
+  const real = execFileSync('sh', ['-c', `printf '%s\\0' ${line}`], { encoding: 'utf8' });
+  expect(wordsOf(line)).toEqual(real.split('\0').slice(0, -1));
+});
 
 test('any words survive quoting and parsing', () => {
   const property = fc.property(fc.array(fc.string({ unit: 'grapheme' })), (words) => {
@@ -23,7 +26,13 @@ test('any words survive quoting and parsing', () => {
 });
 
 test('words that only a shell can expand are left to it, whole', () => {
-  expect(parseLine('a $(b "c )" | d) ${E:-f g} *.py ~/x').stages[0]!.words).toEqual(['a', '$(b "c )" | d)', '${E:-f g}', '*.py', '~/x']);
+  expect(parseLine('a $(b "c )" | d) ${E:-f g} *.py ~/x').stages[0]!.words).toEqual([
+    'a',
+    '$(b "c )" | d)',
+    '${E:-f g}',
+    '*.py',
+    '~/x',
+  ]);
   expect(wordsOf('a "$X" *.py ~/x')).toEqual(['a', undefined, undefined, undefined]);
 });
 

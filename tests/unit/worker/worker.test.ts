@@ -34,13 +34,16 @@ test('a terminate that arrives during shutdown still ends in one exit, after the
   expect(process).toMatchObject({ alive: false, teardowns: 1, exitCalls: 1 });
 });
 
-test.for([{ teardownFails: true }, { teardownMs: 1e9 }])('it exits after a teardown that goes wrong: %o', async (behaviour) => {
-  const { process, worker, endings } = started(behaviour);
-  void worker.shutdown(EXITED);
-  await vi.advanceTimersByTimeAsync(4500);
-  expect(process.exitCode).toBe(0);
-  expect(endings()).toEqual([EXITED]);
-});
+test.for([{ teardownFails: true }, { teardownMs: 1e9 }])(
+  'it exits after a teardown that goes wrong: %o',
+  async (behaviour) => {
+    const { process, worker, endings } = started(behaviour);
+    void worker.shutdown(EXITED);
+    await vi.advanceTimersByTimeAsync(4500);
+    expect(process.exitCode).toBe(0);
+    expect(endings()).toEqual([EXITED]);
+  },
+);
 
 test('a failure that comes after the end does not overwrite it', async () => {
   const { process, worker, endings } = started();

@@ -28,13 +28,15 @@ interface RawRequest {
   path?: string;
   headers?: Record<string, string>;
   body?: string;
+  signal?: AbortSignal;
 }
 
 /** A POST as no MCP client would send it. By default it is a well-formed ping, with the token. */
-async function send(url: URL, { path = url.pathname, headers, body }: RawRequest) {
+async function send(url: URL, { path = url.pathname, headers, body, signal }: RawRequest) {
   const usual = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
   const request = http.request(new URL(path, url), {
     method: 'POST',
+    signal,
     headers: { ...usual, ...bearer(TOKEN).requestInit.headers, ...headers },
     agent: new http.Agent({ keepAlive: true }),
   });

@@ -48,6 +48,12 @@ export function mappings(pairs: Fields[], localKey: string, remoteKey: string): 
   return pairs.flatMap((pair) => {
     const local = pair.file(localKey) ?? pair.workspace;
     const remote = pair.text(remoteKey);
-    return remote === undefined ? [] : [{ local, remote }];
+    // The editor's template for Python has this, meaning the program's own folder, which we cannot know.
+    if (remote === '.') {
+      pair.notes.push(
+        `${remoteKey} "." is left out. If the program sees other paths than these, give its absolute folder.`,
+      );
+    }
+    return remote === undefined || remote === '.' ? [] : [{ local, remote }];
   });
 }

@@ -9,7 +9,6 @@ import type { Variables } from './variables.js';
 
 /** Each reader takes a field's name and then its other names, and reads the first that is set. */
 export class Fields {
-  readonly notes: string[] = [];
   readonly #read = new Set<string>();
 
   constructor(
@@ -17,6 +16,7 @@ export class Fields {
     private readonly variables: Variables,
     /** How messages name the object that holds these fields. */
     private readonly prefix = '',
+    readonly notes: string[] = [],
   ) {}
 
   get workspace(): string {
@@ -119,6 +119,6 @@ export class Fields {
   }
 
   #child(key: string, fields: JsonObject): Fields {
-    return new Fields({ ...this.entry, fields }, this.variables, `${this.prefix}${key}.`);
+    return new Fields({ ...this.entry, fields }, this.variables, `${this.prefix}${key}.`, this.notes);
   }
 }

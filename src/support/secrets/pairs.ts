@@ -14,7 +14,8 @@ const SEPARATOR =
 export const BEFORE_QUOTE =
   /^(?:\([\w *]+\) ?)?(?:0x[\da-f]+ |string\(\d+\) |(?:Some|Ok|String::from|\[\]byte|bytearray)\()?(?:[bruLU@]|u8)?(\\?["'`])/;
 const AUTH_SCHEME = /^(?:Bearer|Basic|Token|Digest|Negotiate) +/i;
-const PLACEHOLDER = /^(?:\$\{.*|\$[A-Za-z_]+|\{[\w.]*\}|%[sv]|<masked>)$/;
+/** What a template has where the secret will go: `$PW`, `${pw}`, `{pw}`, `#{pw}`, `%s:%s`. */
+const PLACEHOLDER = /^(?:\$\{.*|\$[A-Za-z_]+|(?:#?\{[\w.@]*\}|%[sv]|:)+|<masked>|)$/;
 
 interface Span {
   start: number;
@@ -32,7 +33,9 @@ function endOfQuoted(text: string, start: number, quote: string): number {
 
 function endOfBare(text: string, start: number, inQuery: boolean): number {
   // Punctuation may be part of a password; before a space or another pair it is the list's.
-  const end = inQuery ? /[\s"'`&#<>\\)]|$/g : /[\s"'`]|\\[nr"']|[,;)}\]]{1,9}(?=[\s"']|$)|[,;&]\w{1,40}=|$/g;
+  const end = inQuery
+    ? /[\s"'`&#<>\\)]|$/g
+    : /[\s"'`]|\\[nr"']|[,;)}\]]{1,9}:?(?=[\s"']|$)|[,;&]\w{1,40}=|$/g;
   end.lastIndex = start;
   return end.exec(text)?.index ?? text.length;
 }
@@ -49,7 +52,7 @@ function closesString(text: string, at: number, quote: string): boolean {
 
 /** Source code says `password=password` and `password: str`, and prose says `password: too short`. */
 function isCodeOrProse(value: string, spaced: boolean): boolean {
-  if (/^[<{[(&*]|^[\w.:$>-]+[([<{]/.test(value)) return true;
+  if (/^(?:[<{[(&*:]|\/\/$|#$|[\w.:$>-]+[([<{])/.test(value)) return true;
   const reference = /^[$@]?(?:\w+(?:\.|->))*([A-Za-z_]+)$/.exec(value)?.[1];
   return reference !== undefined && (spaced || secrecyOf(reference) !== 'none');
 }
@@ -57,7 +60,7 @@ function isCodeOrProse(value: string, spaced: boolean): boolean {
 function quotedSecret(text: string, start: number, quote: string, secrecy: Secrecy): Span | undefined {
   const ahead = text.slice(start, start + REACH);
   const value = ahead.slice(0, endOfQuoted(ahead, 0, quote));
-  if (PLACEHOLDER.test(value) || !isSecret(secrecy, value)) return undefined;
+  if (PLACEHOLDER.test(value.replace(AUTH_SCHEME, '')) || !isSecret(secrecy, value)) return undefined;
   return { start, end: endOfQuoted(text, start, quote) };
 }
 
@@ -70,7 +73,7 @@ function secretAfter(text: string, name: Span): Span | undefined {
   const inQuery = separator === '=' && /[?&]/.test(text.charAt(name.start - 1));
   const secrecy = inQuery ? secrecyInQuery(word) : secrecyOf(word);
   // A list of names is no pair, but a flag and its value in an argv are, and so is a header's tuple.
-  const listed = separator.includes(',') && !isFlag && !/^authorization$/i.test(word);
+  const listed = separator.includes(',') && !isFlag && !AUTH_SCHEME.test(after.slice(separator.length + 1));
   if (secrecy === 'none' || listed) return undefined;
 
   let start = name.end + separator.length;

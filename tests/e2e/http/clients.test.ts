@@ -96,6 +96,27 @@ describe.each(['connect', 'connectSessionless'] as const)('%s', (connect) => {
   });
 });
 
+test('a call whose connection drops is cancelled, so it uses up no stop', async () => {
+  const server = await startHttpServer();
+  const client = await server.connect();
+  const cwd = project(files);
+  await client.call('launch', { command: 'node gated.js', cwd, breakpoints: ['gated.js:2', 'gated.js:5'] });
+  const drop = new AbortController();
+  const params = { name: 'control', arguments: { timeout_ms: 10 * PATIENT_MS } };
+  const waiting = server.send({
+    headers: { 'mcp-session-id': client.transport.sessionId! },
+    body: JSON.stringify({ jsonrpc: '2.0', id: 'raw', method: 'tools/call', params }),
+    signal: drop.signal,
+  });
+  await expect.poll(() => existsSync(path.join(cwd, 'started'))).toBe(true);
+  drop.abort();
+  await expect(waiting).rejects.toThrow();
+
+  expect((await client.call('control', { action: 'wait', timeout_ms: 1 })).data.state).toBe('running');
+  writeFileSync(path.join(cwd, 'go'), '');
+  expect((await client.call('control')).data.stop).toMatchObject({ line: 5 });
+});
+
 test('an idle client with an open stream is not stale, and a reaped one is told to start again', async () => {
   const server = await startHttpServer({ env: QUICK_REAPING });
   const staying = await server.connect();

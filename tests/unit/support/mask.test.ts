@@ -74,6 +74,7 @@ describe('maskText', () => {
   test('masks all of an awkward password', () => {
     expect(maskText(`password='it\\'s a "b", c' n=1`)).toBe("password='<masked>' n=1");
     expect(maskText('DB_PASSWORD=a,b;c(d)e run')).toBe('DB_PASSWORD=<masked> run');
+    expect(maskText("[('Authorization', 'Basic eDp5')]")).toBe("[('Authorization', '<masked>')]");
     expect(maskText('amqp://ann:p@ss@host/x')).toBe('amqp://ann:<masked>@host/x');
     expect(maskText(`password="${'x'.repeat(5000)}" n=1`)).toBe('password="<masked>" n=1');
   });
@@ -104,6 +105,12 @@ describe('maskText', () => {
     'task-runner-with-a-very-long-name sk-learn',
     `if text.startswith("${pem('BEGIN')}"): return 1`,
     'secret::Store::open()',
+    'case askPassword: // later',
+    'def connect(password=None):',
+    'headers.set("Authorization", "Basic " + encoded)',
+    'Authorization: `Bearer ${token}`',
+    'hidden = ["Authorization", "Cookie"]',
+    "user_pass = '%s:%s' % pair",
   ])('leaves %s', (text) => {
     expect(maskText(text)).toBe(text);
   });

@@ -249,6 +249,12 @@ describe('entry types', () => {
     });
   });
 
+  test('a remote folder of "." maps nothing, and says so', () => {
+    const loaded = load({ type: 'debugpy', request, port: 1, pathMappings: [{ ...roots, remoteRoot: '.' }] });
+    expect(loaded.target).toEqual({ kind: 'attach', port: 1 });
+    expect(loaded.notes).toEqual([expect.stringContaining('remoteRoot "." is left out')]);
+  });
+
   test('a process picker is an error that points to attach', () => {
     expect(() => load({ type: 'node', request, processId: '${command:PickProcess}' })).toThrow(
       /PickProcess\} has no value.*call attach/,

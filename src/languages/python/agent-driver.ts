@@ -23,7 +23,7 @@ import { describeTasks, type Task } from './tasks.js';
 
 const TEST_TIMEOUT_MS = 10_000;
 /** The agent's time to interrupt an evaluation and say so. */
-const INTERRUPT_MS = 3000;
+const INTERRUPT_MS = 2500;
 const FOREVER_MS = 2 ** 31;
 
 const LATE = {

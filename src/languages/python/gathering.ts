@@ -29,10 +29,6 @@ export class Gathering {
     return this.#ready.promise;
   }
 
-  get empty(): boolean {
-    return this.#count === 0;
-  }
-
   listen(): Promise<string> {
     return this.host.listen((socket) => void this.#join(socket));
   }

@@ -1,13 +1,11 @@
 // The command runs as typed. A start-up hook in its environment brings each Python process to the worker.
+import { once } from 'node:events';
 import path from 'node:path';
 import { badInput, unsupported } from '../../protocol/errors.js';
 import type { Host, LaunchPlan } from '../language.js';
 import { parseArguments, resolveCommand } from './command.js';
 import { Gathering } from './gathering.js';
 import { runtimeFolder } from './runtime-files.js';
-
-const NOT_DEBUGGED =
-  'No Python process was debugged: the command started none, or one that ignores PYTHONPATH (-I, -E, -S, a cleared environment, a container). Launch the python command itself.';
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   if (process.platform === 'win32') {
@@ -34,14 +32,9 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
       BREAKWATER_PYTHON_SOCKET: socket,
     },
   });
-  const exited = new Promise<void>((resolve) => {
-    program.prependOnceListener('exit', () => {
-      if (gathering.empty && !host.signal.aborted) host.note(NOT_DEBUGGED);
-      resolve();
-    });
-  });
   // A wrapper may take any time to reach Python.
   if (!command.direct) return;
+  const exited = once(program, 'exit');
   await host.expect(Promise.race([gathering.arrived, exited]), 'Python did not start');
   await Promise.race([gathering.ready, exited]);
 }

@@ -82,6 +82,8 @@ class Engine:
     def start(self, all_threads: bool) -> None:
         """Traces this thread and those to come; or, from a thread of ours, all that there are."""
         if _monitoring:
+            if all_threads:
+                self.exempt_this_thread()
             _monitoring.start_monitoring(all_threads=True)
         elif all_threads:
             self._patches.set(threading, "_trace_hook", self._adopt)
@@ -108,8 +110,7 @@ class Engine:
 
     def exempt_this_thread(self) -> None:
         """For the agent's own threads, which neither pydevd nor the program should see."""
-        if _monitoring:
-            thread = threading.current_thread()
+        if _monitoring and not hasattr(thread := threading.current_thread(), "is_pydev_daemon_thread"):
             setattr(thread, "is_pydev_daemon_thread", True)
             self._debugger.disable_tracing()
             vars(threading)["_active"].pop(thread.ident, None)

@@ -13,7 +13,7 @@ from .threads import Threads, get_ident
 
 REPR_SECONDS = 1.0
 # For all the reprs of one request.
-REPR_BUDGET_SECONDS = 2.0
+REPR_BUDGET_SECONDS = 1.0
 
 _now = time.monotonic
 

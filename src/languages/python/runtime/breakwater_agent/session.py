@@ -180,7 +180,7 @@ class Session:
 
         def on_breakpoint_call(*_args: object, **_kwargs: object) -> None:
             if os.environ.get("PYTHONBREAKPOINT") != "0" and not self._threads.is_debugging():
-                self._stops.stop_here(frames.stack_from(sys._getframe(1)), Stop("pause", description="breakpoint() was called"))
+                self._stops.stop_here(frames.stack_from(sys._getframe(1)), Stop("breakpoint"))
 
         self._patches.set(os, "_exit", exit_now)
         self._patches.set(sys, "breakpointhook", on_breakpoint_call)

@@ -13,6 +13,8 @@ from .channel import Message, SocketChannel
 FRONT_ENDS = {"conda", "hatch", "mamba", "pdm", "pip", "pip3", "pipenv", "pipx", "poetry", "tox", "virtualenv"}
 SERVICES = ("multiprocessing.resource_tracker",)
 
+_injections: dict[str, object] = {}
+
 
 def launched() -> None:
     """At the start of any Python process that the command leads to."""
@@ -26,8 +28,10 @@ def launched() -> None:
 
 
 def injected(address: str) -> None:
-    """In a running process, on a thread of its own."""
-    _join(address, launch=False)
+    """In a running process, on a thread of its own. The worker may ask twice, by different means."""
+    claim = object()
+    if _injections.setdefault(address, claim) is claim:
+        _join(address, launch=False)
 
 
 def _join(address: str, launch: bool) -> bool:
@@ -44,7 +48,7 @@ def _join(address: str, launch: bool) -> bool:
         debugger = loader.load(options["debugpy"], pinned=options["pinned"])
         from .session import Session
 
-        session = Session(channel, debugger, launch, on_fork=lambda: _join(address, launch))
+        session = Session(channel, debugger, launch, on_fork=(lambda: _join(address, True)) if launch else None)
     except Exception as error:
         channel.refuse(request, f"{type(error).__name__}: {error}")
         channel.receive()  # The worker either ends this process or lets it go by closing.

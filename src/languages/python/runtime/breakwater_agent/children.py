@@ -18,7 +18,9 @@ def pass_hook_on(address: str) -> None:
     fork_exec, posix_spawn = _posixsubprocess.fork_exec, os.posix_spawn
 
     def hooked(given: Mapping[Any, Any] | None) -> dict[str, str]:
-        env = {os.fsdecode(name): os.fsdecode(value) for name, value in (os.environ if given is None else given).items()}
+        env = {
+            os.fsdecode(name): os.fsdecode(value) for name, value in (os.environ if given is None else given).items()
+        }
         path = [entry for entry in env.get("PYTHONPATH", "").split(os.pathsep) if entry]
         if hook not in path:
             env["PYTHONPATH"] = os.pathsep.join([hook, *path])

@@ -210,7 +210,9 @@ class Engine:
     def _set_suspend(self, thread: threading.Thread, *_args: object, **_kwargs: object) -> None:
         set_additional_thread_info(thread).pydev_state = _SUSPENDED
 
-    def _wait(self, thread: threading.Thread, frame: FrameType, event: str, arg: Any, *_args: object, **_kwargs: object) -> None:
+    def _wait(
+        self, thread: threading.Thread, frame: FrameType, event: str, arg: Any, *_args: object, **_kwargs: object
+    ) -> None:
         set_additional_thread_info(thread).pydev_state = _RUNNING
         self._listener.suspended(frame, event, arg)
         if isinstance(self._calls, TracedCalls):

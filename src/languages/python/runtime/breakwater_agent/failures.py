@@ -29,7 +29,9 @@ def describe(error: BaseException) -> Message:
             continue
         seen.add(id(cause))
         stack = frames.stack_of(cause.__traceback__)
-        where = next((position for position in stack if not frames.is_library(position[0])), stack[0] if stack else None)
+        where = next(
+            (position for position in stack if not frames.is_library(position[0])), stack[0] if stack else None
+        )
         causes.append({**_summary(cause), **({"file": frames.file_of(where[0]), "line": where[1]} if where else {})})
         pending += _causes_of(cause)
     return {**_summary(error), **({"causes": causes} if causes else {})}
@@ -58,8 +60,6 @@ class Failures:
         patches.on_import("_pytest.runner", self._hook_pytest)
         patches.on_import("unittest.result", self._hook_unittest)
         patches.on_import("multiprocessing.process", self._hook_multiprocessing)
-        # Its clock would end a test that is only paused.
-        patches.on_import("pytest_timeout", lambda module: patches.set(module, "SUPPRESS_TIMEOUT", True))
 
     def close(self) -> None:
         atexit.unregister(self._catch_up)

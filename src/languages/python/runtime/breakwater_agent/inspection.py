@@ -70,7 +70,11 @@ class Inspection:
     def arguments(self, frame: int) -> Message:
         ident, found = self._frame(frame)
         renderer = self._renderer(ident)
-        return {"text": ", ".join(f"{name}={renderer.line(value, ARGUMENT_CHARS)}" for name, value in scopes.arguments(found))}
+        return {
+            "text": ", ".join(
+                f"{name}={renderer.line(value, ARGUMENT_CHARS)}" for name, value in scopes.arguments(found)
+            )
+        }
 
     def exception(self) -> Message:
         stop = self._stops.current
@@ -90,7 +94,9 @@ class Inspection:
         lines = linecache.getlines(frames.file_of(found), found.f_globals)
         return {"text": "".join(lines)} if lines else {}
 
-    def evaluate(self, expression: str, frame: int, timeoutMs: int, depth: int, start: int, count: int | None = None) -> Message:
+    def evaluate(
+        self, expression: str, frame: int, timeoutMs: int, depth: int, start: int, count: int | None = None
+    ) -> Message:
         ident, found = self._frame(frame)
         value = self._run(ident, timeoutMs, lambda: scopes.run(expression, found))
         return self._renderer(ident).opened(value, depth, start, count)

@@ -107,7 +107,9 @@ class Reprs:
             if not finished:
                 job.interrupt()
                 self._slow.add(kind)
-                self._note(f"{kind.__name__}.__repr__ took over {REPR_SECONDS:g} s, so such values are shown by their fields.")
+                self._note(
+                    f"{kind.__name__}.__repr__ took over {REPR_SECONDS:g} s, so such values are shown by their fields."
+                )
             return job.value if finished and job.error is None else None
 
         return guarded

@@ -104,7 +104,9 @@ class Probes:
         if spec.get("record"):
             notes["values"] = [self._show(expression, frame) for expression in spec["record"]]
         if "log" in spec:
-            parts = (part["text"] if "text" in part else self._show(part["expression"], frame, True) for part in spec["log"])
+            parts = (
+                part["text"] if "text" in part else self._show(part["expression"], frame, True) for part in spec["log"]
+            )
             notes["log"] = "".join(parts)
         if spec.get("trace"):
             renderer = self._renderer()

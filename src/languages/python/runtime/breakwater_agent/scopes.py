@@ -15,7 +15,9 @@ _FILENAME = "<expression>"
 
 def arguments(frame: FrameType) -> list[tuple[str, object]]:
     code = frame.f_code
-    count = code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & _VARARGS) + bool(code.co_flags & _VARKEYWORDS)
+    count = (
+        code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & _VARARGS) + bool(code.co_flags & _VARKEYWORDS)
+    )
     values = frame.f_locals
     return [(name, values[name]) for name in code.co_varnames[:count] if name in values and name.isidentifier()]
 
@@ -53,7 +55,9 @@ def run(text: str, frame: FrameType, expression_only: bool = False) -> Any:
         return eval(result, scope) if result else None
     finally:
         if scope is not frame.f_globals:
-            _store(frame, {name: value for name, value in scope.items() if name not in before or before[name] is not value})
+            _store(
+                frame, {name: value for name, value in scope.items() if name not in before or before[name] is not value}
+            )
 
 
 def _store(frame: FrameType, changed: dict[str, object]) -> None:

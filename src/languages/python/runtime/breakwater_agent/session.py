@@ -9,7 +9,7 @@ from contextvars import copy_context
 from types import FrameType, TracebackType
 from typing import Any, Callable
 
-from . import frames
+from . import coexistence, frames
 from .channel import Channel, Message, SocketChannel
 from .engine import Engine
 from .failures import NOT_FAILURES, Failures
@@ -25,13 +25,14 @@ from .values import Renderer, error_text
 PREFIX = "breakwater/"
 # These wait for the program's own code, while other requests go on being answered.
 SLOW_REQUESTS = ("evaluate", "test")
-COVERAGE_NOTE = "Before Python 3.12 the debugger and coverage.py cannot both trace, so this run's coverage figures are void."
 
 _exit = os._exit
 
 
 class Session:
-    def __init__(self, channel: Channel, debugger: Any, launch: bool, on_fork: Callable[[], object] | None = None) -> None:
+    def __init__(
+        self, channel: Channel, debugger: Any, launch: bool, on_fork: Callable[[], object] | None = None
+    ) -> None:
         self._channel = channel
         self._launch = launch
         self._on_fork = on_fork
@@ -49,8 +50,15 @@ class Session:
         self._functions = FunctionSites(channel, self._engine, self._probes, self._stops)
         self._inspection = Inspection(self._stops, self._threads, reprs)
         self._patches = Patches()
-        self._failures = Failures(self._patches, self._failed, lambda text: channel.event(PREFIX + "uncompilable", {"text": text}))
-        self._hook_process()
+        self._failures = Failures(
+            self._patches, self._failed, lambda text: channel.event(PREFIX + "uncompilable", {"text": text})
+        )
+        self._patches.set(os, "_exit", self._exit_now)
+        self._patches.set(sys, "breakpointhook", self._on_breakpoint_call)
+        coexistence.arrange(self._patches, self._engine, self._note)
+        atexit.register(self._probes.flush)
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._forked)
         self._handlers: dict[str, Callable[..., Message | None]] = {
             "lines": lambda file, sites: {"bindings": self._lines.set(file, sites)},
             "functions": lambda sites: {"bindings": self._functions.set(sites)},
@@ -62,7 +70,17 @@ class Session:
             "sample": self._sample,
             **{
                 name: getattr(self._inspection, name)
-                for name in ("threads", "stack", "tasks", "variables", "arguments", "exception", "returned", "source", *SLOW_REQUESTS)
+                for name in (
+                    "threads",
+                    "stack",
+                    "tasks",
+                    "variables",
+                    "arguments",
+                    "exception",
+                    "returned",
+                    "source",
+                    *SLOW_REQUESTS,
+                )
             },
         }
 
@@ -173,33 +191,13 @@ class Session:
         if wanted and stack and not self._threads.is_debugging():
             self._stops.stop_here(stack, _exception_stop(error), finished=True)
 
-    def _hook_process(self) -> None:
-        def exit_now(status: int) -> None:
-            self._probes.flush()
-            _exit(status)
+    def _exit_now(self, status: int) -> None:
+        self._probes.flush()
+        _exit(status)
 
-        def on_breakpoint_call(*_args: object, **_kwargs: object) -> None:
-            if os.environ.get("PYTHONBREAKPOINT") != "0" and not self._threads.is_debugging():
-                self._stops.stop_here(frames.stack_from(sys._getframe(1)), Stop("breakpoint"))
-
-        self._patches.set(os, "_exit", exit_now)
-        self._patches.set(sys, "breakpointhook", on_breakpoint_call)
-        self._patches.on_import("coverage.collector", self._hook_coverage)
-        atexit.register(self._probes.flush)
-        if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=self._forked)
-
-    def _hook_coverage(self, module: Any) -> None:
-        def then_reclaim(original: Callable[[Any], None]) -> Callable[[Any], None]:
-            def method(collector: Any) -> None:
-                original(collector)
-                if self._engine.reclaim():
-                    self._note(COVERAGE_NOTE)
-
-            return method
-
-        for name in ("start", "resume", "stop", "pause"):
-            self._patches.set(module.Collector, name, then_reclaim(getattr(module.Collector, name)))
+    def _on_breakpoint_call(self, *_args: object, **_kwargs: object) -> None:
+        if os.environ.get("PYTHONBREAKPOINT") != "0" and not self._threads.is_debugging():
+            self._stops.stop_here(frames.stack_from(sys._getframe(1)), Stop("breakpoint"))
 
     def _forked(self) -> None:
         """The child has none of our threads, and may have our locks taken. It gets a session of its own."""
@@ -226,4 +224,8 @@ def _exception_stop(error: BaseException) -> Stop:
 
 
 def _is_called_by_debugger(frame: FrameType) -> bool:
-    return frames.is_library(frame) and frame.f_back is not None and frames.is_debugger_file(frame.f_back.f_code.co_filename)
+    return (
+        frames.is_library(frame)
+        and frame.f_back is not None
+        and frames.is_debugger_file(frame.f_back.f_code.co_filename)
+    )

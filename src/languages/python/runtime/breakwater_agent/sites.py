@@ -20,7 +20,11 @@ DEFINITION_HINT = "a def line runs once, when the function is defined; use {func
 def loaded_files() -> Iterator[str]:
     for module in list(sys.modules.values()):
         # Not by attribute, which would load a lazy module.
-        file = object.__getattribute__(module, "__dict__").get("__file__") if issubclass(type(module), ModuleType) else None
+        file = (
+            object.__getattribute__(module, "__dict__").get("__file__")
+            if issubclass(type(module), ModuleType)
+            else None
+        )
         if isinstance(file, str):
             yield file
 
@@ -102,7 +106,11 @@ class FunctionSite:
 
     def is_likely_in(self, filename: str) -> bool:
         """Whether a file is worth reading before a function of that name is called in it."""
-        if frames.is_library_file(filename) and not self._file and not set(self._qualifiers) & set(_module_parts(filename)):
+        if (
+            frames.is_library_file(filename)
+            and not self._file
+            and not set(self._qualifiers) & set(_module_parts(filename))
+        ):
             return False
         try:
             with open(filename, "rb") as stream:

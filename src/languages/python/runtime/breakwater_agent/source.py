@@ -52,7 +52,9 @@ class Source:
     def functions(self, name: str) -> list[tuple[tuple[str, ...], int]]:
         """The qualified name and the first line of each function called `name`."""
         return [
-            (names, code.co_firstlineno) for names, code in self._codes if code.co_name == name and code.co_flags & _OPTIMIZED
+            (names, code.co_firstlineno)
+            for names, code in self._codes
+            if code.co_name == name and code.co_flags & _OPTIMIZED
         ]
 
     def is_definition(self, line: int) -> bool:
@@ -96,7 +98,9 @@ class Source:
             for node in ast.iter_child_nodes(pending.pop()):
                 if isinstance(node, ast.stmt) and node.lineno == line:
                     return node
-                if not isinstance(node, ast.expr) and getattr(node, "lineno", 0) <= line <= getattr(node, "end_lineno", line):
+                if not isinstance(node, ast.expr) and getattr(node, "lineno", 0) <= line <= getattr(
+                    node, "end_lineno", line
+                ):
                     pending.append(node)
         return None
 

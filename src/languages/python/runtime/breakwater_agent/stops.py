@@ -161,11 +161,13 @@ class Stops:
         if event == "return":
             callee = next((inner for inner in frames.outwards(sys._getframe()) if inner.f_back is frame), None)
             if callee is None or not instruction(callee).startswith("RETURN"):
-                return self._carry_on(step)
+                self._carry_on(step)
+                return None
             step.stop.returned = step.stop.returned or [value]
         inside = any(outer is step.frame for outer in frames.outwards(frame))
         if step.user_only and not inside and frames.is_library(frame):
-            return self._carry_on(step)
+            self._carry_on(step)
+            return None
         return step.stop
 
     def _carry_on(self, step: Step) -> None:

@@ -24,7 +24,9 @@ def _loops(tops: Iterable[FrameType]) -> set[Any]:
     loops = set()
     for top in tops:
         for frame in frames.outwards(top):
-            if frame.f_code.co_name in ("run", "run_forever") and str(frame.f_globals.get("__name__")).startswith("asyncio."):
+            if frame.f_code.co_name in ("run", "run_forever") and str(frame.f_globals.get("__name__")).startswith(
+                "asyncio."
+            ):
                 owner = frame.f_locals.get("self")
                 loops.add(frame.f_locals.get("loop") or getattr(owner, "_loop", owner))
     return loops - {None}

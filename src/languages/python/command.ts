@@ -43,7 +43,8 @@ export function resolveCommand(invocation: Invocation, root: string, python?: st
   const { cwd } = invocation;
   const [first, ...rest] = invocation.argv;
   const name = commandName(first);
-  const env = MANAGERS.includes(name) ? invocation.env : inProjectEnvironment(invocation, root, python);
+  const activated = inProjectEnvironment(invocation, root, python);
+  const env = MANAGERS.includes(name) ? invocation.env : activated;
   const viaInterpreter = (interpreter: string, args: string[]): Command => {
     const found = pastShim(findInterpreter(python ?? interpreter, { cwd, env }), { cwd, env });
     return { ...found, args, cwd, direct: true };
@@ -54,7 +55,7 @@ export function resolveCommand(invocation: Invocation, root: string, python?: st
     return viaInterpreter(first, rest);
   }
   const local = path.resolve(cwd, first);
-  const file = findExecutable(first, { cwd, env });
+  const file = findExecutable(first, { cwd, env: activated });
   if (isSource(first) && (file === undefined || (file === local && !shebang(local)))) {
     requireScript(first, cwd);
     return viaInterpreter('python3', [first, ...rest]);

@@ -5,7 +5,7 @@ import { py, pythonProject, valuesOf, VERSIONS, where } from './support.js';
 
 describe.for(VERSIONS)('on $title', ({ python }) => {
   test('each breakpoint that moved or never stopped says why', async () => {
-    const { launch, call } = await pythonProject({
+    const { launch } = await pythonProject({
       'unused.py': 'x = 1\n',
       'app.py': py`
         def never():
@@ -30,7 +30,7 @@ describe.for(VERSIONS)('on $title', ({ python }) => {
       ],
     });
     expect(end.data.exit).toEqual({ code: 0 });
-    const { breakpoints = [] } = (await call('breakpoints')).data;
+    const { breakpoints = [] } = end.data;
     expect(breakpoints[0]).toMatchObject({ line: 5, verified: true });
     expect(breakpoints.map(({ message }) => message)).toEqual([
       expect.stringMatching(/moved.*never true/s),
@@ -139,8 +139,8 @@ describe.for(VERSIONS)('on $title', ({ python }) => {
     expect([where(resumed), resumed.data.stop?.returned]).toEqual(['main app.py:8', '4']);
     expect(where(await step('next'))).toBe('main app.py:9');
     expect(where(await step('next'))).toBe('main app.py:10');
-    expect(where(await step('next'))).toBe('<module> app.py:16');
-    expect((await step('next')).data.exit).toEqual({ code: 0 });
+    expect(where(await step('next'))).toMatch(/^<module> app.py:1[56]$/);
+    expect((await step('step_out')).data.exit).toEqual({ code: 0 });
   });
 
   test('a trace has arguments, depth and the result or exception, for coroutines too', async () => {

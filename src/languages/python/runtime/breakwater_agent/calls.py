@@ -51,8 +51,13 @@ class TracedCalls:
         call = self._open.get(frame)
         if call:
             call.tracer = tracer
-        else:
-            frame.f_trace = tracer
+        elif getattr(frame.f_trace, "target", None) != tracer:
+            # The old one may be running now, and CPython holds no reference to it but this.
+            def hand_over(frame: FrameType, event: str, arg: Any, _old: object = frame.f_trace) -> Any:
+                return tracer(frame, event, arg)
+
+            setattr(hand_over, "target", tracer)
+            frame.f_trace = hand_over
 
     def around(self, tracer: Tracer) -> Tracer:
         def on_call(frame: FrameType, event: str, arg: Any) -> Any:

@@ -78,6 +78,10 @@ class Engine:
         for name, value in overrides.items():
             self._patches.set(debugger, name, value)
         debugger.get_cache_file_type().clear()
+        self._tracer_module: Any = sys.modules[debugger.fix_top_level_trace_and_get_trace_func.__module__]
+        if not _monitoring:
+            # pydevd calls this at every call and swallows its RecursionError, which is fatal before Python 3.10.
+            self._patches.set(self._tracer_module, "is_thread_alive", bool)
 
     def start(self, all_threads: bool) -> None:
         """Traces this thread and those to come; or, from a thread of ours, all that there are."""
@@ -106,6 +110,8 @@ class Engine:
         self._calls.close()
         self.command(self._threads(), RUN)
         self._patches.undo()
+        if not _monitoring and sys.gettrace():
+            sys.settrace(self._adopt)
         self._forget_skips()
 
     def exempt_this_thread(self) -> None:
@@ -189,8 +195,7 @@ class Engine:
         assert isinstance(self._calls, TracedCalls)
         thread = threading.current_thread()
         skips = (pydevd_trace_dispatch.global_cache_skips, pydevd_trace_dispatch.global_cache_frame_skips)
-        kind = sys.modules[debugger.fix_top_level_trace_and_get_trace_func.__module__].ThreadTracer
-        tracer = kind((debugger, thread, set_additional_thread_info(thread), *skips))
+        tracer = self._tracer_module.ThreadTracer((debugger, thread, set_additional_thread_info(thread), *skips))
         outer = self._calls.around(tracer)
         sys.settrace(outer)
         return (outer if event == "call" else tracer)(frame, event, arg)

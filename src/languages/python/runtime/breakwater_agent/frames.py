@@ -36,7 +36,7 @@ def is_debugger_file(filename: str) -> bool:
 @lru_cache(maxsize=None)
 def is_library_file(filename: str) -> bool:
     path = real_path(filename)
-    if path.startswith(("<", _STANDARD)) or is_debugger_file(filename):
+    if path.startswith(("<", _STANDARD)) or filename.startswith(_STANDARD) or is_debugger_file(filename):
         return True
     return _is_console_script(path) or not _PACKAGE_FOLDERS.isdisjoint(path.split(os.sep))
 

@@ -49,7 +49,7 @@ class Job:
                 with self._guard:
                     self._runner = None
                     if self._cancelled:
-                        _raise_in(get_ident(), None)
+                        _absorb_interrupt()
         except BaseException as error:
             self.error = error
         if handler is not None:
@@ -64,7 +64,8 @@ class Job:
         with self._guard:
             self._cancelled = True
             if self._runner is not None:
-                _raise_in(self._runner, Interrupted)
+                _interrupt(self._runner)
+                _absorb_interrupt()
                 if self._wakeable:
                     _signal.pthread_kill(self._runner, _signal.SIGURG)
 
@@ -76,11 +77,24 @@ class Job:
         return _signal.signal(_signal.SIGURG, lambda _number, _frame: None)
 
 
-def _raise_in(ident: int, error: type[BaseException] | None) -> None:
-    """At the thread's next bytecode. None withdraws it."""
+def _interrupt(ident: int) -> None:
+    """At the thread's next bytecode."""
     import ctypes
 
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(ident), ctypes.py_object(error) if error else None)
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(ident), ctypes.py_object(Interrupted))
+
+
+def _absorb_interrupt() -> None:
+    """Leaves none pending for this thread, and lowers the interpreter's flag for them.
+
+    While that flag stays up for a blocked thread, traced code on Python 3.11 spins at its next call.
+    """
+    try:
+        _interrupt(get_ident())
+        for _ in range(1000):
+            pass
+    except Interrupted:
+        pass
 
 
 class Reprs:

@@ -50,13 +50,14 @@ class Session:
         self._functions = FunctionSites(channel, self._engine, self._probes, self._stops)
         self._inspection = Inspection(self._stops, self._threads, reprs)
         self._patches = Patches()
+        # Handlers run in reverse, so this is the last. After it, the agent's threads are frozen and could resume nothing.
+        atexit.register(self.close)
         self._failures = Failures(
             self._patches, self._failed, lambda text: channel.event(PREFIX + "uncompilable", {"text": text})
         )
         self._patches.set(os, "_exit", self._exit_now)
         self._patches.set(sys, "breakpointhook", self._on_breakpoint_call)
         coexistence.arrange(self._patches, self._engine, self._note)
-        atexit.register(self._probes.flush)
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._forked)
         self._handlers: dict[str, Callable[..., Message | None]] = {
@@ -99,7 +100,8 @@ class Session:
             if self._state == "closed":
                 channel.close()
 
-        answer_while("configuring")
+        with self._threads.debugging():
+            answer_while("configuring")
         if self._state == "running":
             self._threads.spawn(lambda: answer_while("running"))
 
@@ -113,6 +115,8 @@ class Session:
     def close(self) -> None:
         """Leaves the program running, as it was."""
         if self._state != "closed":
+            with self._threads.debugging():
+                self._probes.flush()
             self._unhook()
             self._stops.close()
             self._threads.close()
@@ -135,7 +139,7 @@ class Session:
         self._lines.running(filename)
 
     def entered(self, frame: FrameType) -> bool:
-        return not self._threads.is_debugging() and not _is_called_by_debugger(frame) and self._functions.entered(frame)
+        return not self._threads.is_debugging() and self._functions.entered(frame)
 
     def left(self, frame: FrameType, value: object, error: BaseException | None) -> None:
         self._probes.left(frame, value, error)
@@ -173,9 +177,8 @@ class Session:
         return self._inspection.sample()
 
     def _detach(self, terminate: bool) -> None:
-        self._probes.flush()
         if terminate:
-            _exit(1)
+            self._exit_now(1)
         self.close()
 
     def _report(self, ident: int, stop: Stop) -> None:
@@ -186,13 +189,16 @@ class Session:
         self._channel.event(PREFIX + "note", {"text": text})
 
     def _failed(self, error: BaseException, trace: TracebackType | None) -> None:
+        if isinstance(error, RecursionError):
+            self._engine.reclaim()  # CPython drops a trace function that the limit has struck.
         stack = frames.stack_of(trace)
         wanted = self._exceptions != "none" and self._state == "running" and not isinstance(error, NOT_FAILURES)
         if wanted and stack and not self._threads.is_debugging():
             self._stops.stop_here(stack, _exception_stop(error), finished=True)
 
     def _exit_now(self, status: int) -> None:
-        self._probes.flush()
+        with self._threads.debugging():
+            self._probes.flush()
         _exit(status)
 
     def _on_breakpoint_call(self, *_args: object, **_kwargs: object) -> None:
@@ -214,18 +220,10 @@ class Session:
         self._engine.close()
         self._patches.undo()
         self._failures.close()
-        atexit.unregister(self._probes.flush)
+        atexit.unregister(self.close)
 
 
 def _exception_stop(error: BaseException) -> Stop:
     stop = Stop("exception")
     stop.error = error
     return stop
-
-
-def _is_called_by_debugger(frame: FrameType) -> bool:
-    return (
-        frames.is_library(frame)
-        and frame.f_back is not None
-        and frames.is_debugger_file(frame.f_back.f_code.co_filename)
-    )

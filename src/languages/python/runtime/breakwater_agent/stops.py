@@ -100,7 +100,8 @@ class Stops:
         self._wait(seat)
 
     def stop_here(self, stack: frames.Stack, stop: Stop, finished: bool = False) -> None:
-        self._wait(self._seat(stack, stop, finished))
+        with self._threads.debugging():
+            self._wait(self._seat(stack, stop, finished))
 
     def unwound(self, frame: FrameType) -> None:
         step = self._step

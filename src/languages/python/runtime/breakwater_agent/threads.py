@@ -58,11 +58,13 @@ class Threads:
     @contextmanager
     def debugging(self) -> Iterator[None]:
         """Meanwhile, what this thread runs is the debugger's doing, and passes no breakpoint."""
+        outermost = get_ident() not in self._busy
         self._busy.add(get_ident())
         try:
             yield
         finally:
-            self._busy.discard(get_ident())
+            if outermost:
+                self._busy.discard(get_ident())
 
     def is_debugging(self) -> bool:
         ident = get_ident()

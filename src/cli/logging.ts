@@ -46,7 +46,7 @@ function startWinston(level: LogLevel, file: number | undefined): Winston.Logger
   const { createLogger, format, transports } = createRequire(distPath('breakwater.cjs'))(
     'winston',
   ) as typeof Winston;
-  const to = (descriptor: number, own: LogLevel): Winston.transport =>
+  const to = (descriptor: number, own: LogLevel): Winston.transports.StreamTransportInstance =>
     new transports.Stream({ stream: writer(descriptor), level: own });
   return createLogger({
     level,

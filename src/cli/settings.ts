@@ -38,6 +38,7 @@ export function readSettings(env: NodeJS.ProcessEnv, warn: (message: string) => 
     );
   return {
     ...folders(env),
+    ...(env.BREAKWATER_ADAPTERS && { adaptersFile: path.resolve(env.BREAKWATER_ADAPTERS) }),
     maxSessions: positive('BREAKWATER_MAX_SESSIONS', 16),
     killGraceMs: positive('BREAKWATER_KILL_GRACE_MS', 5000),
     heartbeatMs: positive('BREAKWATER_HEALTH_INTERVAL_MS', 10_000),

@@ -132,6 +132,8 @@ export interface Host {
 
   /** Program output that came by another way than its stdio. */
   output(text: string): void;
+  /** Leaves this exact text out of the program's output: a runtime's banner about the debugger. */
+  hideOutput(text: string): void;
   /** Tells the caller, once, in the next reply. */
   note(text: string): void;
   /** What a long start is doing now. */

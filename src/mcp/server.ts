@@ -46,7 +46,7 @@ export function createMcpServer(options: McpOptions): Server {
     );
     return {
       content: [{ type: 'text', text: fit(text) }],
-      ...(options.structured && data && { structuredContent: data as Record<string, unknown> }),
+      ...(options.structured && data && { structuredContent: data }),
       ...(isError && { isError }),
     };
   });

@@ -35,7 +35,9 @@ export function renderReport(view: ReportView): string {
     ...(records ? recordsInBrief(records, cwd) : []),
     ...(reaped ? [describeReaped(reaped)] : []),
     ...(report.notes ?? []).flatMap((note) => sentence(`note: ${note}`)),
-    ...(report.output === undefined ? [] : labelled('output', report.output)),
+    ...(report.output === undefined || report.reason?.includes(report.output.trim())
+      ? []
+      : labelled('output', report.output)),
   ].join('\n');
 }
 

@@ -27,8 +27,11 @@ export function quoted(lines: string[]): string[] {
   return lines.map((line) => `| ${line}`.trimEnd());
 }
 
+/** About `limit` characters. A value that ends by giving its true size still does. */
 export function shorten(text: string, limit: number): string {
-  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
+  if (text.length <= limit) return text;
+  const size = / \(\d+ [a-z]+\)$/.exec(text.slice(-30))?.[0] ?? '';
+  return `${text.slice(0, Math.max(limit - size.length - 1, 8)).replace(/[\uD800-\uDBFF]$/, '')}…${size}`;
 }
 
 export function location(cwd: string, { file, line }: { file?: string; line?: number }): string {

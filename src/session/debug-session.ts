@@ -97,8 +97,8 @@ export class DebugSession {
   }
 
   /** Safe from any state and any number of times. If something survives, the teardown goes on after it returns. */
-  async close(endAttached = false): Promise<Closed> {
-    if (outcomeOf(this.#phase)?.state !== 'closed') this.#finish({ state: 'closed' }, endAttached);
+  async close({ endAttached = false, why }: { endAttached?: boolean; why?: string } = {}): Promise<Closed> {
+    if (outcomeOf(this.#phase)?.state !== 'closed') this.#finish({ state: 'closed', why }, endAttached);
     const { killGraceMs } = this.services.settings;
     const verified = await this.until((phase) => !holdsProcesses(phase), killGraceMs + CLOSE_MARGIN_MS);
     const survivors = verified ? [] : (this.#proxy?.teardown?.survivors ?? []);
@@ -203,7 +203,7 @@ export class DebugSession {
         ? ending.error
         : { kind: 'died' as const, message: 'The worker ended unasked.' };
     const exit = ending.cause === 'failed' ? ending.exit : undefined;
-    this.services.log.warn(`${this.id}: ${error.message}`);
+    this.services.log[error.kind === 'died' ? 'warn' : 'info'](`${this.id}: ${error.message}`);
 
     const retrying = phase.state === 'starting' && phase.recovering === true;
     const neverAttached = phase.state === 'starting' && !retrying && this.plan.target.kind === 'attach';

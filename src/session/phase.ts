@@ -6,7 +6,7 @@ import type { Exit } from '../protocol/results.js';
 export type Outcome =
   | { state: 'exited'; exit: Exit; elapsedMs: number; told?: boolean }
   | { state: 'failed'; error: WireError; exit?: Exit; told?: boolean }
-  | { state: 'closed' };
+  | { state: 'closed'; why?: string };
 
 /** A debug session's one state. `closing` lasts until its processes are gone, and then gives way to `outcome`. */
 export type Phase =

@@ -105,6 +105,7 @@ function newRecords({ breakpoints }: DebugSession): Records[] {
 }
 
 function stateNotes({ phase, proxy }: DebugSession): string[] {
+  if (phase.state === 'closed' && phase.why !== undefined) return [phase.why];
   const survivors = proxy?.teardown?.survivors ?? [];
   if ((phase.state === 'closing' || phase.state === 'starting') && survivors.length > 0) {
     return [`Processes ${survivors.join(', ')} are still being ended. sessions shows when they are gone.`];

@@ -16,7 +16,7 @@ export function notPaused({ id, phase }: DebugSession): Error {
   if (outcome?.state === 'exited')
     return wrongState(`${id} is over: the program ${describeExit(outcome.exit)}. ${again}`);
   if (outcome?.state === 'failed') return wrongState(`${id} has failed: ${outcome.error.message}`);
-  if (outcome) return wrongState(`${id} is closed. Use launch to start anew.`);
+  if (outcome) return wrongState(`${id} is closed. ${outcome.why ?? 'Use launch to start anew.'}`);
   return wrongState(
     `${id} is ${phase.state}, not paused. Use control {action: "pause"}, or "wait" for a breakpoint.`,
   );

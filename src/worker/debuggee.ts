@@ -194,7 +194,7 @@ export class Debuggee implements Subject {
   }
 
   async #reload(): Promise<string[]> {
-    const drivers = this.#links.ready.map((link) => link.driver).filter((driver) => driver.reload);
+    const drivers = this.#links.ready.map((link) => link.driver).filter((driver) => 'reload' in driver);
     if (drivers.length === 0) {
       throw unsupported(
         'This language cannot load edits into a running program. Use control {action: "restart"}.',

@@ -17,7 +17,7 @@ export class Outbox {
   #notes: string[] = [];
   #rows: FeedRow[] = [];
   #observe: (() => Observation[]) | undefined;
-  #timer: NodeJS.Timeout | undefined;
+  #flushDue = false;
   #nextFlushMs = FLUSH_MS;
 
   constructor(private readonly transmit: (message: WorkerMessage) => Promise<void>) {}
@@ -56,15 +56,17 @@ export class Outbox {
   }
 
   #schedule(): void {
-    this.#timer ??= setTimeout(() => void this.#flush(), this.#nextFlushMs);
+    if (this.#flushDue) return;
+    this.#flushDue = true;
+    setTimeout(() => void this.#flush(), this.#nextFlushMs);
   }
 
-  /** The timer stays set until the write is done, so a server that does not read gets no second one. */
+  /** A flush stays due until the write is done, so a server that does not read gets no second one. */
   async #flush(): Promise<void> {
     this.#nextFlushMs = this.#output.flooded ? FLOOD_FLUSH_MS : FLUSH_MS;
     const feed = this.#take();
     if (feed) await this.transmit({ kind: 'feed', feed });
-    this.#timer = undefined;
+    this.#flushDue = false;
     if (feed) this.#schedule();
   }
 

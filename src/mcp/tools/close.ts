@@ -30,7 +30,7 @@ export const close = defineTool({
         ? registry.list(owner).filter(({ phase }) => phase.state !== 'closed')
         : [registry.find(owner, id)];
     const data = context.safe({
-      closed: await Promise.all(chosen.map((session) => session.close(terminate))),
+      closed: await Promise.all(chosen.map((session) => session.close({ endAttached: terminate }))),
     });
     const spared =
       chosen.some(({ plan: { target } }) => target.kind === 'attach' && !target.core) && !terminate;

@@ -28,6 +28,7 @@ export class WorkerHost implements Host {
   /** Absent for an attached program, whose stdio is not ours. */
   io: ProgramIo | undefined;
   #sockets = 0;
+  readonly #banners: string[] = [];
 
   constructor(
     private readonly request: StartRequest,
@@ -48,7 +49,7 @@ export class WorkerHost implements Host {
   async openIo(): Promise<ProgramIo> {
     this.io = await ProgramIo.open(this.scratch, this.children, (chunk) => {
       this.fate.heard(chunk, 'program');
-      this.outbox.output(chunk);
+      this.outbox.output(this.#banners.reduce(without, chunk));
     });
     return this.io;
   }
@@ -130,6 +131,10 @@ export class WorkerHost implements Host {
     this.outbox.output(text);
   }
 
+  hideOutput(text: string): void {
+    this.#banners.push(text);
+  }
+
   note(text: string): void {
     this.outbox.note(text);
   }
@@ -145,4 +150,14 @@ export class WorkerHost implements Host {
   #programStdio(): Stdio {
     return this.io?.stdio ?? ['ignore', 'pipe', 'pipe'];
   }
+}
+
+/** A banner is written in one piece, so it is never split between two reads. */
+function without(chunk: Buffer, banner: string): Buffer {
+  const at = chunk.indexOf(banner);
+  if (at < 0) return chunk;
+  return Buffer.concat([
+    chunk.subarray(0, at),
+    without(chunk.subarray(at + Buffer.byteLength(banner)), banner),
+  ]);
 }

@@ -3,11 +3,15 @@ import { once } from 'node:events';
 import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { connect, createServer, Socket } from 'node:net';
 import path from 'node:path';
+import type { Readable } from 'node:stream';
 import { ignore } from '../../support/async.js';
+import type { Child, Children } from './children.js';
 
 const { O_RDONLY, O_WRONLY, O_NONBLOCK } = constants;
 const DRAIN_CHUNK = 65_536;
 const DRAIN_TURNS = 16;
+/** Holds three pipes as descriptors 4, 5 and 6, prints its pid, and waits for its own stdin to end. */
+const HOLD_PIPES = `exec 3<&0; : | { : | { : | exec /bin/sh -c 'echo $$; read _ <&3' 6<&0; } 5<&0; } 4<&0`;
 
 /** What a child process can be given as a stream. */
 export type Descriptor = number | Socket;
@@ -27,8 +31,39 @@ export function socketPath(scratch: string, name: string): string {
   return process.platform === 'win32' ? `\\\\.\\pipe\\breakwater-${randomUUID()}` : path.join(scratch, name);
 }
 
-/** Both ends of a FIFO, opened so that neither call blocks. */
-export function openFifo(file: string): Pipe {
+/** Node cannot make a pipe, so a shell does. Three at once, since each shell costs a fork. */
+export async function openThreePipes(scratch: string, children: Children): Promise<[Pipe, Pipe, Pipe]> {
+  const names = ['in', 'out', 'piped'];
+  const env = { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` };
+  let pipes: Pipe[];
+  if (process.platform === 'win32') {
+    pipes = await Promise.all(names.map((name) => openSocketPair(scratch, name)));
+  } else if (process.platform === 'linux') {
+    pipes = await borrowPipes(
+      await children.spawn({ file: '/bin/sh', args: ['-c', HOLD_PIPES], cwd: scratch, env }, 'helper', [
+        'pipe',
+        'pipe',
+        'ignore',
+      ]),
+    );
+  } else {
+    await children.run({ file: 'mkfifo', args: names, cwd: scratch, env });
+    pipes = names.map((name) => openEnds(path.join(scratch, name)));
+  }
+  return pipes as [Pipe, Pipe, Pipe];
+}
+
+/** On Linux a named FIFO will not do: once its writer has gone, opening `/dev/stdin` would block for ever. */
+async function borrowPipes({ process: holder, exited }: Child): Promise<Pipe[]> {
+  const ended = exited.then(() => Promise.reject(new Error('The shell that makes pipes ended early.')));
+  const [pid] = (await Promise.race([once(holder.stdout as Readable, 'data'), ended])) as [Buffer];
+  const pipes = [4, 5, 6].map((descriptor) => openEnds(`/proc/${Number(pid.toString())}/fd/${descriptor}`));
+  holder.stdin?.destroy();
+  return pipes;
+}
+
+/** Both ends of a pipe, opened so that neither call blocks. */
+function openEnds(file: string): Pipe {
   const holder = openSync(file, O_RDONLY | O_NONBLOCK);
   const writer = openSync(file, O_WRONLY);
   const reader = openSync(file, O_RDONLY);
@@ -37,7 +72,7 @@ export function openFifo(file: string): Pipe {
 }
 
 /** Windows has no FIFOs. */
-export async function openSocketPair(scratch: string, name: string): Promise<Pipe> {
+async function openSocketPair(scratch: string, name: string): Promise<Pipe> {
   const address = socketPath(scratch, name);
   const server = createServer({ pauseOnConnect: true }).listen(address);
   const writer = connect(address);

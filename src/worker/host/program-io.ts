@@ -9,8 +9,7 @@ import type { Redirect } from '../command/parse.js';
 import type { Children } from './children.js';
 import {
   closeDescriptor,
-  openFifo,
-  openSocketPair,
+  openThreePipes,
   readAvailable,
   toStream,
   type Descriptor,
@@ -57,16 +56,8 @@ export class ProgramIo {
     children: Children,
     onOutput: (chunk: Buffer) => void,
   ): Promise<ProgramIo> {
-    const names = ['in', 'out', 'piped'] as const;
-    const windows = process.platform === 'win32';
-    if (!windows) {
-      const env = { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` };
-      await children.run({ file: 'mkfifo', args: names, cwd: scratch, env });
-    }
-    const open = async (name: string): Promise<Pipe> =>
-      windows ? openSocketPair(scratch, name) : openFifo(path.join(scratch, name));
-    const pipes = { in: await open('in'), out: await open('out'), piped: await open('piped') };
-    return new ProgramIo(pipes, scratch, children, onOutput);
+    const [input, out, piped] = await openThreePipes(scratch, children);
+    return new ProgramIo({ in: input, out, piped }, scratch, children, onOutput);
   }
 
   /** For commands that run beside the program, and whose output belongs with its own. */
@@ -112,7 +103,10 @@ export class ProgramIo {
   }
 
   get awaitsInput(): boolean {
-    return this.#input.open && waitsForInput(process.pid, path.join(this.scratch, 'in'));
+    const { reader } = this.pipes.in;
+    return (
+      this.#input.open && typeof reader === 'number' && waitsForInput(process.pid, `/proc/self/fd/${reader}`)
+    );
   }
 
   /** Takes in what the program has written so far, so that a report holds all that came before it. */

@@ -19,7 +19,13 @@ main()
 async function gated(args = {}) {
   const cwd = project({ 'a.py': GATED });
   const server = await startServer();
-  await server.call('launch', { command: 'python3 a.py', cwd, breakpoints: ['a.py:7'], timeout_ms: 0, ...args });
+  await server.call('launch', {
+    command: 'python3 a.py',
+    cwd,
+    breakpoints: ['a.py:7'],
+    timeout_ms: 0,
+    ...args,
+  });
   await expect.poll(() => existsSync(path.join(cwd, 'waiting'))).toBe(true);
   const state = async () => (await server.call<Sessions>('sessions')).data.sessions[0]!.state;
   return { ...server, state, release: () => writeFileSync(path.join(cwd, 'go'), '') };
@@ -52,11 +58,20 @@ test('a cancelled call leaves the program going and uses up nothing', async () =
 
 test('calls run in order, but pause and close interrupt', async () => {
   const { call } = await gated();
-  const [waited, paused] = await Promise.all([call('control', { action: 'wait' }), call('control', { action: 'pause' })]);
-  expect([waited.data.state, paused.data.stop]).toMatchObject(['paused', { reason: 'pause', function: 'main' }]);
+  const [waited, paused] = await Promise.all([
+    call('control', { action: 'wait' }),
+    call('control', { action: 'pause' }),
+  ]);
+  expect([waited.data.state, paused.data.stop]).toMatchObject([
+    'paused',
+    { reason: 'pause', function: 'main' },
+  ]);
   expect((await call('control', { action: 'pause' })).data.stop).toEqual(paused.data.stop);
 
-  const [, second] = await Promise.all([call('evaluate', { expressions: 'os.mark = 4' }), call('evaluate', { expressions: 'os.mark' })]);
+  const [, second] = await Promise.all([
+    call('evaluate', { expressions: 'os.mark = 4' }),
+    call('evaluate', { expressions: 'os.mark' }),
+  ]);
   expect(second.text).toBe('> os.mark = 4');
   const [continued] = await Promise.all([call('control'), call('close')]);
   expect(continued.data.state).toBe('closed');
@@ -77,7 +92,7 @@ test('bad input is named, changes nothing, and leaves the debug session usable',
   await refused('attach', { pid: 4_194_303, cwd }, /4194303 is not running/);
   await refused('lunch', {}, /Did you mean "launch"/);
   expect((await call<Sessions>('sessions')).data).toMatchObject({ capacity: { used: 0 }, sessions: [] });
-  await refused('launch', { command: 'python3 broken.py', cwd }, /SyntaxError[^]*restart/);
+  await refused('launch', { command: 'python3 broken.py', cwd }, /restart[^]*SyntaxError/);
 
   await call('launch', { command: 'python3 a.py', cwd, breakpoints: ['a.py:2'] });
   await refused('control', { session: 's99' }, /no debug session "s99".*paused/);

@@ -10,9 +10,14 @@ console.error('warning');
 `;
 
 async function open() {
-  const cwd = project({ 'sub dir/show.js': SHOW, 'sub dir/in.txt': 'from file', 'sub dir/vars.sh': 'export A=sourced\n' });
+  const cwd = project({
+    'sub dir/show.js': SHOW,
+    'sub dir/in.txt': 'from file',
+    'sub dir/vars.sh': 'export A=sourced\n',
+  });
   const server = await startServer();
-  const launch = (line: string, args = {}) => server.attempt('launch', { command: `cd 'sub dir' && ${line}`, cwd, ...args });
+  const launch = (line: string, args = {}) =>
+    server.attempt('launch', { command: `cd 'sub dir' && ${line}`, cwd, ...args });
   return { ...server, cwd, launch };
 }
 
@@ -22,7 +27,11 @@ test('quotes, variables, globs, cd and redirections mean what they do in a shell
   const stop = await launch(line, { env: { B: 'b c' }, breakpoints: ['sub dir/show.js:3'] });
   expect(stop.text).toMatch(/paused: breakpoint 1 .*sub dir\/show\.js:3/);
   const end = await call('control');
-  expect(JSON.parse(end.data.output!)).toEqual({ args: ['a b', 'b c', 'in.txt', 'sub'], a: 'x b c', input: 'from file' });
+  expect(JSON.parse(end.data.output!)).toEqual({
+    args: ['a b', 'b c', 'in.txt', 'sub'],
+    a: 'x b c',
+    input: 'from file',
+  });
   expect(end.data.reaped).toBeUndefined();
 });
 
@@ -32,7 +41,9 @@ test('earlier commands, producers, env and bash -c are honoured', async () => {
   expect(piped.data.output).toBe('built\n{"args":[],"a":"sourced","input":"piped"}\n');
   const wrapped = await launch(`bash -c "env A=1 node show.js > out.txt <<< hi"`);
   expect(wrapped.data.output).toBe('warning\n');
-  expect(readFileSync(path.join(cwd, 'sub dir/out.txt'), 'utf8')).toBe('{"args":[],"a":"1","input":"hi\\n"}\n');
+  expect(readFileSync(path.join(cwd, 'sub dir/out.txt'), 'utf8')).toBe(
+    '{"args":[],"a":"1","input":"hi\\n"}\n',
+  );
 });
 
 test('what cannot be honoured is refused, with the corrected call', async () => {
@@ -48,5 +59,8 @@ test('what cannot be honoured is refused, with the corrected call', async () => 
   }
   expect((await launch('node show.js < in.txt', { stdin: 'x' })).text).toContain('stdin would be lost');
   const failed = await launch('ls absent && node show.js');
-  expect(failed).toMatchObject({ isError: true, data: { state: 'failed', output: expect.stringContaining('absent') } });
+  expect(failed).toMatchObject({
+    isError: true,
+    data: { state: 'failed', output: expect.stringContaining('absent') },
+  });
 });

@@ -21,16 +21,25 @@ test('replies are text alone unless --structured is given, and the text is the s
   const [plain, structured] = [await startServer({ flags: [] }), await startServer()];
   expect((await plain.client.listTools()).tools.filter((tool) => tool.outputSchema)).toEqual([]);
   expect((await structured.client.listTools()).tools.filter((tool) => !tool.outputSchema)).toEqual([]);
-  const [bare, full] = [await plain.call('launch', { ...LAUNCH, cwd }), await structured.call('launch', { ...LAUNCH, cwd })];
+  const [bare, full] = [
+    await plain.call('launch', { ...LAUNCH, cwd }),
+    await structured.call('launch', { ...LAUNCH, cwd }),
+  ];
   expect([bare.data, full.data.state]).toEqual([undefined, 'paused']);
   expect(bare.text).toBe(full.text);
 });
 
 test('a client on the newest revision debugs a program', async () => {
-  const client = new ModernClient({ name: 'tests', version: '0' }, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
+  const client = new ModernClient(
+    { name: 'tests', version: '0' },
+    { versionNegotiation: { mode: { pin: '2026-07-28' } } },
+  );
   onTestFinished(() => client.close());
   await client.connect(new ModernTransport(server));
-  const stop = await client.callTool({ name: 'launch', arguments: { ...LAUNCH, cwd: project(PROGRAM) } }, { timeout: PATIENT_MS });
+  const stop = await client.callTool(
+    { name: 'launch', arguments: { ...LAUNCH, cwd: project(PROGRAM) } },
+    { timeout: PATIENT_MS },
+  );
   expect(stop.content).toMatchObject([{ text: expect.stringContaining('n=42') }]);
   const end = await client.callTool({ name: 'control', arguments: { timeout_ms: PATIENT_MS } });
   expect(end.content).toMatchObject([{ text: expect.stringContaining('s1 exited 0') }]);
@@ -44,10 +53,20 @@ test('server/discover and then initialize are both answered on one connection', 
     child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`);
     return JSON.parse((await lines.next()).value).result;
   };
-  const _meta = { 'io.modelcontextprotocol/protocolVersion': '2026-07-28', 'io.modelcontextprotocol/clientCapabilities': {} };
+  const _meta = {
+    'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+    'io.modelcontextprotocol/clientCapabilities': {},
+  };
   expect((await request(1, 'server/discover', { _meta })).supportedVersions).toContain('2026-07-28');
-  const hello = { protocolVersion: '2024-11-05', capabilities: {}, clientInfo: { name: 'tests', version: '0' } };
-  expect(await request(2, 'initialize', hello)).toMatchObject({ protocolVersion: '2024-11-05', instructions: expect.any(String) });
+  const hello = {
+    protocolVersion: '2024-11-05',
+    capabilities: {},
+    clientInfo: { name: 'tests', version: '0' },
+  };
+  expect(await request(2, 'initialize', hello)).toMatchObject({
+    protocolVersion: '2024-11-05',
+    instructions: expect.any(String),
+  });
   expect((await request(3, 'tools/list', {})).tools).toHaveLength(10);
 });
 

@@ -5,8 +5,20 @@ import { describe, expect, test } from 'vitest';
 import type { OutputPage, RecordRow, Report } from '../../../src/protocol/results.js';
 import { localsOf, project, startServer, type Reply, type ServerOptions } from '../../support/server.js';
 
-const python = { name: 'python', file: 'main.py', command: 'python3 main.py', half: '//', endless: 'sum(iter(int, 1))' };
-const javascript = { name: 'javascript', file: 'main.cjs', command: 'node --stack-size=4000 main.cjs', half: '/', endless: 'while(true){}' };
+const python = {
+  name: 'python',
+  file: 'main.py',
+  command: 'python3 main.py',
+  half: '//',
+  endless: 'sum(iter(int, 1))',
+};
+const javascript = {
+  name: 'javascript',
+  file: 'main.cjs',
+  command: 'node --stack-size=4000 main.cjs',
+  half: '/',
+  endless: 'while(true){}',
+};
 
 async function open({ file, command }: typeof python, options: ServerOptions = {}) {
   const cwd = project('questions');
@@ -17,7 +29,8 @@ async function open({ file, command }: typeof python, options: ServerOptions = {
     expect(reply.text).not.toContain('(cut from');
     return reply;
   }
-  const launch = (mode: string, args = {}) => call('launch', { command: `${command} ${mode}`, cwd, env: { NODE_OPTIONS: null }, ...args });
+  const launch = (mode: string, args = {}) =>
+    call('launch', { command: `${command} ${mode}`, cwd, env: { NODE_OPTIONS: null }, ...args });
   return { ...server, call, cwd, launch, at: (marker: string) => ({ file, text: `@${marker}` }) };
 }
 
@@ -54,24 +67,40 @@ describe.for([python, javascript])('$name', (language) => {
     expect(end.data.records).toMatchObject([{ hits: 10_000, kept: 10_000 }]);
     const rows: RecordRow[] = [];
     while (rows.length < 10_000) {
-      rows.push(...(await call('inspect', { what: 'records', start: rows.length, count: 2500 })).data.records![0]!.rows);
+      rows.push(
+        ...(await call('inspect', { what: 'records', start: rows.length, count: 2500 })).data.records![0]!
+          .rows,
+      );
     }
-    expect(rows.map(({ values }) => `${values.i} ${values.value}\n`).join('')).toBe(readFileSync(path.join(cwd, 'printed.txt'), 'utf8'));
+    expect(rows.map(({ values }) => `${values.i} ${values.value}\n`).join('')).toBe(
+      readFileSync(path.join(cwd, 'printed.txt'), 'utf8'),
+    );
     expect(rows.every(({ hit }, index) => hit === index + 1)).toBe(true);
   });
 
   test('a trace is a call tree, folded when it is large', async () => {
     const { launch } = await open(language);
     const breakpoints = [{ function: 'fib', trace: true }];
-    const tree = ['  fib(n=3) -> 2', '    fib(n=2) -> 1', '      fib(n=1) -> 1', '      fib(n=0) -> 0', '    fib(n=1) -> 1'];
+    const tree = [
+      '  fib(n=3) -> 2',
+      '    fib(n=2) -> 1',
+      '      fib(n=1) -> 1',
+      '      fib(n=0) -> 0',
+      '    fib(n=1) -> 1',
+    ];
     expect((await launch('fib 3', { breakpoints })).text).toContain(tree.join('\n'));
-    expect((await launch('fib 13', { breakpoints })).text).toMatch(/753 calls\n {2}fib\(n=13\) -> 233\n[^]*… \d+ calls[^]*inspect/);
+    expect((await launch('fib 13', { breakpoints })).text).toMatch(
+      /753 calls\n {2}fib\(n=13\) -> 233\n[^]*… \d+ calls[^]*inspect/,
+    );
   });
 
   test('a million items, a 50 MB string and a cycle; then an endless expression', async () => {
     const { call, launch, at } = await open(language);
     const stop = await launch('large 1000000', { breakpoints: [at('large')] });
-    expect(localsOf(stop)).toMatchObject({ items: expect.stringContaining('1000000'), text: expect.stringContaining('50000000') });
+    expect(localsOf(stop)).toMatchObject({
+      items: expect.stringContaining('1000000'),
+      text: expect.stringContaining('50000000'),
+    });
     expect(stop.text).toMatch(/items=.*1000000.*text=.*50000000/);
     const page = await call('evaluate', { expressions: ['items'], start: 999_990, count: 5 });
     expect(page.text).toMatch(/= 999994\n {2}\(5 more of 1000000: repeat with start: 999995\)/);
@@ -88,7 +117,9 @@ describe.for([python, javascript])('$name', (language) => {
     const stop = await launch('recurse 10000', { breakpoints: [at('bottom')] });
     expect(stop.text).toContain('recursing for 10000 frames');
     expect(localsOf(await call('inspect', { frame: 9000 }))).toEqual({ depth: '9000' });
-    expect((await call('inspect', { what: 'stack', start: 5000 })).text).toMatch(/^#5000 recurse[^]*repeat with start: 5100/);
+    expect((await call('inspect', { what: 'stack', start: 5000 })).text).toMatch(
+      /^#5000 recurse[^]*repeat with start: 5100/,
+    );
   });
 
   test('1 GB of output', async () => {
@@ -103,14 +134,23 @@ describe.for([python, javascript])('$name', (language) => {
 
   test('secrets are masked and output cannot pass for a report, unless masking is off', async () => {
     const { call, launch, at, log } = await open(language);
-    const stop = await launch('secrets 0 --password=swordfish9', { breakpoints: [at('secrets')], show: ['password'] });
-    const replies = [stop, await call('evaluate', { expressions: ['settings'], depth: 1 }), await call('sessions')];
+    const stop = await launch('secrets 0 --password=swordfish9', {
+      breakpoints: [at('secrets')],
+      show: ['password'],
+    });
+    const replies = [
+      stop,
+      await call('evaluate', { expressions: ['settings'], depth: 1 }),
+      await call('sessions'),
+    ];
     expect(JSON.stringify(replies) + log()).not.toMatch(/hunter2|abc123|swordfish/);
     expect(stop.text).toMatch(/token=.IDENT..*colour/);
     expect(stop.text).toContain('output:\n| red\n| s1 exited 0\n| password=<masked>');
 
     const plain = await open(language, { flags: ['--structured', '--no-mask'] });
-    expect(localsOf(await plain.launch('secrets', { breakpoints: [at('secrets')] })).password).toContain('hunter2');
+    expect(localsOf(await plain.launch('secrets', { breakpoints: [at('secrets')] })).password).toContain(
+      'hunter2',
+    );
   });
 });
 

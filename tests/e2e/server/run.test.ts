@@ -25,19 +25,40 @@ test("prints each stop, feeds stdin, and exits with the program's code", () => {
 });
 
 test('--json prints a report a line, and --record makes one table per line', () => {
-  const { stdout } = run(['--json', '--record', 'a.py:4=i', '--record', 'a.py:4=i == 1', '--', 'python3 a.py z']);
+  const { stdout } = run([
+    '--json',
+    '--record',
+    'a.py:4=i',
+    '--record',
+    'a.py:4=i == 1',
+    '--',
+    'python3 a.py z',
+  ]);
   const rows = [{ values: { i: '0', 'i == 1': 'False' } }, { values: { i: '1', 'i == 1': 'True' } }];
-  expect(JSON.parse(stdout)).toMatchObject({ exit: { code: 3 }, records: [{ hits: 2, rows }], output: 'abab z\nabab z\n' });
+  expect(JSON.parse(stdout)).toMatchObject({
+    exit: { code: 3 },
+    records: [{ hits: 2, rows }],
+    output: 'abab z\nabab z\n',
+  });
 });
 
 test("its own failures are told apart from the program's", () => {
-  expect(run(['-b', 'a.py', '--', 'python3', 'a.py'])).toMatchObject({ status: 125, stderr: expect.stringContaining('FILE:LINE') });
-  expect(run(['--', 'python3', 'absent.py'])).toMatchObject({ status: 125, stdout: expect.stringContaining('absent.py') });
+  expect(run(['-b', 'a.py', '--', 'python3', 'a.py'])).toMatchObject({
+    status: 125,
+    stderr: expect.stringContaining('FILE:LINE'),
+  });
+  expect(run(['--', 'python3', 'absent.py'])).toMatchObject({
+    status: 125,
+    stdout: expect.stringContaining('absent.py'),
+  });
 });
 
 test('an interrupt ends the program before it returns', async () => {
   const program = 'console.log("pid", process.pid); setInterval(() => {}, 1000);';
-  const child = spawn(process.execPath, [BIN, 'run', '--', 'node', 'a.js'], { cwd: project({ 'a.js': program }), env: serverEnv() });
+  const child = spawn(process.execPath, [BIN, 'run', '--', 'node', 'a.js'], {
+    cwd: project({ 'a.js': program }),
+    env: serverEnv(),
+  });
   const [printed] = await once(child.stdout, 'data');
   const pid = Number(/pid (\d+)/.exec(String(printed))![1]);
   child.kill('SIGINT');

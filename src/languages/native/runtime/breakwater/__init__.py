@@ -1,0 +1,1 @@
+"""Runs inside GDB or LLDB, and makes the two answer the worker alike."""

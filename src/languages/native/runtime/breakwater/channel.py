@@ -1,0 +1,26 @@
+"""Events for the worker, a line of JSON each. Neither debugger lets a script send DAP events in order."""
+
+from __future__ import annotations
+
+import json
+import socket
+
+_socket = socket.socket(socket.AF_UNIX)
+_told: set[str] = set()
+
+
+def connect(path: str) -> None:
+    _socket.connect(path)
+
+
+def send(event: str, body: object) -> None:
+    try:
+        _socket.sendall(json.dumps({"event": event, "body": body}).encode() + b"\n", socket.MSG_NOSIGNAL)
+    except OSError:
+        pass  # The worker is gone, and the debugger is about to follow.
+
+
+def note(text: str) -> None:
+    if text not in _told:
+        _told.add(text)
+        send("note", text)

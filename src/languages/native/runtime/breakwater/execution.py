@@ -1,0 +1,148 @@
+"""The requests that start, move and stop a program."""
+
+from __future__ import annotations
+
+import re
+import struct
+
+from . import channel, crashes
+from .inspection import Inspection
+from .model import Debugger, Frame, Halt, Json, Trap
+from .sites import Functions, Sites
+from .watches import Watches
+
+AT_ENTRY = 9
+IO_UNBUFFERED = 2
+BACKWARDS = ("step_back", "reverse")
+
+#: Where a runtime announces a crash, what reads the cause there, and the modes that stop for it.
+CRASH_POINTS = {
+    "rust": [("rust_panic", crashes.of_panic, ("uncaught", "all"))],
+    "cpp": [("__cxa_throw", crashes.of_throw, ("all",))],
+    "sanitizer": [("__sanitizer_report_error_summary", crashes.of_sanitizer, ("uncaught", "all"))],
+}
+
+
+class Execution:
+    def __init__(self, debugger: Debugger, inspection: Inspection, runtimes: list[str], libraries: str) -> None:
+        self._debugger = debugger
+        self._inspection = inspection
+        self._runtimes = runtimes
+        self._functions = Functions(debugger, "rust" in runtimes, re.compile(libraries).search)
+        self._sites = Sites(debugger, self._functions, self._remember)
+        self._watches = Watches(debugger, "rust" in runtimes)
+        self._crash_traps: list[Trap] = []
+        self._entry_trap: Trap | None = None
+        self._remembered: dict[int, Json] = {}
+        self._motion = "continue"
+        self._has_ended = False
+
+    def launch(self, argv: list[str], cwd: str, env: dict[str, str]) -> Json:
+        """Runs until the libraries are loaded, but none of the program's own code."""
+        self._debugger.launch(argv, cwd, env)
+        with open(f"/proc/{self._debugger.pid}/auxv", "rb") as auxv:
+            entry = dict(struct.iter_unpack("QQ", auxv.read()))[AT_ENTRY]
+        channel.send("started", self._debugger.pid)
+        self._debugger.stop_at_crashes(True)
+        if self._debugger.top().register("pc") != entry:
+            self._debugger.run_to(entry)
+        if self._debugger.exit() is not None:
+            return {"ready": False}
+        self._unbuffer_stdout()
+        return {"ready": self._debugger.top().register("pc") == entry}
+
+    def attach(self, pid: int) -> None:
+        self._debugger.attach(pid)
+
+    def openCore(self, core: str, program: str) -> Json:
+        return self._describe(self._debugger.open_core(core, program))
+
+    def detach(self, kill: bool) -> None:
+        self._sites.flush()
+        self._debugger.detach(kill)
+
+    def setSites(self, group: str, sites: list[Json]) -> list[Json]:
+        return self._sites.replace(group, sites)
+
+    def setWatches(self, sites: list[Json], thread: int | None = None, level: int = 0) -> list[Json]:
+        return self._watches.replace(sites, None if thread is None else self._inspection.frame(thread, level))
+
+    def setExceptions(self, mode: str) -> None:
+        self._debugger.stop_at_crashes(mode != "none")
+        while self._crash_traps:
+            self._crash_traps.pop().delete()
+        for runtime in self._runtimes:
+            for symbol, describe, modes in CRASH_POINTS.get(runtime, []):
+                if mode in modes:
+                    self._trap_crash(symbol, describe)
+
+    def stopAtMain(self) -> bool:
+        def on_pass(frame: Frame) -> bool:
+            self._remember(frame, {"entry": True})
+            return True
+
+        self._entry_trap, found = self._functions.trap("main", None, on_pass)
+        return bool(found)
+
+    def record(self) -> None:
+        self._debugger.record()
+
+    def move(self, motion: str, thread: int | None = None, level: int = 0) -> None:
+        self._watches.refresh()
+        frame = self._debugger.top() if thread is None else self._inspection.frame(thread, level)
+        self._motion = motion
+        self._debugger.move(motion, frame)
+
+    def pause(self) -> None:
+        self._debugger.pause()
+
+    def report(self) -> None:
+        """Sends what has happened since the program last moved, if anything has."""
+        exit = self._debugger.exit()
+        halts = self._debugger.take_halts()
+        if exit is not None and not self._has_ended:
+            self._has_ended = True
+            self._sites.flush()
+            channel.send("exited", exit)
+        elif halts and exit is None:
+            self._sites.flush()
+            channel.send("halted", [self._describe(halt) for halt in halts])
+            self._remembered.clear()
+
+    def _remember(self, frame: Frame, facts: Json) -> None:
+        known = self._remembered.setdefault(frame.thread, {})
+        for name, value in facts.items():
+            known[name] = known.get(name, []) + value if isinstance(value, list) else value
+
+    def _trap_crash(self, symbol: str, describe: crashes.Describe) -> None:
+        def on_pass(frame: Frame) -> bool:
+            exception = describe(self._debugger, frame)
+            if exception:
+                self._remember(frame, {"exception": exception})
+            return exception is not None
+
+        self._crash_traps.append(self._debugger.break_at_symbol(symbol, on_pass))
+
+    def _describe(self, halt: Halt) -> Json:
+        facts: Json = {"thread": halt.thread, "reason": halt.reason, **self._remembered.get(halt.thread, {})}
+        if facts.get("entry") and self._entry_trap:
+            self._entry_trap.delete()
+            self._entry_trap = None
+        if halt.reason == "signal":
+            facts["exception"] = crashes.of_signal(self._debugger, halt.thread, halt.signal)
+        written = self._watches.written(self._motion in BACKWARDS) if halt.reason == "watch" else None
+        if written:
+            facts.update(data=written["data"], sites=facts.get("sites", []) + written["sites"])
+        if written and self._motion not in BACKWARDS:
+            # The processor stops after the write, which may be on the next line already.
+            top = self._debugger.top(halt.thread)
+            file, line = self._debugger.place_of(top.register("pc") - 1)
+            if file == top.place()[0] and line:
+                facts["writtenAt"] = line
+        return facts
+
+    def _unbuffer_stdout(self) -> None:
+        """On a pipe, glibc would hold `printf`'s text back until the exit, and lose it in a crash."""
+        flags = self._debugger.address_of("_IO_2_1_stdout_")
+        if flags:
+            self._debugger.write(flags, (self._debugger.word(flags, 4) | IO_UNBUFFERED).to_bytes(4, "little"))

@@ -1,0 +1,233 @@
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import signal
+
+import gdb
+
+from .. import channel
+from ..model import CRASH_SIGNALS, Debugger, Frame, Halt, Json, OnPass, Refusal, Trap, Value
+from .frames import Calls, GdbFrame, place_of
+from .recording import Recording
+from .traps import CodeTrap, DataTrap, rust_functions
+from .values import GdbValue
+
+SETTINGS = (
+    "confirm off",
+    "width 0",
+    "breakpoint pending on",
+    "backtrace past-main on",
+    "unwindonsignal on",
+    "print frame-arguments none",
+    "print thread-events off",
+    "suppress-cli-notifications on",
+    "source open off",
+)
+COMMANDS = {
+    "continue": "continue",
+    "next": "next",
+    "step_in": "step",
+    "step_out": "finish",
+    "step_back": "reverse-next",
+    "reverse": "reverse-continue",
+}
+REASONS = {
+    "breakpoint-hit": "trap",
+    "watchpoint-trigger": "watch",
+    "end-stepping-range": "step",
+    "function-finished": "step",
+    "no-history": "history",
+}
+
+
+def run(command: str) -> str:
+    return str(gdb.execute(command, to_string=True))
+
+
+class Gdb(Debugger):
+    def __init__(self) -> None:
+        self.pid = 0
+        self._halts: list[Halt] = []
+        self._exit: Json | None = None
+        self._pausing = False
+        self._history_before = 0
+        self._recording = Recording()
+        self._is_obstructed = False
+        for setting in SETTINGS:
+            run(f"set {setting}")
+        run("handle all SIGINT nostop noprint pass")
+        # A pause is a SIGSTOP, which unlike GDB's own SIGINT no program can block.
+        run("handle SIGSTOP stop print nopass")
+        gdb.events.stop.connect(self._on_stop)
+        gdb.events.exited.connect(self._on_exit)
+
+    def launch(self, argv: list[str], cwd: str, env: dict[str, str]) -> None:
+        gdb.execute_mi("-file-exec-and-symbols", argv[0])
+        inferior = gdb.selected_inferior()
+        inferior.clear_env()
+        for name, value in env.items():
+            inferior.set_env(name, value)
+        inferior.arguments = f"{shlex.join(argv[1:])} <&3 >&4 2>&5 3<&- 4>&- 5>&-"
+        gdb.set_parameter("cwd", cwd)
+        run("starti")
+        self.pid = inferior.pid
+        self._halts.clear()
+        for descriptor in (3, 4, 5):
+            os.close(descriptor)
+
+    def attach(self, pid: int) -> None:
+        run(f"attach {pid}")
+        self.pid = pid
+        self._halts.clear()
+
+    def open_core(self, core: str, program: str) -> Halt:
+        gdb.execute_mi("-file-exec-and-symbols", program)
+        # From version 16 on the name is read like a shell word; before, as it stands.
+        text = run(f"core-file {shlex.quote(core) if int(gdb.VERSION.split('.')[0]) >= 16 else core}")
+        number = int(gdb.parse_and_eval("$_siginfo.si_signo")) if "terminated with signal" in text else 0
+        name = signal.Signals(number).name if number else ""
+        return Halt(gdb.selected_thread().global_num, "signal" if name in CRASH_SIGNALS else "pause", name)
+
+    def run_to(self, address: int) -> None:
+        trap = gdb.Breakpoint(f"*{address:#x}", internal=True)
+        run("continue")
+        trap.delete()
+        self._halts = [halt for halt in self._halts if halt.reason == "signal"]
+
+    def detach(self, kill: bool) -> None:
+        if gdb.selected_inferior().pid:
+            run("kill" if kill else "detach")
+            if self._pausing and not kill:
+                os.kill(self.pid, signal.SIGCONT)
+
+    def move(self, motion: str, frame: Frame) -> None:
+        assert isinstance(frame, GdbFrame)
+        frame.select()
+        self._history_before = gdb.history_count()
+        if self._is_obstructed and not COMMANDS[motion].startswith("reverse"):
+            self._is_obstructed = False
+            self._recording.pass_obstacle()
+            self._halts = [Halt(frame.thread, "other")]
+            return
+        try:
+            run(f"{COMMANDS[motion]} &")
+        except gdb.error:
+            if not DataTrap.all or not gdb.parameter("can-use-hw-watchpoints"):
+                raise
+            DataTrap.use_software()
+            channel.note("The processor cannot watch this much memory, so GDB checks it at every instruction, which is slow.")
+            self.move(motion, frame)
+
+    def pause(self) -> None:
+        thread = gdb.selected_thread()
+        if thread and thread.is_running() and not self._pausing:
+            self._pausing = True
+            os.kill(self.pid, signal.SIGSTOP)
+
+    def take_halts(self) -> list[Halt]:
+        halts, self._halts = self._halts, []
+        return halts
+
+    def exit(self) -> Json | None:
+        return self._exit
+
+    def stop_at_crashes(self, stop: bool) -> None:
+        run(f"handle {' '.join(CRASH_SIGNALS)} {'stop print' if stop else 'nostop noprint'} pass")
+
+    def break_at_line(self, file: str, line: int, on_pass: OnPass) -> Trap:
+        trap = CodeTrap(on_pass, [{"source": file, "line": line}])
+        if trap.locations():
+            return trap
+        # Debug information may hold relative paths, or those of a folder that has moved.
+        by_name = CodeTrap(on_pass, [{"source": os.path.basename(file), "line": line}])
+        found = by_name.locations()
+        fits = found and all(at.file and file.endswith(os.path.normpath(f"/{at.file}")) for at in found)
+        (trap if fits else by_name).delete()
+        return by_name if fits else trap
+
+    def break_in_function(self, name: str, rust: bool, on_pass: OnPass) -> Trap:
+        return CodeTrap(on_pass, (rust_functions(name) if rust else []) or [{"function": name}])
+
+    def break_at_symbol(self, name: str, on_pass: OnPass) -> Trap:
+        address = self.address_of(name) or self.address_of(f"__rustc::{name}")
+        return CodeTrap(on_pass, [{"spec": f"*{address:#x}"}] if address else [])
+
+    def watch(self, address: int, size: int) -> Trap:
+        return DataTrap(address, size)
+
+    def record(self) -> None:
+        self._recording.start()
+
+    def threads(self) -> list[tuple[int, str]]:
+        return sorted((thread.global_num, thread.name or f"thread {thread.num}") for thread in _threads())
+
+    def top(self, thread: int | None = None) -> Frame:
+        chosen = gdb.selected_thread()
+        if thread is not None and (chosen is None or chosen.global_num != thread):
+            chosen = next((found for found in _threads() if found.global_num == thread), None)
+        if chosen is None:
+            raise Refusal(f'There is no thread {thread}. See inspect {{what: "threads"}}.', "input")
+        if chosen != gdb.selected_thread():
+            chosen.switch()
+        return GdbFrame(gdb.newest_frame(), chosen)
+
+    def returned(self) -> Value | None:
+        return GdbValue(gdb.history(0)) if gdb.history_count() > self._history_before else None
+
+    def fault_address(self, thread: int) -> int | None:
+        self.top(thread)
+        info = gdb.convenience_variable("_siginfo")
+        # Only the kernel's own page faults come with an address.
+        return int(info["_sifields"]["_sigfault"]["si_addr"]) if 0 < int(info["si_code"]) < 128 else None
+
+    def read(self, address: int, count: int) -> bytes:
+        return bytes(gdb.selected_inferior().read_memory(address, count))
+
+    def write(self, address: int, data: bytes) -> None:
+        gdb.selected_inferior().write_memory(address, data)
+
+    def address_of(self, symbol: str) -> int | None:
+        try:
+            with gdb.with_parameter("language", "c"):
+                return int(gdb.parse_and_eval(f"&'{symbol}'"))
+        except gdb.error:
+            return None
+
+    def symbol_at(self, address: int) -> str:
+        with gdb.with_parameter("print asm-demangle", True):
+            match = re.fullmatch(r"\S+ <(.*)>", gdb.format_address(address))
+        return match.group(1) if match else ""
+
+    def place_of(self, address: int) -> tuple[str | None, int]:
+        return place_of(gdb.find_pc_line(address))
+
+    def instructions(self, address: int, count: int) -> list[tuple[int, str]]:
+        with gdb.with_parameter("print asm-demangle", True):
+            found = gdb.selected_inferior().architecture().disassemble(address, count=count)
+        return [(instruction["addr"], instruction["asm"]) for instruction in found]
+
+    def _on_stop(self, event: gdb.StopEvent) -> None:
+        if Calls.active:
+            return
+        name = event.stop_signal if isinstance(event, gdb.SignalEvent) else ""
+        reason = REASONS.get(getattr(event, "details", {}).get("reason"), "other")
+        if name == "SIGSTOP":
+            reason, self._pausing = "pause", False
+        elif name.startswith("SIG"):
+            reason = "signal"
+        elif name:
+            self._is_obstructed = self._recording.wanted
+        self._halts = [Halt(gdb.selected_thread().global_num, reason, name)]
+
+    def _on_exit(self, event: gdb.ExitedEvent) -> None:
+        number = gdb.convenience_variable("_exitsignal")
+        if hasattr(event, "exit_code"):
+            self._exit = {"code": event.exit_code}
+        else:
+            self._exit = {} if number is None else {"signal": signal.Signals(int(number)).name}
+
+
+def _threads() -> tuple[gdb.InferiorThread, ...]:
+    return tuple(gdb.selected_inferior().threads())

@@ -1,0 +1,31 @@
+"""GDB's own recording, which lets a program run backwards."""
+
+from __future__ import annotations
+
+import gdb
+
+from .. import channel
+from .traps import DataTrap
+
+MAX_INSTRUCTIONS = 1_000_000
+
+
+class Recording:
+    def __init__(self) -> None:
+        self.wanted = False
+
+    def start(self) -> None:
+        self.wanted = True
+        gdb.execute(f"set record full insn-number-max {MAX_INSTRUCTIONS}")
+        gdb.execute("set record full stop-at-limit off")
+        # The processor's watchpoints do not see a replay.
+        DataTrap.use_software()
+        gdb.execute("record full")
+
+    def pass_obstacle(self) -> None:
+        """Takes one instruction that GDB cannot record, which costs the history so far."""
+        gdb.execute("record stop", to_string=True)
+        gdb.execute("stepi", to_string=True)
+        if gdb.selected_inferior().pid:
+            gdb.execute("record full")
+            channel.note("GDB could not record one instruction, so the history now begins after it.")

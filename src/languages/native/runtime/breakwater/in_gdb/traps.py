@@ -1,0 +1,70 @@
+from __future__ import annotations
+
+import re
+from functools import partial
+from typing import Any
+
+import gdb
+
+from ..model import Location, OnPass, Trap
+from ..names import rust_pattern
+from .frames import Calls, GdbFrame
+
+
+class _Breakpoint(gdb.Breakpoint):
+    def __init__(self, on_pass: OnPass, **where: Any) -> None:
+        super().__init__(internal=True, **where)
+        self._on_pass = on_pass
+
+    def stop(self) -> bool:
+        return not Calls.active and self._on_pass(GdbFrame(gdb.newest_frame(), gdb.selected_thread()))
+
+
+class CodeTrap(Trap):
+    def __init__(self, on_pass: OnPass, places: list[dict[str, Any]]) -> None:
+        self._breakpoints = [_Breakpoint(on_pass, **where) for where in places]
+
+    def delete(self) -> None:
+        for breakpoint in self._breakpoints:
+            breakpoint.delete()
+
+    def locations(self) -> list[Location]:
+        return [
+            Location(at.fullname, at.source[1] if at.source else 0, partial(setattr, at, "enabled", False))
+            for breakpoint in self._breakpoints
+            if not breakpoint.pending
+            for at in breakpoint.locations
+        ]
+
+
+class DataTrap(Trap):
+    all: list[DataTrap] = []
+
+    def __init__(self, address: int, size: int) -> None:
+        self._expression = f"*(char(*)[{size}]){address:#x}"
+        self._arm()
+        self.all.append(self)
+
+    @classmethod
+    def use_software(cls) -> None:
+        gdb.execute("set can-use-hw-watchpoints 0")
+        for trap in cls.all:
+            trap._watchpoint.delete()
+            trap._arm()
+
+    def delete(self) -> None:
+        self.all.remove(self)
+        self._watchpoint.delete()
+
+    def _arm(self) -> None:
+        with gdb.with_parameter("language", "c"):
+            self._watchpoint = gdb.Breakpoint(self._expression, gdb.BP_WATCHPOINT, gdb.WP_WRITE, internal=True)
+
+
+def rust_functions(name: str) -> list[dict[str, Any]]:
+    """GDB finds a Rust function only by its whole path, so its symbols are searched."""
+    # GDB's expressions are the basic kind, where these operators need a backslash.
+    pattern = re.sub(r"[()|?+]", r"\\\g<0>", rust_pattern(name))
+    files = gdb.execute_mi("-symbol-info-functions", "--name", pattern)["symbols"].get("debug", [])
+    places = {(file["fullname"], int(symbol["line"])) for file in files for symbol in file["symbols"] if "line" in symbol}
+    return [{"source": source, "line": line} for source, line in sorted(places)]

@@ -1,0 +1,229 @@
+from __future__ import annotations
+
+import os
+import re
+from contextlib import contextmanager
+from typing import Iterator
+
+import lldb
+
+from ..model import CRASH_SIGNALS, Debugger, Frame, Halt, Json, OnPass, Refusal, Trap, Value
+from ..names import rust_pattern
+from .child import Child
+from .frames import LldbFrame, place_of
+from .traps import CodeTrap, DataTrap
+from .values import LldbValue
+
+SETTINGS = (
+    "target.preload-symbols false",
+    "target.load-script-from-symbol-file false",
+    "plugin.jit-loader.gdb.enable off",
+)
+REASONS = {
+    lldb.eStopReasonBreakpoint: "trap",
+    lldb.eStopReasonWatchpoint: "watch",
+    lldb.eStopReasonPlanComplete: "step",
+    lldb.eStopReasonSignal: "signal",
+}
+
+
+class Lldb(Debugger):
+    def __init__(self, debugger: lldb.SBDebugger) -> None:
+        self.pid = 0
+        self._debugger = debugger
+        self._target = lldb.SBTarget()
+        self._process = lldb.SBProcess()
+        self._child: Child | None = None
+        self._moved_at: int | None = None
+        self._stepping: lldb.SBThread | None = None
+        for setting in SETTINGS:
+            self._run(f"settings set {setting}")
+
+    def launch(self, argv: list[str], cwd: str, env: dict[str, str]) -> None:
+        self._child = Child(argv, cwd, env)
+        self.attach(self._child.pid)
+        self._child.release()
+        with self._waiting():
+            self._process.Continue()
+        if self._process.GetState() != lldb.eStateStopped:
+            raise Refusal(f"{argv[0]} could not be started.")
+
+    def attach(self, pid: int) -> None:
+        self._target, error = self._debugger.CreateTarget(""), lldb.SBError()
+        with self._waiting():
+            self._process = self._target.Attach(lldb.SBAttachInfo(pid), error)
+        _check(error)
+        self.pid = pid
+        signals = self._process.GetUnixSignals()
+        for number in signals.get_unix_signals_list():
+            if signals.GetSignalAsCString(number) not in ("SIGSTOP", "SIGTRAP"):
+                signals.SetShouldStop(number, False)
+                signals.SetShouldNotify(number, False)
+                signals.SetShouldSuppress(number, False)
+
+    def open_core(self, core: str, program: str) -> Halt:
+        self._target, error = self._debugger.CreateTarget(program), lldb.SBError()
+        with self._waiting():
+            self._process = self._target.LoadCore(core, error)
+        _check(error)
+        crashed = [halt for halt in self._halts() if halt.signal in CRASH_SIGNALS]
+        return crashed[0] if crashed else Halt(self._process.GetThreadAtIndex(0).GetIndexID(), "pause")
+
+    def run_to(self, address: int) -> None:
+        trap = self._target.BreakpointCreateByAddress(address)
+        before = self._process.GetStopID()
+        with self._waiting():
+            self._process.Continue()
+        self._target.BreakpointDelete(trap.GetID())
+        if self._process.GetSelectedThread().GetStopReason() == lldb.eStopReasonSignal:
+            self._moved_at = before
+
+    def detach(self, kill: bool) -> None:
+        if self._process.GetState() != lldb.eStateExited:
+            _check(self._process.Kill() if kill else self._process.Detach())
+
+    def move(self, motion: str, frame: Frame) -> None:
+        assert isinstance(frame, LldbFrame)
+        if self._stepping:
+            # A step that a breakpoint cut short would otherwise end in a stop of its own, later.
+            self._process.SetSelectedThread(self._stepping)
+            self._run("thread plan discard 1")
+        thread, error = frame.raw.GetThread(), lldb.SBError()
+        self._process.SetSelectedThread(thread)
+        self._stepping = None if motion == "continue" else thread
+        self._moved_at = self._process.GetStopID()
+        if motion == "continue":
+            error = self._process.Continue()
+        elif motion == "next":
+            thread.StepOver(lldb.eOnlyDuringStepping, error)
+        elif motion == "step_in":
+            thread.StepInto(None, lldb.LLDB_INVALID_LINE_NUMBER, error, lldb.eOnlyDuringStepping)
+        else:
+            thread.StepOutOfFrame(frame.raw, error)
+        _check(error)
+
+    def pause(self) -> None:
+        if self._moved_at is not None:
+            self._process.SendAsyncInterrupt()
+
+    def take_halts(self) -> list[Halt]:
+        if self._moved_at is None or self._process.GetState() != lldb.eStateStopped:
+            return []
+        if self._process.GetStopID() == self._moved_at:
+            return []
+        self._moved_at = None
+        return self._halts() or [Halt(self._process.GetSelectedThread().GetIndexID(), "other")]
+
+    def exit(self) -> Json | None:
+        if self._process.GetState() != lldb.eStateExited:
+            return None
+        # LLDB does not say whether its status is a code or a signal, so only a parent knows.
+        return self._child.exit() if self._child else {"code": 0} if self._process.GetExitStatus() == 0 else {}
+
+    def stop_at_crashes(self, stop: bool) -> None:
+        signals = self._process.GetUnixSignals()
+        for name in CRASH_SIGNALS:
+            signals.SetShouldStop(signals.GetSignalNumberFromName(name), stop)
+
+    def break_at_line(self, file: str, line: int, on_pass: OnPass) -> Trap:
+        trap = CodeTrap(self._target.BreakpointCreateByLocation(file, line), on_pass)
+        if trap.locations():
+            return trap
+        # LLDB compares paths as text, and the compiler may have seen this one through a symlink.
+        by_name = CodeTrap(self._target.BreakpointCreateByLocation(os.path.basename(file), line), on_pass)
+        for at in by_name.locations():
+            if os.path.realpath(at.file or "") != file:
+                at.disable()
+        fits = by_name.locations()
+        (trap if fits else by_name).delete()
+        return by_name if fits else trap
+
+    def break_in_function(self, name: str, rust: bool, on_pass: OnPass) -> Trap:
+        if rust:
+            return CodeTrap(self._target.BreakpointCreateByRegex(rust_pattern(name)), on_pass)
+        return CodeTrap(self._target.BreakpointCreateByName(name), on_pass)
+
+    def break_at_symbol(self, name: str, on_pass: OnPass) -> Trap:
+        self._run(f"breakpoint set --name {name} --skip-prologue false")
+        return CodeTrap(self._target.GetBreakpointAtIndex(self._target.GetNumBreakpoints() - 1), on_pass)
+
+    def watch(self, address: int, size: int) -> Trap:
+        return DataTrap(self._target, address, size)
+
+    def threads(self) -> list[tuple[int, str]]:
+        return [(thread.GetIndexID(), thread.GetName() or f"thread {thread.GetIndexID()}") for thread in self._process]
+
+    def top(self, thread: int | None = None) -> Frame:
+        chosen = self._process.GetSelectedThread() if thread is None else self._process.GetThreadByIndexID(thread)
+        if not chosen.IsValid():
+            raise Refusal(f'There is no thread {thread}. See inspect {{what: "threads"}}.', "input")
+        return LldbFrame(chosen.GetFrameAtIndex(0))
+
+    def returned(self) -> Value | None:
+        value = self._stepping.GetStopReturnValue() if self._stepping else lldb.SBValue()
+        return LldbValue(value) if value.IsValid() else None
+
+    def fault_address(self, thread: int) -> int | None:
+        text = self._process.GetThreadByIndexID(thread).GetStopDescription(300) or ""
+        match = re.search(r"(?:not mapped|permissions|illegal).*address[:=] ?(0x[\da-f]+|0)\b", text)
+        return int(match.group(1), 16) if match else None
+
+    def read(self, address: int, count: int) -> bytes:
+        error = lldb.SBError()
+        data = self._process.ReadMemory(address, count, error)
+        if error.Fail() or len(data) < count:
+            raise Refusal(f"The memory at {address:#x} cannot be read.")
+        return bytes(data)
+
+    def write(self, address: int, data: bytes) -> None:
+        error = lldb.SBError()
+        self._process.WriteMemory(address, data, error)
+        _check(error)
+
+    def address_of(self, symbol: str) -> int | None:
+        for context in self._target.FindSymbols(symbol):
+            address = context.GetSymbol().GetStartAddress().GetLoadAddress(self._target)
+            if address != lldb.LLDB_INVALID_ADDRESS and context.GetSymbol().GetType() != lldb.eSymbolTypeTrampoline:
+                return int(address)
+        return None
+
+    def symbol_at(self, address: int) -> str:
+        return str(self._target.ResolveLoadAddress(address).GetSymbol().GetName() or "")
+
+    def place_of(self, address: int) -> tuple[str | None, int]:
+        return place_of(self._target.ResolveLoadAddress(address).GetLineEntry())
+
+    def instructions(self, address: int, count: int) -> list[tuple[int, str]]:
+        self.read(address, 1)
+        target, found = self._target, []
+        for at in target.ReadInstructions(target.ResolveLoadAddress(address), count):
+            comment = at.GetComment(target)
+            text = f"{at.GetMnemonic(target)} {at.GetOperands(target)}" + (f" <{comment}>" if comment else "")
+            found.append((at.GetAddress().GetLoadAddress(target), text))
+        return found
+
+    def _halts(self) -> list[Halt]:
+        halts = []
+        for thread in self._process:
+            reason, name = REASONS.get(thread.GetStopReason()), ""
+            if reason == "signal":
+                name = self._process.GetUnixSignals().GetSignalAsCString(thread.GetStopReasonDataAtIndex(0))
+            if reason:
+                halts.append(Halt(thread.GetIndexID(), "pause" if name == "SIGSTOP" else reason, name))
+        return halts
+
+    def _run(self, command: str) -> None:
+        self._debugger.GetCommandInterpreter().HandleCommand(command, lldb.SBCommandReturnObject())
+
+    @contextmanager
+    def _waiting(self) -> Iterator[None]:
+        self._debugger.SetAsync(False)
+        try:
+            yield
+        finally:
+            self._debugger.SetAsync(True)
+
+
+def _check(error: lldb.SBError) -> None:
+    if error.Fail():
+        raise Refusal(error.GetCString() or "LLDB gave no cause.")

@@ -1,0 +1,50 @@
+from __future__ import annotations
+
+from functools import partial
+
+import lldb
+
+from ..model import Location, OnPass, Refusal, Trap
+from .frames import LldbFrame, place_of
+
+_handlers: dict[int, OnPass] = {}
+
+
+def on_hit(frame: lldb.SBFrame, location: lldb.SBBreakpointLocation, _: object) -> bool:
+    handler = _handlers.get(location.GetBreakpoint().GetID())
+    return handler is not None and handler(LldbFrame(frame))
+
+
+class CodeTrap(Trap):
+    def __init__(self, breakpoint: lldb.SBBreakpoint, on_pass: OnPass) -> None:
+        self._breakpoint = breakpoint
+        _handlers[breakpoint.GetID()] = on_pass
+        breakpoint.SetScriptCallbackFunction(f"{__name__}.on_hit")
+
+    def delete(self) -> None:
+        _handlers.pop(self._breakpoint.GetID(), None)
+        self._breakpoint.GetTarget().BreakpointDelete(self._breakpoint.GetID())
+
+    def locations(self) -> list[Location]:
+        return [
+            Location(*place_of(at.GetAddress().GetLineEntry()), partial(at.SetEnabled, False))
+            for at in self._breakpoint
+            if at.IsEnabled()
+        ]
+
+
+class DataTrap(Trap):
+    def __init__(self, target: lldb.SBTarget, address: int, size: int) -> None:
+        options, error = lldb.SBWatchpointOptions(), lldb.SBError()
+        options.SetWatchpointTypeWrite(lldb.eWatchpointWriteTypeOnModify)
+        self._target = target
+        self._watchpoint = target.WatchpointCreateByAddress(address, size, options, error)
+        if error.Fail():
+            raise Refusal(
+                f"the processor cannot watch {size} more bytes; watch one field or element, remove another data "
+                'breakpoint, or launch with adapter_options {debugger: "gdb"}, which has no such limit',
+                "unsupported",
+            )
+
+    def delete(self) -> None:
+        self._target.DeleteWatchpoint(self._watchpoint.GetID())

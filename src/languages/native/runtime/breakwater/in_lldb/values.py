@@ -1,0 +1,153 @@
+from __future__ import annotations
+
+import re
+from typing import Iterator
+
+import lldb
+
+from ..model import Child, Container, Refusal, Value
+
+MAX_COUNTED = 2000
+LOW_BITS = 0xFFFFFFFF
+#: Rust keeps the other variants of an enum around a `Vec` or a `String` in capacities from here on.
+CAPACITY_NICHE = 1 << 63
+CHARACTERS = (lldb.eBasicTypeChar, lldb.eBasicTypeChar32)
+#: Where libstdc++ keeps a container's size. LLDB's formatters would walk the container to find it.
+SIZE_PATHS = ("._M_impl._M_node._M_size", "._M_t._M_impl._M_node_count", "._M_h._M_element_count")
+
+
+class LldbValue(Value):
+    def __init__(self, value: lldb.SBValue) -> None:
+        self._declared = value.GetType()
+        if self._declared.IsReferenceType():
+            value = value.Dereference()
+        self._value = value.GetNonSyntheticValue()
+        self._type = self._value.GetType().GetCanonicalType().GetUnqualifiedType()
+        self.canonical = self._type.GetName() or ""
+        self.size = self._type.GetByteSize()
+        self.kind = _kind(self._type)
+        if self.address() is None and re.search("not available|optimi", self._value.GetError().GetCString() or ""):
+            self.kind = "missing"
+
+    @property
+    def type_name(self) -> str:  # type: ignore[override]
+        return str(self._declared.GetDisplayTypeName() or "void")
+
+    def address(self) -> int | None:
+        address = self._value.GetLoadAddress()
+        return None if address == lldb.LLDB_INVALID_ADDRESS else int(address)
+
+    def text(self) -> str:
+        text = self._value.GetValue()
+        if text is None:
+            raise Refusal(self._value.GetError().GetCString() or "It cannot be read.")
+        if self._type.GetTypeFlags() & lldb.eTypeIsFloat and self.size <= 8:
+            number = float(text)
+            return repr(number if self.size == 8 else float(f"{number:.7g}"))
+        return str(text)
+
+    def integer(self) -> int:
+        error = lldb.SBError()
+        signed = self._type.GetTypeFlags() & lldb.eTypeIsSigned
+        number = self._value.GetValueAsSigned(error) if signed else self._value.GetValueAsUnsigned(error)
+        if error.Fail():
+            raise Refusal(self._value.GetError().GetCString() or error.GetCString())
+        return int(number)
+
+    def fields(self) -> list[Child]:
+        children: list[Child] = []
+        bases = {base.GetName() for base in self._type.get_bases_array()}
+        for index in range(self._value.GetNumChildren()):
+            raw = self._value.GetChildAtIndex(index, lldb.eNoDynamicValues, False)
+            name, child = raw.GetName(), LldbValue(raw)
+            if name and name not in bases:
+                children.append((name, child))
+            elif child.kind == "struct":
+                children += child.fields()
+        return children
+
+    def variant(self) -> Child | None:
+        """LLDB shows an enum as a union of `$variant$N`, with N cut to 32 bits, and a default `$variant$`."""
+        union = self._value.GetChildMemberWithName("$variants$")
+        if not union.IsValid():
+            return None
+        variants = {child.GetName()[len("$variant$") :]: child for child in union}
+        tags = (child.GetChildMemberWithName("$discr$") for child in variants.values())
+        tag = next((LldbValue(found) for found in tags if found.IsValid()), None)
+        chosen = variants.get("") or next(iter(variants.values()))
+        if tag is not None:
+            number = tag.integer() % (1 << 8 * tag.size)
+            niche = CAPACITY_NICHE if "" in variants and _is_capacity(chosen, tag.address()) else 0
+            if "" not in variants or 0 <= number - niche <= LOW_BITS:
+                chosen = variants.get(str(number & LOW_BITS), chosen)
+        value = LldbValue(chosen.GetChildMemberWithName("value"))
+        return re.sub(r"<.*>|:\d+$", "", value.canonical).rpartition("::")[2], value
+
+    def target(self) -> Value | None:
+        if self.kind == "array":
+            return self._of_type(self._type.GetArrayElementType(), self.address() or 0)
+        pointee = self._type.GetPointeeType()
+        if pointee.IsFunctionType() or _kind(pointee.GetCanonicalType()) == "void":
+            return None
+        return self._of_type(pointee, self.integer())
+
+    def at(self, address: int) -> Value:
+        return self._of_type(self._value.GetType(), address)
+
+    def argument_at(self, index: int, address: int) -> Value:
+        argument = self._type.GetTemplateArgumentType(index)
+        if not argument.IsValid():
+            raise LookupError(self.canonical)
+        return self._of_type(argument, address)
+
+    def container(self) -> Container | None:
+        formatted = self._value.GetSyntheticValue()
+        if not formatted.IsValid():
+            return None
+        stated = (self._value.GetValueForExpressionPath(path) for path in SIZE_PATHS)
+        size = next((found.GetValueAsUnsigned() for found in stated if found.IsValid()), None)
+        if size is None:
+            size = formatted.GetNumChildren()
+        is_map = re.match(r"[\w:]*map<", self.canonical)
+
+        def entries() -> Iterator[tuple[Value | None, Value]]:
+            for index in range(size):
+                child = formatted.GetChildAtIndex(index)
+                if not child.IsValid():
+                    raise LookupError(self.canonical)
+                parts = dict(LldbValue(child).fields()) if is_map else {}
+                yield (parts["first"], parts["second"]) if is_map else (None, LldbValue(child))
+
+        return Container(size, entries)
+
+    def expression(self) -> str:
+        address = self.address()
+        return self.text() if address is None else f"(*({self.canonical}*){address:#x})"
+
+    def _of_type(self, type: lldb.SBType, address: int) -> Value:
+        return LldbValue(self._value.CreateValueFromAddress("value", address, type))
+
+
+def _kind(type: lldb.SBType) -> str:
+    flags, basic = type.GetTypeFlags(), type.GetBasicType()
+    if not type.IsValid() or basic == lldb.eBasicTypeVoid:
+        return "void"
+    if flags & lldb.eTypeIsPointer:
+        return "pointer"
+    if flags & lldb.eTypeIsArray:
+        return "array"
+    if flags & (lldb.eTypeIsStructUnion | lldb.eTypeIsClass):
+        return "struct"
+    if basic == lldb.eBasicTypeBool:
+        return "bool"
+    if basic in CHARACTERS:
+        return "char"
+    return "int" if flags & lldb.eTypeIsInteger and not flags & lldb.eTypeIsEnumeration else "other"
+
+
+def _is_capacity(value: lldb.SBValue, address: int | None) -> bool:
+    """Whether the field at this address, at any depth, is a `Vec`'s capacity."""
+    start = value.GetLoadAddress()
+    if address is None or not start <= address < start + value.GetByteSize() or value.TypeIsPointerType():
+        return False
+    return value.GetName() == "cap" or any(_is_capacity(child, address) for child in value.GetNonSyntheticValue())

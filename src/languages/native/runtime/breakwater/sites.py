@@ -1,0 +1,117 @@
+"""Line and function breakpoints."""
+
+from __future__ import annotations
+
+import os
+from typing import Callable
+
+from . import channel
+from .expressions import Evaluator
+from .model import Debugger, Frame, Json, Location, OnPass, Trap
+from .probes import Probe
+
+#: Notes why a thread is about to stop, for the report that follows.
+Remember = Callable[[Frame, Json], None]
+
+MAX_CALLS_TRACKED = 10_000
+
+
+class Functions:
+    """Finds functions by name, preferring the program's own to a library's."""
+
+    def __init__(self, debugger: Debugger, rust: bool, is_library: Callable[[str], object]) -> None:
+        self._debugger = debugger
+        self._rust = rust
+        self._is_library = is_library
+
+    def trap(self, name: str, file: str | None, on_pass: OnPass) -> tuple[Trap, list[Location]]:
+        trap = self._debugger.break_in_function(name.replace(".", "::"), self._rust, on_pass)
+        found = trap.locations()
+        if file:
+            kept = [place for place in found if place.file and os.path.realpath(place.file) == file]
+        else:
+            kept = [place for place in found if place.file and not self._is_library(place.file)] or found
+        for place in found:
+            if place not in kept:
+                place.disable()
+        return trap, kept
+
+
+class Site:
+    def __init__(self, debugger: Debugger, functions: Functions, spec: Json, remember: Remember) -> None:
+        self._debugger = debugger
+        self._key = spec["key"]
+        self._remember = remember
+        self.probes: dict[int, Probe] = {}
+        self._in_worker = False
+        self._passed: dict[tuple[int, int, str], set[int]] = {}
+        place = spec["place"]
+        if place["kind"] == "line":
+            self.trap = debugger.break_at_line(place["file"], place["line"], self._on_pass)
+            found = self.trap.locations()
+        else:
+            self.trap, found = functions.trap(place["name"], place.get("file"), self._on_pass)
+        self.binding = _bound(found[0].file, found[0].line) if found else {"verified": False, "pending": True}
+        self._is_split = place["kind"] == "line" and len(found) != 1
+
+    def update(self, spec: Json) -> None:
+        self._in_worker = spec["inWorker"]
+        self.probes = {probe["id"]: self.probes.get(probe["id"]) or Probe(probe) for probe in spec["probes"]}
+
+    def _on_pass(self, frame: Frame) -> bool:
+        if not self.binding["verified"]:
+            self.binding = _bound(*frame.place())
+            channel.send("bound", {"key": self._key, "binding": self.binding})
+        if self._is_split and self._is_same_pass(frame):
+            return False
+        evaluator = Evaluator(self._debugger, frame)
+        stopping = [] if self._in_worker else [id for id, probe in self.probes.items() if probe.run(evaluator)]
+        if not stopping and not self._in_worker:
+            return False
+        self._remember(frame, {"sites": [self._key], "probes": stopping})
+        return True
+
+    def _is_same_pass(self, frame: Frame) -> bool:
+        """A line such as a `println!` has several addresses. A new pass begins when one of them repeats."""
+        if frame.is_inlined():
+            return False
+        if len(self._passed) > MAX_CALLS_TRACKED:
+            self._passed.clear()
+        seen = self._passed.setdefault((frame.thread, frame.base(), frame.function()), set())
+        address = frame.register("pc")
+        same = bool(seen) and address not in seen
+        if not same:
+            seen.clear()
+        seen.add(address)
+        return same
+
+
+def _bound(file: str | None, line: int) -> Json:
+    return {"verified": True, **({"file": file, "line": line} if file else {})}
+
+
+class Sites:
+    def __init__(self, debugger: Debugger, functions: Functions, remember: Remember) -> None:
+        self._create = lambda spec: Site(debugger, functions, spec, remember)
+        self._groups: dict[str, dict[str, Site]] = {}
+
+    def replace(self, group: str, specs: list[Json]) -> list[Json]:
+        self.flush()
+        sites = self._groups.setdefault(group, {})
+        for key in set(sites) - {spec["key"] for spec in specs}:
+            sites.pop(key).trap.delete()
+        return [self._place(sites, spec) for spec in specs]
+
+    def flush(self) -> None:
+        for sites in self._groups.values():
+            for site in sites.values():
+                for probe in site.probes.values():
+                    probe.flush()
+
+    def _place(self, sites: dict[str, Site], spec: Json) -> Json:
+        try:
+            site = sites[spec["key"]] = sites.get(spec["key"]) or self._create(spec)
+        except Exception as error:
+            return {"verified": False, "message": str(error)}
+        site.update(spec)
+        return site.binding

@@ -1,0 +1,86 @@
+"""What a value means, as opposed to how it is laid out."""
+
+from __future__ import annotations
+
+from typing import Callable, Iterator, NamedTuple, Optional, Tuple, Union
+
+from ..model import Child, Value
+
+Entry = Tuple[Optional[Value], Value]
+
+#: More elements than any process holds: a larger size is left-over memory.
+MAX_PLAUSIBLE = 1 << 36
+
+
+class Invalid(Exception):
+    """A container's own fields contradict each other."""
+
+
+class Leaf(NamedTuple):
+    text: str
+
+
+class Text(NamedTuple):
+    address: int
+    #: None if it ends at a zero byte.
+    length: int | None
+
+
+class Items(NamedTuple):
+    size: int | None
+    #: From the given index on. Lazy, since the size may be huge.
+    entries: Callable[[int], Iterator[Entry]]
+    braces: str = "[]"
+
+
+class Record(NamedTuple):
+    label: str
+    fields: list[Child]
+
+
+class Pointer(NamedTuple):
+    address: int
+    target: Value
+
+
+Shape = Union[Leaf, Text, Items, Record, Pointer]
+
+
+def plausible(size: int, capacity: int = MAX_PLAUSIBLE) -> int:
+    if not 0 <= size <= min(capacity, MAX_PLAUSIBLE):
+        raise Invalid()
+    return size
+
+
+def contiguous(first: Value, size: int) -> Items:
+    address = first.address() or 0
+    return Items(
+        plausible(size),
+        lambda start: ((None, first.at(address + index * first.size)) for index in range(start, size)),
+    )
+
+
+def search(value: Value, wanted: Callable[[str, Value], bool]) -> Value:
+    """The shallowest field that fits. Libraries wrap their fields differently from version to version."""
+    level = value.fields()
+    while level:
+        for name, child in level:
+            if wanted(name, child):
+                return child
+        level = [inner for _, child in level if child.kind == "struct" for inner in child.fields()]
+    raise LookupError(value.canonical)
+
+
+def field(value: Value, name: str) -> Value:
+    return search(value, lambda found, _: found == name)
+
+
+def first_of_kind(value: Value, kind: str) -> Value:
+    return value if value.kind == kind else search(value, lambda _, child: child.kind == kind)
+
+
+def pointee(value: Value) -> Value:
+    target = first_of_kind(value, "pointer").target()
+    if target is None:
+        raise LookupError(value.canonical)
+    return target

@@ -37,8 +37,8 @@ class Execution:
         self._motion = "continue"
         self._has_ended = False
 
-    def launch(self, argv: list[str], cwd: str, env: dict[str, str]) -> Json:
-        """Runs until the libraries are loaded, but none of the program's own code."""
+    def launch(self, argv: list[str], cwd: str, env: dict[str, str]) -> bool:
+        """Runs until the libraries are loaded, but none of the program's own code. Returns whether it got there."""
         self._debugger.launch(argv, cwd, env)
         with open(f"/proc/{self._debugger.pid}/auxv", "rb") as auxv:
             entry = dict(struct.iter_unpack("QQ", auxv.read()))[AT_ENTRY]
@@ -47,12 +47,13 @@ class Execution:
         if self._debugger.top().register("pc") != entry:
             self._debugger.run_to(entry)
         if self._debugger.exit() is not None:
-            return {"ready": False}
+            return False
         self._unbuffer_stdout()
-        return {"ready": self._debugger.top().register("pc") == entry}
+        return self._debugger.top().register("pc") == entry
 
-    def attach(self, pid: int) -> None:
+    def attach(self, pid: int) -> bool:
         self._debugger.attach(pid)
+        return True
 
     def openCore(self, core: str, program: str) -> Json:
         return self._describe(self._debugger.open_core(core, program))
@@ -76,13 +77,14 @@ class Execution:
                 if mode in modes:
                     self._trap_crash(symbol, describe)
 
-    def stopAtMain(self) -> bool:
+    def stopAtMain(self) -> None:
         def on_pass(frame: Frame) -> bool:
             self._remember(frame, {"entry": True})
             return True
 
         self._entry_trap, found = self._functions.trap("main", None, on_pass)
-        return bool(found)
+        if not found:
+            channel.note("The program has no symbol main, so it could not be stopped there.")
 
     def record(self) -> None:
         self._debugger.record()

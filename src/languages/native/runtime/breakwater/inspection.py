@@ -34,7 +34,7 @@ class Inspection:
     def threads(self) -> list[Json]:
         return [{"id": id, "name": name} for id, name in self._debugger.threads()]
 
-    def stack(self, thread: int, start: int, count: int) -> Json:
+    def stack(self, thread: int, start: int, count: int, measure: bool = False) -> Json:
         frames: list[Json] = []
         depth, deadline = 0, time.monotonic() + COUNTING_SECONDS
         for depth, frame in enumerate(self._debugger.top(thread).outwards(), 1):
@@ -42,6 +42,8 @@ class Inspection:
                 file, line = frame.place()
                 pc, base = hex(frame.register("pc")), frame.base()
                 frames.append({"function": frame.function(), "file": file, "line": line, "address": pc, "base": base})
+            elif depth > start + count and not measure:
+                break
             elif depth > start + count and time.monotonic() > deadline:
                 channel.note("The stack is deeper than the depth shown: its frames were too many to count.")
                 break

@@ -211,8 +211,8 @@ class Gdb(Debugger):
     def _on_stop(self, event: gdb.StopEvent) -> None:
         if Calls.active:
             return
-        name = event.stop_signal if isinstance(event, gdb.SignalEvent) else ""
-        reason = REASONS.get(getattr(event, "details", {}).get("reason"), "other")
+        name = event.details.get("signal-name", "")
+        reason = REASONS.get(event.details.get("reason"), "other")
         if name == "SIGSTOP":
             reason, self._pausing = "pause", False
         elif name.startswith("SIG"):

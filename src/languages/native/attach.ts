@@ -1,0 +1,45 @@
+import path from 'node:path';
+import { badInput, unsupported } from '../../protocol/errors.js';
+import { realPath } from '../../support/paths.js';
+import type { AttachPlan, Host } from '../language.js';
+import { PathMap } from '../shared/path-map.js';
+import { readBinary, type Binary } from './binary.js';
+import { connect } from './connect.js';
+import type { Target } from './driver.js';
+import { readElf } from './elf.js';
+import { Sources } from './frames.js';
+import { readOptions } from './options.js';
+import { refusedAccess } from './ptrace.js';
+import { findDebugger } from './toolchain.js';
+
+export async function attach(plan: AttachPlan, host: Host): Promise<void> {
+  const options = readOptions(plan.options);
+  const { target, binary } = plan.core === undefined ? runningProcess(plan) : coreDump(plan.core, plan);
+  const found = await findDebugger(options.debugger, plan, host);
+  if (target.kind === 'attach') host.programStarted(target.pid);
+  await connect(found, plan.env, {
+    host,
+    target,
+    binary,
+    sources: new Sources(plan.cwd, new PathMap(plan.pathMappings)),
+    record: options.record && 'stop',
+    exited: (exit) => host.programExited(exit),
+  });
+}
+
+function runningProcess({ pid }: AttachPlan): { target: Target; binary: Binary } {
+  if (pid === undefined) throw unsupported('C, C++ and Rust have no debug port. Attach by pid, or to a core.');
+  const binary = readBinary(`/proc/${pid}/exe`);
+  if (!binary) throw refusedAccess(`the executable of process ${pid} cannot be read`, pid);
+  return { target: { kind: 'attach', pid }, binary: { ...binary, file: realPath(binary.file) } };
+}
+
+function coreDump(given: string, { program, cwd }: AttachPlan): { target: Target; binary: Binary } {
+  const core = path.resolve(cwd, given);
+  if (!readElf(core)?.isCore) {
+    throw badInput(`${given} is no core dump. If systemd keeps it, write it out with: coredumpctl dump -o core`);
+  }
+  const binary = program === undefined ? undefined : readBinary(path.resolve(cwd, program));
+  if (!binary) throw badInput('program must be the executable that left this core dump.');
+  return { target: { kind: 'core', core }, binary };
+}

@@ -1,0 +1,38 @@
+import { readElf } from './elf.js';
+
+export type NativeLanguage = 'c' | 'cpp' | 'rust';
+
+export interface Binary {
+  file: string;
+  language: NativeLanguage;
+  /** For the program's own code, and in this very file. */
+  hasDebugInfo: boolean;
+  hasSanitizer: boolean;
+}
+
+/** rustc names a unit `SOURCE/@/HASH`. The standard library's come with any build, so they do not count. */
+const OWN_RUST_UNIT = /(?:^|\0)(?!library\/|\/rust(?:c|\/deps)\/)[^\0]*\.rs\/@\//;
+
+/** What an executable says of itself. Undefined if it is none, or a script. */
+export function readBinary(file: string): Binary | undefined {
+  const elf = readElf(file, ['.comment', '.dynstr', '.debug_str']);
+  if (!elf || elf.isCore) return undefined;
+  const imports = elf.text.get('.dynstr') ?? '';
+  const strings = elf.text.get('.debug_str');
+  const isRust = elf.text.get('.comment')?.includes('rustc version') === true;
+  const isCpp = /lib(?:std)?c\+\+\.so/.test(imports) || /GNU C\+\+|\.(?:cpp|cc|cxx)\0/.test(strings ?? '');
+  return {
+    file,
+    language: isRust ? 'rust' : isCpp ? 'cpp' : 'c',
+    hasDebugInfo:
+      elf.sections.has('.debug_info') && (!isRust || strings === undefined || OWN_RUST_UNIT.test(strings)),
+    hasSanitizer: /__[atlm]san_init|lib[atl]san\.so/.test(imports),
+  };
+}
+
+/** How to get debug information into a binary of this language. */
+export function rebuildAdvice(language: NativeLanguage): string {
+  return language === 'rust'
+    ? 'Build it without --release (or set debug = true in the Cargo profile; for rustc, add -g).'
+    : 'Build it with -g -O0 (for CMake, -DCMAKE_BUILD_TYPE=Debug), and do not strip it.';
+}

@@ -1,0 +1,32 @@
+import path from 'node:path';
+import { debuggerError } from '../../protocol/errors.js';
+import type { Environment } from '../../protocol/messages.js';
+import { rebuildAdvice } from './binary.js';
+import { NativeDriver, type DriverSetup } from './driver.js';
+import { explainRefusal } from './ptrace.js';
+import { debuggerEnv, type Debugger } from './toolchain.js';
+
+/** Starts a debugger, and sets it on its target. */
+export async function connect(
+  { flavour, file }: Debugger,
+  env: Environment,
+  setup: Omit<DriverSetup, 'streams' | 'flavour'>,
+): Promise<void> {
+  const { host, binary, target } = setup;
+  host.identify(binary.language);
+  if (!binary.hasDebugInfo) {
+    host.note(
+      `${path.basename(binary.file)} has no debug information, so its lines and variables are unknown. ${rebuildAdvice(binary.language)}`,
+    );
+  }
+  // Not in the project, from where the debugger's Python would import any module of a standard name.
+  const spec = { file, args: flavour.commandLine(binary), cwd: host.scratch, env: debuggerEnv(env) };
+  const { stdin, stdout } = await host.spawnDebugger(spec, target.kind === 'launch' ? 'dap+program' : 'dap');
+  if (!stdin || !stdout) throw debuggerError('The debugger was started without pipes.');
+  const streams = { input: stdout, output: stdin };
+  try {
+    await host.connect((events) => new NativeDriver({ ...setup, streams, flavour }, events));
+  } catch (error) {
+    throw explainRefusal(error, target.kind === 'attach' ? target.pid : undefined);
+  }
+}

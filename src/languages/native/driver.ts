@@ -1,0 +1,250 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import type { Binding, ExceptionMode } from '../../protocol/breakpoints.js';
+import { debuggerError, isKind, messageOf, unsupported } from '../../protocol/errors.js';
+import type { Motion } from '../../protocol/messages.js';
+import type { Evaluation, ExceptionInfo, Exit, Variable } from '../../protocol/results.js';
+import type {
+  DataSite,
+  Driver,
+  DriverEvents,
+  DriverFrame,
+  DriverStop,
+  DriverThread,
+  EvaluateOptions,
+  FunctionSite,
+  LineSite,
+  ProbeRunner,
+  Site,
+} from '../driver.js';
+import type { Invocation } from '../language.js';
+import { disassemble, readMemory } from '../shared/dap-memory.js';
+import { rebuildAdvice } from './binary.js';
+import type { NativeFrame, ScriptFrame, Sources } from './frames.js';
+import { Link, type Halt, type LinkSetup, type ScriptEvent } from './link.js';
+import type { NativeOptions } from './options.js';
+import { Pilot } from './pilot.js';
+
+export type Target =
+  | ({ kind: 'launch'; stopOnEntry: boolean } & Invocation)
+  | { kind: 'attach'; pid: number }
+  | { kind: 'core'; core: string };
+
+export interface DriverSetup extends LinkSetup {
+  target: Target;
+  sources: Sources;
+  record: NativeOptions['record'];
+  exited(exit: Exit): void;
+}
+
+/** Reading a large program's symbols takes its time, which the caller's own timeout reports on. */
+const LOAD_TIMEOUT_MS = 600_000;
+/** Beyond an evaluation's own limit, for the debugger to unwind it. */
+const UNWIND_MS = 10_000;
+/** How far down the stack a step looks for the caller's own code. */
+const STEP_FRAMES = 200;
+
+/** GDB or LLDB. The script inside each answers the same requests. */
+export class NativeDriver implements Driver {
+  readonly reportsLoads = false;
+  readonly #link: Link;
+  readonly #pilot: Pilot;
+
+  constructor(
+    private readonly setup: DriverSetup,
+    private readonly events: DriverEvents,
+  ) {
+    this.#link = new Link(setup, {
+      event: (event) => this.#onEvent(event),
+      failed: (error) => this.#fail(error),
+      closed: () => events.closed(),
+    });
+    this.#pilot = new Pilot({
+      link: this.#link,
+      frames: async (thread) => (await this.#frames(thread, { start: 0, count: STEP_FRAMES })).frames,
+      stopped: (stop) => events.stopped(stop),
+      note: (text) => setup.host.note(text),
+      record: setup.record,
+      stopOnEntry: setup.target.kind === 'launch' && setup.target.stopOnEntry,
+    });
+  }
+
+  async open(configure: () => Promise<void>): Promise<void> {
+    const { target, binary, record } = this.setup;
+    await this.#link.open();
+    if (target.kind === 'core') {
+      const args = { core: target.core, program: binary.file };
+      const halt = await this.#link.request<Halt>('openCore', args, LOAD_TIMEOUT_MS);
+      await configure();
+      this.#pilot.halts.set(halt.thread, halt);
+      this.events.stopped({ thread: halt.thread, reason: halt.exception ? 'exception' : 'pause' });
+      return;
+    }
+    const { kind, stopOnEntry, ...args } = { stopOnEntry: false, ...target };
+    const ready = await this.#link.request<boolean>(kind, args, LOAD_TIMEOUT_MS);
+    if (!ready) {
+      // It ended or crashed while its libraries were loading.
+      await this.#link.request('report');
+      return;
+    }
+    await this.#link.adopt();
+    await configure();
+    if (kind === 'launch' && (stopOnEntry || record === 'main')) await this.#link.request('stopAtMain');
+    await this.#pilot.resume('continue');
+  }
+
+  async detach(terminate: boolean): Promise<void> {
+    if (this.setup.target.kind !== 'core') await this.#link.request('detach', { kill: terminate });
+  }
+
+  runnerOf({ place, probes }: Site): ProbeRunner {
+    return place.kind === 'data' || probes.some((probe) => probe.trace) ? 'worker' : 'driver';
+  }
+
+  setLineSites(file: string, sites: LineSite[]): Promise<Binding[]> {
+    const { binary, host } = this.setup;
+    if (sites.length > 0 && modified(file) > modified(binary.file)) {
+      host.note(`${path.basename(file)} is newer than the program, so lines may not match. Build it again.`);
+    }
+    return this.#setSites(file, sites, 'the program has no code at or after this line (so far)');
+  }
+
+  setFunctionSites(sites: FunctionSite[]): Promise<Binding[]> {
+    return this.#setSites('functions', sites, 'the program has no function of this name (so far)');
+  }
+
+  setDataSites(sites: DataSite[], frame: DriverFrame | undefined): Promise<Binding[]> {
+    return this.#link.request('setWatches', { sites, ...(frame && at(frame)) });
+  }
+
+  async setExceptions(mode: ExceptionMode): Promise<void> {
+    this.#pilot.exceptions = mode;
+    if (this.setup.target.kind !== 'core') await this.#link.request('setExceptions', { mode }, LOAD_TIMEOUT_MS);
+  }
+
+  async resume(motion: Motion, thread: number): Promise<void> {
+    if (this.setup.target.kind === 'core') {
+      throw unsupported('A core dump cannot run. Read it with inspect and evaluate, or launch the program.');
+    }
+    await this.#pilot.resume(motion, thread);
+  }
+
+  pause(): Promise<void> {
+    return this.#pilot.pause();
+  }
+
+  threads(): Promise<DriverThread[]> {
+    return this.#link.request('threads');
+  }
+
+  async stack(thread: number, start: number, count: number): Promise<{ frames: NativeFrame[]; depth: number }> {
+    const stack = await this.#frames(thread, { start, count, measure: true });
+    const [top] = stack.frames;
+    if (top?.id === 0) top.line = this.#pilot.halts.get(thread)?.writtenAt ?? top.line;
+    return stack;
+  }
+
+  variables(frame: DriverFrame, scope: 'locals' | 'globals'): Promise<Variable[]> {
+    return this.#link.request('variables', { ...at(frame), scope });
+  }
+
+  argumentsOf(frame: DriverFrame): Promise<string | undefined> {
+    return this.#link.request('arguments', at(frame));
+  }
+
+  evaluate(expression: string, frame: DriverFrame, options: EvaluateOptions): Promise<Omit<Evaluation, 'expression'>> {
+    return this.#link.request('evaluate', { ...at(frame), expression, options }, options.timeoutMs + UNWIND_MS);
+  }
+
+  test(expression: string, frame: DriverFrame): Promise<boolean> {
+    return this.#link.request('test', { ...at(frame), expression });
+  }
+
+  exception({ thread }: DriverStop): Promise<ExceptionInfo> {
+    return Promise.resolve(this.#pilot.halts.get(thread)?.exception ?? { type: 'crash', message: '' });
+  }
+
+  returned(frame: DriverFrame): Promise<string | undefined> {
+    return this.#link.request('returned', at(frame));
+  }
+
+  source(): Promise<undefined> {
+    return Promise.resolve(undefined);
+  }
+
+  async memory(address: string, frame: DriverFrame, start: number, count: number): Promise<string[]> {
+    return readMemory(this.#link, await this.#addressOf(address, frame), start, count);
+  }
+
+  async disassembly(address: string | undefined, frame: DriverFrame, start: number, count: number): Promise<string[]> {
+    const from = await this.#addressOf(address ?? frame.address ?? '0', frame);
+    return disassemble(this.#link, { from, current: frame.address, start, count });
+  }
+
+  async #addressOf(expression: string, frame: DriverFrame): Promise<string> {
+    if (/^(0x[\da-f]+|\d+)$/i.test(expression)) return `0x${BigInt(expression).toString(16)}`;
+    return this.#link.request('address', { ...at(frame), expression });
+  }
+
+  async #frames(
+    thread: number,
+    page: { start: number; count: number; measure?: boolean },
+  ): Promise<{ frames: NativeFrame[]; depth: number }> {
+    const { frames, depth } = await this.#link.request<{ frames: ScriptFrame[]; depth: number }>('stack', {
+      thread,
+      ...page,
+    });
+    return { frames: frames.map((frame, index) => this.setup.sources.toFrame(frame, thread, page.start + index)), depth };
+  }
+
+  async #setSites(group: string, sites: (LineSite | FunctionSite)[], absent: string): Promise<Binding[]> {
+    const { sources, binary, target } = this.setup;
+    if (target.kind === 'core') return sites.map(() => ({ verified: false, message: 'a core dump cannot run' }));
+    const specs = sites.map((site) => ({
+      ...site,
+      place: { ...site.place, file: site.place.file && sources.paths.toRemote(site.place.file) },
+      inWorker: this.runnerOf(site) === 'worker',
+    }));
+    const message = binary.hasDebugInfo
+      ? `${absent}; check that it is compiled in, with debug information`
+      : `the program has no debug information. ${rebuildAdvice(binary.language)}`;
+    const bindings = await this.#link.request<Binding[]>('setSites', { group, sites: specs }, LOAD_TIMEOUT_MS);
+    return bindings.map((binding) => (binding.verified ? this.#toLocal(binding) : { message, ...binding }));
+  }
+
+  #toLocal(binding: Binding): Binding {
+    return { ...binding, file: binding.file && this.setup.sources.locate(binding.file).file };
+  }
+
+  #onEvent({ event, body }: ScriptEvent): void {
+    switch (event) {
+      case 'started':
+        return this.setup.host.programStarted(body);
+      case 'halted':
+        return void this.#pilot.onHalts(body).catch((error: unknown) => this.#fail(error));
+      case 'exited':
+        this.setup.exited(body);
+        return this.events.closed();
+      case 'probe':
+        return this.events.probes([body]);
+      case 'bound':
+        return this.events.bound(body.key, this.#toLocal(body.binding));
+      case 'note':
+        return this.setup.host.note(body);
+    }
+  }
+
+  /** The debugger's death is reported by whoever watches its process. */
+  #fail(error: unknown): void {
+    if (isKind(error, 'died')) return;
+    this.setup.host.fail(debuggerError(`The debugger lost track of the program: ${messageOf(error)}`));
+  }
+}
+
+function at({ thread, id }: DriverFrame): { thread: number; level: number } {
+  return { thread, level: id };
+}
+
+function modified(file: string): number {
+  return statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? NaN;
+}

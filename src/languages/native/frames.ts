@@ -1,0 +1,51 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { realPath } from '../../support/paths.js';
+import type { DriverFrame } from '../driver.js';
+import type { PathMap } from '../shared/path-map.js';
+
+/** Sources of the toolchain, the system and package managers. Python reads this expression too. */
+export const LIBRARY_PATHS =
+  /^\/usr\/(local\/)?(include|lib|lib64)\/|^\/usr\/src\/debug\/|\/include\/c\+\+\/|^\/rustc\/|^\/rust\/deps\/|^library\/|\/\.cargo\/(registry|git)\/|\/\.rustup\/|\/(_deps|\.conan2?|vcpkg_installed)\//;
+
+export interface ScriptFrame {
+  function: string;
+  file: string | null;
+  line: number;
+  address: string;
+  base: number;
+}
+
+export interface NativeFrame extends DriverFrame {
+  /** Where its stack frame begins. It is the same throughout a call, and higher in callers. */
+  base: number;
+}
+
+/** Tells the caller's own code from the rest. */
+export class Sources {
+  readonly #known = new Map<string, { file: string; library: boolean }>();
+
+  constructor(
+    /** What relative paths in the debug information start from. */
+    private readonly cwd: string,
+    readonly paths: PathMap,
+  ) {}
+
+  locate(recorded: string): { file: string; library: boolean } {
+    let found = this.#known.get(recorded);
+    if (!found) {
+      const file = realPath(path.resolve(this.cwd, this.paths.toLocal(recorded)));
+      const exists = existsSync(file);
+      const library = !exists || LIBRARY_PATHS.test(path.normalize(recorded));
+      found = { file: exists ? file : recorded, library };
+      this.#known.set(recorded, found);
+    }
+    return found;
+  }
+
+  /** A frame's id is its level in the stack. */
+  toFrame({ file, line, ...rest }: ScriptFrame, thread: number, id: number): NativeFrame {
+    const place = file === null ? { library: true } : { ...this.locate(file), line: line || undefined };
+    return { ...rest, ...place, id, thread };
+  }
+}

@@ -1,0 +1,78 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { badInput, fromWire, toWire } from '../../protocol/errors.js';
+import type { Environment } from '../../protocol/messages.js';
+import type { Exit } from '../../protocol/results.js';
+import type { Host, Invocation, LaunchPlan } from '../language.js';
+import { commandName, findExecutable } from '../shared/executables.js';
+import { PathMap } from '../shared/path-map.js';
+import { readBinary, type Binary } from './binary.js';
+import { buildWithCargo } from './cargo.js';
+import { connect } from './connect.js';
+import { Sources } from './frames.js';
+import { readOptions } from './options.js';
+import { findDebugger } from './toolchain.js';
+
+/** GDB cannot record the vector instructions in glibc's string functions, nor the one in its lazy binder. */
+const RECORDABLE = {
+  GLIBC_TUNABLES: 'glibc.cpu.hwcaps=-AVX,-AVX2,-AVX512F,-AVX512VL,-AVX512BW,-AVX512DQ,-AVX512CD,-BMI2,-XSAVEC,-AVX_Fast_Unaligned_Load',
+  LD_BIND_NOW: '1',
+};
+
+export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
+  const options = readOptions(plan.options);
+  const isCargo = commandName(plan.argv[0]) === 'cargo';
+  if (isCargo) host.identify('rust');
+  const found = await findDebugger(options.debugger, plan, host);
+  const [first, ...later] = isCargo ? await buildWithCargo(plan, host) : [plan];
+
+  async function run({ argv, cwd, env }: Invocation): Promise<void> {
+    const binary = binaryOf({ argv, cwd, env });
+    await connect(found, env, {
+      host,
+      binary,
+      target: {
+        kind: 'launch',
+        argv: [binary.file, ...argv.slice(1)],
+        cwd,
+        env: { ...env, ...(options.record && RECORDABLE), ...sanitizerEnv(binary, env, host) },
+        stopOnEntry: plan.stopOnEntry,
+      },
+      sources: new Sources(cwd, new PathMap()),
+      record: options.record,
+      exited,
+    });
+  }
+
+  /** As cargo does, go on to the next test program until one fails. */
+  function exited(exit: Exit): void {
+    const next = exit.code === 0 ? later.shift() : undefined;
+    if (!next) return host.programExited(exit);
+    run(next).catch((error: unknown) => host.fail(fromWire(toWire(error))));
+  }
+
+  await run(first);
+}
+
+function binaryOf(invocation: Invocation): Binary {
+  const [word] = invocation.argv;
+  const file = findExecutable(word, invocation);
+  if (file === undefined) {
+    const cause = existsSync(path.resolve(invocation.cwd, word)) ? 'is not an executable on PATH' : 'does not exist';
+    throw badInput(`${word} ${cause}. Build the program and give its path, as in: gcc -g main.c && ./a.out`);
+  }
+  const binary = readBinary(file);
+  if (!binary || !(binary.hasDebugInfo || word.includes('/'))) {
+    throw badInput(
+      `${word} is not a compiled program of yours, and the programs that it starts cannot be debugged. Give the binary itself, as in: make && ./program`,
+    );
+  }
+  return binary;
+}
+
+/** LeakSanitizer needs ptrace for itself, and fails the program when a debugger has it. */
+function sanitizerEnv(binary: Binary, env: Environment, host: Host): Environment {
+  if (!binary.hasSanitizer) return {};
+  host.note('Leak detection is off, since it cannot run under a debugger.');
+  return { LSAN_OPTIONS: `${env.LSAN_OPTIONS ?? ''}:detect_leaks=0` };
+}

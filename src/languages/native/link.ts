@@ -1,0 +1,102 @@
+// The way to the script inside the debugger: requests go over DAP, and its events come back on a socket.
+import { createInterface } from 'node:readline';
+import { DapConnection, type DapStreams } from '../../dap/connection.js';
+import type { Binding, ProbeEvent } from '../../protocol/breakpoints.js';
+import { debuggerError, fromWire } from '../../protocol/errors.js';
+import type { ExceptionInfo, Exit, Stop } from '../../protocol/results.js';
+import { deferred, ignore } from '../../support/async.js';
+import { clip } from '../../support/text.js';
+import type { Host } from '../language.js';
+import type { Binary } from './binary.js';
+import type { Flavour } from './flavour.js';
+import { LIBRARY_PATHS } from './frames.js';
+
+/** Why one thread has stopped. */
+export interface Halt {
+  thread: number;
+  reason: 'trap' | 'step' | 'watch' | 'signal' | 'pause' | 'history' | 'other';
+  sites?: string[];
+  probes?: number[];
+  entry?: boolean;
+  exception?: ExceptionInfo;
+  data?: Stop['data'];
+  /** The line of the instruction that wrote the data. */
+  writtenAt?: number;
+}
+
+export type ScriptEvent =
+  | { event: 'started'; body: number }
+  | { event: 'halted'; body: Halt[] }
+  | { event: 'exited'; body: Exit }
+  | { event: 'probe'; body: ProbeEvent }
+  | { event: 'bound'; body: { key: string; binding: Binding } }
+  | { event: 'note'; body: string };
+
+export interface LinkSetup {
+  streams: DapStreams;
+  flavour: Flavour;
+  binary: Binary;
+  host: Host;
+}
+
+export interface LinkHandlers {
+  event(event: ScriptEvent): void;
+  /** The program has stopped or ended, but how could not be learnt. */
+  failed(error: unknown): void;
+  closed(): void;
+}
+
+export class Link {
+  readonly #dap: DapConnection;
+  readonly #garbled = deferred<never>();
+
+  constructor(
+    private readonly setup: LinkSetup,
+    private readonly handlers: LinkHandlers,
+  ) {
+    const { host, streams } = setup;
+    this.#dap = new DapConnection(streams, {
+      event: (name, body) => this.#onDapEvent(name, body),
+      request: (command) => Promise.reject(debuggerError(`Breakwater does not answer "${command}".`)),
+      text: (text) => host.log.debug(`debugger printed: ${clip(text, 500)}`),
+      malformed: (cause) => this.#garbled.reject(debuggerError(`The debugger does not speak DAP: ${cause}.`)),
+      closed: () => handlers.closed(),
+    });
+    host.defer(() => this.#dap.close());
+  }
+
+  async open(): Promise<void> {
+    const { host, flavour, binary } = this.setup;
+    const args = { clientID: 'breakwater', adapterID: flavour.name };
+    const answered = this.#dap.request('initialize', args, 2 * host.settings.startTimeoutMs);
+    await host.expect(Promise.race([answered, this.#garbled.promise]), 'The debugger did not answer');
+    await flavour.loadScript?.(this.#dap, binary);
+    const socket = await host.listen((connection) => {
+      createInterface(connection)
+        .on('line', (line) => this.handlers.event(JSON.parse(line) as ScriptEvent))
+        .on('error', ignore);
+    });
+    const runtimes = [binary.language, ...(binary.hasSanitizer ? ['sanitizer'] : [])];
+    await this.request('connect', { socket, runtimes, libraries: LIBRARY_PATHS.source });
+  }
+
+  async adopt(): Promise<void> {
+    await this.setup.flavour.adopt?.(this.#dap);
+  }
+
+  async request<Result = unknown>(name: string, args: object = {}, timeoutMs?: number): Promise<Result> {
+    const { result, error } = await this.setup.flavour.send(this.#dap, { name, arguments: args }, timeoutMs);
+    if (error) throw fromWire(error);
+    return (result ?? undefined) as Result;
+  }
+
+  #onDapEvent(name: string, body: unknown): void {
+    const { log } = this.setup.host;
+    // DAP's own account of a stop or an exit is often wrong, so it serves only as the cue to ask.
+    if (name === 'stopped' || name === 'exited') {
+      this.request('report').catch((error: unknown) => this.handlers.failed(error));
+    } else if (name === 'output') {
+      log.debug(`debugger: ${clip((body as { output: string }).output.trimEnd(), 500)}`);
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import { debuggerError, isKind } from '../../protocol/errors.js';
+import { readHead } from '../shared/executables.js';
+
+const REFUSAL = /not permitted|ptrace|already (being )?(traced|debugged)|could not trace|lost connection|attach failed/i;
+
+/** If the error says that the kernel would not let the debugger trace, one with the remedy; else itself. */
+export function explainRefusal(error: unknown, pid: number | undefined): unknown {
+  return isKind(error, 'debugger') && REFUSAL.test(error.message) ? refusedAccess(error.message, pid) : error;
+}
+
+export function refusedAccess(cause: string, pid: number | undefined): Error {
+  const status = pid === undefined ? '' : readHead(`/proc/${pid}/status`, 4096).toString();
+  const advice = remedy({
+    tracer: Number(/^TracerPid:\s*(\d+)/m.exec(status)?.[1] ?? 0),
+    scope: Number(readHead('/proc/sys/kernel/yama/ptrace_scope').toString()),
+    attaching: pid !== undefined,
+  });
+  return debuggerError(`The system refused ptrace (${cause.replace(/\.$/, '')}). ${advice}`);
+}
+
+export function remedy({ tracer, scope, attaching }: { tracer: number; scope: number; attaching: boolean }): string {
+  if (tracer > 0) return `Process ${tracer} is tracing it already: close that debugger first.`;
+  if (scope === 3) return 'kernel.yama.ptrace_scope is 3, which forbids all debugging until the next boot.';
+  if (scope > (attaching ? 0 : 1)) {
+    const otherwise = scope === 1 ? ', or start the program with launch' : '';
+    return `kernel.yama.ptrace_scope is ${scope}. Run: sudo sysctl kernel.yama.ptrace_scope=0${otherwise}.`;
+  }
+  const container = 'start the container with --cap-add=SYS_PTRACE';
+  return attaching ? `Run Breakwater as the user who owns the process, or ${container}.` : `If this is a container, ${container}.`;
+}

@@ -1,0 +1,43 @@
+// Keeps steps in the caller's own code. Left alone, both debuggers wander into libc and standard containers.
+import type { Motion } from '../../protocol/messages.js';
+import type { NativeFrame } from './frames.js';
+
+export type Step = 'next' | 'step_in' | 'step_out';
+
+/** One command to the debugger. `step_out` leaves the frame at `level`. */
+export interface Move {
+  motion: Motion;
+  level: number;
+}
+
+export interface Journey {
+  step: Step;
+  /** The innermost user frame when the step began. */
+  origin: NativeFrame;
+  /** It has been out of the user's line and come back, so that line may be unfinished. */
+  detoured: boolean;
+}
+
+export function isStep(motion: Motion): motion is Step {
+  return motion === 'next' || motion === 'step_in' || motion === 'step_out';
+}
+
+export function firstMove(step: Step, origin: NativeFrame): Move {
+  if (step === 'step_out') return { motion: step, level: origin.id };
+  return origin.id > 0 ? { motion: 'step_out', level: origin.id - 1 } : { motion: step, level: 0 };
+}
+
+/** What remains of a step after the debugger has stopped; nothing if it has arrived. */
+export function nextMove(
+  { step, origin, detoured }: Journey,
+  frames: readonly NativeFrame[],
+  interrupted: boolean,
+): Move | undefined {
+  const lowest = !interrupted || step === 'step_in' ? 0 : origin.base + (step === 'step_out' ? 1 : 0);
+  const goal = frames.find((frame) => !frame.library && frame.base >= lowest);
+  if (!goal) return { motion: 'continue', level: 0 };
+  if (goal.id > 0) return { motion: 'step_out', level: goal.id - 1 };
+  if (step === 'step_out') return undefined;
+  const unfinished = goal.base === origin.base && goal.line === origin.line && (detoured || interrupted);
+  return unfinished || goal.line === undefined ? { motion: step, level: 0 } : undefined;
+}

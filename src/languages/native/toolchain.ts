@@ -1,0 +1,69 @@
+// Finds a debugger that speaks DAP.
+import { createHash } from 'node:crypto';
+import { statSync } from 'node:fs';
+import { readFile, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { missingTool, unsupported } from '../../protocol/errors.js';
+import type { Environment } from '../../protocol/messages.js';
+import { realPath } from '../../support/paths.js';
+import type { Host } from '../language.js';
+import { findExecutable, type Lookup } from '../shared/executables.js';
+import { provision } from '../shared/provision.js';
+import type { Flavour } from './flavour.js';
+import { gdb } from './gdb.js';
+import { lldb } from './lldb.js';
+import type { DebuggerName } from './options.js';
+import { installDebugger } from './self-tests.js';
+
+export interface Debugger {
+  flavour: Flavour;
+  file: string;
+}
+
+const PROBE_TIMEOUT_MS = 60_000;
+const LLDB_NAMES = ['lldb-dap', ...[24, 23, 22, 21, 20, 19].map((version) => `lldb-dap-${version}`)];
+
+/** GDB comes first: it can record, watch any amount of memory, and read Rust's syntax. */
+export async function findDebugger(wanted: DebuggerName | undefined, lookup: Lookup, host: Host): Promise<Debugger> {
+  if (process.platform !== 'linux') {
+    throw unsupported('C, C++ and Rust can be debugged on Linux only. Run Breakwater in a Linux container or VM.');
+  }
+  const unfit: string[] = [];
+  for (const file of wanted === 'lldb' ? [] : everyOnPath('gdb', lookup)) {
+    if (await speaksDap(file, lookup.env, host)) return { flavour: gdb, file };
+    unfit.push(` ${file} is older than 14, or lacks Python.`);
+  }
+  const file = LLDB_NAMES.map((name) => findExecutable(name, lookup)).find(Boolean);
+  if (wanted !== 'gdb' && file !== undefined) return { flavour: lldb, file };
+  const missing = { gdb: 'GDB 14 or later', lldb: 'lldb-dap', either: 'lldb-dap, or GDB 14 or later,' };
+  throw missingTool(
+    `${missing[wanted ?? 'either']} is needed, and is not on PATH.${unfit.join('')} Install it: ${installDebugger(wanted)}`,
+  );
+}
+
+/** The program's variables, less those that would load its libraries or its Python into the debugger. */
+export function debuggerEnv(env: Environment): Environment {
+  const kept = Object.entries(env).filter(([name]) => !/^(LD_|PYTHON|DEBUGINFOD_|GLIBC_|MALLOC_)/.test(name));
+  // GDB starts the program through this shell, with POSIX redirections.
+  return { ...Object.fromEntries(kept), SHELL: '/bin/sh' };
+}
+
+function everyOnPath(name: string, { cwd, env }: Lookup): string[] {
+  const found = (env.PATH ?? '')
+    .split(path.delimiter)
+    .filter(Boolean)
+    .flatMap((folder) => findExecutable(path.resolve(cwd, folder, name), { cwd, env }) ?? []);
+  return [...new Set(found.map(realPath))];
+}
+
+/** Asked once for each build of GDB. */
+async function speaksDap(file: string, env: Environment, host: Host): Promise<boolean> {
+  const { size, mtimeMs } = statSync(file);
+  const key = createHash('sha256').update(`${file} ${size} ${mtimeMs}`).digest('hex').slice(0, 16);
+  const folder = await provision(host.settings.cacheDir, `gdb-probe-${key}`, async (staging) => {
+    const args = ['-nx', '-batch', '-ex', 'python import gdb.dap.server; print("speaks DAP")'];
+    const { stdout } = await host.run({ file, args, cwd: host.scratch, env: debuggerEnv(env) }, PROBE_TIMEOUT_MS);
+    await writeFile(path.join(staging, 'answer'), stdout);
+  });
+  return (await readFile(path.join(folder, 'answer'), 'utf8')).includes('speaks DAP');
+}

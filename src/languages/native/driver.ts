@@ -104,7 +104,7 @@ export class NativeDriver implements Driver {
   setLineSites(file: string, sites: LineSite[]): Promise<Binding[]> {
     const { binary, host } = this.setup;
     if (sites.length > 0 && modified(file) > modified(binary.file)) {
-      host.note(`${path.basename(file)} is newer than the program, so lines may not match. Build it again.`);
+      host.note(`${path.basename(file)} is newer than the program. If it was edited, lines do not match: build again.`);
     }
     return this.#setSites(file, sites, 'the program has no code at or after this line (so far)');
   }

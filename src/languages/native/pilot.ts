@@ -54,7 +54,7 @@ export class Pilot {
       setImmediate(() => this.#report([{ thread, reason: 'step' }], [{ thread, reason: 'step' }]));
       return;
     }
-    this.#course.journey = { step: motion, origin, detoured: origin.id > 0 };
+    this.#course.journey = { step: motion, origin };
     await this.#move(firstMove(motion, origin));
   }
 
@@ -117,7 +117,6 @@ export class Pilot {
     const { motion, journey } = this.#course;
     if (!journey) return arrived ? undefined : { motion, level: 0 };
     const move = nextMove(journey, await this.setup.frames(thread), !arrived);
-    journey.detoured = move?.motion === 'step_out';
     if (move?.motion === 'continue') this.#course = { motion: 'continue', thread };
     return move;
   }

@@ -14,8 +14,6 @@ export interface Journey {
   step: Step;
   /** The innermost user frame when the step began. */
   origin: NativeFrame;
-  /** It has been out of the user's line and come back, so that line may be unfinished. */
-  detoured: boolean;
 }
 
 export function isStep(motion: Motion): motion is Step {
@@ -29,7 +27,7 @@ export function firstMove(step: Step, origin: NativeFrame): Move {
 
 /** What remains of a step after the debugger has stopped; nothing if it has arrived. */
 export function nextMove(
-  { step, origin, detoured }: Journey,
+  { step, origin }: Journey,
   frames: readonly NativeFrame[],
   interrupted: boolean,
 ): Move | undefined {
@@ -38,6 +36,6 @@ export function nextMove(
   if (!goal) return { motion: 'continue', level: 0 };
   if (goal.id > 0) return { motion: 'step_out', level: goal.id - 1 };
   if (step === 'step_out') return undefined;
-  const unfinished = goal.base === origin.base && goal.line === origin.line && (detoured || interrupted);
+  const unfinished = goal.base === origin.base && goal.line === origin.line;
   return unfinished || goal.line === undefined ? { motion: step, level: 0 } : undefined;
 }

@@ -15,10 +15,20 @@ def shorten(name: str) -> str:
             name = name.replace(escape, text)
     name = re.sub(r"^<(.+?) as .+>(?=::)", r"\1", name).replace("(anonymous namespace)::", "")
     head, operator, tail = name.partition("operator")
+    head = _without(r"(?<=\w)\([^()]*\)( const)?", without_generics(head))
+    return head.lstrip(":") + operator + re.sub(r"(?<=.)\(.*", "", tail)
+
+
+def without_generics(name: str) -> str:
+    return _without(r"(?<=\w)<[^<>]*>", re.sub(r"<lambda\([^()]*\)>", "{lambda}", name.replace("->", "")))
+
+
+def _without(pattern: str, text: str) -> str:
+    """Removes nested brackets from the inside out."""
     count = 1
     while count:
-        head, count = re.subn(r"(?<=\w)<[^<>]*>|(?<=\w)\([^()]*\)( const)?|<lambda\([^()]*\)>::", "", head)
-    return head + operator + re.sub(r"(?<=.)\(.*", "", tail)
+        text, count = re.subn(pattern, "", text)
+    return text
 
 
 def rust_pattern(name: str) -> str:

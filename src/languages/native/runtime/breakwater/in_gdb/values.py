@@ -35,7 +35,7 @@ class GdbValue(Value):
         self._value = value
         self._type = value.type.strip_typedefs().unqualified()
         self.canonical = self._type.name or str(self._type)
-        self.size = self._type.sizeof
+        self.size = (self._type if general is None else general).sizeof
         self.kind = "char" if self.canonical == "char" else KINDS.get(self._type.code, "other")
         # Asking reads the whole value, which an aggregate may be too large for.
         if self.kind not in ("struct", "array") or value.address is None:
@@ -90,7 +90,7 @@ class GdbValue(Value):
         return _at(target, self.integer())
 
     def at(self, address: int) -> Value:
-        return _at(self._general or self._value.type, address)
+        return _at(self._value.type if self._general is None else self._general, address)
 
     def argument_at(self, index: int, address: int) -> Value:
         return _at(self._type.template_argument(index), address)

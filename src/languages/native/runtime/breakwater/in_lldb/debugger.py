@@ -55,7 +55,7 @@ class Lldb(Debugger):
         _check(error)
         self.pid = pid
         signals = self._process.GetUnixSignals()
-        for number in signals.get_unix_signals_list():
+        for number in map(signals.GetSignalAtIndex, range(signals.GetNumSignals())):
             if signals.GetSignalAsCString(number) not in ("SIGSTOP", "SIGTRAP"):
                 signals.SetShouldStop(number, False)
                 signals.SetShouldNotify(number, False)

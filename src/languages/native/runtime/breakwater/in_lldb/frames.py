@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import re
+import time
 
 import lldb
 
@@ -79,12 +80,13 @@ class LldbFrame(Frame):
         options.SetUnwindOnError(True)
         options.SetSuppressPersistentResult(True)
         options.SetLanguage(lldb.eLanguageTypeC_plus_plus_14 if self.is_rust() else lldb.eLanguageTypeUnknown)
+        deadline = time.monotonic() + seconds
         value = self.raw.EvaluateExpression(expression, options)
         error = value.GetError()
         if error.Success() or error.GetError() == NO_RESULT:
             return LldbValue(value)
         text = error.GetCString() or ""
-        if re.search(r"interrupted.*(SIGSTOP|timed out)|timed out", text) or error.GetError() == lldb.eExpressionTimedOut:
+        if "interrupted" in text and time.monotonic() >= deadline:
             raise Refusal("It did not finish in time, so the call was abandoned.", "timeout")
         if "interrupted" in text:
             raise Refusal("The call crashed, and was abandoned. The program is where it was.")

@@ -6,12 +6,12 @@ from typing import Iterator
 import lldb
 
 from ..model import Child, Container, Refusal, Value
+from ..names import without_generics
 
 MAX_COUNTED = 2000
 LOW_BITS = 0xFFFFFFFF
 #: Rust keeps the other variants of an enum around a `Vec` or a `String` in capacities from here on.
 CAPACITY_NICHE = 1 << 63
-CHARACTERS = (lldb.eBasicTypeChar, lldb.eBasicTypeChar32)
 #: Where libstdc++ keeps a container's size. LLDB's formatters would walk the container to find it.
 SIZE_PATHS = ("._M_impl._M_node._M_size", "._M_t._M_impl._M_node_count", "._M_h._M_element_count")
 
@@ -19,8 +19,9 @@ SIZE_PATHS = ("._M_impl._M_node._M_size", "._M_t._M_impl._M_node_count", "._M_h.
 class LldbValue(Value):
     def __init__(self, value: lldb.SBValue) -> None:
         self._declared = value.GetType()
-        if self._declared.IsReferenceType():
-            value = value.Dereference()
+        if self._declared.IsReferenceType() and value.GetError().Success():
+            address = value.GetNonSyntheticValue().GetData().GetAddress(lldb.SBError(), 0)
+            value = value.CreateValueFromAddress("value", address, self._declared.GetDereferencedType())
         self._value = value.GetNonSyntheticValue()
         self._type = self._value.GetType().GetCanonicalType().GetUnqualifiedType()
         self.canonical = self._type.GetName() or ""
@@ -81,7 +82,7 @@ class LldbValue(Value):
             if "" not in variants or 0 <= number - niche <= LOW_BITS:
                 chosen = variants.get(str(number & LOW_BITS), chosen)
         value = LldbValue(chosen.GetChildMemberWithName("value"))
-        return re.sub(r"<.*>|:\d+$", "", value.canonical).rpartition("::")[2], value
+        return without_generics(value.canonical).rpartition("::")[2], value
 
     def target(self) -> Value | None:
         if self.kind == "array":
@@ -140,7 +141,7 @@ def _kind(type: lldb.SBType) -> str:
         return "struct"
     if basic == lldb.eBasicTypeBool:
         return "bool"
-    if basic in CHARACTERS:
+    if type.GetName() in ("char", "char32_t"):
         return "char"
     return "int" if flags & lldb.eTypeIsInteger and not flags & lldb.eTypeIsEnumeration else "other"
 

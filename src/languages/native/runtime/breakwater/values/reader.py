@@ -15,6 +15,7 @@ LINE_CHARS = 160
 TEXT_PAGE = 2000
 CHILD_PAGE = 50
 NESTED_PAGE = 20
+LINE_PARTS = 20
 MAX_NESTING = 4
 MAX_C_STRING = 1 << 20
 OPTIMISED_OUT = "<optimized out>"
@@ -165,7 +166,7 @@ class Reader:
         """As many as fit, and whether that was all."""
         shown: list[str] = []
         for prefix, value in parts:
-            if room <= 0 or nesting >= MAX_NESTING or time.monotonic() > self._deadline:
+            if room <= 0 or len(shown) == LINE_PARTS or nesting >= MAX_NESTING or time.monotonic() > self._deadline:
                 return ", ".join([*shown, "…"]), False
             shown.append(prefix + self.line(value, room * 2 // 3, nesting + 1))
             room -= len(shown[-1]) + 2

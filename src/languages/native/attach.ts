@@ -15,7 +15,7 @@ import { findDebugger } from './toolchain.js';
 export async function attach(plan: AttachPlan, host: Host): Promise<void> {
   const options = readOptions(plan.options);
   const { target, binary } = plan.core === undefined ? runningProcess(plan) : coreDump(plan.core, plan);
-  const found = await findDebugger(options.debugger, plan, host);
+  const found = await findDebugger(options, plan, host);
   if (target.kind === 'attach') host.programStarted(target.pid);
   await connect(found, plan.env, {
     host,
@@ -28,7 +28,8 @@ export async function attach(plan: AttachPlan, host: Host): Promise<void> {
 }
 
 function runningProcess({ pid }: AttachPlan): { target: Target; binary: Binary } {
-  if (pid === undefined) throw unsupported('C, C++ and Rust have no debug port. Attach by pid, or to a core.');
+  if (pid === undefined)
+    throw unsupported('C, C++ and Rust have no debug port. Attach by pid, or to a core.');
   const binary = readBinary(`/proc/${pid}/exe`);
   if (!binary) throw refusedAccess(`the executable of process ${pid} cannot be read`, pid);
   return { target: { kind: 'attach', pid }, binary: { ...binary, file: realPath(binary.file) } };
@@ -37,7 +38,9 @@ function runningProcess({ pid }: AttachPlan): { target: Target; binary: Binary }
 function coreDump(given: string, { program, cwd }: AttachPlan): { target: Target; binary: Binary } {
   const core = path.resolve(cwd, given);
   if (!readElf(core)?.isCore) {
-    throw badInput(`${given} is no core dump. If systemd keeps it, write it out with: coredumpctl dump -o core`);
+    throw badInput(
+      `${given} is no core dump. If systemd keeps it, write it out with: coredumpctl dump -o core`,
+    );
   }
   const binary = program === undefined ? undefined : readBinary(path.resolve(cwd, program));
   if (!binary) throw badInput('program must be the executable that left this core dump.');

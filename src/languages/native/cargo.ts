@@ -41,7 +41,8 @@ export async function buildWithCargo(plan: Invocation, host: Host): Promise<[Inv
     programs.push(isTest ? { ...program, env: { ...TEST_ENV, ...program.env } } : program);
   }
   const [first = programs[0], ...later] = programs.length > 1 ? await withTests(programs, host) : programs;
-  if (!first) throw badInput(`${shellJoin(plan.argv)} ran no program for this machine, so there is none to debug.`);
+  if (!first)
+    throw badInput(`${shellJoin(plan.argv)} ran no program for this machine, so there is none to debug.`);
   return [first, ...later];
 }
 
@@ -49,7 +50,9 @@ export function cargoArguments([, ...args]: readonly string[]): { args: string[]
   const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   const at = own.findIndex((word) => /^(r|run|t|test)$/.test(word));
   if (at < 0 || own.includes('--doc')) {
-    throw badInput('Only cargo run and cargo test (without --doc) can be debugged. Or build first, and give the binary.');
+    throw badInput(
+      'Only cargo run and cargo test (without --doc) can be debugged. Or build first, and give the binary.',
+    );
   }
   const isTest = own[at]?.startsWith('t') === true;
   // Documentation tests are built and thrown away one by one, so they are left out.
@@ -85,7 +88,12 @@ async function withTests(programs: Invocation[], host: Host): Promise<Invocation
   const kept: Invocation[] = [];
   for (const program of programs) {
     const [file, ...args] = program.argv;
-    const { stdout } = await host.run({ file, args: [...args, '--list'], cwd: program.cwd, env: program.env });
+    const { stdout } = await host.run({
+      file,
+      args: [...args, '--list'],
+      cwd: program.cwd,
+      env: program.env,
+    });
     if (!/^0 tests, /m.test(stdout)) kept.push(program);
   }
   return kept;

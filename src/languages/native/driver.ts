@@ -104,7 +104,9 @@ export class NativeDriver implements Driver {
   setLineSites(file: string, sites: LineSite[]): Promise<Binding[]> {
     const { binary, host } = this.setup;
     if (sites.length > 0 && modified(file) > modified(binary.file)) {
-      host.note(`${path.basename(file)} is newer than the program. If it was edited, lines do not match: build again.`);
+      host.note(
+        `${path.basename(file)} is newer than the program. If it was edited, lines do not match: build again.`,
+      );
     }
     return this.#setSites(file, sites, 'the program has no code at or after this line (so far)');
   }
@@ -119,7 +121,8 @@ export class NativeDriver implements Driver {
 
   async setExceptions(mode: ExceptionMode): Promise<void> {
     this.#pilot.exceptions = mode;
-    if (this.setup.target.kind !== 'core') await this.#link.request('setExceptions', { mode }, LOAD_TIMEOUT_MS);
+    if (this.setup.target.kind !== 'core')
+      await this.#link.request('setExceptions', { mode }, LOAD_TIMEOUT_MS);
   }
 
   async resume(motion: Motion, thread: number): Promise<void> {
@@ -137,8 +140,12 @@ export class NativeDriver implements Driver {
     return this.#link.request('threads');
   }
 
-  async stack(thread: number, start: number, count: number): Promise<{ frames: NativeFrame[]; depth: number }> {
-    const stack = await this.#frames(thread, { start, count, measure: true });
+  async stack(
+    thread: number,
+    start: number,
+    count: number,
+  ): Promise<{ frames: NativeFrame[]; depth: number }> {
+    const stack = await this.#frames(thread, { start, count, measure: count > 1 });
     const [top] = stack.frames;
     if (top?.id === 0) top.line = this.#pilot.halts.get(thread)?.writtenAt ?? top.line;
     return stack;
@@ -152,8 +159,16 @@ export class NativeDriver implements Driver {
     return this.#link.request('arguments', at(frame));
   }
 
-  evaluate(expression: string, frame: DriverFrame, options: EvaluateOptions): Promise<Omit<Evaluation, 'expression'>> {
-    return this.#link.request('evaluate', { ...at(frame), expression, options }, options.timeoutMs + UNWIND_MS);
+  evaluate(
+    expression: string,
+    frame: DriverFrame,
+    options: EvaluateOptions,
+  ): Promise<Omit<Evaluation, 'expression'>> {
+    return this.#link.request(
+      'evaluate',
+      { ...at(frame), expression, options },
+      options.timeoutMs + UNWIND_MS,
+    );
   }
 
   test(expression: string, frame: DriverFrame): Promise<boolean> {
@@ -176,7 +191,12 @@ export class NativeDriver implements Driver {
     return readMemory(this.#link, await this.#addressOf(address, frame), start, count);
   }
 
-  async disassembly(address: string | undefined, frame: DriverFrame, start: number, count: number): Promise<string[]> {
+  async disassembly(
+    address: string | undefined,
+    frame: DriverFrame,
+    start: number,
+    count: number,
+  ): Promise<string[]> {
     const from = await this.#addressOf(address ?? frame.address ?? '0', frame);
     return disassemble(this.#link, { from, current: frame.address, start, count });
   }
@@ -194,12 +214,16 @@ export class NativeDriver implements Driver {
       thread,
       ...page,
     });
-    return { frames: frames.map((frame, index) => this.setup.sources.toFrame(frame, thread, page.start + index)), depth };
+    return {
+      frames: frames.map((frame, index) => this.setup.sources.toFrame(frame, thread, page.start + index)),
+      depth,
+    };
   }
 
   async #setSites(group: string, sites: (LineSite | FunctionSite)[], absent: string): Promise<Binding[]> {
     const { sources, binary, target } = this.setup;
-    if (target.kind === 'core') return sites.map(() => ({ verified: false, message: 'a core dump cannot run' }));
+    if (target.kind === 'core')
+      return sites.map(() => ({ verified: false, message: 'a core dump cannot run' }));
     const specs = sites.map((site) => ({
       ...site,
       place: { ...site.place, file: site.place.file && sources.paths.toRemote(site.place.file) },
@@ -208,7 +232,11 @@ export class NativeDriver implements Driver {
     const message = binary.hasDebugInfo
       ? `${absent}; check that it is compiled in, with debug information`
       : `the program has no debug information. ${rebuildAdvice(binary.language)}`;
-    const bindings = await this.#link.request<Binding[]>('setSites', { group, sites: specs }, LOAD_TIMEOUT_MS);
+    const bindings = await this.#link.request<Binding[]>(
+      'setSites',
+      { group, sites: specs },
+      LOAD_TIMEOUT_MS,
+    );
     return bindings.map((binding) => (binding.verified ? this.#toLocal(binding) : { message, ...binding }));
   }
 

@@ -45,7 +45,8 @@ function parse(descriptor: number, wanted: readonly string[]): Elf | undefined {
     const start = table.readUInt32LE(at);
     const name = names.slice(start, names.indexOf('\0', start));
     elf.sections.add(name);
-    if (wanted.includes(name) && !(table.readUInt32LE(at + 8) & FLAG_COMPRESSED)) elf.text.set(name, content(at));
+    if (wanted.includes(name) && !(table.readUInt32LE(at + 8) & FLAG_COMPRESSED))
+      elf.text.set(name, content(at));
   }
   return elf;
 }

@@ -7,6 +7,7 @@ import { selfTests } from './self-tests.js';
 export const native: Language = {
   name: 'native',
   aliases: ['c', 'cpp', 'c++', 'rust'],
+  lastResort: true,
   extensions: ['.c', '.h', '.cc', '.cpp', '.cxx', '.hh', '.hpp', '.hxx', '.rs'],
 
   recognises(invocation) {

@@ -15,7 +15,8 @@ import { findDebugger } from './toolchain.js';
 
 /** GDB cannot record the vector instructions in glibc's string functions, nor the one in its lazy binder. */
 const RECORDABLE = {
-  GLIBC_TUNABLES: 'glibc.cpu.hwcaps=-AVX,-AVX2,-AVX512F,-AVX512VL,-AVX512BW,-AVX512DQ,-AVX512CD,-BMI2,-XSAVEC,-AVX_Fast_Unaligned_Load',
+  GLIBC_TUNABLES:
+    'glibc.cpu.hwcaps=-AVX,-AVX2,-AVX512F,-AVX512VL,-AVX512BW,-AVX512DQ,-AVX512CD,-BMI2,-XSAVEC,-AVX_Fast_Unaligned_Load',
   LD_BIND_NOW: '1',
 };
 
@@ -23,7 +24,7 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const options = readOptions(plan.options);
   const isCargo = commandName(plan.argv[0]) === 'cargo';
   if (isCargo) host.identify('rust');
-  const found = await findDebugger(options.debugger, plan, host);
+  const found = await findDebugger(options, plan, host);
   const [first, ...later] = isCargo ? await buildWithCargo(plan, host) : [plan];
 
   async function run({ argv, cwd, env }: Invocation): Promise<void> {
@@ -58,7 +59,9 @@ function binaryOf(invocation: Invocation): Binary {
   const [word] = invocation.argv;
   const file = findExecutable(word, invocation);
   if (file === undefined) {
-    const cause = existsSync(path.resolve(invocation.cwd, word)) ? 'is not an executable on PATH' : 'does not exist';
+    const cause = existsSync(path.resolve(invocation.cwd, word))
+      ? 'is not an executable on PATH'
+      : 'does not exist';
     throw badInput(`${word} ${cause}. Build the program and give its path, as in: gcc -g main.c && ./a.out`);
   }
   const binary = readBinary(file);

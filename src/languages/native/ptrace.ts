@@ -1,7 +1,8 @@
 import { debuggerError, isKind } from '../../protocol/errors.js';
 import { readHead } from '../shared/executables.js';
 
-const REFUSAL = /not permitted|ptrace|already (being )?(traced|debugged)|could not trace|lost connection|attach failed/i;
+const REFUSAL =
+  /not permitted|ptrace|already (being )?(traced|debugged)|could not trace|lost connection|attach failed/i;
 
 /** If the error says that the kernel would not let the debugger trace, one with the remedy; else itself. */
 export function explainRefusal(error: unknown, pid: number | undefined): unknown {
@@ -18,7 +19,15 @@ export function refusedAccess(cause: string, pid: number | undefined): Error {
   return debuggerError(`The system refused ptrace (${cause.replace(/\.$/, '')}). ${advice}`);
 }
 
-export function remedy({ tracer, scope, attaching }: { tracer: number; scope: number; attaching: boolean }): string {
+export function remedy({
+  tracer,
+  scope,
+  attaching,
+}: {
+  tracer: number;
+  scope: number;
+  attaching: boolean;
+}): string {
   if (tracer > 0) return `Process ${tracer} is tracing it already: close that debugger first.`;
   if (scope === 3) return 'kernel.yama.ptrace_scope is 3, which forbids all debugging until the next boot.';
   if (scope > (attaching ? 0 : 1)) {
@@ -26,5 +35,7 @@ export function remedy({ tracer, scope, attaching }: { tracer: number; scope: nu
     return `kernel.yama.ptrace_scope is ${scope}. Run: sudo sysctl kernel.yama.ptrace_scope=0${otherwise}.`;
   }
   const container = 'start the container with --cap-add=SYS_PTRACE';
-  return attaching ? `Run Breakwater as the user who owns the process, or ${container}.` : `If this is a container, ${container}.`;
+  return attaching
+    ? `Run Breakwater as the user who owns the process, or ${container}.`
+    : `If this is a container, ${container}.`;
 }

@@ -27,6 +27,12 @@ export function selfTests(): SelfTest[] {
   return [
     test('c', 'main.c', C_PROGRAM, 'cc', installCommand({ apt: 'gcc', dnf: 'gcc', brew: 'gcc' })),
     test('cpp', 'main.cpp', C_PROGRAM, 'c++', installCommand({ apt: 'g++', dnf: 'gcc-c++', brew: 'gcc' })),
-    test('rust', 'main.rs', RUST_PROGRAM, 'rustc', installCommand({ apt: 'cargo', dnf: 'cargo', brew: 'rust' })),
+    test(
+      'rust',
+      'main.rs',
+      RUST_PROGRAM,
+      'rustc',
+      installCommand({ apt: 'cargo', dnf: 'cargo', brew: 'rust' }),
+    ),
   ];
 }

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { missingTool, unsupported } from '../../protocol/errors.js';
+import { badInput, missingTool, unsupported } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
 import { realPath } from '../../support/paths.js';
 import type { Host } from '../language.js';
@@ -12,7 +12,7 @@ import { provision } from '../shared/provision.js';
 import type { Flavour } from './flavour.js';
 import { gdb } from './gdb.js';
 import { lldb } from './lldb.js';
-import type { DebuggerName } from './options.js';
+import type { NativeOptions } from './options.js';
 import { installDebugger } from './self-tests.js';
 
 export interface Debugger {
@@ -24,9 +24,18 @@ const PROBE_TIMEOUT_MS = 60_000;
 const LLDB_NAMES = ['lldb-dap', ...[24, 23, 22, 21, 20, 19].map((version) => `lldb-dap-${version}`)];
 
 /** GDB comes first: it can record, watch any amount of memory, and read Rust's syntax. */
-export async function findDebugger(wanted: DebuggerName | undefined, lookup: Lookup, host: Host): Promise<Debugger> {
+export async function findDebugger(options: NativeOptions, lookup: Lookup, host: Host): Promise<Debugger> {
   if (process.platform !== 'linux') {
-    throw unsupported('C, C++ and Rust can be debugged on Linux only. Run Breakwater in a Linux container or VM.');
+    throw unsupported(
+      'C, C++ and Rust can be debugged on Linux only. Run Breakwater in a Linux container or VM.',
+    );
+  }
+  const wanted = options.debugger;
+  if (options.file !== undefined) {
+    const file = findExecutable(options.file, lookup);
+    if (file === undefined)
+      throw badInput(`${options.file} is no executable. Correct it in adapter_options.`);
+    return { flavour: wanted === 'gdb' ? gdb : lldb, file };
   }
   const unfit: string[] = [];
   for (const file of wanted === 'lldb' ? [] : everyOnPath('gdb', lookup)) {
@@ -62,7 +71,10 @@ async function speaksDap(file: string, env: Environment, host: Host): Promise<bo
   const key = createHash('sha256').update(`${file} ${size} ${mtimeMs}`).digest('hex').slice(0, 16);
   const folder = await provision(host.settings.cacheDir, `gdb-probe-${key}`, async (staging) => {
     const args = ['-nx', '-batch', '-ex', 'python import gdb.dap.server; print("speaks DAP")'];
-    const { stdout } = await host.run({ file, args, cwd: host.scratch, env: debuggerEnv(env) }, PROBE_TIMEOUT_MS);
+    const { stdout } = await host.run(
+      { file, args, cwd: host.scratch, env: debuggerEnv(env) },
+      PROBE_TIMEOUT_MS,
+    );
     await writeFile(path.join(staging, 'answer'), stdout);
   });
   return (await readFile(path.join(folder, 'answer'), 'utf8')).includes('speaks DAP');

@@ -12,6 +12,7 @@ import subprocess
 
 from ..model import Json
 
+PR_SET_PDEATHSIG = 1
 PR_SET_PTRACER = 0x59616D61
 ADDR_NO_RANDOMIZE = 0x0040000
 STDIO = (3, 4, 5)
@@ -26,6 +27,8 @@ class Child:
         def prepare() -> None:
             # lldb-server is a sibling, which Yama would not let attach.
             libc.prctl(PR_SET_PTRACER, ctypes.c_ulong(debugger), 0, 0, 0)
+            # Left alone with breakpoints in its code, the program must not run on.
+            libc.prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL), 0, 0, 0)
             # As under any debugger, addresses are the same in every run.
             libc.personality(ADDR_NO_RANDOMIZE)
             signal.pthread_sigmask(signal.SIG_SETMASK, [])

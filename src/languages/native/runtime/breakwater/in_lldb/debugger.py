@@ -54,12 +54,6 @@ class Lldb(Debugger):
             self._process = self._target.Attach(lldb.SBAttachInfo(pid), error)
         _check(error)
         self.pid = pid
-        signals = self._process.GetUnixSignals()
-        for number in map(signals.GetSignalAtIndex, range(signals.GetNumSignals())):
-            if signals.GetSignalAsCString(number) not in ("SIGSTOP", "SIGTRAP"):
-                signals.SetShouldStop(number, False)
-                signals.SetShouldNotify(number, False)
-                signals.SetShouldSuppress(number, False)
 
     def open_core(self, core: str, program: str) -> Halt:
         self._target, error = self._debugger.CreateTarget(program), lldb.SBError()
@@ -122,8 +116,12 @@ class Lldb(Debugger):
 
     def stop_at_crashes(self, stop: bool) -> None:
         signals = self._process.GetUnixSignals()
-        for name in CRASH_SIGNALS:
-            signals.SetShouldStop(signals.GetSignalNumberFromName(name), stop)
+        for number in map(signals.GetSignalAtIndex, range(signals.GetNumSignals())):
+            name = signals.GetSignalAsCString(number)
+            if name not in ("SIGSTOP", "SIGTRAP"):
+                signals.SetShouldStop(number, stop and name in CRASH_SIGNALS)
+                signals.SetShouldNotify(number, stop and name in CRASH_SIGNALS)
+                signals.SetShouldSuppress(number, False)
 
     def break_at_line(self, file: str, line: int, on_pass: OnPass) -> Trap:
         trap = CodeTrap(self._target.BreakpointCreateByLocation(file, line), on_pass)

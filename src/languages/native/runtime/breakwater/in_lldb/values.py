@@ -13,7 +13,7 @@ LOW_BITS = 0xFFFFFFFF
 #: Rust keeps the other variants of an enum around a `Vec` or a `String` in capacities from here on.
 CAPACITY_NICHE = 1 << 63
 #: Where libstdc++ keeps a container's size. LLDB's formatters would walk the container to find it.
-SIZE_PATHS = ("._M_impl._M_node._M_size", "._M_t._M_impl._M_node_count", "._M_h._M_element_count")
+SIZE_PATHS = ("._M_impl._M_node._M_size", "._M_t._M_impl._M_node_count")
 
 
 class LldbValue(Value):

@@ -1,20 +1,22 @@
-"""C and C++ structs. libstdc++'s flat types are read directly; linked ones go through the debugger's formatters."""
+"""C and C++ structs. libstdc++'s simple layouts are read directly; the rest go through the debugger's formatters."""
 
 from __future__ import annotations
 
 import re
 from itertools import islice
+from typing import Iterator
 
-from ..model import Value
-from .shapes import Invalid, Items, Leaf, Pointer, Record, Shape, Text
+from ..model import Debugger, Value
+from .shapes import Entry, Invalid, Items, Leaf, Pointer, Record, Shape, Text
 from .shapes import contiguous, field, first_of_kind, plausible, pointee
 
 
-def shape(value: Value) -> Shape:
+def shape(value: Value, debugger: Debugger) -> Shape:
     match = re.match(r"std::(?:__\w+::)?(\w+)<\s*(\w*)", value.canonical)
     if match:
         try:
-            known = _flat(value, *match.groups())
+            name, argument = match.groups()
+            known = _hashed(value, name, debugger) if name.startswith("unordered_") else _flat(value, name, argument)
         except LookupError:
             known = None  # Another standard library's layout.
         known = known or _linked(value, match.group(1))
@@ -47,6 +49,22 @@ def _flat(value: Value, name: str, argument: str) -> Shape | None:
         engaged = field(value, "_M_engaged").integer()
         return Record("optional", [("0", field(value, "_M_value"))]) if engaged else Leaf("nullopt")
     return None
+
+
+def _hashed(value: Value, name: str, debugger: Debugger) -> Shape:
+    """LLDB's formatter finds nothing in the tables that GCC compiles."""
+    table = field(value, "_M_h")
+    size = plausible(field(table, "_M_element_count").integer())
+
+    def entries() -> Iterator[Entry]:
+        # Each node holds the next one's address, and then its element.
+        node = field(table, "_M_nxt").integer()
+        while node:
+            item = table.argument_at(1, node + 8)
+            yield (field(item, "first"), field(item, "second")) if name.endswith("map") else (None, item)
+            node = debugger.word(node)
+
+    return Items(size, lambda start: islice(entries(), start, size), "{}")
 
 
 def _bare(pointer: Value) -> str:

@@ -46,7 +46,7 @@ class Reader:
     def shape(self, value: Value) -> Shape:
         value = self.unwrap(value)
         if value.kind == "struct":
-            return rust.shape(value, self.debugger) if self.is_rust else cpp.shape(value)
+            return rust.shape(value, self.debugger) if self.is_rust else cpp.shape(value, self.debugger)
         if value.kind == "array":
             return self._array(value)
         if value.kind == "pointer":

@@ -37,6 +37,7 @@ export class Pauses {
   #state: State = { is: 'running' };
   #pauseWanted: NodeJS.Timeout | undefined;
   #skipsInternals = false;
+  readonly #causes: Cause[] = [];
 
   constructor(private readonly tools: Tools) {
     void tools.cdp.closed.then(() => clearInterval(this.#pauseWanted));
@@ -78,12 +79,18 @@ export class Pauses {
     else this.tools.cdp.post('Debugger.resume');
   }
 
-  async take(paused: Paused, causes: Cause[]): Promise<void> {
-    const { agent, breakpoints, exceptions, cdp } = this.tools;
+  note(cause: Cause): void {
+    this.#causes.push(cause);
+  }
+
+  async take(paused: Paused): Promise<void> {
+    const { agent, breakpoints, exceptions, spots, cdp } = this.tools;
+    await breakpoints.settled();
+    await spots.runWithheld(paused);
+    const causes = this.#causes.splice(0);
     const has = (kind: Cause['kind']): boolean => causes.some((cause) => cause.kind === kind);
     const [top] = paused.callFrames;
     const thrown = paused.reason === 'exception' || paused.reason === 'promiseRejection';
-    await breakpoints.settled();
     if (thrown) exceptions.capture(paused);
     if (has('traced return') && top?.returnValue) {
       agent
@@ -93,7 +100,7 @@ export class Pauses {
     if (has('failure') && (await this.#stopAtFailure())) return;
     if (thrown && exceptions.stopsAt(paused)) return this.#stopAtThrow(paused);
     const sites = causes.filter((cause) => cause.kind === 'site');
-    if (sites.length > 0) {
+    if (sites.length > 0 && !thrown) {
       const reached = { sites: sites.map(({ site }) => site), probes: sites.flatMap(({ probes }) => probes) };
       return this.#stop({ reason: 'breakpoint', ...reached }, paused);
     }
@@ -146,9 +153,7 @@ export class Pauses {
   async #atDebuggerStatement({ callFrames: [top] }: Paused): Promise<boolean> {
     const script = top && this.tools.scripts.get(top.location.scriptId);
     if (!top || !script?.file) return false;
-    const text = await script.text();
-    const offset = text.offset(top.location);
-    return /^debugger\b/.test(text.source.slice(offset, offset + 10));
+    return (await script.text()).hasWordAt(top.location, 'debugger');
   }
 
   #stop(halt: Halt, paused: Paused): Promise<void> {

@@ -27,7 +27,10 @@ const RUNNERS: { url: RegExp; hooks: Hook[] }[] = [
     hooks: [
       { at: /failTask\(test\.result, (\w+)/g, run: '!test.fails && $.testFailed($1)' },
       { at: /failTask\(suite\.result, (\w+)/g, run: '$.testFailed($1)' },
-      { at: /(?<=const error = )processError\((e)\);\s+file\.result/g, run: '$.testFailed($1)' },
+      {
+        at: /const errors? = (?:e instanceof AggregateError|processError\(e\);\s+file\.result)/g,
+        run: '$.testFailed(e)',
+      },
       { at: /timer\.unref\?\.\(\)/g, run: '$.clock.spare(timer)' },
       { at: /if \(now(?:\$\d)?\(\) - startTime >= timeout\)/g, run: 'void (timeout += $.clock.stoppedMs)' },
     ],

@@ -105,6 +105,11 @@ export class ScriptText {
     return { lineNumber: line + this.origin.startLine, columnNumber: Math.max(column, 0) };
   }
 
+  hasWordAt(position: Position, word: string): boolean {
+    const offset = this.offset(position);
+    return this.source.startsWith(word, offset) && !/[\w$]/.test(this.source.charAt(offset + word.length));
+  }
+
   offset({ lineNumber, columnNumber = 0 }: Position): number {
     const line = lineNumber - this.origin.startLine;
     return (this.#lineStarts[line] ?? 0) + columnNumber - (line === 0 ? this.origin.startColumn : 0);

@@ -17,6 +17,8 @@ export interface NodeTarget {
   toLocal: ToLocal;
   /** For a worker thread. A process is named by its script and pid. */
   name?: string;
+  /** The inspector's port was opened for this session, and closes with it. */
+  closesInspector?: boolean;
 }
 
 export interface NodeEvaluateArguments extends Page {
@@ -111,6 +113,7 @@ export class NodeSession extends DebugSession {
       bound: (site) => send('breakpoint', { reason: 'changed', breakpoint: toDapBreakpoint(site) }),
       loaded: (file) => send('loadedSource', { reason: 'new', source: { path: file } }),
       compileFailed: (words) => send('compileFailed', { words }),
+      exiting: (exitCode) => target.name ?? send('exited', { exitCode }),
       problem: (output) => send('output', { category: 'console', output }),
     });
     void target.cdp.closed.then(() => setImmediate(() => this.stop()));
@@ -135,7 +138,7 @@ export class NodeSession extends DebugSession {
   async #attach({ stopOnEntry }: { stopOnEntry?: boolean }): Promise<void> {
     if (stopOnEntry) this.#thread.breakpoints.stopAtEntry();
     const { pid, script } = await this.#thread.open();
-    this.#name = `${this.target.name ?? path.basename(script ?? 'node')} (pid ${pid})`;
+    this.#name = this.target.name ?? `${path.basename(script ?? 'node')} (pid ${pid})`;
     this.sendEvent(new InitializedEvent());
   }
 
@@ -144,7 +147,7 @@ export class NodeSession extends DebugSession {
       this.#thread.agent.tell('end()');
       await this.target.cdp.closed;
     } else {
-      await within(this.#thread.leave(), BLOCKED_MS);
+      await within(this.#thread.leave(this.target.closesInspector), BLOCKED_MS);
     }
   }
 

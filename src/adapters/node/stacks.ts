@@ -23,9 +23,7 @@ export function rawFrame({ functionName, location }: Debugger.CallFrame): RawFra
 export function rawStack({ callFrames, asyncStackTrace }: Paused): RawStack {
   const earlier: RawFrame[] = [];
   for (let part = asyncStackTrace; part; part = part.parent) {
-    // The call that awaited is listed once more, as the first frame of what came before the await.
-    const repeats = /^(await|async function)$/.test(part.description ?? '') ? 1 : 0;
-    for (const frame of part.callFrames.slice(repeats)) {
+    for (const frame of part.callFrames) {
       earlier.push([frame.functionName, frame.scriptId, frame.lineNumber, frame.columnNumber]);
     }
   }

@@ -7,6 +7,7 @@ import type { Page } from './agent/contract.js';
 import { syntaxErrorIn } from './conditions.js';
 import type { Scripts } from './script.js';
 import { scopesOf, type ShownFrame } from './stacks.js';
+import type { FunctionOutline } from './syntax.js';
 
 /** Evaluates text with the frame's variables in scope, and assigns to them too. */
 const IN_FRAME = '(__source) => eval(__source)';
@@ -24,22 +25,19 @@ export class StopView {
     private readonly scripts: Scripts,
   ) {}
 
-  variables(index: number, which: 'locals' | 'globals'): Promise<Variable[]> {
+  async variables(index: number, which: 'locals' | 'globals'): Promise<Variable[]> {
     const live = this.#select(index);
-    return live && this.#touched
-      ? this.agent.askInFrame(live.callFrameId, `variables('${which}', ${IN_FRAME})`)
-      : this.agent.ask(`variables('${which}')`);
+    const all = await (live && this.#touched
+      ? this.agent.askInFrame<Variable[]>(live.callFrameId, `variables('${which}', ${IN_FRAME})`)
+      : this.agent.ask<Variable[]>(`variables('${which}')`));
+    // Runners and emitters give every callback a `this`, which few use.
+    const unused =
+      all.some(({ name }) => name === 'this') && (await this.#functionOf(index))?.usesThis === false;
+    return unused ? all.filter(({ name }) => name !== 'this') : all;
   }
 
   async argumentsOf(index: number): Promise<string | undefined> {
-    const [, scriptId = '', lineNumber = 0, columnNumber] = this.frames[index]?.raw ?? [];
-    const script = this.scripts.get(scriptId);
-    if (!script?.user) return undefined;
-    const offset = (await script.text()).offset({ lineNumber, columnNumber });
-    // Inner functions are listed before the ones around them.
-    const within = (await script.outline()).functions.find(
-      ({ start, end }) => start <= offset && offset <= end,
-    );
+    const within = this.frames[index]?.library ? undefined : await this.#functionOf(index);
     if (!within?.parameters.length) return undefined;
     this.#select(index);
     return this.agent.ask(`summary(${JSON.stringify(within.parameters)})`);
@@ -72,6 +70,15 @@ export class StopView {
         ? 'await cannot finish while the program is paused. Evaluate the promise itself, or step over the await.'
         : result.error,
     );
+  }
+
+  async #functionOf(index: number): Promise<FunctionOutline | undefined> {
+    const [, scriptId = '', lineNumber = 0, columnNumber] = this.frames[index]?.raw ?? [];
+    const script = this.scripts.get(scriptId);
+    if (!script?.user) return undefined;
+    const offset = (await script.text()).offset({ lineNumber, columnNumber });
+    // Inner functions are listed before the ones around them.
+    return (await script.outline()).functions.find(({ start, end }) => start <= offset && offset <= end);
   }
 
   /** Requests run in order, so the agent has the frame before whatever is asked next. */

@@ -12,6 +12,7 @@ export interface FunctionOutline {
   entry: number;
   /** Its first statement is a loop, so that offset is passed many times a call. */
   loopsAtEntry: boolean;
+  usesThis: boolean;
   async: boolean;
   generator: boolean;
 }
@@ -30,7 +31,7 @@ export function outlineOf(source: string): Outline {
   const functions: FunctionOutline[] = [];
   if (!program) return { functions, statements: [] };
   fullAncestor(program, (node, _state, ancestors) => {
-    if (FUNCTIONS.includes(node.type)) functions.push(describe(node as FunctionNode, ancestors));
+    if (FUNCTIONS.includes(node.type)) functions.push(describe(node as FunctionNode, ancestors, source));
   });
   return { functions, statements: program.body.filter(acts).map(({ start }) => start) };
 }
@@ -49,7 +50,7 @@ function acts(node: AnyNode | null | undefined): boolean {
   return !!node && !INERT.test(node.type) && !('directive' in node);
 }
 
-function describe(node: FunctionNode, ancestors: AnyNode[]): FunctionOutline {
+function describe(node: FunctionNode, ancestors: AnyNode[], source: string): FunctionOutline {
   const first = node.body.type === 'BlockStatement' ? node.body.body.find(acts) : undefined;
   const loop =
     /^(While|DoWhile)Statement$/.test(first?.type ?? '') || (first?.type === 'ForStatement' && !first.init);
@@ -62,6 +63,7 @@ function describe(node: FunctionNode, ancestors: AnyNode[]): FunctionOutline {
     end: node.end,
     entry: (iterated ?? node.body).start,
     loopsAtEntry: loop,
+    usesThis: /\b(this|super)\b/.test(source.slice(node.start, node.end)),
     async: node.async,
     generator: node.generator,
   };

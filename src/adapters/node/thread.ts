@@ -3,7 +3,6 @@ import type { ProbeEvent } from '../../protocol/breakpoints.js';
 import { messageOf } from '../../protocol/errors.js';
 import { ignore } from '../../support/async.js';
 import { AgentLink, type Identity } from './agent-link.js';
-import type { Cause } from './agent/contract.js';
 import { Breakpoints, type BreakpointEvents } from './breakpoints.js';
 import type { Cdp } from './cdp.js';
 import { Exceptions } from './exceptions.js';
@@ -17,6 +16,7 @@ export interface ThreadEvents extends BreakpointEvents {
   stopped(halt: Halt): void;
   probes(events: ProbeEvent[]): void;
   compileFailed(words: string): void;
+  exiting(code: number): void;
   problem(text: string): void;
 }
 
@@ -29,8 +29,8 @@ export class Thread {
   readonly breakpoints: Breakpoints;
   readonly exceptions: Exceptions;
   readonly pauses: Pauses;
-  #causes: Cause[] = [];
   #sawUserCode = false;
+  #exitCode: number | undefined;
 
   constructor(
     private readonly cdp: Cdp,
@@ -39,7 +39,7 @@ export class Thread {
   ) {
     const { scripts } = this;
     const agent = (this.agent = new AgentLink(cdp));
-    const spots = new Spots(cdp);
+    const spots = new Spots(cdp, agent, scripts);
     const breakpoints = (this.breakpoints = new Breakpoints(scripts, spots, agent, events));
     const exceptions = (this.exceptions = new Exceptions(cdp, agent, scripts));
     const stacks = new Stacks(scripts, toLocal);
@@ -52,7 +52,8 @@ export class Thread {
     cdp.on('Debugger.paused', (paused: Paused) => this.#onPaused(paused));
     const installed = this.agent.install((notice) => {
       if (notice.kind === 'probes') this.events.probes(notice.events);
-      else this.#causes.push(notice);
+      else if (notice.kind === 'exit') this.#exitCode = notice.code;
+      else this.pauses.note(notice);
     });
     cdp.post('Debugger.enable', { maxScriptsCacheSize: 0 });
     this.breakpoints.updateGate();
@@ -66,9 +67,9 @@ export class Thread {
   }
 
   /** Takes everything out of the thread, and leaves it running. */
-  async leave(): Promise<void> {
+  async leave(closeInspector = false): Promise<void> {
     this.agent.tell('flush()');
-    this.agent.tell('uninstall()');
+    this.agent.tell(`uninstall(${String(closeInspector)})`);
     await this.cdp.request('Debugger.disable').catch(ignore);
     this.cdp.close();
   }
@@ -86,10 +87,12 @@ export class Thread {
   }
 
   #onPaused(paused: Paused): void {
-    const causes = this.#causes.splice(0);
-    // Node would wait for the debugger to go, and say so on stderr.
-    if (causes.some(({ kind }) => kind === 'exit')) return void this.leave();
-    this.pauses.take(paused, causes).catch((error: unknown) => {
+    if (this.#exitCode !== undefined) {
+      this.events.exiting(this.#exitCode);
+      // Node would wait at the exit for the debugger to go, and say so on stderr.
+      return void this.leave();
+    }
+    this.pauses.take(paused).catch((error: unknown) => {
       this.events.problem(`a pause could not be read: ${messageOf(error)}`);
       this.cdp.post('Debugger.resume');
     });

@@ -1,33 +1,46 @@
-import { get } from 'node:http';
-import { isIPv6 } from 'node:net';
 import { overWebSocket } from '../../adapters/node/transports.js';
 import { programOf, signalIfSame, startTimeOf } from '../../containment/identity.js';
 import { listeningPorts } from '../../containment/ports.js';
 import { badInput, messageOf, unsupported } from '../../protocol/errors.js';
-import { ignore } from '../../support/async.js';
-import { poll, TIMED_OUT } from '../../support/deadline.js';
+import { poll, TIMED_OUT, within } from '../../support/deadline.js';
 import type { AttachPlan, Host } from '../language.js';
 import { PathMap } from '../shared/path-map.js';
 import { isNode } from './commands.js';
 import { joinProcess } from './driver.js';
+import { inspectorUrl, ownInspector } from './inspector-port.js';
+import { isInspectFlag } from './node-arguments.js';
+
+interface Inspector {
+  url: string;
+  /** We had it opened, so we close it again: an open one lets any local user run code. */
+  ours: boolean;
+}
 
 const DEFAULT_PORT = 9229;
-const ANSWER_MS = 3000;
-const OPEN_MS = 8000;
+const OPEN_MS = 6000;
+
+/** Node has one port to try, so a process that kept it would lock out every other. */
+const MOVE_TO_A_FREE_PORT = `{
+  const inspector = (process.getBuiltinModule ?? require)('node:inspector'), port = process.debugPort;
+  inspector.close();
+  inspector.open(0, '127.0.0.1');
+  process.debugPort = port;
+}`;
 
 export async function attach(plan: AttachPlan, host: Host): Promise<void> {
   if (plan.core) throw unsupported('Node has no core-file debugging. Attach to the living process by pid.');
-  const url = plan.pid === undefined ? await urlByPort(plan) : await urlByPid(plan.pid, plan.pidStart, host);
+  const { url, ours } =
+    plan.pid === undefined ? await byPort(plan) : await byPid(plan.pid, plan.pidStart, host);
   const cdp = await overWebSocket(url, host.settings.startTimeoutMs);
   host.defer(() => cdp.close());
   const paths = new PathMap(plan.pathMappings);
   if (plan.pid !== undefined) host.programStarted(plan.pid);
-  await joinProcess(host, { cdp, toLocal: (file) => paths.toLocal(file) });
+  await joinProcess(host, { cdp, toLocal: (file) => paths.toLocal(file), closesInspector: ours });
 }
 
-async function urlByPort({ host = '127.0.0.1', port = DEFAULT_PORT }: AttachPlan): Promise<string> {
+async function byPort({ host = '127.0.0.1', port = DEFAULT_PORT }: AttachPlan): Promise<Inspector> {
   try {
-    return await inspectorUrl(host, port);
+    return { url: await inspectorUrl(host, port), ours: false };
   } catch (error) {
     throw badInput(
       `No Node inspector answers at ${host}:${port} (${messageOf(error)}). Start the program with node --inspect=${port}, or attach by pid.`,
@@ -35,7 +48,7 @@ async function urlByPort({ host = '127.0.0.1', port = DEFAULT_PORT }: AttachPlan
   }
 }
 
-async function urlByPid(pid: number, pidStart: string | undefined, host: Host): Promise<string> {
+async function byPid(pid: number, pidStart: string | undefined, host: Host): Promise<Inspector> {
   const start = pidStart ?? startTimeOf(pid);
   const program = programOf(pid);
   if (!start || !program) throw badInput(`There is no process ${pid}. Check the pid.`);
@@ -46,50 +59,43 @@ async function urlByPid(pid: number, pidStart: string | undefined, host: Host): 
       `Process ${pid} is ${executable || 'unreadable'}, not Node. Give the pid of the node process itself, which may be its child.`,
     );
   }
-  const before = listeningPorts(pid).map(({ port }) => port);
-  const usual = await ownInspector(pid, (port) => port === DEFAULT_PORT);
-  if (usual) return usual;
-  const flagged = program.argv.some((word) => /^--inspect(-brk|-wait)?(=|$)/.test(word));
-  const open = flagged ? await ownInspector(pid, () => true) : undefined;
-  if (open) return open;
-  if (!signalIfSame(pid, start, 'SIGUSR1')) {
+  if (program.argv.includes('--disable-sigusr1') && !program.argv.some(isInspectFlag)) {
+    throw badInput(`Process ${pid} runs with --disable-sigusr1. Start it without that, or with --inspect.`);
+  }
+  const open = await ownInspector(pid, (port) => port === DEFAULT_PORT || program.argv.some(isInspectFlag));
+  if (open) return { url: open, ours: false };
+
+  const opened = await nextInspector(pid, host, () => {
+    if (signalIfSame(pid, start, 'SIGUSR1')) return;
     throw badInput(
       `Process ${pid} could not be signalled. It has ended, belongs to another user, or runs Breakwater itself.`,
     );
-  }
+  });
+  if (opened) return { url: await moved(opened, pid, host), ours: true };
   // The program's own ports are asked last, for an inspector that was open all along.
-  const options = { timeoutMs: OPEN_MS, intervalMs: 20, signal: host.signal };
-  const chosen = program.argv.some((word) => word.startsWith('--inspect-port'));
-  const opened = await poll(() => ownInspector(pid, (port) => chosen || !before.includes(port)), options);
-  const url = opened === TIMED_OUT ? await ownInspector(pid, () => true) : opened;
-  if (url) return url;
+  const earlier = await ownInspector(pid, () => true);
+  if (earlier) return { url: earlier, ours: false };
   throw badInput(
-    `Process ${pid} did not open its inspector. Most likely another process holds port ${DEFAULT_PORT}, the only one that Node tries; ` +
-      'or the program handles SIGUSR1 itself. Free that port, or start the program with --inspect-port=0.',
+    `Process ${pid} did not open its inspector. Most likely another process holds the one port that Node tries (${DEFAULT_PORT}, or its --inspect-port); ` +
+      'or the program handles SIGUSR1 itself, or is blocked outside JavaScript. Free that port, or start the program with --inspect-port=0.',
   );
 }
 
-/** Only ports that this very process listens on are asked. */
-async function ownInspector(pid: number, wanted: (port: number) => boolean): Promise<string | undefined> {
-  const loopback: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
-  const listeners = listeningPorts(pid).filter(({ port }) => wanted(port));
-  const urls = listeners.map(({ host, port }) => inspectorUrl(loopback[host] ?? host, port).catch(ignore));
-  return (await Promise.all(urls)).find(Boolean);
+/** The inspector on a port that the process opens after `cause`. */
+async function nextInspector(pid: number, host: Host, cause: () => unknown): Promise<string | undefined> {
+  const before = listeningPorts(pid).map(({ port }) => port);
+  await cause();
+  const options = { timeoutMs: OPEN_MS, intervalMs: 20, signal: host.signal };
+  const url = await poll(() => ownInspector(pid, (port) => !before.includes(port)), options);
+  return url === TIMED_OUT ? undefined : url;
 }
 
-/** The answer names an address too, which is not followed: the connection goes where it was asked to. */
-async function inspectorUrl(host: string, port: number): Promise<string> {
-  const body = await new Promise<string>((resolve, reject) => {
-    get(
-      { host, port, path: '/json/list', agent: false, signal: AbortSignal.timeout(ANSWER_MS) },
-      (response) => {
-        let text = '';
-        response.on('data', (chunk: Buffer) => (text = (text + chunk.toString()).slice(0, 65_536)));
-        response.on('end', () => resolve(text)).on('error', reject);
-      },
-    ).on('error', reject);
+async function moved(url: string, pid: number, host: Host): Promise<string> {
+  const cdp = await overWebSocket(url, host.settings.startTimeoutMs);
+  const next = await nextInspector(pid, host, () => {
+    cdp.post('Runtime.evaluate', { expression: MOVE_TO_A_FREE_PORT, includeCommandLineAPI: true });
+    return within(cdp.closed, OPEN_MS, host.signal);
   });
-  const id = /"webSocketDebuggerUrl":\s*"ws:\/\/[^/"]*\/([\w-]+)"/.exec(body)?.[1];
-  if (!id) throw new Error('something else listens there');
-  return `ws://${isIPv6(host) ? `[${host}]` : host}:${port}/${id}`;
+  cdp.close();
+  return next ?? url;
 }

@@ -26,7 +26,7 @@ export function joinProcess(host: Host, target: NodeTarget, stopOnEntry = false)
       return new NodeDriver({ streams, host, events, adapterId: 'node', request: 'attach', arguments: args });
     });
   watchWorkers(target.cdp, (cdp, name) => {
-    join({ ...target, cdp, name }, {}).catch((error: unknown) => {
+    join({ cdp, name, toLocal: target.toLocal }, {}).catch((error: unknown) => {
       host.log.debug(`${name} did not join: ${messageOf(error)}`);
       cdp.post('Runtime.runIfWaitingForDebugger');
     });
@@ -101,6 +101,7 @@ class NodeDriver extends DapDriver {
     else if (name === 'loadedSource') this.events.loaded((body as { source: { path: string } }).source.path);
     else if (name === 'compileFailed')
       this.host.explainFailure(buildFailed((body as { words: string }).words));
+    else if (name === 'exited') this.host.programExited({ code: (body as Dap.ExitedEvent['body']).exitCode });
     else super.onEvent(name, body);
   }
 }

@@ -12,10 +12,6 @@ import { scriptOf, withoutInspectFlags } from './node-arguments.js';
 import { writeNodeShim } from './node-shim.js';
 import { joiningVariables, pathWithShim } from './preload/variables.js';
 
-const NOT_JOINED =
-  'No Node process of this command came under the debugger, so no breakpoint could stop it. Package managers ' +
-  'are not debugged, nor is Node under --permission or in a container.';
-
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const { file, args } = resolveCommand(plan);
   const preload = distPath('node-preload.cjs');
@@ -38,10 +34,7 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
     env.PATH = pathWithShim(plan.env.PATH ?? '', socket);
   }
   const program = await host.spawnProgram({ file, args, cwd: plan.cwd, env });
-  program.prependOnceListener('exit', () => {
-    if (joined === 0 && !args.some((word) => /^(-v|--version|-h|--help)$/.test(word))) host.note(NOT_JOINED);
-    firstJoined.resolve();
-  });
+  program.once('exit', () => firstJoined.resolve());
   // A wrapper may work for any time before it starts Node.
   if (isNode(file) && scriptOf(args) && !args.includes('--permission')) {
     await host.expect(firstJoined.promise, 'Node did not connect to the debugger');

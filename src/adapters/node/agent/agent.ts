@@ -1,6 +1,8 @@
+import { close as closeInspector } from 'node:inspector';
 import { setTimeout } from 'node:timers';
 import type { Evaluation, Variable } from '../../../protocol/results.js';
 import type { Cause, GatePolicy, Page, RawStack, ScopeLayout } from './contract.js';
+import { Echoes } from './echoes.js';
 import { Entries } from './entries.js';
 import { pendingWork } from './event-loop.js';
 import { Failures } from './failures.js';
@@ -27,6 +29,7 @@ export class Agent {
   readonly tracer: Tracer;
   readonly probes: Probes;
   readonly failures: Failures;
+  readonly echoes = new Echoes();
   readonly entries = new Entries();
   readonly clock = new RunnerClock();
   readonly pendingWork = pendingWork;
@@ -49,10 +52,10 @@ export class Agent {
     this.failures = new Failures(this.previews);
     this.#gate = new Gate(this.local, this.outbox);
     const unwatch = watchEnd({
-      uncaught: (error) => this.failures.raise(error, true) && this.#pauseHere('failure'),
-      exit: () => {
+      uncaught: (error) => this.failures.raise(error, true) && this.#pauseHere({ kind: 'failure' }),
+      exit: (code) => {
         this.flush();
-        this.#pauseHere('exit');
+        this.#pauseHere({ kind: 'exit', code });
       },
     });
     this.#undo = [unwatch, ...shareWithContexts(name, this)];
@@ -77,7 +80,7 @@ export class Agent {
 
   /** Gives an idle event loop something to pause in. */
   wake(): void {
-    realSetTimeout(() => this.#pauseHere('idle'), 0).unref();
+    realSetTimeout(() => this.#pauseHere({ kind: 'idle' }), 0).unref();
   }
 
   /** The caller is about to look, so all counts must be out. */
@@ -120,12 +123,13 @@ export class Agent {
   }
 
   /** Leaves the program as it was found. */
-  uninstall(): void {
+  uninstall(closePort: boolean): void {
     this.#frame = undefined;
     for (const undo of this.#undo) undo();
     this.tracer.close();
     this.local.close();
     Reflect.deleteProperty(globalThis, this.name);
+    if (closePort) closeInspector();
   }
 
   #withImports(source: string, evaluator: Evaluator): unknown {
@@ -137,8 +141,8 @@ export class Agent {
     return evaluator(aliases.length > 0 ? `const ${aliases.join(', ')}; ${source}` : source);
   }
 
-  #pauseHere(kind: Exclude<Cause['kind'], 'site'>): void {
-    this.outbox.pauseFor({ kind });
+  #pauseHere(cause: Cause): void {
+    this.outbox.pauseFor(cause);
     // eslint-disable-next-line no-debugger -- the adapter takes over here
     debugger;
   }

@@ -10,23 +10,31 @@ type Site = NodeJS.CallSite & {
 export interface Caller {
   /** Where its function is defined. */
   key: string;
+  position: string;
   /** It is not on the stack, but awaits the frames that are. */
   awaiting: boolean;
 }
 
 /** The program's frames beneath the expression that the debugger is evaluating, innermost first. */
-export function callers(): Caller[] {
+export function callers(limit = Infinity): Caller[] {
   const saved = {
     prepareStackTrace: Reflect.get(Error, 'prepareStackTrace') as unknown,
     stackTraceLimit: Error.stackTraceLimit,
   };
-  Object.assign(Error, { prepareStackTrace: (_: Error, sites: Site[]) => sites, stackTraceLimit: Infinity });
+  Object.assign(Error, { prepareStackTrace: (_: Error, sites: Site[]) => sites, stackTraceLimit: limit });
   const sites = new Error().stack as unknown as Site[];
   Object.assign(Error, saved);
   return sites.flatMap((site) => {
     const script = site.getScriptNameOrSourceURL();
     if (!script || script === AGENT_URL) return [];
-    const key = `${script}:${site.getEnclosingLineNumber()}:${site.getEnclosingColumnNumber()}`;
-    return [{ key, awaiting: site.isAsync() }];
+    // A function at the very start of a file begins where the file's own code does.
+    const key = `${site.getFunctionName() ?? ''}@${script}:${site.getEnclosingLineNumber()}:${site.getEnclosingColumnNumber()}`;
+    return [
+      {
+        key,
+        position: `${site.getLineNumber() ?? 0}:${site.getColumnNumber() ?? 0}`,
+        awaiting: site.isAsync(),
+      },
+    ];
   });
 }

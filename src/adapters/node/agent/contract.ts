@@ -19,7 +19,8 @@ export interface GatePolicy {
 /** Why the pause that follows was asked for. */
 export type Cause =
   | { kind: 'site'; site: number; probes: number[] }
-  | { kind: 'script' | 'entry' | 'return' | 'traced return' | 'failure' | 'idle' | 'exit' };
+  | { kind: 'script' | 'entry' | 'return' | 'traced return' | 'failure' | 'idle' }
+  | { kind: 'exit'; code: number };
 
 export type Notice = Cause | { kind: 'probes'; events: ProbeEvent[] };
 

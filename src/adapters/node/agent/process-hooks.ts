@@ -22,11 +22,11 @@ function wrap(
 }
 
 /** Adds no listener, since a listener changes what Node does with an error, and would not run last at the exit. */
-export function watchEnd(on: { uncaught(error: unknown): void; exit(): void }): () => void {
+export function watchEnd(on: { uncaught(error: unknown): void; exit(code: number): void }): () => void {
   let rejection: unknown;
   return wrap(process, 'emit', ([event, error], emit) => {
     const handled = emit();
-    if (event === 'exit') on.exit();
+    if (event === 'exit') on.exit(Number(process.exitCode ?? error ?? 0));
     if (event === 'unhandledRejection') rejection = error;
     // Node wraps a rejection's reason when that is no error.
     if (event === 'uncaughtException' && !handled) {

@@ -10,6 +10,7 @@ const PACKAGE_MANAGERS =
   /[\\/](np[mx]-cli\.js|pnp[mx]\.[cm]?js|yarn(pkg|-[\d.]+)?(\.c?js)?|corepack[\\/]dist[\\/]\w+\.js)$/;
 const TSX_LAUNCHER = /[\\/]tsx[\\/]dist[\\/]cli\.[cm]?js$/;
 const TAKES_INSPECT_FLAGS = /[\\/]node_modules[\\/](vitest|mocha|jest|jest-cli|tsx|nodemon)[\\/]/;
+const SLICE_MS = 5;
 const START_TIMEOUT_MS = 120_000;
 
 /** `node --test` and `node --watch` only start other processes. */
@@ -27,6 +28,12 @@ function startRelay(socket: string): Int32Array {
   return released;
 }
 
+/** The inspector's requests arrive as interrupts. A wait serves them, but not one that came just before it began. */
+function waitFor(released: Int32Array): void {
+  const deadline = Date.now() + START_TIMEOUT_MS;
+  while (Atomics.wait(released, 0, 0, SLICE_MS) === 'timed-out' && Date.now() < deadline);
+}
+
 function join(socket: string): void {
   const script = realPath(process.argv[1] ?? '');
   const runsScripts = PACKAGE_MANAGERS.test(script);
@@ -34,8 +41,7 @@ function join(socket: string): void {
   const released = debugged ? startRelay(socket) : undefined;
   if (TAKES_INSPECT_FLAGS.test(script)) process.argv = process.argv.filter((word) => !isInspectFlag(word));
   followChildren(path.join(import.meta.dirname, 'node-preload.cjs'), socket, runsScripts);
-  // The inspector's requests arrive as interrupts, which this wait serves.
-  if (released) Atomics.wait(released, 0, 0, START_TIMEOUT_MS);
+  if (released) waitFor(released);
 }
 
 const socket = process.env[SOCKET_VARIABLE];

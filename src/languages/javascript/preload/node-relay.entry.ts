@@ -43,6 +43,9 @@ function forward(line: string): void {
   });
 }
 
+// Node aborts if the main thread answers a thread that has ended, so this one lasts as long as the process.
+setInterval(() => undefined, 2 ** 30);
+
 session.on('inspectorNotification', (message) => {
   if (message.method === 'Debugger.paused') paused = true;
   if (message.method === 'Debugger.resumed') paused = false;

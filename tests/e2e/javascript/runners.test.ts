@@ -1,0 +1,114 @@
+import { describe, expect, test } from 'vitest';
+import { localsOf } from '../../support/server.js';
+import { inProject, lines, NODES, where } from './support.js';
+
+const CART = lines(
+  'function total(prices) {',
+  '  return prices.reduce((sum, price) => sum - price, 0);',
+  '}',
+  'exports.total = total;',
+);
+
+/** The same three tests for each runner, on the same lines. */
+function suite(
+  head: string,
+  expectThrow: string,
+  expectEqual: string,
+  withTimeout: (body: string) => string,
+) {
+  return lines(
+    head,
+    `it('throws as expected', () => { ${expectThrow}; });`,
+    withTimeout(
+      lines(
+        'async () => {',
+        '  const before = Date.now();',
+        '  await new Promise((resolve) => setTimeout(resolve, 5));',
+        '}',
+      ).trim(),
+    ),
+    "it('adds', async () => {",
+    '  const got = total([1, 2]);',
+    `  ${expectEqual};`,
+    '});',
+  );
+}
+
+const TIMEOUT_MS = 3000;
+const last = (body: string) => `it('is slow', ${body}, ${TIMEOUT_MS});`;
+const asserts = ['assert.throws(() => assert.equal(total(null), 1))', 'assert.equal(got, 3)'] as const;
+const expects = ['expect(() => expect(1).toBe(2)).toThrow()', 'expect(got).toBe(3)'] as const;
+const REQUIRES = "const assert = require('node:assert'), { total } = require('./cart.js');";
+
+const nodeTest = {
+  file: 'cart.test.js',
+  command: 'node --test',
+  text: suite(
+    `${REQUIRES} const { it } = require('node:test');`,
+    ...asserts,
+    (body) => `it('is slow', { timeout: ${TIMEOUT_MS} }, ${body});`,
+  ),
+};
+const vitest = {
+  file: 'cart.test.ts',
+  text: suite("import { it, expect } from 'vitest'; import { total } from './cart.js';", ...expects, last),
+};
+
+const RUNNERS = [
+  ...NODES.map(({ node, env }) => ({ ...nodeTest, title: `node --test on Node ${node}`, env })),
+  { ...vitest, title: 'vitest', command: 'vitest run' },
+  { ...vitest, title: 'vitest in threads', command: 'npx vitest run --pool=threads' },
+  { title: 'jest', file: 'cart.test.js', command: 'jest', text: suite(REQUIRES, ...expects, last) },
+  {
+    title: 'mocha',
+    file: 'cart.test.js',
+    command: 'mocha --inspect-brk cart.test.js',
+    text: suite(REQUIRES, ...asserts, (body) => `it('is slow', ${body}).timeout(${TIMEOUT_MS});`),
+  },
+];
+
+describe.each(RUNNERS)('$title', (runner) => {
+  test('outlasts a paused test’s timeout, and stops at the failing assertion alone', async () => {
+    const { launch, control, values } = await inProject({
+      'package.json': '{}',
+      'cart.js': CART,
+      [runner.file]: runner.text,
+    });
+    const env = 'env' in runner ? runner.env : {};
+    const first = await launch(runner.command, { env, breakpoints: [`${runner.file}:5`] });
+    expect(where(first)).toBe(`breakpoint ${runner.file}:5`);
+    await expect
+      .poll(() => values([`Date.now() - before > ${TIMEOUT_MS}`]), { interval: 500 })
+      .toEqual(['true']);
+
+    const failure = await control();
+    expect(where(failure)).toBe(`exception ${runner.file}:9`);
+    expect(localsOf(failure)).toEqual({ got: '-3' });
+    expect(await values(['total([got])'])).toEqual(['3']);
+
+    const end = await control();
+    expect(end.data.exit).toEqual({ code: 1 });
+    expect(end.data.output).not.toMatch(/timed out|timeout of/i);
+  });
+});
+
+test('an error in the code under test stops where it was thrown, in TypeScript under jest', async () => {
+  const { launch } = await inProject({
+    'package.json': JSON.stringify({
+      jest: { transform: { '\\.ts$': ['ts-jest', { diagnostics: false }] } },
+    }),
+    'tsconfig.json': JSON.stringify({
+      compilerOptions: { isolatedModules: true, target: 'es2022', module: 'commonjs' },
+    }),
+    'user.ts': lines(
+      'interface User { name?: string }',
+      '',
+      'export function shout(user: User): string {',
+      '  return user.name!.toUpperCase();',
+      '}',
+    ),
+    'user.test.ts': lines("import { shout } from './user';", "it('shouts', () => { shout({}); });"),
+  });
+  const stop = await launch('npx jest');
+  expect([where(stop), localsOf(stop)]).toEqual(['exception user.ts:4', { user: '{}' }]);
+});

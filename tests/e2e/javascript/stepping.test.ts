@@ -1,0 +1,123 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { localsOf } from '../../support/server.js';
+import { inProject, lines, NODES, where } from './support.js';
+
+describe.each(NODES)('on Node $node', ({ env }) => {
+  test('next keeps to its function over loads, caught exceptions and awaits', async () => {
+    const { launch, control } = await inProject({
+      'lib.js': 'exports.unused = () => {\n  return 1;\n};\n',
+      'app.js': lines(
+        "function careful() { try { null.x; } catch { return 'ok'; } }",
+        "async function failing() { await new Promise((r) => setTimeout(r)); throw new Error('no'); }",
+        'async function main() {',
+        "  require('./lib.js');",
+        '  const a = careful(); const b = 2;',
+        '  await failing().catch(() => {});',
+        '  await new Promise((resolve) => setTimeout(resolve));',
+        '  return a + b;',
+        '}',
+        'main().then(console.log);',
+      ),
+    });
+    await launch('node app.js', { env, breakpoints: ['app.js:4', 'lib.js:2'] });
+    for (const line of [5, 6, 7, 8]) expect(where(await control('next'))).toBe(`step app.js:${line}`);
+  });
+
+  test('step_in reaches a package and a callback, but never Node’s own code', async () => {
+    const { launch, control } = await inProject({
+      'app.js': lines(
+        "const ms = require('ms'), bus = new (require('node:events'))();",
+        "bus.on('go', (n) => {",
+        '  bus.last = n;',
+        '});',
+        "const span = ms('2h');",
+        "require('node:path').join('a', 'b');",
+        "bus.emit('go', span);",
+      ),
+    });
+    await launch('node app.js', { env, breakpoints: ['app.js:5'] });
+    const inside = await control('step_in');
+    expect(inside.data.stop?.file).toMatch(/node_modules\/ms\/index\.js$/);
+    expect(localsOf(inside).val).toBe("'2h'");
+    const out = await control('step_out');
+    expect(out.data.stop).toMatchObject({ returned: '7200000', file: expect.stringMatching(/app\.js$/) });
+    await control('continue', { run_to: 'app.js:7' });
+    expect(where(await control('step_in'))).toBe('step app.js:3');
+  });
+});
+
+test('step_out of a recursion gives this call’s result', async () => {
+  const { launch, control } = await inProject({
+    'app.js': lines(
+      'function fib(n) {',
+      '  if (n < 2) return n;',
+      '  return fib(n - 1) + fib(n - 2);',
+      '}',
+      'console.log(fib(12));',
+    ),
+  });
+  await launch('node app.js', { breakpoints: [{ function: 'fib', hit: '2' }] });
+  const out = await control('step_out');
+  expect([out.data.stop?.returned, localsOf(out).n]).toEqual(['89', '12']);
+});
+
+test('a breakpoint in a package stops there', async () => {
+  const { launch } = await inProject({ 'app.js': "require('ms')('3d');\n" });
+  const stop = await launch('node app.js', {
+    breakpoints: [{ function: 'parse', file: 'node_modules/ms/index.js' }],
+  });
+  expect(stop.data.stop?.function).toBe('parse');
+  expect(localsOf(stop).str).toBe("'3d'");
+  expect(stop.text).toContain('str = String(str)');
+});
+
+test.each(['js', 'mjs'])('stop_on_entry stops at the first statement of a .%s file', async (suffix) => {
+  const { launch } = await inProject({
+    [`app.${suffix}`]: "'use strict';\nfunction f() {\n  return 1;\n}\nf();\n",
+  });
+  expect(where(await launch(`node app.${suffix}`, { stop_on_entry: true }))).toBe(`entry app.${suffix}:5`);
+});
+
+test('breakpoints bind through spaces, accents and symlinks, move off comments, and tell of files never loaded', async () => {
+  const { launch, control, cwd } = await inProject({
+    'mes données #1/é.mjs': "import './é.cjs';\n// a comment\nconsole.log('esm');\n",
+    'mes données #1/é.cjs': "console.log('cjs');\n",
+    'unused.js': 'console.log(1);\n',
+  });
+  mkdirSync(path.join(cwd, 'links'));
+  symlinkSync(path.join(cwd, 'mes données #1'), path.join(cwd, 'links/it'));
+  const first = await launch('node links/it/é.mjs', {
+    breakpoints: ['links/it/é.cjs:1', 'mes données #1/é.mjs:2', 'unused.js:1'],
+  });
+  expect(where(first)).toBe('breakpoint é.cjs:1');
+  const second = await control();
+  expect(where(second)).toBe('breakpoint é.mjs:3');
+  expect(first.text + second.text).toMatch(/moved/);
+  expect((await control()).text).toMatch(/unused\.js:1.*never loaded/);
+});
+
+test('pause finds a busy loop, and tells what keeps an idle one alive', async () => {
+  const { launch, control, call, values } = await inProject({
+    'busy.js': "console.log('up');\nlet n = 0;\nwhile (true) n++;\n",
+    'idle.js':
+      "require('node:net').createServer().listen(0, '127.0.0.1', () => console.log('up'));\nsetInterval(() => {}, 1e6);\n",
+  });
+  const start = async (file: string) => {
+    let output = (await launch(`node ${file}`, { timeout_ms: 200 })).data.output ?? '';
+    while (!output.includes('up')) output += (await control('wait', { timeout_ms: 200 })).data.output ?? '';
+  };
+  await start('busy.js');
+  expect(where(await control('pause'))).toBe('pause busy.js:3');
+  await call('close');
+
+  await start('idle.js');
+  const idle = await control('pause');
+  expect(idle.data.stop?.function).toContain('idle');
+  expect(idle.data.pending).toEqual([
+    expect.stringMatching(/server listening on 127\.0\.0\.1:\d+/),
+    expect.stringMatching(/^timer/),
+  ]);
+  expect(await values(['1 + 1'])).toEqual(['2']);
+});

@@ -105,7 +105,7 @@ test('bad input is named, changes nothing, and leaves the debug session usable',
   expect((await call('breakpoints')).data.breakpoints).toHaveLength(1);
   expect(localsOf(await call('inspect'))).toEqual({ n: '1' });
 
-  expect((await call('control')).data.output).toBe('3\n');
+  expect((await call('control')).text).toMatch(/exited 0.*\noutput: 3$/);
   await refused('control', { action: 'next' }, /exited with code 0.*restart/);
   await refused('evaluate', { expressions: 'n' }, /exited with code 0.*restart/);
   await call('breakpoints', { clear: true, add: 'a.py:3' });

@@ -4,8 +4,9 @@ import { java } from './java/index.js';
 import { javascript } from './javascript/index.js';
 import type { Language } from './language.js';
 import { python } from './python/index.js';
+import { native } from './native/index.js';
 
-const BUILT_IN: Language[] = [python, javascript, go, java];
+const BUILT_IN: Language[] = [python, javascript, go, java, native];
 
 /** In the order in which they are asked: the user's own come first. A fault in their file costs only those. */
 export function allLanguages(

@@ -55,8 +55,9 @@ export class Breakpoints {
         },
     );
     this.#groups.set(group, sites);
-    this.updateGate();
     this.#later(async () => {
+ // Once that is answered, each script is either known here or will be held.
+ await this.updateGate();
       for (const site of old.filter((each) => !sites.includes(each))) await this.spots.remove(site);
       for (const script of this.scripts.values()) {
         if (!script.url.startsWith('node:')) await this.#place(sites, script);
@@ -85,7 +86,7 @@ export class Breakpoints {
     });
   }
 
-  updateGate(): void {
+  updateGate(): Promise<void> {
     const places = [...this.#groups.values()].flat().map(({ place }) => place);
     const files = places.flatMap(({ file }) => file ?? []);
     const policy: GatePolicy = {
@@ -95,7 +96,7 @@ export class Breakpoints {
       words: places.flatMap((place) => (place.kind === 'function' ? namePath(place.name).slice(-1) : [])),
       urlPatterns: RUNNER_URLS,
     };
-    this.agent.tell(`setGate(${JSON.stringify(policy)})`);
+    return this.agent.ask(`setGate(${JSON.stringify(policy)})`);
   }
 
   async #place(sites: Site[], script: Script): Promise<void> {

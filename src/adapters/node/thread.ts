@@ -29,6 +29,7 @@ export class Thread {
   readonly breakpoints: Breakpoints;
   readonly exceptions: Exceptions;
   readonly pauses: Pauses;
+  readonly #fresh: Script[] = [];
   #sawUserCode = false;
   #exitCode: number | undefined;
 
@@ -55,13 +56,15 @@ export class Thread {
       else if (notice.kind === 'exit') this.#exitCode = notice.code;
       else this.pauses.note(notice);
     });
-    cdp.post('Debugger.enable', { maxScriptsCacheSize: 0 });
-    this.breakpoints.updateGate();
-    return installed;
+    const [identity] = await Promise.all([installed, cdp.request('Debugger.enable', { maxScriptsCacheSize: 0 })]);
+    this.#admitScripts();
+    return identity;
   }
 
   /** Lets a thread that waits for its debugger begin. */
   async run(): Promise<void> {
+ await this.breakpoints.updateGate();
+ this.#admitScripts();
     await this.breakpoints.settled();
     await this.cdp.request('Runtime.runIfWaitingForDebugger');
   }
@@ -78,12 +81,21 @@ export class Thread {
     if (!parsed.url) return;
     const script = new Script(parsed, this.cdp, this.toLocal);
     this.scripts.set(script.id, script);
-    this.breakpoints.add(script);
-    if (!script.user || this.#sawUserCode) return;
+    this.#fresh.push(script);
+  }
+
+  /**
+   * Only at a pause, or before the thread begins. The gate's own pause is on its way until then, and if it
+   * falls inside a request that runs JavaScript, Node's inspector never reads another message.
+   */
+  #admitScripts(): void {
+    const fresh = this.#fresh.splice(0);
+    for (const script of fresh) this.breakpoints.add(script);
+    if (this.#sawUserCode || !fresh.some((script) => script.user)) return;
     // Both slow a program down, so they wait until its tools have started.
     this.#sawUserCode = true;
-    this.exceptions.arm();
     this.cdp.post('Debugger.setAsyncCallStackDepth', { maxDepth: ASYNC_DEPTH });
+    this.exceptions.arm();
   }
 
   #onPaused(paused: Paused): void {
@@ -92,6 +104,7 @@ export class Thread {
       // Node would wait at the exit for the debugger to go, and say so on stderr.
       return void this.leave();
     }
+    this.#admitScripts();
     this.pauses.take(paused).catch((error: unknown) => {
       this.events.problem(`a pause could not be read: ${messageOf(error)}`);
       this.cdp.post('Debugger.resume');

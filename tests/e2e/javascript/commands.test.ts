@@ -65,7 +65,7 @@ test.each(NODES)(
 test('leaving a process at its exit changes neither its code nor its stderr', async () => {
   const { launch } = await inProject({
     'empty.js': '',
-    Makefile: 'all:\n\t@for run in $$(seq 15); do node empty.js || exit 1; done\n',
+    Makefile: 'all:\n\t@for run in $$(seq 20); do node empty.js || exit 1; done\n',
   });
   const { data } = await launch('make', { language: 'javascript' });
   expect([data.exit, data.output ?? '']).toEqual([{ code: 0 }, '']);

@@ -71,7 +71,7 @@ class PortDriver extends AgentDriver {
     await this.dap.request('evaluate', { expression, context: 'clipboard' }).catch((error: unknown) => {
       if (!isKind(error, 'debugger')) throw error;
       throw debuggerError(
-        `The program's debugpy could not be taken over: ${messageOf(error)}. It needs Python 3.8 and debugpy 1.8, or later.`,
+        `The program's debugpy could not be taken over: ${messageOf(error).split('\n').at(-1) ?? ''}. It needs Python 3.8 and debugpy 1.8, or later.`,
       );
     });
   }

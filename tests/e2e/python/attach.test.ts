@@ -17,6 +17,7 @@ const COUNTER = py`
           n += 1
           tick(n)
   threading.Thread(target=count).start()
+  while True: time.sleep(0.01)
 `;
 
 function start(python: string, args: string[], cwd: string, env: Record<string, string> = {}) {
@@ -33,7 +34,7 @@ function start(python: string, args: string[], cwd: string, env: Record<string, 
 
 describe.for(VERSIONS)('on $title', ({ python }) => {
   test('by pid: close leaves it running without breakpoints, and a second attach works', async () => {
-    const cwd = project({ 'app.py': `${COUNTER}while True: time.sleep(0.01)\n` });
+    const cwd = project({ 'app.py': COUNTER });
     const program = start(python, ['app.py'], cwd);
     await program.moves();
     const { call } = await startServer();

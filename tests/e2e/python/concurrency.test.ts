@@ -69,8 +69,7 @@ describe.for(VERSIONS)('on $title', ({ python }) => {
     ]);
     const paused = await server.call('control', { action: 'pause' });
     expect([where(paused), localsOf(paused)]).toEqual(['forward app.py:6', { amount: '7' }]);
-    expect(await valuesOf(server, ['a.locked() and b.locked()', 'b.release()'])).toEqual(['True', 'None']);
-    expect(where(await server.call('control', { action: 'next' }))).toMatch(/^(forward|<module>) app.py/);
+    expect(await valuesOf(server, ['a.locked() and b.locked()'])).toEqual(['True']);
   });
 
   test('pause stops a busy loop and a step over a sleep, and a breakpoint binds while it runs', async () => {

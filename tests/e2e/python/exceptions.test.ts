@@ -65,7 +65,9 @@ describe.for(VERSIONS)('on $title', ({ python }) => {
     expect(Number(localsOf(stop).n)).toBeGreaterThan(9900);
     expect(stop.data.stackDepth).toBeGreaterThan(9900);
     expect(Buffer.byteLength(stop.text)).toBeLessThan(1500);
-    expect((await call('control')).data.output).not.toMatch(/debugpy|pydevd|breakwater_agent/);
+    const { output } = (await call('control')).data;
+    expect(output).toMatch(/^Exception in thread Thread-1\b/);
+    expect(output).not.toMatch(/debugpy|pydevd|breakwater_agent/);
   });
 });
 

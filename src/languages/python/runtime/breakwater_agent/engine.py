@@ -16,13 +16,14 @@ from _pydevd_bundle import pydevd_constants, pydevd_trace_dispatch
 from _pydevd_bundle.pydevd_additional_thread_info import set_additional_thread_info
 
 from . import frames
-from .calls import CallListener, MonitoredCalls, TracedCalls
+from .calls import CallListener, MonitoredCalls, TracedCalls, Tracer
 from .patches import Patches
 
 # pydevd's step commands. The `USER` ones pass over library code.
 RUN, INTO, OVER, OUT, INTO_USER, OVER_USER, INTO_COROUTINE = -1, 107, 108, 109, 144, 159, 206
 _RUNNING, _SUSPENDED = 1, 2
 _UNTRACED = 2
+_HEADROOM = 16
 _THREADING = threading.Thread.run.__code__.co_filename
 
 # From Python 3.12, pydevd uses sys.monitoring in place of sys.settrace.
@@ -79,8 +80,12 @@ class Engine:
             self._patches.set(debugger, name, value)
         debugger.get_cache_file_type().clear()
         self._tracer_module: Any = sys.modules[debugger.fix_top_level_trace_and_get_trace_func.__module__]
-        if not _monitoring:
-            # pydevd calls this at every call and swallows its RecursionError, which is fatal before Python 3.10.
+        if _monitoring:
+            # pydevd has `threading` name each thread of ours, which would shift the names of the program's own.
+            name = vars(threading)["_newname"]
+            self._patches.set(threading, "_newname", lambda form: form % 0 if "Dummy" in form else name(form))
+        else:
+            # Asked at every call, it costs time, and ends tracing before the atexit handlers have run.
             self._patches.set(self._tracer_module, "is_thread_alive", bool)
 
     def start(self, all_threads: bool) -> None:
@@ -196,7 +201,7 @@ class Engine:
         thread = threading.current_thread()
         skips = (pydevd_trace_dispatch.global_cache_skips, pydevd_trace_dispatch.global_cache_frame_skips)
         tracer = self._tracer_module.ThreadTracer((debugger, thread, set_additional_thread_info(thread), *skips))
-        outer = self._calls.around(tracer)
+        outer = self._calls.around(_with_headroom(tracer) if sys.version_info < (3, 11) else tracer)
         sys.settrace(outer)
         return (outer if event == "call" else tracer)(frame, event, arg)
 
@@ -222,3 +227,16 @@ class Engine:
         self._listener.suspended(frame, event, arg)
         if isinstance(self._calls, TracedCalls):
             sys.settrace(self._adopt)  # Function sites may have come or gone meanwhile.
+
+
+def _with_headroom(tracer: Tracer) -> Tracer:
+    """Lets the recursion limit strike before pydevd runs. It would swallow the error, and Python would then abort."""
+    one: tuple[object, ...] = ()
+    other: tuple[object, ...] = ()
+    for _ in range(_HEADROOM):
+        one, other = (one,), (other,)
+
+    def on_call(frame: FrameType, event: str, arg: Any) -> Any:
+        return one == other and tracer(frame, event, arg)  # Each level of the comparison counts as a call.
+
+    return on_call

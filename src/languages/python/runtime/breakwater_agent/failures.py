@@ -74,6 +74,7 @@ class Failures:
 
         def on_uncaught_in_thread(args: Any) -> None:
             self._failed(args.exc_value, args.exc_traceback)
+            _without_debugger(args.exc_traceback)  # It cuts the chain in place.
             thread_hook(args)
 
         self._patches.set(sys, "excepthook", on_uncaught)

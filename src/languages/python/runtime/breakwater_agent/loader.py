@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import sys
+import threading
 from types import ModuleType
 from typing import Any, Iterator
 
@@ -73,8 +75,6 @@ class _InertModule(ModuleType):
 def load(folder: str, pinned: bool) -> Any:
     if "pydevd" not in sys.modules:
         _import(os.path.join(folder, "debugpy", "_vendored", "pydevd"), UNUSED if pinned else [])
-    import atexit
-
     pydevd = sys.modules["pydevd"]
     debugger = pydevd.get_global_debugger()
     if debugger is None:
@@ -92,6 +92,8 @@ def _import(root: str, unused: list[str]) -> None:
     stubs = {name: _InertModule(name) for name in unused if name not in sys.modules}
     settings = {name: value for name, value in SETTINGS.items() if name not in os.environ}
     breakpointhook = sys.breakpointhook
+    # pydevd makes a Thread as it loads, which would shift the names of the program's own.
+    counter, vars(threading)["_counter"] = vars(threading)["_counter"], int
     sys.modules.update(stubs)
     os.environ.update(settings)
     sys.path.insert(0, root)
@@ -100,6 +102,7 @@ def _import(root: str, unused: list[str]) -> None:
     finally:
         sys.path.remove(root)
         sys.breakpointhook = breakpointhook
+        vars(threading)["_counter"] = counter
         for name in settings:
             del os.environ[name]
         for name in stubs:

@@ -14,7 +14,7 @@ from . import engine, frames
 from .calls import instruction
 from .channel import Message
 from .jobs import Job
-from .threads import Inbox, Threads, get_ident
+from .threads import Threads, get_ident
 
 # How long another thread's stop waits for a step to end. Not for ever: the step may be waiting for that thread.
 STEP_PRIORITY_SECONDS = 1.0
@@ -42,7 +42,7 @@ class Seat:
         # Its frames belong to a traceback, so there is nothing left to step through.
         self.finished = finished
         self.context = copy_context()
-        self.inbox: SimpleQueue[Callable[[], None] | None] = Inbox()
+        self.inbox: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         # The last job that it was given.
         self.job: Job | None = None
 

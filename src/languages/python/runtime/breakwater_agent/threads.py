@@ -14,9 +14,10 @@ from typing import Callable, Iterator
 # Bound now: pydevd and gevent both replace these.
 _start_new_thread = getattr(_thread, "_original_start_new_thread", _thread.start_new_thread)
 get_ident = _thread.get_ident
-Inbox = SimpleQueue
+_allocate_lock = _thread.allocate_lock
 
-_IDLE_HELPERS = 2
+# These versions start no thread once the main one has finished, though others may run on for long.
+_SPARE_HELPERS = 3 if (3, 12) <= sys.version_info < (3, 12, 3) else 0
 
 
 class Threads:
@@ -24,36 +25,38 @@ class Threads:
         self._exempt = exempt
         self._own: set[int] = set()
         self._busy: set[int] = set()
-        self._idle: list[SimpleQueue[Callable[[], object] | None]] = []
+        self._work: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
+        self._idle = 0
+        self._counting = _allocate_lock()
         self._numbers = {threading.main_thread().ident or 0: 1}
         self._next_number = count(2)
-        self._closed = False
 
     def spawn(self, work: Callable[[], object]) -> None:
         """Runs `work` on a thread that the program can neither list nor wait for."""
-        try:
-            self._idle.pop().put(work)
-        except IndexError:
-            _start_new_thread(self._help, (work,))
+        with self._counting:
+            self._idle -= 1
+            while self._idle < _SPARE_HELPERS and self._add_helper():
+                self._idle += 1
+        self._work.put(work)
 
     def close(self) -> None:
-        self._closed = True
-        while self._idle:
-            self._idle.pop().put(None)
+        self._work.put(None)
 
-    def _help(self, work: Callable[[], object] | None) -> None:
-        self._own.add(get_ident())
-        inbox: SimpleQueue[Callable[[], object] | None] = Inbox()
+    def _add_helper(self) -> bool:
         try:
-            self._exempt()
-            while work:
-                work()
-                if self._closed or len(self._idle) >= _IDLE_HELPERS:
-                    return
-                self._idle.append(inbox)
-                work = inbox.get()
-        finally:
-            self._own.discard(get_ident())
+            self._own.add(_start_new_thread(self._help, ()))
+        except RuntimeError:
+            return False  # The work waits for a helper to come free.
+        return True
+
+    def _help(self) -> None:
+        self._own.add(get_ident())
+        self._exempt()
+        while work := self._work.get():
+            work()
+            with self._counting:
+                self._idle += 1
+        self._work.put(None)
 
     @contextmanager
     def debugging(self) -> Iterator[None]:

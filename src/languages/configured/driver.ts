@@ -95,7 +95,7 @@ export class ConfiguredDriver extends DapDriver {
     if (name === 'process') this.#onProcess(body as Dap.ProcessEvent['body']);
     else if (name === 'exited')
       this.host.programExited(exitFromStatus((body as Dap.ExitedEvent['body']).exitCode));
-    else if (name === 'terminated') void this.#onTerminated();
+    else if (name === 'terminated' && !this.#hasTerminal) void this.#onTerminated();
     else super.onEvent(name, body);
   }
 
@@ -117,13 +117,13 @@ export class ConfiguredDriver extends DapDriver {
 
   /** A pid from behind a port may be another machine's, so only a launch believes it. */
   #onProcess({ systemProcessId, isLocalProcess }: Dap.ProcessEvent['body']): void {
-    if (!('argv' in this.plan) || this.#hasTerminal || isLocalProcess === false || this.#pid !== undefined)
+    if (!('argv' in this.plan) || isLocalProcess === false || this.#pid !== undefined)
       return;
     this.#pid = systemProcessId;
     if (systemProcessId !== undefined) this.host.programStarted(systemProcessId);
   }
 
-  /** Some debuggers tell the exit code only after a disconnect, and some never. */
+  /** For a program whose exit is not ours to see. Some debuggers tell its code only after a disconnect, and some never. */
   async #onTerminated(): Promise<void> {
     await this.detach(false).catch(ignore);
     if (this.#pid === undefined ? 'argv' in this.plan : !isAlive(this.#pid)) this.host.programExited({});

@@ -117,8 +117,7 @@ export class ConfiguredDriver extends DapDriver {
 
   /** A pid from behind a port may be another machine's, so only a launch believes it. */
   #onProcess({ systemProcessId, isLocalProcess }: Dap.ProcessEvent['body']): void {
-    if (!('argv' in this.plan) || isLocalProcess === false || this.#pid !== undefined)
-      return;
+    if (!('argv' in this.plan) || isLocalProcess === false || this.#pid !== undefined) return;
     this.#pid = systemProcessId;
     if (systemProcessId !== undefined) this.host.programStarted(systemProcessId);
   }

@@ -54,6 +54,14 @@ test('under pytest, breakpoints hold despite coverage and a timeout, and steps s
   expect(end.data).toMatchObject({ exit: { code: 1 }, output: expect.stringContaining('assert 5 == 6') });
 });
 
+test('a breakpoint added at one failure stops in the next test', async () => {
+  const { launch, call } = await pythonProject({
+    'test_it.py': 'def test_a():\n    assert 0\ndef test_b():\n    pass\n',
+  });
+  expect(where(await launch('pytest --cov=.'))).toBe('test_a test_it.py:2');
+  expect(where(await call('control', { breakpoints: ['test_it.py:4'] }))).toBe('test_b test_it.py:4');
+});
+
 test('pytest stops at an error in a fixture, and at one in an import', async () => {
   const { launch, call } = await pythonProject({
     'test_a.py': 'import pytest\n@pytest.fixture\ndef db():\n    raise OSError("down")\ndef test_a(db): pass\n',

@@ -15,7 +15,7 @@ def arrange(patches: Patches, engine: Engine, note: Callable[[str], None]) -> No
     def then_reclaim(original: Callable[[Any], None]) -> Callable[[Any], None]:
         def method(collector: Any) -> None:
             for tracer in collector.tracers:
-                tracer.warn = None  # It would warn that its trace function was replaced.
+                tracer.warn = None  # It would warn if its trace function was replaced.
             original(collector)
             if engine.reclaim():
                 note(COVERAGE_NOTE)

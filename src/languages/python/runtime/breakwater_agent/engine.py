@@ -12,6 +12,7 @@ from types import FrameType
 from typing import Any, Callable, Iterable, Mapping, Protocol
 
 import pydevd_file_utils
+import pydevd_tracing as _tracing
 from _pydevd_bundle import pydevd_constants, pydevd_trace_dispatch
 from _pydevd_bundle.pydevd_additional_thread_info import set_additional_thread_info
 
@@ -60,6 +61,8 @@ class Engine:
         self._listener = listener
         self._patches = Patches()
         self._active = True
+        self._dormant = False
+        self._names: set[str] = set()
         self._calls = MonitoredCalls(listener) if _monitoring else TracedCalls(listener)
         overrides = {
             "get_file_type": self._file_type,
@@ -88,23 +91,25 @@ class Engine:
             # Asked at every call, it costs time, and ends tracing before the atexit handlers have run.
             self._patches.set(self._tracer_module, "is_thread_alive", bool)
 
-    def start(self, all_threads: bool) -> None:
-        """Traces this thread and those to come; or, from a thread of ours, all that there are."""
+    def start(self, from_outside: bool) -> None:
+        """On the program's main thread; or `from_outside`, on a thread of ours."""
         if _monitoring:
-            if all_threads:
+            if from_outside:
                 self.exempt_this_thread()
             _monitoring.start_monitoring(all_threads=True)
-        elif all_threads:
-            self._patches.set(threading, "_trace_hook", self._adopt)
-            sys.modules["pydevd_tracing"].set_trace_to_threads(self._adopt, list(self._threads()), False)
-        else:
+        elif from_outside:
+            self._trace_running_threads()
+        elif self._is_watching() or _tracing._load_python_helper_lib() is None:
             self._patches.set(threading, "_trace_hook", self._adopt)
             sys.settrace(self._adopt)
+        else:
+            # A trace function halves the program's speed, and uncaught exceptions are found without one.
+            self._dormant = True
         self._forget_skips()
 
     def reclaim(self) -> bool:
         """Takes this thread's one trace function back from another tool. False where there is no need."""
-        if _monitoring:
+        if _monitoring or self._dormant:
             return False
         threading.settrace(self._adopt)
         sys.settrace(self._adopt)
@@ -112,12 +117,14 @@ class Engine:
 
     def close(self) -> None:
         self._active = False
+        self._names = set()
         self._calls.close()
         self.command(self._threads(), RUN)
         self._patches.undo()
-        if not _monitoring and sys.gettrace():
+        if not _monitoring and not self._dormant and sys.gettrace():
             sys.settrace(self._adopt)
-        self._forget_skips()
+        if not self._dormant:
+            self._forget_skips()
 
     def exempt_this_thread(self) -> None:
         """For the agent's own threads, which neither pydevd nor the program should see."""
@@ -133,6 +140,7 @@ class Engine:
         self._forget_skips()
 
     def watch_calls(self, names: set[str]) -> None:
+        self._names = names
         self._calls.watch(names)
         self._forget_skips()
 
@@ -156,11 +164,22 @@ class Engine:
             info.pydev_original_step_cmd = info.pydev_step_cmd = command
         if _monitoring and info:
             info.update_stepping_info()
-        if command != RUN:
+        if command != RUN and idents:
             self._calls.watch_unwinding()
             self._retrace(idents)
-        elif _monitoring:
+        elif command == RUN and _monitoring:
             _monitoring.update_monitor_events()
+
+    def _is_watching(self) -> bool:
+        return bool(
+            self._names or self._debugger.break_on_caught_exceptions or any(self._debugger.breakpoints.values())
+        )
+
+    def _trace_running_threads(self) -> None:
+        """Through pydevd's native helper, which not every platform has."""
+        self._dormant = False
+        self._patches.set(threading, "_trace_hook", self._adopt)
+        _tracing.set_trace_to_threads(self._adopt, list(self._threads()), False)
 
     def _threads(self) -> dict[int, threading.Thread]:
         threads = dict(vars(threading)["_active"])
@@ -171,10 +190,13 @@ class Engine:
         self._debugger.mtime += 1
         pydevd_trace_dispatch.global_cache_skips.clear()
         pydevd_trace_dispatch.global_cache_frame_skips.clear()
-        self._retrace(self._threads())
+        if not self._dormant or self._is_watching():
+            self._retrace(self._threads())
 
     def _retrace(self, threads: Iterable[int]) -> None:
         """Makes the calls that are under way report their lines again."""
+        if self._dormant:
+            self._trace_running_threads()
         if _monitoring:
             _monitoring.update_monitor_events()
         tops = sys._current_frames()

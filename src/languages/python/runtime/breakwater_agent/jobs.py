@@ -6,7 +6,8 @@ import _signal
 import threading
 import time
 from _thread import allocate_lock
-from contextvars import Context
+from collections import Counter
+from contextvars import Context, copy_context
 from typing import Any, Callable
 
 from .threads import Threads, get_ident
@@ -14,6 +15,8 @@ from .threads import Threads, get_ident
 REPR_SECONDS = 1.0
 # For all the reprs of one request.
 REPR_BUDGET_SECONDS = 1.0
+# A class whose repr was in time this often is trusted in probes.
+TRUSTED_AFTER = 20
 
 _now = time.monotonic
 
@@ -104,6 +107,21 @@ class Reprs:
         self._threads = threads
         self._note = note
         self._slow: set[type] = set()
+        self._prompt: Counter[type] = Counter()
+
+    def for_probe(self) -> Callable[[object], str | None]:
+        """A probe may render thousands of values, and a change of thread for each would cost more than the reprs."""
+        guarded = self.for_request(copy_context())
+
+        def on_this_thread(value: object) -> str | None:
+            if self._prompt[type(value)] < TRUSTED_AFTER or type(value) in self._slow:
+                return guarded(value)
+            try:
+                return repr(value)
+            except Exception:
+                return None
+
+        return on_this_thread
 
     def for_request(self, context: Context) -> Callable[[object], str | None]:
         left = REPR_BUDGET_SECONDS
@@ -118,6 +136,7 @@ class Reprs:
             self._threads.spawn(job.run)
             finished = job.wait(REPR_SECONDS)
             left -= _now() - started
+            self._prompt[kind] += finished
             if not finished:
                 job.interrupt()
                 self._slow.add(kind)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import atexit
 import os
 import sys
-from contextvars import copy_context
 from types import FrameType, TracebackType
 from typing import Any, Callable
 
@@ -44,7 +43,7 @@ class Session:
         reprs = Reprs(self._threads, self._note)
         self._probes = Probes(
             lambda events: channel.event(PREFIX + "probes", {"events": events}),
-            lambda: Renderer(reprs.for_request(copy_context())),
+            lambda: Renderer(reprs.for_probe()),
         )
         self._lines = LineSites(channel, self._engine, self._probes, self._stops, self._threads)
         self._functions = FunctionSites(channel, self._engine, self._probes, self._stops)
@@ -163,7 +162,7 @@ class Session:
 
     def _run(self, entry: bool) -> None:
         self._state = "running"
-        self._engine.start(all_threads=not self._launch)
+        self._engine.start(from_outside=not self._launch)
         if entry:
             self._stops.stop_at_entry()
 

@@ -1,0 +1,1 @@
+need_packages php-cli php-xdebug phpunit

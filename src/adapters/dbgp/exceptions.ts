@@ -1,0 +1,57 @@
+import type { ExceptionMode } from '../../protocol/breakpoints.js';
+import { ignore } from '../../support/async.js';
+import type { DbgpConnection, Element } from './connection.js';
+import { textOf } from './notation.js';
+import { fileOf, readStack } from './stack.js';
+import { phpString, type Variables } from './variables.js';
+
+export interface Thrown {
+  type: string;
+  message: string;
+}
+
+/** Xdebug reports PHP's diagnostics as exceptions with these names. */
+const HARMLESS = /^(Warning|Notice|Deprecated|Strict standards|Unknown error)$/;
+const FATAL = /^(Fatal|Parse|Recoverable fatal|Catchable fatal) error$/;
+
+/** Xdebug breaks at every throw. This picks those to stop for, while the frames are still alive. */
+export class Exceptions {
+  #mode: ExceptionMode = 'none';
+  #breakpoint: string | undefined;
+
+  constructor(
+    private readonly dbgp: DbgpConnection,
+    private readonly variables: Variables,
+    private readonly isLibrary: (file: string) => boolean,
+  ) {}
+
+  async setMode(mode: ExceptionMode): Promise<void> {
+    this.#mode = mode;
+    if (mode !== 'none') {
+      this.#breakpoint ??= (await this.dbgp.send('breakpoint_set', { t: 'exception', x: '*' })).attributes.id;
+    } else if (this.#breakpoint !== undefined) {
+      await this.dbgp.send('breakpoint_remove', { d: this.#breakpoint });
+      this.#breakpoint = undefined;
+    }
+  }
+
+  async judge(notice: Element): Promise<Thrown | undefined> {
+    const { exception: type = '', filename, lineno } = notice.attributes;
+    const message = textOf(notice);
+    if (this.#mode === 'none' || HARMLESS.test(type)) return undefined;
+    // An uncaught exception comes back as a fatal error once its frames are gone.
+    if (FATAL.test(type)) return message.startsWith('Uncaught ') ? undefined : { type, message };
+    const file = fileOf(filename);
+    const thrown = { type, message: type === 'ParseError' ? `${message} in ${file}:${lineno ?? ''}` : message };
+    if (this.#mode === 'all' && !this.isLibrary(file)) return thrown;
+    const fate = await this.variables
+      .call(`\\Breakwater\\Fate::of(${phpString(type)}, ${phpString(message)})`)
+      .catch(ignore);
+    if (fate === 'caught') return undefined;
+    // PHPUnit throws a failure again on its way out, with the test no longer on the stack.
+    if (fate === 'failed' && (await readStack(this.dbgp)).every((frame) => this.isLibrary(frame.file))) {
+      return undefined;
+    }
+    return thrown;
+  }
+}

@@ -1,0 +1,80 @@
+// DBGp properties in PHP's own notation.
+import type { Element } from './connection.js';
+
+const WIDTH = 160;
+
+export function textOf({ attributes, text = '' }: Element): string {
+  return attributes.encoding === 'base64' ? Buffer.from(text, 'base64').toString() : text;
+}
+
+export function sizeOf(property: Element): number {
+  return Number(property.attributes.numchildren ?? 0);
+}
+
+export function typeOf({ attributes }: Element): string | undefined {
+  return attributes.classname ?? attributes.type;
+}
+
+/** An inherited private property is named `*Parent*name`. */
+export function nameOf({ attributes }: Element): string {
+  return (attributes.name ?? '').replace(/^\*.*\*/, '');
+}
+
+export function preview(property: Element, room = WIDTH): string {
+  const text = textOf(property);
+  switch (property.attributes.type) {
+    case 'string':
+      return quoted(text, Number(property.attributes.size), room);
+    case 'bool':
+      return String(text === '1');
+    case 'float':
+      return /^-?\d+$/.test(text) ? `${text}.0` : text;
+    case 'null':
+    case 'uninitialized':
+      return property.attributes.type;
+    case 'array':
+      return array(property, room);
+    case 'object':
+      return object(property, room);
+    default:
+      return text;
+  }
+}
+
+function quoted(text: string, bytes: number, room: number): string {
+  const shown = text.slice(0, room);
+  const literal = JSON.stringify(shown).replaceAll('\\u0000', '\\0');
+  return shown.length < text.length || Buffer.byteLength(text) < bytes ? `${literal}… (${bytes} bytes)` : literal;
+}
+
+function array(property: Element, room: number): string {
+  if (property.attributes.recursive) return '*RECURSION*';
+  const items = property.property ?? [];
+  if (items.length === 0 && sizeOf(property) > 0) return `array(${sizeOf(property)})`;
+  const isList = items.every((item, index) => nameOf(item) === String(index));
+  const key = (name: string): string => (isList ? '' : `${/^-?\d+$/.test(name) ? name : JSON.stringify(name)} => `);
+  return `[${listing(items, sizeOf(property), room, key)}]`;
+}
+
+function object(property: Element, room: number): string {
+  const name = (typeOf(property) ?? '').replace(/^.*\\/, '');
+  const all = property.property ?? [];
+  if (property.attributes.facet?.includes('enum') && all[0]) return `${name}::${textOf(all[0])}`;
+  if (name === 'Closure') return name;
+  const fields = all.filter((field) => !field.attributes.facet?.includes('static'));
+  const size = sizeOf(property) - (all.length - fields.length);
+  return `${name} {${all.length === 0 && size > 0 ? '…' : listing(fields, size, room, (field) => `${field}: `)}}`;
+}
+
+function listing(items: Element[], size: number, room: number, label: (name: string) => string): string {
+  const shown: string[] = [];
+  let left = room;
+  for (const item of items) {
+    if (left <= 0) break;
+    const text = label(nameOf(item)) + preview(item, Math.max(20, Math.min(left, WIDTH / 2)));
+    shown.push(text);
+    left -= text.length + 2;
+  }
+  if (shown.length < size) shown.push(`… (${size} in all)`);
+  return shown.join(', ');
+}

@@ -1,0 +1,185 @@
+import type { Socket } from 'node:net';
+import path from 'node:path';
+import { DebugSession, Event, InitializedEvent, Response } from '@vscode/debugadapter';
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { signalIfSame, startTimeOf } from '../../containment/identity.js';
+import type { ExceptionMode } from '../../protocol/breakpoints.js';
+import { messageOf, unsupported } from '../../protocol/errors.js';
+import { ignore } from '../../support/async.js';
+import { within } from '../../support/deadline.js';
+import { Breakpoints } from './breakpoints.js';
+import { DbgpConnection } from './connection.js';
+import { Exceptions } from './exceptions.js';
+import type { Move } from './route.js';
+import { Runner, type Halt } from './runner.js';
+import { readStack, type Location } from './stack.js';
+import { phpString, Variables } from './variables.js';
+
+export interface DbgpOptions {
+  /** The PHP file that is loaded into the script before it starts. */
+  helper: string;
+  isLibrary: (file: string) => boolean;
+  stopOnEntry: boolean;
+}
+
+const THREAD = 1;
+const FEATURES = ['resolved_breakpoints', 'notify_ok', 'breakpoint_details', 'breakpoint_include_return_value'];
+/** How long a change to a running script's breakpoints may take before it is answered as pending. */
+const CHANGE_MS = 2000;
+
+/** DAP for one Xdebug connection: one script, or one request of a web server. A frame's id is its level. */
+export class DbgpSession extends DebugSession {
+  readonly #dbgp: DbgpConnection;
+  readonly #variables: Variables;
+  readonly #breakpoints: Breakpoints;
+  readonly #exceptions: Exceptions;
+  readonly #runner: Runner;
+  #name = 'php';
+  #interrupt = (): boolean => false;
+  #stack: Promise<Location[]> | undefined;
+
+  constructor(
+    socket: Socket,
+    private readonly options: DbgpOptions,
+  ) {
+    super();
+    const isHelper = (file: string): boolean => path.dirname(file) === path.dirname(options.helper);
+    const isLibrary = (file: string): boolean => isHelper(file) || options.isLibrary(file);
+    this.#dbgp = new DbgpConnection(socket);
+    this.#variables = new Variables(this.#dbgp);
+    this.#exceptions = new Exceptions(this.#dbgp, this.#variables, isLibrary);
+    this.#breakpoints = new Breakpoints(this.#dbgp, {
+      changed: (breakpoint) => this.sendEvent(new Event('breakpoint', { reason: 'changed', breakpoint })),
+      loaded: (file) => this.sendEvent(new Event('loadedSource', { reason: 'new', source: { path: file } })),
+    });
+    const around = { isHelper, isLibrary, interrupt: () => this.#interrupt() };
+    this.#runner = new Runner(this.#dbgp, this.#breakpoints, this.#exceptions, around);
+    // Answers that are already on their way go out first.
+    void this.#dbgp.closed.then(() => setImmediate(() => this.stop()));
+  }
+
+  override shutdown(): void {
+    this.#dbgp.close();
+  }
+
+  protected override dispatchRequest(request: Dap.Request): void {
+    const response: Dap.Response = new Response(request);
+    Promise.resolve()
+      .then(() => this.#answer(request.command, request.arguments))
+      .then(
+        (body) => this.sendResponse({ ...response, body }),
+        (error: unknown) => this.sendResponse({ ...response, success: false, message: messageOf(error) }),
+      );
+  }
+
+  #answer(command: string, args: unknown): unknown {
+    switch (command) {
+      case 'initialize':
+        return { supportsConfigurationDoneRequest: true, supportsFunctionBreakpoints: true };
+      case 'launch':
+        return this.#prepare();
+      case 'configurationDone':
+        return this.options.stopOnEntry ? this.#move('stepIn', 'entry') : this.#move('continue');
+      case 'setBreakpoints':
+        return this.#setLines(args as Dap.SetBreakpointsArguments);
+      case 'setFunctionBreakpoints':
+        return this.#setFunctions(args as Dap.SetFunctionBreakpointsArguments);
+      case 'setExceptionBreakpoints': {
+        const [mode = 'none'] = (args as { filters: ExceptionMode[] }).filters;
+        return this.#change(() => this.#exceptions.setMode(mode));
+      }
+      case 'continue':
+      case 'next':
+      case 'stepIn':
+      case 'stepOut':
+        return this.#move(command);
+      case 'pause':
+        return this.#runner.pause();
+      case 'threads':
+        return { threads: [{ id: THREAD, name: this.#name }] };
+      case 'stackTrace':
+        return this.#stackTrace(args as Dap.StackTraceArguments);
+      case 'scopes':
+        return { scopes: this.#variables.scopes((args as Dap.ScopesArguments).frameId) };
+      case 'variables':
+        return this.#variables.children(args as Dap.VariablesArguments).then((variables) => ({ variables }));
+      case 'evaluate':
+        return this.#evaluate(args as Dap.EvaluateArguments);
+      case 'disconnect':
+        return this.#disconnect(args as Dap.DisconnectArguments);
+      default:
+        throw unsupported(`Xdebug has no "${command}".`);
+    }
+  }
+
+  async #prepare(): Promise<void> {
+    const pid = Number((await this.#dbgp.greeting).attributes.appid);
+    const started = startTimeOf(pid);
+    // An older Xdebug lacks the last of them, and then only returned values are missing.
+    for (const n of FEATURES) this.#dbgp.send('feature_set', { n, v: 1 }).catch(ignore);
+    const facts = await this.#variables.call(`require ${phpString(this.options.helper)}`);
+    const [interruptible, ...name] = facts.split(' ');
+    this.#name = name.join(' ');
+    if (interruptible === 'yes' && started) this.#interrupt = () => signalIfSame(pid, started, 'SIGURG');
+    this.sendEvent(new InitializedEvent());
+  }
+
+  async #setLines({ source, breakpoints: wanted = [] }: Dap.SetBreakpointsArguments): Promise<object> {
+    const breakpoints = wanted.map(({ line }) => this.#breakpoints.create({ line, source }));
+    await this.#change(() => this.#breakpoints.replaceLines(source.path ?? '', breakpoints));
+    return { breakpoints };
+  }
+
+  async #setFunctions({ breakpoints }: Dap.SetFunctionBreakpointsArguments): Promise<object> {
+    const wanted = breakpoints.map(({ name }): [string, Dap.Breakpoint] => [name, this.#breakpoints.create()]);
+    await this.#change(() => this.#breakpoints.replaceFunctions(wanted));
+    return { breakpoints: wanted.map(([, breakpoint]) => breakpoint) };
+  }
+
+  async #change(chore: () => Promise<void>): Promise<void> {
+    await within(this.#runner.whenStopped(chore), CHANGE_MS);
+  }
+
+  #move(move: Move, reason?: Halt['reason']): void {
+    this.#stack = undefined;
+    this.#variables.forget();
+    if (move === 'stepOut') this.#variables.limitToPreviews();
+    const finish = (halt?: Halt): void => {
+      if (!halt) return this.#dbgp.close();
+      const why = halt.reason === 'step' ? (reason ?? 'step') : halt.reason;
+      this.sendEvent(new Event('stopped', { ...halt, reason: why, threadId: THREAD, allThreadsStopped: true }));
+    };
+    this.#runner.run(move).then(finish, () => finish());
+  }
+
+  async #stackTrace({ startFrame = 0, levels = Infinity }: Dap.StackTraceArguments): Promise<object> {
+    const all = await (this.#stack ??= readStack(this.#dbgp));
+    const first = this.#runner.hidden + startFrame;
+    const stackFrames = all.slice(first, first + levels).map(({ name, file, line }, index) => ({
+      id: first + index,
+      name,
+      line,
+      column: 1,
+      source: { path: file },
+    }));
+    return { stackFrames, totalFrames: all.length - this.#runner.hidden };
+  }
+
+  async #evaluate(args: Dap.EvaluateArguments & { timeoutMs?: number }): Promise<object> {
+    const { expression, frameId = 0, timeoutMs = 10_000 } = args;
+    const file = (await (this.#stack ??= readStack(this.#dbgp)))[frameId]?.file ?? '';
+    // The helper ends an evaluation at a signal that comes after its deadline.
+    const alarm = setInterval(() => this.#interrupt(), Math.min(timeoutMs, 500));
+    try {
+      const { value, ...rest } = await this.#variables.evaluate(expression, frameId, file, timeoutMs / 1000);
+      return { ...rest, result: value };
+    } finally {
+      clearInterval(alarm);
+    }
+  }
+
+  /** `stop` would run destructors and shutdown functions, so a script that is to end stays put for the reaper. */
+  #disconnect({ terminateDebuggee }: Dap.DisconnectArguments): void {
+    if (!terminateDebuggee) this.#dbgp.send('detach').catch(ignore);
+  }
+}

@@ -1,0 +1,84 @@
+import path from 'node:path';
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import type { Halt } from '../../adapters/dbgp/runner.js';
+import type { Binding, ExceptionMode } from '../../protocol/breakpoints.js';
+import type { ExceptionInfo } from '../../protocol/results.js';
+import type { DriverFrame, DriverStop, FunctionSite } from '../driver.js';
+import { DapDriver, type DapSetup } from '../shared/dap-driver.js';
+import type { Declarations } from './declarations.js';
+
+/** The adapter interrupts an evaluation itself, and needs a moment to say so. */
+const INTERRUPT_MS = 5000;
+
+export function isLibrary(file: string): boolean {
+  return !path.isAbsolute(file) || /[\\/]vendor[\\/]|^\/usr\/(local\/)?(share|bin|lib)\/|\.phar$/.test(file);
+}
+
+export class PhpDriver extends DapDriver {
+  override readonly reportsLoads = true;
+  #halt: Partial<Halt> = {};
+  #timeoutMs: number | undefined;
+
+  constructor(
+    setup: Pick<DapSetup, 'streams' | 'host' | 'events'>,
+    private readonly declarations: Declarations,
+  ) {
+    super({ ...setup, adapterId: 'xdebug', request: 'launch', arguments: {} });
+  }
+
+  override async setFunctionSites(sites: FunctionSite[]): Promise<Binding[]> {
+    const searches = sites.map((site) => {
+      const name = site.place.name.replace(/^\\|\(\)$/g, '').replace(/->|[#.]/, '::');
+      const found = this.declarations.find(name, site.place.file);
+      return { site, found, names: found.length > 0 ? found.map((each) => each.name) : [name] };
+    });
+    await this.sendSites(
+      'setFunctionBreakpoints',
+      searches.flatMap(({ site, names }) => names.map(() => site)),
+      { breakpoints: searches.flatMap(({ names }) => names.map((name) => ({ name }))) },
+    );
+    const message = "not found in the project; a library's function needs its full name, as Vendor\\Class::method";
+    return searches.map(({ found: [first] }) =>
+      first ? { verified: true, file: first.file, line: first.line } : { verified: false, pending: true, message },
+    );
+  }
+
+  override async test(expression: string, frame: DriverFrame): Promise<boolean> {
+    return (await this.evaluateRaw(`(bool) (${expression}\n)`, frame)).value === 'true';
+  }
+
+  override exception(): Promise<ExceptionInfo> {
+    return Promise.resolve(this.#halt.thrown ?? { type: 'Exception', message: '' });
+  }
+
+  override returned(): Promise<string | undefined> {
+    return Promise.resolve(this.#halt.returned);
+  }
+
+  protected override exceptionFilters(mode: ExceptionMode): string[] {
+    return [mode];
+  }
+
+  protected override isLibrary(file: string | undefined): boolean {
+    return file === undefined || isLibrary(file);
+  }
+
+  protected override evaluateArguments(expression: string, frame: DriverFrame): Dap.EvaluateArguments {
+    return Object.assign(super.evaluateArguments(expression, frame), { timeoutMs: this.#timeoutMs });
+  }
+
+  protected override evaluateRaw(expression: string, frame: DriverFrame, timeoutMs?: number): Promise<Dap.Variable> {
+    this.#timeoutMs = timeoutMs;
+    return super.evaluateRaw(expression, frame, timeoutMs && timeoutMs + INTERRUPT_MS);
+  }
+
+  protected override toStop(body: Dap.StoppedEvent['body']): DriverStop {
+    this.#halt = body as Halt;
+    return super.toStop(body);
+  }
+
+  protected override onEvent(name: string, body: unknown): void {
+    if (name === 'loadedSource') this.events.loaded((body as Dap.LoadedSourceEvent['body']).source.path ?? '');
+    else super.onEvent(name, body);
+  }
+}

@@ -1,0 +1,81 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { debuggerError } from '../../protocol/errors.js';
+import { distPath } from '../../support/paths.js';
+import type { AttachPlan } from '../language.js';
+import { PathMap } from '../shared/path-map.js';
+import { RubyDriver, type RubySetup } from './driver.js';
+
+const MAIN_THREAD = 1;
+
+/** An rdbg that the program opened. It is stopped for a moment through plain DAP, to load the agent into it. */
+export class AttachedDriver extends RubyDriver {
+  readonly #paths: PathMap;
+  #exiting = false;
+
+  constructor(
+    setup: RubySetup,
+    private readonly plan: AttachPlan,
+  ) {
+    super(setup);
+    this.#paths = new PathMap(plan.pathMappings);
+  }
+
+  override async open(configure: () => Promise<void>): Promise<void> {
+    const busy = 'rdbg did not answer (it serves one debugger at a time)';
+    await this.host.expect(this.dap.request('initialize', this.initializeArguments()), busy);
+    await this.dap.request('attach', { localfs: true });
+    await this.dap.request('pause', { threadId: MAIN_THREAD });
+    const pid = await this.host.expect(this.#loadAgent(), 'The Ruby program did not pause');
+    if (this.plan.pid !== undefined) this.host.programStarted(pid);
+    await configure();
+    await this.resume('continue', MAIN_THREAD);
+  }
+
+  override async detach(): Promise<void> {
+    await this.ask('leave');
+  }
+
+  protected override toLocal(file: string): string {
+    return this.#paths.toLocal(file);
+  }
+
+  protected override toRemote(file: string): string {
+    return this.#paths.toRemote(file);
+  }
+
+  protected override onExiting(): void {
+    this.#exiting = true;
+  }
+
+  protected override onClosed(): void {
+    if (this.#exiting) this.host.programExited({});
+    super.onClosed();
+  }
+
+  /** rdbg holds these requests until the program has stopped. */
+  async #loadAgent(): Promise<number> {
+    const { stackFrames } = await this.dap.request<Dap.StackTraceResponse['body']>('stackTrace', {
+      threadId: MAIN_THREAD,
+    });
+    const frame = stackFrames.find(({ name }) => !name.startsWith('[C]'));
+    const { result } = await this.dap.request<Dap.EvaluateResponse['body']>('evaluate', {
+      expression: agentLoader(),
+      frameId: frame?.id,
+      context: 'repl',
+    });
+    if (/^\d+$/.test(result)) return Number(result);
+    await this.dap.request('continue', { threadId: MAIN_THREAD });
+    throw debuggerError(`This rdbg could not load Breakwater's agent: ${result}. It needs CRuby 3.1 or later.`);
+  }
+}
+
+/** The agent travels as source, since the program may be on another machine. */
+function agentLoader(): string {
+  const files = [...readdirSync(distPath('runtime', 'ruby', 'agent')).map((name) => `agent/${name}`), 'takeover.rb'];
+  const loads = files.map((file) => {
+    const source = readFileSync(distPath('runtime', 'ruby', file), 'base64');
+    return `::TOPLEVEL_BINDING.eval('${source}'.unpack1('m').force_encoding('UTF-8'), '<breakwater>/${file}')`;
+  });
+  return `(${loads.join('; ')}) unless defined?(::BreakwaterAgent::Takeover); ::BreakwaterAgent::Takeover.start`;
+}

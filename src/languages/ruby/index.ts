@@ -1,0 +1,36 @@
+import type { Language } from '../language.js';
+import { commandName, findExecutable, shebang } from '../shared/executables.js';
+import { installRuby, RUBY } from './toolchain.js';
+
+const TOOLS = /^(bundler?|rake|rspec|rails|rackup|puma)[\d.]*$/;
+
+export const ruby: Language = {
+  name: 'ruby',
+  aliases: ['rb', 'rdbg'],
+  extensions: ['.rb', '.rake', '.ru'],
+
+  recognises(invocation) {
+    const [word] = invocation.argv;
+    const name = commandName(word);
+    if (RUBY.test(name) || TOOLS.test(name) || name.endsWith('.rb')) return true;
+    const file = findExecutable(word, invocation);
+    return file !== undefined && RUBY.test(commandName(shebang(file)?.[0] ?? ''));
+  },
+
+  recognisesTarget: ({ executable }) => executable !== undefined && RUBY.test(commandName(executable)),
+
+  launch: async (plan, host) => (await import('./launch.js')).launch(plan, host),
+  attach: async (plan, host) => (await import('./attach.js')).attach(plan, host),
+
+  selfTests: () => [
+    {
+      title: 'Ruby',
+      files: { 'main.rb': 'n = 1\nputs n\n' },
+      command: 'ruby main.rb',
+      file: 'main.rb',
+      line: 2,
+      versions: ['ruby --version'],
+      install: installRuby(),
+    },
+  ],
+};

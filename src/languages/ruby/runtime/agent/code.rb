@@ -1,0 +1,70 @@
+# frozen_string_literal: true
+
+module BreakwaterAgent
+  # Facts about files and compiled code.
+  module Code
+    DEBUGGER_FOLDERS = [
+      File.dirname(__FILE__, 2),
+      File.dirname(DEBUGGER__::Session.instance_method(:active?).source_location.first)
+    ].map { |folder| "#{folder}/" }.freeze
+    LIBRARY_FOLDERS = [
+      *RbConfig::CONFIG.values_at('rubylibprefix', 'rubyarchdir', 'vendordir', 'sitedir', 'bindir'),
+      *([Gem.bindir, *Gem.default_path] if defined?(Gem))
+    ].compact.reject(&:empty?).map { |folder| "#{folder}/" }.freeze
+    # Installed gems, and the files through which Bundler starts them.
+    DEPENDENCY = %r{/gems/[^/]+-(\d[^/]*|\h{12})/|/vendor/bundle/|/Gemfile\z|\.gemspec\z|/bin/(bundle|rails|rake|rspec)\z}
+
+    @files = {}
+    @user = {}
+
+    class << self
+      def register(iseq)
+        @files[iseq.path] = iseq.absolute_path || iseq.path
+      end
+
+      # Ruby names a script as it was typed.
+      def file(path)
+        @files[path] ||= File.file?(path) ? File.realpath(path) : path
+      end
+
+      def debugger?(path)
+        path.start_with?(*DEBUGGER_FOLDERS)
+      end
+
+      def user?(path)
+        @user.fetch(path) do
+          name = file(path)
+          ours = File.absolute_path?(name) && !name.start_with?(*LIBRARY_FOLDERS) && !name.match?(DEPENDENCY)
+          @user[path] = %w[-e -].include?(path) || (ours && !debugger?(path))
+        end
+      end
+
+      def tree(iseq, found = [])
+        found << iseq
+        iseq.each_child { |child| tree(child, found) }
+        found
+      end
+
+      # The outermost pieces of the loaded code that the block picks.
+      def loaded
+        all = []
+        ObjectSpace.each_iseq { |iseq| all << iseq if iseq.absolute_path && yield(iseq) }
+        inner = {}.compare_by_identity
+        all.each { |iseq| iseq.each_child { |child| inner[child] = true } }
+        all.reject { |iseq| inner.key?(iseq) }
+      end
+
+      def lines(iseq, event)
+        iseq.trace_points.filter_map { |line, kind| line if kind == event }
+      end
+
+      def method?(iseq)
+        lines(iseq, :call).any?
+      end
+
+      def methods_named(name, root)
+        tree(root).select { |iseq| iseq.label == name && method?(iseq) }
+      end
+    end
+  end
+end

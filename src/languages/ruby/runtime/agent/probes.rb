@@ -1,0 +1,83 @@
+# frozen_string_literal: true
+
+module BreakwaterAgent
+  # Runs conditions, hit counts, records and logs inside the program, so that a pass costs no round trip.
+  class Probes
+    Tally = Struct.new(:passes, :hits, :errors, :error, :sent)
+    REPORT_SECONDS = 0.1
+
+    def initialize(agent)
+      @agent = agent
+      @tallies = {}
+      @reported_at = 0
+    end
+
+    # One pass. Returns the ids of the probes that stop. For a traced call, the block gives its arguments and depth.
+    def pass(probes, trace, &call)
+      events = []
+      stopping = ThreadState.current.busy { probes.select { |probe| run(probe, trace, events, &call) } }
+      @agent.emit('probes', { events: events }) if events.any?
+      flush if Latch.now - @reported_at > REPORT_SECONDS
+      stopping.map { |probe| probe['id'] }
+    end
+
+    def result(id, outcome)
+      @agent.emit('probes', { events: [counts(id).merge(result: outcome)] })
+    end
+
+    def flush
+      @reported_at = Latch.now
+      events = @tallies.to_a.filter_map { |id, tally| counts(id) if tally.sent != tally.passes }
+      @agent.emit('probes', { events: events }) if events.any?
+    end
+
+    private
+
+    def run(probe, trace, events)
+      id = probe['id']
+      tally = @tallies[id] ||= Tally.new(0, 0, 0)
+      tally.passes += 1
+      errors = tally.errors
+      matched = holds?(probe['condition'], trace, tally) && matches?(probe['hit'], hit = tally.hits += 1)
+      notes = matched ? notes(probe, trace) : {}
+      notes[:call] = yield(id, hit) if matched && probe['trace'] && block_given?
+      first = tally.passes == 1 || (errors.zero? && tally.errors == 1)
+      events << counts(id).merge(notes, matched ? { hits: hit } : {}) if first || notes.any?
+      matched && probe['stops']
+    end
+
+    def holds?(condition, trace, tally)
+      condition.nil? || trace.binding.eval(condition, '(condition)')
+    rescue StandardError, ScriptError, SystemStackError => e
+      tally.errors += 1
+      tally.error ||= Values.error(e)
+      false
+    end
+
+    def matches?(rule, hits)
+      return true unless rule
+
+      rule['op'] == '%' ? (hits % rule['n']).zero? : hits.public_send(rule['op'], rule['n'])
+    end
+
+    def notes(probe, trace)
+      {
+        values: probe['record']&.map { |expression| show(expression, trace) },
+        log: probe['log']&.map { |part| part['text'] || show(part['expression'], trace, bare: true) }&.join
+      }.compact
+    end
+
+    def show(expression, trace, bare: false)
+      value = trace.binding.eval(expression, '(expression)')
+      bare && String === value ? Values.utf8(value[0, Values::TEXT_PAGE]) : Values.preview(value)
+    rescue StandardError, ScriptError, SystemStackError => e
+      "<error: #{Values.error(e)}>"
+    end
+
+    def counts(id)
+      tally = @tallies[id]
+      tally.sent = tally.passes
+      { id: id, passes: tally.passes, hits: tally.hits, errors: tally.errors, error: tally.error }.compact
+    end
+  end
+end

@@ -1,0 +1,47 @@
+# frozen_string_literal: true
+
+module BreakwaterAgent
+  # What the agent remembers about one thread.
+  class ThreadState
+    def self.current
+      Thread.current.thread_variable_get(:breakwater) || Thread.current.thread_variable_set(:breakwater, new)
+    end
+
+    # The traced calls in progress.
+    attr_reader :calls
+    # The latest exception raised.
+    attr_accessor :raised
+
+    def initialize
+      @calls = []
+    end
+
+    # While the thread works for the debugger, nothing stops it.
+    def busy
+      before = @busy
+      @busy = true
+      yield
+    ensure
+      @busy = before
+    end
+
+    def busy? = @busy
+    def shielded? = @shielded
+
+    # Ruby runs a step's hook before a breakpoint's. This keeps the second from counting the same pass again.
+    def shield_this_line
+      @shielded = true
+      TracePoint.new(:line) do |trace|
+        @shielded = false
+        trace.disable
+      end.enable(target_thread: Thread.current)
+    end
+
+    # The exception that ends the call at this return event, if any: Ruby reports that as a return of nil.
+    def unwinding(trace, raised_before)
+      return if raised.equal?(raised_before) || !nil.equal?(trace.return_value)
+
+      raised if raised.backtrace_locations&.any? { |place| place.lineno == trace.lineno && place.path == trace.path }
+    end
+  end
+end

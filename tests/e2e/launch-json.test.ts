@@ -13,7 +13,7 @@ const ENTRIES: Record<string, (command: string, file: string) => object> = {
   python: (_, file) => ({ type: 'debugpy', program: `\${workspaceFolder}/${file}`, justMyCode: true }),
   javascript: (_, file) => ({ type: 'pwa-node', program: file, skipFiles: ['<node_internals>/**'] }),
   go: () => ({ type: 'go', mode: 'auto', program: '${workspaceFolder}' }),
-  native: (command) => ({ type: 'cppdbg', program: `\${workspaceFolder}/${command}`, stopAtEntry: false }),
+  c: (command) => ({ type: 'cppdbg', program: `\${workspaceFolder}/${command}`, stopAtEntry: false }),
   java: () => ({ type: 'java', mainClass: 'Main', classPaths: ['classes'] }),
   ruby: (_, file) => ({ type: 'rdbg', script: file }),
   php: (_, file) => ({
@@ -73,6 +73,41 @@ test("a file as people save it gives the entry's folder, arguments and variables
   const reply = await server.call('launch', { config: 'app', cwd, breakpoints: ['my app/app.py:3'] });
   expect(reply.data).toMatchObject({ stop: { line: 3 }, output: "['-n', 'a b'] é b False my app\n" });
   expect(reply.text).toMatch(/preLaunchTask "build" is not run[^]*no effect here: sudo/);
+});
+
+test.each([
+  {
+    entry: { type: 'go', mode: 'test', program: '${workspaceFolder}/pkg', args: ['-test.run', 'TestB'] },
+    files: {
+      'go.mod': 'module m\n\ngo 1.22\n',
+      'pkg/a_test.go': [
+        'package pkg',
+        'import "testing"',
+        'func check(n int) {',
+        '\tprintln(n)',
+        '}',
+        'func TestA(t *testing.T) { check(1) }',
+        'func TestB(t *testing.T) { check(2) }',
+      ].join('\n'),
+    },
+    breakpoint: 'pkg/a_test.go:4',
+  },
+  {
+    entry: {
+      type: 'lldb',
+      cargo: { args: ['build', '--bin=app'], filter: { name: 'app', kind: 'bin' } },
+      args: ['x'],
+    },
+    files: {
+      'Cargo.toml': '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n',
+      'src/main.rs': 'fn main() {\n    let n = std::env::args().count();\n    println!("{n}");\n}\n',
+    },
+    breakpoint: 'src/main.rs:3',
+  },
+])('a $entry.type entry that builds first gets its arguments', async ({ entry, files, breakpoint }) => {
+  const cwd = project(files, launchJson({ name: 'a', request: 'launch', ...entry }));
+  const server = await startServer();
+  expect(localsOf(await server.call('launch', { config: 'a', cwd, breakpoints: [breakpoint] })).n).toBe('2');
 });
 
 test('an npm script with its own --inspect-brk stops at the breakpoint', async () => {

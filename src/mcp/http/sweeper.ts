@@ -51,8 +51,7 @@ function releaseAttached({ registry, log }: Swept): void {
     if (!isFrozen || idleMs(usage) < ATTACHED_IDLE_MS) continue;
     const why = `The attached program was let go: it was paused, with no word from its client for ${seconds(idleMs(usage))}.`;
     log.info(`${session.id}: ${why}`);
-    session.notes.push(`${why} Use attach again.`);
-    void session.close();
+    void session.close({ why: `${why} Use attach again.` });
   }
 }
 

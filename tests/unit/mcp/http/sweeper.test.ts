@@ -29,7 +29,7 @@ function sweeping() {
     owner: Owner = { sessionless: true },
     callsInFlight = 0,
   ) {
-    const session = { id: 's', plan: { target }, phase, notes: [], close: () => (phase.state = 'closed') };
+    const session = { id: 's', plan: { target }, phase, close: vi.fn(() => (phase.state = 'closed')) };
     all.set(session as unknown as DebugSession, { owner, lastUsed: Date.now(), callsInFlight });
     return session;
   }
@@ -55,7 +55,7 @@ test('only a paused attached program is let go early, within two minutes', () =>
   expect(states(frozen)).toEqual(['paused', 'paused']);
   vi.advanceTimersByTime(20_000);
   expect(states([...frozen, running])).toEqual(['closed', 'closed', 'running']);
-  expect(frozen[0]!.notes).toEqual([expect.stringContaining('was let go')]);
+  expect(frozen[0]!.close).toHaveBeenCalledWith({ why: expect.stringContaining('was let go') });
 
   running.phase.state = 'paused';
   vi.advanceTimersByTime(10_000);

@@ -97,7 +97,7 @@ export class Pauses {
         .askWith([top.returnValue], top.scopeChain.at(-1)?.object, 'tracer.returned(values[0])')
         .catch(ignore);
     }
-    if (has('failure') && (await this.#stopAtFailure())) return;
+    if (has('failure') && (await this.#stopAtFailure(paused))) return;
     if (thrown && exceptions.stopsAt(paused)) return this.#stopAtThrow(paused);
     const sites = causes.filter((cause) => cause.kind === 'site');
     if (sites.length > 0 && !thrown) {
@@ -116,18 +116,21 @@ export class Pauses {
   }
 
   /** An error with no file in its stack has nothing to show beyond what Node or the runner prints. */
-  async #stopAtFailure(): Promise<boolean> {
+  async #stopAtFailure(paused: Paused): Promise<boolean> {
     const { agent, stacks, events, exceptions } = this.tools;
     const failure = await agent.ask<Failure>('failures.current()');
     const words = compileError(failure, stacks);
     if (words && failure.fatal) events.compileFailed(words);
     if (words || exceptions.mode === 'none') return false;
-    const frames = failureFrames(failure, stacks);
+    // A test may report its failure without a throw, and then its frames are still there.
+    const present = failure.thrownAt ? [] : this.#liveView(paused).frames;
+    const live = present.some(({ library, values }) => !library && values !== undefined);
+    const frames = live ? present : failureFrames(failure, stacks);
     if (!frames.some(({ file = '', library }) => (failure.fatal ? path.isAbsolute(file) : !library)))
       return false;
     const view = this.#view(frames);
     view.exception = exceptionInfo(failure, stacks);
-    await this.#enter({ reason: 'exception' }, view);
+    await this.#enter({ reason: 'exception' }, view, live ? paused : undefined);
     return true;
   }
 

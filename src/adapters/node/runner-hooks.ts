@@ -56,6 +56,15 @@ const RUNNERS: { url: RegExp; hooks: Hook[] }[] = [
       { at: /self\.duration = new Date\(\) - start/g, run: 'void (ms &&= ms + $.clock.stoppedMs)' },
     ],
   },
+  {
+    url: /[\\/]tape[\\/]lib[\\/]test\.js$/,
+    hooks: [
+      {
+        at: /var name = defined\(extra\.message/g,
+        run: `!ok && !extra.skip && !extra.todo && !opts.todo && !this._todo && $.assertionFailed({ ...opts, ...extra })`,
+      },
+    ],
+  },
 ];
 
 export const RUNNER_URLS = RUNNERS.map(({ url }) => url.source);

@@ -19,6 +19,8 @@ export interface NodeTarget {
   name?: string;
   /** The inspector's port was opened for this session, and closes with it. */
   closesInspector?: boolean;
+  /** Our relay carries it, and ends a paused process when the connection closes. */
+  relayed?: boolean;
 }
 
 export interface NodeEvaluateArguments extends Page {
@@ -143,7 +145,9 @@ export class NodeSession extends DebugSession {
   }
 
   async #disconnect({ terminateDebuggee }: Dap.DisconnectArguments): Promise<void> {
-    if (terminateDebuggee) {
+    if (terminateDebuggee && this.target.relayed && this.#thread.pauses.stopped) {
+ this.target.cdp.close();
+ } else if (terminateDebuggee) {
       this.#thread.agent.tell('end()');
       await this.target.cdp.closed;
     } else {

@@ -15,6 +15,7 @@ export interface ShownFrame extends Partial<Place> {
 }
 
 const MAX_EARLIER = 100;
+const SHOWN_EARLIER = 10;
 
 export function rawFrame({ functionName, location }: Debugger.CallFrame): RawFrame {
   return [functionName, location.scriptId, location.lineNumber, location.columnNumber ?? 0];
@@ -54,7 +55,7 @@ export class Stacks {
 
   show({ frames, earlier }: RawStack, live?: Debugger.CallFrame[]): ShownFrame[] {
     const present = frames.map((raw, index) => ({ ...this.#frame(raw), values: live?.[index] ?? index }));
-    const before = earlier.map((raw) => this.#frame(raw)).filter(({ file }) => !file?.startsWith('node:'));
+    const before = earlier.map((raw) => this.#frame(raw)).filter(({ library }) => !library).slice(0, SHOWN_EARLIER);
     return [...present, ...before.map((frame) => ({ ...frame, name: `async ${frame.name}` }))];
   }
 

@@ -31,7 +31,7 @@ export class Thread {
   readonly pauses: Pauses;
   readonly #fresh: Script[] = [];
   #sawUserCode = false;
-  #exitCode: number | undefined;
+  #exit: { code?: number } | undefined;
 
   constructor(
     private readonly cdp: Cdp,
@@ -51,9 +51,12 @@ export class Thread {
     const { cdp } = this;
     cdp.on('Debugger.scriptParsed', (parsed: Debugger.ScriptParsedEventDataType) => this.#onScript(parsed));
     cdp.on('Debugger.paused', (paused: Paused) => this.#onPaused(paused));
+    // An exit that the agent did not see must not wait for us either.
+    cdp.on('NodeRuntime.waitingForDisconnect', () => cdp.close());
+    cdp.post('NodeRuntime.notifyWhenWaitingForDisconnect', { enabled: true });
     const installed = this.agent.install((notice) => {
       if (notice.kind === 'probes') this.events.probes(notice.events);
-      else if (notice.kind === 'exit') this.#exitCode = notice.code;
+      else if (notice.kind === 'exit') this.#exit = notice;
       else this.pauses.note(notice);
     });
     const [identity] = await Promise.all([installed, cdp.request('Debugger.enable', { maxScriptsCacheSize: 0 })]);
@@ -99,8 +102,8 @@ export class Thread {
   }
 
   #onPaused(paused: Paused): void {
-    if (this.#exitCode !== undefined) {
-      this.events.exiting(this.#exitCode);
+    if (this.#exit) {
+ if (this.#exit.code !== undefined) this.events.exiting(this.#exit.code);
       // Node would wait at the exit for the debugger to go, and say so on stderr.
       return void this.leave();
     }

@@ -18,7 +18,7 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const firstJoined = deferred();
   let joined = 0;
   const socket = await host.listen((connection) => {
-    const target = { cdp: overSocket(connection), toLocal: (each: string) => each };
+    const target = { cdp: overSocket(connection), toLocal: (each: string) => each, relayed: true };
     joinProcess(host, target, plan.stopOnEntry && joined === 0).then(
       firstJoined.resolve,
       (error: unknown) => {

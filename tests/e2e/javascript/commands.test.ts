@@ -71,6 +71,15 @@ test('leaving a process at its exit changes neither its code nor its stderr', as
   expect([data.exit, data.output ?? '']).toEqual([{ code: 0 }, '']);
 });
 
+test.each([
+  ["process.on('exit', () => process.exit(5));", { code: 5 }],
+  ['process.kill(process.pid);', { signal: 'SIGTERM' }],
+])('%s ends the program as it would without a debugger', async (source, exit) => {
+  const { launch } = await inProject({ 'app.js': source });
+  const { data } = await launch('node app.js');
+  expect([data.exit, data.output ?? '']).toEqual([exit, '']);
+});
+
 const RUNS = Number(process.env.FIRST_LINE_RUNS ?? 6);
 
 test('a first-line breakpoint in a child is never missed, while its parent is blocked', async () => {

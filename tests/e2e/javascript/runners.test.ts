@@ -92,6 +92,15 @@ describe.each(RUNNERS)('$title', (runner) => {
   });
 });
 
+test('a failed tape assertion, which throws nothing, stops in the test', async () => {
+  const { launch } = await inProject({
+    'sum.js': lines("require('tape')('adds', (t) => {", '  const got = 1 + 1;', '  t.equal(got, 2);', '  t.equal(got, 3);', '  t.end();', '});'),
+  });
+  const stop = await launch('tape sum.js');
+  expect([where(stop), localsOf(stop).got]).toEqual(['exception sum.js:4', '2']);
+  expect(stop.data.stop?.exception?.message).toContain('got 2, expected 3');
+});
+
 test('an error in the code under test stops where it was thrown, in TypeScript under jest', async () => {
   const { launch } = await inProject({
     'package.json': JSON.stringify({

@@ -58,7 +58,7 @@ export class Agent {
         this.#pauseHere({ kind: 'exit', code });
       },
     });
-    this.#undo = [unwatch, ...shareWithContexts(name, this)];
+    this.#undo = [...unwatch, ...shareWithContexts(name, this)];
   }
 
   setGate(policy: GatePolicy): void {
@@ -76,6 +76,14 @@ export class Agent {
     return (
       error !== undefined && this.failures.raise(error, false) && this.outbox.pauseFor({ kind: 'failure' })
     );
+  }
+
+  /** For a runner whose assertions throw nothing. */
+  assertionFailed(facts: { message?: unknown; actual?: unknown; expected?: unknown }): boolean {
+    const [actual, expected] = [facts.actual, facts.expected].map((value) => this.previews.line(value));
+    const compared = 'expected' in facts ? `: got ${actual}, expected ${expected}` : '';
+    const error = new Error(this.previews.plain(facts.message ?? 'failed') + compared);
+    return this.testFailed(Object.assign(error, { name: 'AssertionError' }));
   }
 
   /** Gives an idle event loop something to pause in. */

@@ -20,7 +20,7 @@ export interface GatePolicy {
 export type Cause =
   | { kind: 'site'; site: number; probes: number[] }
   | { kind: 'script' | 'entry' | 'return' | 'traced return' | 'failure' | 'idle' }
-  | { kind: 'exit'; code: number };
+  | { kind: 'exit'; code?: number };
 
 export type Notice = Cause | { kind: 'probes'; events: ProbeEvent[] };
 

@@ -3,6 +3,8 @@ import { dataOf, isObject } from './reflect.js';
 
 type Method = (...args: unknown[]) => unknown;
 
+const FATAL_SIGNALS = /^SIG(TERM|INT|HUP|QUIT|ABRT|KILL|USR2)$/;
+
 /** Puts `wrapper` around a method, and returns the way back. */
 function wrap(
   owner: object,
@@ -22,18 +24,30 @@ function wrap(
 }
 
 /** Adds no listener, since a listener changes what Node does with an error, and would not run last at the exit. */
-export function watchEnd(on: { uncaught(error: unknown): void; exit(code: number): void }): () => void {
+export function watchEnd(on: { uncaught(error: unknown): void; exit(code?: number): void }): (() => void)[] {
   let rejection: unknown;
-  return wrap(process, 'emit', ([event, error], emit) => {
-    const handled = emit();
-    if (event === 'exit') on.exit(Number(process.exitCode ?? error ?? 0));
-    if (event === 'unhandledRejection') rejection = error;
-    // Node wraps a rejection's reason when that is no error.
-    if (event === 'uncaughtException' && !handled) {
-      on.uncaught(dataOf(error, 'code') === 'ERR_UNHANDLED_REJECTION' ? rejection : error);
-    }
-    return handled;
-  });
+  return [
+    wrap(process, 'emit', ([event, detail], emit) => {
+      const handled = emit();
+      if (event === 'exit') on.exit(Number(process.exitCode ?? detail ?? 0));
+      if (event === 'unhandledRejection') rejection = detail;
+      // Node wraps a rejection's reason when that is no error.
+      if (event === 'uncaughtException' && !handled) {
+        on.uncaught(dataOf(detail, 'code') === 'ERR_UNHANDLED_REJECTION' ? rejection : detail);
+      }
+      return handled;
+    }),
+    // An exit listener may call process.exit, and then the event never returns.
+    wrap(process, 'reallyExit', ([code], exit) => {
+      on.exit(Number(code));
+      return exit();
+    }),
+    wrap(process, 'kill', ([pid, signal = 'SIGTERM'], kill) => {
+      const fatal = typeof signal === 'string' && FATAL_SIGNALS.test(signal) && process.listenerCount(signal) === 0;
+      if (pid === process.pid && fatal) on.exit();
+      return kill();
+    }),
+  ];
 }
 
 /** Breakpoint conditions find the agent by a global name, so each new context (Jest's, say) needs that name. */

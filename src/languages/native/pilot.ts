@@ -7,7 +7,7 @@ import { expectsPanic } from './expected-panic.js';
 import type { NativeFrame } from './frames.js';
 import type { Halt, Link } from './link.js';
 import { HOW_TO_RECORD, type NativeOptions } from './options.js';
-import { firstMove, isStep, nextMove, type Journey, type Move } from './stepping.js';
+import { firstMove, nextMove, type Journey, type Move } from './stepping.js';
 
 export interface PilotSetup {
   link: Pick<Link, 'request'>;
@@ -44,10 +44,13 @@ export class Pilot {
     this.#pauseWanted = false;
     this.#course = { motion, thread };
     if (backwards) this.#crashedAt = undefined;
-    if (thread === undefined || !isStep(motion)) return this.#move({ motion, level: 0 });
+    if (thread === undefined || motion === 'continue' || motion === 'reverse') return this.#move({ motion, level: 0 });
 
     const origin = (await this.setup.frames(thread)).find((frame) => !frame.library);
     if (!origin) return this.#move({ motion, level: 0 });
+    if (motion === 'step_back') {
+      return this.#move(origin.id > 0 ? { motion: 'back_out', level: origin.id - 1 } : { motion, level: 0 });
+    }
     const writtenAt = this.halts.get(thread)?.writtenAt;
     if (motion !== 'step_out' && origin.id === 0 && (writtenAt ?? origin.line) !== origin.line) {
       // The stop showed the line that wrote, but the program is on the next one already.

@@ -4,9 +4,9 @@ import type { NativeFrame } from './frames.js';
 
 export type Step = 'next' | 'step_in' | 'step_out';
 
-/** One command to the debugger. `step_out` leaves the frame at `level`. */
+/** One command to the debugger. `step_out` leaves the frame at `level`; `back_out` goes back to its call. */
 export interface Move {
-  motion: Motion;
+  motion: Motion | 'back_out';
   level: number;
 }
 
@@ -14,10 +14,6 @@ export interface Journey {
   step: Step;
   /** The innermost user frame when the step began. */
   origin: NativeFrame;
-}
-
-export function isStep(motion: Motion): motion is Step {
-  return motion === 'next' || motion === 'step_in' || motion === 'step_out';
 }
 
 export function firstMove(step: Step, origin: NativeFrame): Move {

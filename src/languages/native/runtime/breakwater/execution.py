@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import struct
 
@@ -13,7 +14,7 @@ from .watches import Watches
 
 AT_ENTRY = 9
 IO_UNBUFFERED = 2
-BACKWARDS = ("step_back", "reverse")
+BACKWARDS = ("step_back", "back_out", "reverse")
 
 #: Where a runtime announces a crash, what reads the cause there, and the modes that stop for it.
 CRASH_POINTS = {
@@ -39,7 +40,9 @@ class Execution:
 
     def launch(self, argv: list[str], cwd: str, env: dict[str, str]) -> bool:
         """Runs until the libraries are loaded, but none of the program's own code. Returns whether it got there."""
-        self._debugger.launch(argv, cwd, env)
+        # The debug session's marks came with the debugger's environment, and the program must carry them too.
+        marks = {name: value for name, value in os.environ.items() if name.startswith("BREAKWATER_")}
+        self._debugger.launch(argv, cwd, {**marks, **env})
         with open(f"/proc/{self._debugger.pid}/auxv", "rb") as auxv:
             entry = dict(struct.iter_unpack("QQ", auxv.read()))[AT_ENTRY]
         channel.send("started", self._debugger.pid)

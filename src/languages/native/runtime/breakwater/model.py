@@ -179,7 +179,7 @@ class Debugger(ABC):
 
     @abstractmethod
     def move(self, motion: str, frame: Frame) -> None:
-        """Returns at once. `step_out` leaves `frame`."""
+        """Returns at once. `step_out` leaves `frame`, and `back_out` goes back to its call."""
 
     @abstractmethod
     def pause(self) -> None: ...

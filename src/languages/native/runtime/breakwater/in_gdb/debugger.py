@@ -31,6 +31,7 @@ COMMANDS = {
     "step_in": "step",
     "step_out": "finish",
     "step_back": "reverse-next",
+    "back_out": "reverse-finish",
     "reverse": "reverse-continue",
 }
 REASONS = {

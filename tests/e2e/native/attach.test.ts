@@ -1,0 +1,78 @@
+import { spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { startChild } from '../../support/children.js';
+import { expectAllToDie } from '../../support/processes.js';
+import { localsOf, startServer } from '../../support/server.js';
+import { built, DEBUGGERS, fault, marked, valuesOf } from './support.js';
+
+/** Lets the kernel write a core dump into the folder. */
+function dumpCore(cwd: string, mode = '') {
+  spawnSync('sh', ['-c', `ulimit -c unlimited; exec ./program ${mode}`], { cwd });
+  const core = readdirSync(cwd).find((file) => file.startsWith('core'));
+  if (!core) throw new Error('No core file was written. This test needs: sysctl kernel.core_pattern=core');
+  return core;
+}
+
+describe.each(DEBUGGERS)('%s', (name) => {
+  const adapter_options = { debugger: name };
+
+  test('attach by pid: close leaves the program running, paused or not, and terminate ends it', async () => {
+    const { server, cwd } = await built('faults.c', name);
+    const child = startChild('./program', ['tick'], { cwd });
+    let ticks = 0;
+    child.stdout!.on('data', () => ticks++);
+    const expectTicking = () => expect.poll(() => ticks).toBeGreaterThan(ticks + 5);
+    await expectTicking();
+    const target = { pid: child.pid, cwd, adapter_options };
+
+    const stop = await server.call('attach', { ...target, breakpoints: [fault('tick')] });
+    expect(stop.data.stop?.function).toBe('tick');
+    const second = await (await startServer()).attempt('attach', target);
+    expect(second.text).toMatch(/refused ptrace.*is tracing it already/s);
+    await server.call('close');
+    await expectTicking();
+
+    await server.call('attach', { ...target, breakpoints: [{ ...fault('tick'), record: ['counter'] }], timeout_ms: 0 });
+    await expect
+      .poll(async () => (await server.attempt('inspect', { what: 'records' })).data?.records?.[0]?.hits)
+      .toBeGreaterThan(0);
+    await server.call('close');
+    await expectTicking();
+
+    await server.call('attach', { ...target, breakpoints: [{ data: 'counter' }] });
+    await server.call('close');
+    await expectTicking();
+
+    await server.call('attach', { ...target, breakpoints: [fault('tick')] });
+    await server.call('close', { terminate: true });
+    await expectAllToDie([child.pid]);
+  });
+
+  test('a core dump is read to the faulting line', async () => {
+    const { server, cwd } = await built('faults.c', name);
+    const target = { core: dumpCore(cwd, 'null'), program: 'program', cwd, adapter_options };
+    const wrong = await server.attempt('attach', { ...target, core: 'faults.c' });
+    expect(wrong).toMatchObject({ isError: true, text: expect.stringContaining('is no core dump') });
+
+    const reply = await server.call('attach', target);
+    expect(reply.data.stop).toMatchObject({
+      function: 'measure',
+      line: fault('strlen').line,
+      exception: { type: 'SIGSEGV' },
+    });
+    expect(localsOf(reply)).toEqual({ text: '0x0' });
+    expect((await server.attempt('control', { action: 'next' })).text).toContain('core dump cannot run');
+    expect(await valuesOf(server, 'counter + 1')).toEqual(['8']);
+  });
+
+  test("a C++ core dump names the uncaught exception, and shows the frame's containers", async () => {
+    const { server, cwd } = await built('values.cpp', name);
+    const reply = await server.call('attach', { core: dumpCore(cwd), program: 'program', cwd, adapter_options });
+    expect(reply.data.stop).toMatchObject({
+      line: marked('values.cpp', 'uncaught').line,
+      exception: { type: 'std::out_of_range', message: expect.stringContaining('which is 68') },
+    });
+    expect(localsOf(reply).ages).toBe('{"ann": 31, "bob": 42}');
+  });
+});

@@ -1,0 +1,35 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import type { Evaluation } from '../../../src/protocol/results.js';
+import { ROOT } from '../../support/environment.js';
+import { project, startServer, type Server } from '../../support/server.js';
+import { compile } from './compile.js';
+
+export const DEBUGGERS = ['gdb', 'lldb'];
+
+/** The line with a `// @marker` comment, in a fixture's file. */
+export function marked(file: string, marker: string, fixture = 'cases') {
+  const lines = readFileSync(path.join(ROOT, 'tests/fixtures/native', fixture, file), 'utf8').split('\n');
+  return { file, line: lines.findIndex((line) => line.endsWith(`// @${marker}`)) + 1 };
+}
+
+export const fault = (marker: string) => marked('faults.c', marker);
+
+/** A server, and a copy of the `cases` fixture with `file` built to `./program`. */
+export async function built(file: string, name: string) {
+  const cwd = project('native/cases');
+  compile(cwd, file);
+  const server = await startServer();
+  const launch = (mode = '', args: Record<string, unknown> = {}) =>
+    server.call('launch', { command: `./program ${mode}`, cwd, adapter_options: { debugger: name }, ...args });
+  return { server, cwd, launch };
+}
+
+export async function evaluate(server: Server, expressions: string[], args: Record<string, unknown> = {}) {
+  return (await server.call<{ results: Evaluation[] }>('evaluate', { expressions, ...args })).data.results;
+}
+
+/** Each expression's value, or its error. */
+export async function valuesOf(server: Server, ...expressions: string[]) {
+  return (await evaluate(server, expressions)).map(({ value, error }) => value ?? error);
+}

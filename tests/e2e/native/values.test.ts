@@ -1,0 +1,106 @@
+import { describe, expect, test } from 'vitest';
+import { localsOf } from '../../support/server.js';
+import { built, DEBUGGERS, evaluate, fault, marked, valuesOf } from './support.js';
+
+describe.each(DEBUGGERS)('%s', (name) => {
+  test('C++ containers read as values, and left-over memory as unreadable', async () => {
+    const { server, launch } = await built('values.cpp', name);
+    const at = (marker: string) => marked('values.cpp', marker);
+    const ready = await launch('', { breakpoints: [at('ready'), { function: 'Cart::total' }, at('scrambled')] });
+    expect(localsOf(ready)).toEqual({
+      name: '"café"',
+      numbers: '[3, 1, 2]',
+      huge: expect.stringMatching(/^\[7, 7, .*…\] \(5000000 items\)$/),
+      ages: '{"ann": 31, "bob": 42}',
+      hashed: '{1: "one"}',
+      unique: '{4, 5}',
+      chain: '[8, 9]',
+      some: 'optional(4)',
+      none: 'nullopt',
+      owned: expect.stringContaining('-> {sku="B7", price=4.5, kind=toy}'),
+      cart: '{items=[{sku="B7", price=4.5, kind=toy}]}',
+    });
+    expect(
+      await valuesOf(server, 'numbers[1] = 9', 'numbers.size() + numbers[1]', 'ages["bob"]', 'name == "café"'),
+    ).toEqual(['9', '12', '42', 'true']);
+    expect(await valuesOf(server, 'cart.total()', 'numbers[3]')).toEqual([
+      '4.5',
+      expect.stringContaining('out of range: the length is 3'),
+    ]);
+    const [page] = await evaluate(server, ['huge'], { depth: 1, start: 4_999_998 });
+    expect(page).toMatchObject({ total: 5_000_000, children: [{ name: '[4999998]' }, { value: '7' }] });
+
+    // The step passes through operator[], a string's constructor and the map's lookup first.
+    expect((await server.call('control', { action: 'step_in' })).data.stop).toMatchObject({ function: 'twice' });
+    expect((await server.call('control', { action: 'step_out' })).data.stop?.returned).toBe('68');
+    expect((await server.call('control')).data.stop?.function).toBe('shop::Cart::total');
+    expect(await valuesOf(server, 'items.size()')).toEqual(['1']);
+
+    const scrambled = localsOf(await server.call('control'));
+    for (const variable of ['text', 'table', 'chain', 'queue', 'hashed', 'numbers']) {
+      expect(scrambled[variable], variable).toContain('unreadable');
+    }
+  });
+
+  test("Rust's collections and enums read as values, and a line stops once", async () => {
+    const { server, launch } = await built('values.rs', name);
+    const ready = await launch('', { breakpoints: [marked('values.rs', 'ready'), { function: 'Cart::total' }] });
+    expect(localsOf(ready)).toMatchObject({
+      name: '"café"',
+      word: '"hi"',
+      numbers: '[3, 1, 2]',
+      slice: '[1, 2]',
+      huge: expect.stringContaining('(5000000 items)'),
+      ages: '{"ann": 31}',
+      sorted: expect.stringMatching(/^\{0: 'x', 1: 'x', .*\(30 items\)$/),
+      unique: '{5}',
+      queue: '[9, 8]',
+      some: 'Some(4)',
+      none: 'None',
+      empty: 'Some("")',
+      absent: 'None',
+      good: 'Ok(1)',
+      bad: 'Err("no")',
+      shapes: '[Dot, Circle(0.1), Rect { w: 2, h: 3 }]',
+      gaps: '[Some(1), None, Some(3)]',
+    });
+    expect(await valuesOf(server, 'shared', 'boxed', 'cart', 'count + 1')).toEqual([
+      '(1, true)',
+      'Some(6)',
+      'Cart { owner: "bob", prices: [4, 5] }',
+      '3',
+    ]);
+    expect(
+      await valuesOf(server, 'numbers[0] = 9', 'sorted[25]', 'ages["ann"]', 'word == "hi" && numbers.len() > 2'),
+    ).toEqual(['9', "'x'", '31', 'true']);
+
+    expect((await server.call('control')).data.stop?.function).toBe('values::Cart::total');
+    const panic = await server.call('control');
+    expect(panic.data.stop).toMatchObject({
+      line: marked('values.rs', 'unwrap').line,
+      exception: { type: 'panic', message: 'called `Option::unwrap()` on a `None` value' },
+    });
+    expect(panic.data.output).toContain('first 9');
+    expect((await server.call('control')).data.exit).toEqual({ code: 101 });
+  });
+
+  test('C: unflushed output, globals, memory, disassembly, and calls that hang or crash', async () => {
+    const { server, launch } = await built('faults.c', name);
+    const stop = await launch('overrun', { breakpoints: [fault('rename')] });
+    expect(stop.data.output).toBe('no newline yet');
+    expect(localsOf(stop)).toEqual({ account: '{name="ann", balance=100}' });
+    expect((await server.call('inspect', { what: 'globals' })).text).toMatch(/counter ?= ?7/);
+    const memory = await server.call('inspect', { what: 'memory', address: 'account', count: 12 });
+    expect(memory.text).toContain('61 6e 6e 00 00 00 00 00 64 00 00 00');
+    expect((await server.call('inspect', { what: 'disassembly' })).text).toMatch(/> 0x.*faults\.c[^]*rename_account/);
+    expect((await server.attempt('inspect', { what: 'memory', address: '0x10' })).text).toContain('cannot be read');
+
+    expect((await evaluate(server, ['forever()'], { timeout_ms: 1000 }))[0]?.error).toContain('did not finish');
+    expect(await valuesOf(server, 'measure(NULL)', 'measure("four")')).toEqual([
+      expect.stringContaining('crashed'),
+      '4',
+    ]);
+    const end = await server.call('control');
+    expect(end.data).toMatchObject({ exit: { code: 0 }, output: 'balance 97\n' });
+  });
+});

@@ -19,8 +19,7 @@ export async function connect(
       `${path.basename(binary.file)} has no debug information, so its lines and variables are unknown. ${rebuildAdvice(binary.language)}`,
     );
   }
-  // Not in the project, from where the debugger's Python would import any module of a standard name.
-  const spec = { file, args: flavour.commandLine(binary), cwd: host.scratch, env: debuggerEnv(env) };
+  const spec = { file, args: flavour.commandLine(binary), cwd: setup.sources.cwd, env: debuggerEnv(env) };
   const { stdin, stdout } = await host.spawnDebugger(spec, target.kind === 'launch' ? 'dap+program' : 'dap');
   if (!stdin || !stdout) throw debuggerError('The debugger was started without pipes.');
   const streams = { input: stdout, output: stdin };

@@ -27,7 +27,7 @@ export class Sources {
 
   constructor(
     /** What relative paths in the debug information start from. */
-    private readonly cwd: string,
+    readonly cwd: string,
     readonly paths: PathMap,
   ) {}
 

@@ -44,7 +44,8 @@ export class Pilot {
     this.#pauseWanted = false;
     this.#course = { motion, thread };
     if (backwards) this.#crashedAt = undefined;
-    if (thread === undefined || motion === 'continue' || motion === 'reverse') return this.#move({ motion, level: 0 });
+    if (thread === undefined || motion === 'continue' || motion === 'reverse')
+      return this.#move({ motion, level: 0 });
 
     const origin = (await this.setup.frames(thread)).find((frame) => !frame.library);
     if (!origin) return this.#move({ motion, level: 0 });

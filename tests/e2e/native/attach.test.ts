@@ -33,7 +33,11 @@ describe.each(DEBUGGERS)('%s', (name) => {
     await server.call('close');
     await expectTicking();
 
-    await server.call('attach', { ...target, breakpoints: [{ ...fault('tick'), record: ['counter'] }], timeout_ms: 0 });
+    await server.call('attach', {
+      ...target,
+      breakpoints: [{ ...fault('tick'), record: ['counter'] }],
+      timeout_ms: 0,
+    });
     await expect
       .poll(async () => (await server.attempt('inspect', { what: 'records' })).data?.records?.[0]?.hits)
       .toBeGreaterThan(0);
@@ -41,6 +45,12 @@ describe.each(DEBUGGERS)('%s', (name) => {
     await expectTicking();
 
     await server.call('attach', { ...target, breakpoints: [{ data: 'counter' }] });
+    await server.call('close');
+    await expectTicking();
+
+    await server.call('attach', { ...target, breakpoints: [{ data: 'counter' }] });
+    await server.call('breakpoints', { clear: true, add: [{ data: 'counter', condition: 'counter < 0' }] });
+    await server.call('control', { timeout_ms: 100 });
     await server.call('close');
     await expectTicking();
 
@@ -68,7 +78,12 @@ describe.each(DEBUGGERS)('%s', (name) => {
 
   test("a C++ core dump names the uncaught exception, and shows the frame's containers", async () => {
     const { server, cwd } = await built('values.cpp', name);
-    const reply = await server.call('attach', { core: dumpCore(cwd), program: 'program', cwd, adapter_options });
+    const reply = await server.call('attach', {
+      core: dumpCore(cwd),
+      program: 'program',
+      cwd,
+      adapter_options,
+    });
     expect(reply.data.stop).toMatchObject({
       line: marked('values.cpp', 'uncaught').line,
       exception: { type: 'std::out_of_range', message: expect.stringContaining('which is 68') },

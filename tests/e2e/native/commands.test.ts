@@ -38,13 +38,22 @@ describe.each(DEBUGGERS)('%s', (name) => {
   const adapter_options = { debugger: name };
 
   test('cargo run and cargo test', async () => {
-    const [server, cwd] = [await startServer(), project('native/crate')];
-    const launch = (command: string, args = {}) => server.call('launch', { command, cwd, adapter_options, ...args });
+    const [server, cwd] = [
+      await startServer({ env: { RUST_BACKTRACE: undefined } }),
+      project('native/crate'),
+    ];
+    const launch = (command: string, args = {}) =>
+      server.call('launch', { command, cwd, adapter_options, ...args });
 
-    const stop = await launch('cargo run -q -- "big sale"', { breakpoints: [marked('src/lib.rs', 'discount', 'crate')] });
+    const stop = await launch('cargo run -q -- "big sale"', {
+      breakpoints: [marked('src/lib.rs', 'discount', 'crate')],
+    });
     expect(localsOf(stop)).toEqual({ price: '80', percent: '25', cut: '20' });
     expect((await server.call<Sessions>('sessions')).data.sessions[0]?.language).toBe('rust');
-    expect((await server.call('control')).data).toMatchObject({ exit: { code: 0 }, output: 'shop big sale 60\n' });
+    expect((await server.call('control')).data).toMatchObject({
+      exit: { code: 0 },
+      output: 'shop big sale 60\n',
+    });
 
     // The library's tests pass first, one of them by panicking. The failure is in the next test program.
     const failure = await launch('cargo test');
@@ -56,7 +65,10 @@ describe.each(DEBUGGERS)('%s', (name) => {
     expect(failure.data.output).toContain('2 passed');
     expect(await valuesOf(server, 'paid')).toEqual(['5']);
     expect((await server.call('control')).data.exit).toEqual({ code: 101 });
-    expect((await launch('cargo test halves')).data).toMatchObject({ exit: { code: 0 }, output: expect.stringContaining('1 passed') });
+    expect((await launch('cargo test halves')).data).toMatchObject({
+      exit: { code: 0 },
+      output: expect.stringContaining('1 passed'),
+    });
 
     writeFileSync(path.join(cwd, 'src/main.rs'), 'fn main() { let n: u8 = "x"; }');
     const broken = await server.attempt('launch', { command: 'cargo run', cwd, adapter_options });
@@ -67,7 +79,12 @@ describe.each(DEBUGGERS)('%s', (name) => {
   test('arguments and variables arrive unchanged, and a missing -g is named', async () => {
     const [server, cwd] = [await startServer(), project({ 'my dir/a.c': ARGUMENTS })];
     const command = `cd 'my dir' && gcc a.c && GREETING='a $b' ./a.out 'x y;$z' ''`;
-    const reply = await server.call('launch', { command, cwd, adapter_options, breakpoints: ['my dir/a.c:4'] });
+    const reply = await server.call('launch', {
+      command,
+      cwd,
+      adapter_options,
+      breakpoints: ['my dir/a.c:4'],
+    });
     expect(reply.data).toMatchObject({ exit: { code: 0 }, output: '[x y;$z][][a $b]' });
     expect(reply.text).toMatch(/no debug information.*-g/);
   });
@@ -75,7 +92,12 @@ describe.each(DEBUGGERS)('%s', (name) => {
   test('every thread that reaches a breakpoint is reported', async () => {
     const [server, cwd] = [await startServer(), project({ 'a.c': THREADS })];
     const breakpoints = [{ file: 'a.c', text: '// each' }];
-    let reply = await server.call('launch', { command: 'gcc -g -pthread a.c && ./a.out', cwd, adapter_options, breakpoints });
+    let reply = await server.call('launch', {
+      command: 'gcc -g -pthread a.c && ./a.out',
+      cwd,
+      adapter_options,
+      breakpoints,
+    });
     const seen = [];
     for (; reply.data.state === 'paused'; reply = await server.call('control')) seen.push(localsOf(reply).id);
     expect(seen.sort()).toEqual(['0x1', '0x2', '0x3', '0x4']);
@@ -88,23 +110,31 @@ describe.each(DEBUGGERS)('%s', (name) => {
     expect(localsOf(reply)).toEqual({ base: '40' });
   });
 
-  test('a pause inside libc steps on in the user’s code', async () => {
+  test('a pause inside libc steps on in own code', async () => {
     const { server, launch } = await built('faults.c', name);
     await launch('tick', { breakpoints: [{ ...fault('tick'), hit: '1' }] });
     await server.call('control', { timeout_ms: 100 });
     expect((await server.call('control', { action: 'pause' })).data.stop?.function).toMatch(/^(tick|main)$/);
-    expect((await server.call('control', { action: 'next' })).data.stop).toMatchObject({ reason: 'step', frame: 0 });
+    expect((await server.call('control', { action: 'next' })).data.stop).toMatchObject({
+      reason: 'step',
+      frame: 0,
+    });
   });
 });
 
 test('what cannot be debugged is refused with the next step', async () => {
   const { server, cwd } = await built('faults.c', 'gdb');
-  const refusal = async (args: object) => (await server.attempt('launch', { command: './program', cwd, ...args })).text;
+  const refusal = async (args: object) =>
+    (await server.attempt('launch', { command: './program', cwd, ...args })).text;
   expect(await refusal({ command: 'make', breakpoints: [fault('tick')] })).toContain('make && ./program');
   expect(await refusal({ command: 'cargo build' })).toContain('cargo run and cargo test');
-  expect(await refusal({ command: 'echo "int main( {" >b.c && gcc -g b.c && ./a.out' })).toMatch(/b\.c:1.*error/);
+  expect(await refusal({ command: 'echo "int main( {" >b.c && gcc -g b.c && ./a.out' })).toMatch(
+    /b\.c:1.*error/,
+  );
   expect(await refusal({ adapter_options: { debugger: 'dbx' } })).toContain('"gdb" or "lldb"');
-  expect(await refusal({ adapter_options: { debugger: 'lldb', record: true } })).toContain('LLDB cannot record');
+  expect(await refusal({ adapter_options: { debugger: 'lldb', record: true } })).toContain(
+    'LLDB cannot record',
+  );
 });
 
 test('a GDB without DAP is passed over', async () => {

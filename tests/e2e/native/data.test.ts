@@ -40,13 +40,19 @@ test('more memory than the processor can watch: GDB falls back, and LLDB says so
   const write = await server.call('control', { breakpoints: [{ data: 'table' }] });
   expect(write.data.stop).toMatchObject({ reason: 'data', line: fault('table').line });
   await server.call('close');
-  const refused = await launch('history', { breakpoints: [{ data: 'table' }], adapter_options: { debugger: 'lldb' } });
+  const refused = await launch('history', {
+    breakpoints: [{ data: 'table' }],
+    adapter_options: { debugger: 'lldb' },
+  });
   expect(refused.text).toContain('watch one field or element');
 });
 
 test('a recorded program steps back to old values, through libc, and runs forwards again', async () => {
   const { server, launch } = await built('faults.c', 'gdb');
-  const stop = await launch('history', { breakpoints: [fault('counter')], adapter_options: { record: true } });
+  const stop = await launch('history', {
+    breakpoints: [fault('counter')],
+    adapter_options: { record: true },
+  });
   expect(localsOf(stop).value).toBe('3');
   const back = await server.call('control', { action: 'step_back' });
   expect(back.data.stop?.line).toBe(fault('three').line);

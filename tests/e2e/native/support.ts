@@ -19,9 +19,14 @@ export const fault = (marker: string) => marked('faults.c', marker);
 export async function built(file: string, name: string) {
   const cwd = project('native/cases');
   compile(cwd, file);
-  const server = await startServer();
+  const server = await startServer({ env: { RUST_BACKTRACE: undefined } });
   const launch = (mode = '', args: Record<string, unknown> = {}) =>
-    server.call('launch', { command: `./program ${mode}`, cwd, adapter_options: { debugger: name }, ...args });
+    server.call('launch', {
+      command: `./program ${mode}`,
+      cwd,
+      adapter_options: { debugger: name },
+      ...args,
+    });
   return { server, cwd, launch };
 }
 

@@ -6,7 +6,9 @@ describe.each(DEBUGGERS)('%s', (name) => {
   test('C++ containers read as values, and left-over memory as unreadable', async () => {
     const { server, launch } = await built('values.cpp', name);
     const at = (marker: string) => marked('values.cpp', marker);
-    const ready = await launch('', { breakpoints: [at('ready'), { function: 'Cart::total' }, at('scrambled')] });
+    const ready = await launch('', {
+      breakpoints: [at('ready'), { function: 'Cart::total' }, at('scrambled')],
+    });
     expect(localsOf(ready)).toEqual({
       name: '"café"',
       numbers: '[3, 1, 2]',
@@ -21,7 +23,13 @@ describe.each(DEBUGGERS)('%s', (name) => {
       cart: '{items=[{sku="B7", price=4.5, kind=toy}]}',
     });
     expect(
-      await valuesOf(server, 'numbers[1] = 9', 'numbers.size() + numbers[1]', 'ages["bob"]', 'name == "café"'),
+      await valuesOf(
+        server,
+        'numbers[1] = 9',
+        'numbers.size() + numbers[1]',
+        'ages["bob"]',
+        'name == "café"',
+      ),
     ).toEqual(['9', '12', '42', 'true']);
     expect(await valuesOf(server, 'cart.total()', 'numbers[3]')).toEqual([
       '4.5',
@@ -31,7 +39,9 @@ describe.each(DEBUGGERS)('%s', (name) => {
     expect(page).toMatchObject({ total: 5_000_000, children: [{ name: '[4999998]' }, { value: '7' }] });
 
     // The step passes through operator[], a string's constructor and the map's lookup first.
-    expect((await server.call('control', { action: 'step_in' })).data.stop).toMatchObject({ function: 'twice' });
+    expect((await server.call('control', { action: 'step_in' })).data.stop).toMatchObject({
+      function: 'twice',
+    });
     expect((await server.call('control', { action: 'step_out' })).data.stop?.returned).toBe('68');
     expect((await server.call('control')).data.stop?.function).toBe('shop::Cart::total');
     expect(await valuesOf(server, 'items.size()')).toEqual(['1']);
@@ -44,7 +54,9 @@ describe.each(DEBUGGERS)('%s', (name) => {
 
   test("Rust's collections and enums read as values, and a line stops once", async () => {
     const { server, launch } = await built('values.rs', name);
-    const ready = await launch('', { breakpoints: [marked('values.rs', 'ready'), { function: 'Cart::total' }] });
+    const ready = await launch('', {
+      breakpoints: [marked('values.rs', 'ready'), { function: 'Cart::total' }],
+    });
     expect(localsOf(ready)).toMatchObject({
       name: '"café"',
       word: '"hi"',
@@ -71,7 +83,13 @@ describe.each(DEBUGGERS)('%s', (name) => {
       '3',
     ]);
     expect(
-      await valuesOf(server, 'numbers[0] = 9', 'sorted[25]', 'ages["ann"]', 'word == "hi" && numbers.len() > 2'),
+      await valuesOf(
+        server,
+        'numbers[0] = 9',
+        'sorted[25]',
+        'ages["ann"]',
+        'word == "hi" && numbers.len() > 2',
+      ),
     ).toEqual(['9', "'x'", '31', 'true']);
 
     expect((await server.call('control')).data.stop?.function).toBe('values::Cart::total');
@@ -92,10 +110,16 @@ describe.each(DEBUGGERS)('%s', (name) => {
     expect((await server.call('inspect', { what: 'globals' })).text).toMatch(/counter ?= ?7/);
     const memory = await server.call('inspect', { what: 'memory', address: 'account', count: 12 });
     expect(memory.text).toContain('61 6e 6e 00 00 00 00 00 64 00 00 00');
-    expect((await server.call('inspect', { what: 'disassembly' })).text).toMatch(/> 0x.*faults\.c[^]*rename_account/);
-    expect((await server.attempt('inspect', { what: 'memory', address: '0x10' })).text).toContain('cannot be read');
+    expect((await server.call('inspect', { what: 'disassembly' })).text).toMatch(
+      /> 0x.*faults\.c[^]*rename_account/,
+    );
+    expect((await server.attempt('inspect', { what: 'memory', address: '0x10' })).text).toContain(
+      'cannot be read',
+    );
 
-    expect((await evaluate(server, ['forever()'], { timeout_ms: 1000 }))[0]?.error).toContain('did not finish');
+    expect((await evaluate(server, ['forever()'], { timeout_ms: 1000 }))[0]?.error).toContain(
+      'did not finish',
+    );
     expect(await valuesOf(server, 'measure(NULL)', 'measure("four")')).toEqual([
       expect.stringContaining('crashed'),
       '4',

@@ -8,13 +8,12 @@ import struct
 
 from . import channel, crashes
 from .inspection import Inspection
-from .model import Debugger, Frame, Halt, Json, Trap
+from .model import BACKWARDS, Debugger, Frame, Halt, Json, Trap
 from .sites import Functions, Sites
 from .watches import Watches
 
 AT_ENTRY = 9
 IO_UNBUFFERED = 2
-BACKWARDS = ("step_back", "back_out", "reverse")
 
 #: Where a runtime announces a crash, what reads the cause there, and the modes that stop for it.
 CRASH_POINTS = {

@@ -10,6 +10,7 @@ Child = Tuple[str, "Value"]
 
 #: The signals that stop a program as a crash. All others pass through to it.
 CRASH_SIGNALS = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT", "SIGSYS")
+BACKWARDS = ("step_back", "back_out", "reverse")
 
 
 class Refusal(Exception):

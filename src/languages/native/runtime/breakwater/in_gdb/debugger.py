@@ -8,7 +8,7 @@ import signal
 import gdb
 
 from .. import channel
-from ..model import CRASH_SIGNALS, Debugger, Frame, Halt, Json, OnPass, Refusal, Trap, Value
+from ..model import BACKWARDS, CRASH_SIGNALS, Debugger, Frame, Halt, Json, OnPass, Refusal, Trap, Value
 from .frames import Calls, GdbFrame, place_of
 from .recording import Recording
 from .traps import CodeTrap, DataTrap, rust_functions
@@ -31,7 +31,7 @@ COMMANDS = {
     "step_in": "step",
     "step_out": "finish",
     "step_back": "reverse-next",
-    "back_out": "reverse-finish",
+    "back_out": "reverse-next",
     "reverse": "reverse-continue",
 }
 REASONS = {
@@ -39,7 +39,6 @@ REASONS = {
     "watchpoint-trigger": "watch",
     "end-stepping-range": "step",
     "function-finished": "step",
-    "no-history": "history",
 }
 
 
@@ -53,9 +52,9 @@ class Gdb(Debugger):
         self._halts: list[Halt] = []
         self._exit: Json | None = None
         self._pausing = False
+        self._replays = False
         self._history_before = 0
         self._recording = Recording()
-        self._is_obstructed = False
         for setting in SETTINGS:
             run(f"set {setting}")
         run("handle all SIGINT nostop noprint pass")
@@ -65,7 +64,7 @@ class Gdb(Debugger):
         gdb.events.exited.connect(self._on_exit)
 
     def launch(self, argv: list[str], cwd: str, env: dict[str, str]) -> None:
-        gdb.execute_mi("-file-exec-and-symbols", argv[0])
+        run(f"file {shlex.quote(argv[0])}")
         inferior = gdb.selected_inferior()
         inferior.clear_env()
         for name, value in env.items():
@@ -84,7 +83,7 @@ class Gdb(Debugger):
         self._halts.clear()
 
     def open_core(self, core: str, program: str) -> Halt:
-        gdb.execute_mi("-file-exec-and-symbols", program)
+        run(f"file {shlex.quote(program)}")
         # From version 16 on the name is read like a shell word; before, as it stands.
         text = run(f"core-file {shlex.quote(core) if int(gdb.VERSION.split('.')[0]) >= 16 else core}")
         number = int(gdb.parse_and_eval("$_siginfo.si_signo")) if "terminated with signal" in text else 0
@@ -107,19 +106,24 @@ class Gdb(Debugger):
         assert isinstance(frame, GdbFrame)
         frame.select()
         self._history_before = gdb.history_count()
-        if self._is_obstructed and not COMMANDS[motion].startswith("reverse"):
-            self._is_obstructed = False
+        self._replays = motion in BACKWARDS or self._recording.is_replaying()
+        if motion == "back_out" and self._back_out(frame):
+            return
+        if self._recording.is_obstructed and not self._replays:
             self._recording.pass_obstacle()
             self._halts = [Halt(frame.thread, "other")]
             return
         try:
             run(f"{COMMANDS[motion]} &")
-        except gdb.error:
-            if not DataTrap.all or not gdb.parameter("can-use-hw-watchpoints"):
+        except gdb.error as error:
+            if "Process record" in str(error):
+                self._recording.is_obstructed = True
+            elif DataTrap.all and gdb.parameter("can-use-hw-watchpoints"):
+                DataTrap.use_software()
+                channel.note("The processor cannot watch this memory, so GDB checks it at each instruction: slowly.")
+            else:
                 raise
-            DataTrap.use_software()
-            channel.note("The processor cannot watch this much memory, so GDB checks it at every instruction, which is slow.")
-            self.move(motion, frame)
+            self.move(motion, self.top(frame.thread) if motion != "step_out" else frame)
 
     def pause(self) -> None:
         thread = gdb.selected_thread()
@@ -209,6 +213,14 @@ class Gdb(Debugger):
             found = gdb.selected_inferior().architecture().disassemble(address, count=count)
         return [(instruction["addr"], instruction["asm"]) for instruction in found]
 
+    def _back_out(self, frame: Frame) -> bool:
+        """Returns whether it moved. `reverse-finish` would need symbols that libc does not have."""
+        goal = (frame.older() or frame).register("sp")
+        self._halts = []
+        while self.top().register("sp") < goal and all(halt.reason != "history" for halt in self._halts):
+            run("reverse-nexti")
+        return bool(self._halts)
+
     def _on_stop(self, event: gdb.StopEvent) -> None:
         if Calls.active:
             return
@@ -218,8 +230,10 @@ class Gdb(Debugger):
             reason, self._pausing = "pause", False
         elif name.startswith("SIG"):
             reason = "signal"
-        elif name:
-            self._is_obstructed = self._recording.wanted
+        elif reason == "other" and self._replays:
+            reason = "history"  # GDB gives no reason at either end of a recording, nor where it cannot record.
+        elif reason == "other":
+            self._recording.is_obstructed = self._recording.active
         self._halts = [Halt(gdb.selected_thread().global_num, reason, name)]
 
     def _on_exit(self, event: gdb.ExitedEvent) -> None:

@@ -12,18 +12,24 @@ MAX_INSTRUCTIONS = 1_000_000
 
 class Recording:
     def __init__(self) -> None:
-        self.wanted = False
+        self.active = False
+        #: The program stands at an instruction that GDB cannot record.
+        self.is_obstructed = False
 
     def start(self) -> None:
-        self.wanted = True
         gdb.execute(f"set record full insn-number-max {MAX_INSTRUCTIONS}")
         gdb.execute("set record full stop-at-limit off")
         # The processor's watchpoints do not see a replay.
         DataTrap.use_software()
         gdb.execute("record full")
+        self.active = True
+
+    def is_replaying(self) -> bool:
+        return self.active and "Replay mode" in gdb.execute("info record", to_string=True)
 
     def pass_obstacle(self) -> None:
-        """Takes one instruction that GDB cannot record, which costs the history so far."""
+        """Takes the one instruction unrecorded, which costs the history so far."""
+        self.is_obstructed = False
         gdb.execute("record stop", to_string=True)
         gdb.execute("stepi", to_string=True)
         if gdb.selected_inferior().pid:

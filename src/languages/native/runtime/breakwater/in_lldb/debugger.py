@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import os
 import re
+import signal
 from contextlib import contextmanager
 from typing import Iterator
 
@@ -35,6 +36,7 @@ class Lldb(Debugger):
         self._process = lldb.SBProcess()
         self._child: Child | None = None
         self._moved_at: int | None = None
+        self._pausing = False
         self._stepping: lldb.SBThread | None = None
         for setting in SETTINGS:
             self._run(f"settings set {setting}")
@@ -73,8 +75,15 @@ class Lldb(Debugger):
             self._moved_at = before
 
     def detach(self, kill: bool) -> None:
-        if self._process.GetState() != lldb.eStateExited:
-            _check(self._process.Kill() if kill else self._process.Detach())
+        if self._process.GetState() == lldb.eStateExited:
+            return
+        if not kill and self._target.GetNumWatchpoints():
+            # LLDB would leave them in the processor, where the next write kills the program.
+            self._process.Stop()
+            self._target.DeleteAllWatchpoints()
+        _check(self._process.Kill() if kill else self._process.Detach())
+        if self._pausing and not kill:
+            os.kill(self.pid, signal.SIGCONT)
 
     def move(self, motion: str, frame: Frame) -> None:
         assert isinstance(frame, LldbFrame)
@@ -97,8 +106,10 @@ class Lldb(Debugger):
         _check(error)
 
     def pause(self) -> None:
-        if self._moved_at is not None:
-            self._process.SendAsyncInterrupt()
+        # LLDB loses its own interrupt when that crosses with a breakpoint that does not stop.
+        if self._moved_at is not None and not self._pausing:
+            self._pausing = True
+            os.kill(self.pid, signal.SIGSTOP)
 
     def take_halts(self) -> list[Halt]:
         if self._moved_at is None or self._process.GetState() != lldb.eStateStopped:
@@ -106,7 +117,9 @@ class Lldb(Debugger):
         if self._process.GetStopID() == self._moved_at:
             return []
         self._moved_at = None
-        return self._halts() or [Halt(self._process.GetSelectedThread().GetIndexID(), "other")]
+        halts = self._halts()
+        self._pausing = self._pausing and all(halt.reason != "pause" for halt in halts)
+        return halts or [Halt(self._process.GetSelectedThread().GetIndexID(), "other")]
 
     def exit(self) -> Json | None:
         if self._process.GetState() != lldb.eStateExited:

@@ -19,12 +19,12 @@ const NO_SUCH_FUNCTION = 'no function of that name has loaded; for one in node_m
 
 /** The caller's breakpoints, kept in step with the scripts as they load. */
 export class Breakpoints {
+  claimEntry: (() => boolean) | undefined;
   readonly #groups = new Map<string, Site[]>();
   readonly #work = new Sequence();
   readonly #placement: Placement;
   readonly #placed = new WeakMap<Site, Set<Script>>();
   readonly #entry = {};
-  #wantsEntry = false;
   #seenUserScript = false;
   #lastId = 0;
 
@@ -56,18 +56,14 @@ export class Breakpoints {
     );
     this.#groups.set(group, sites);
     this.#later(async () => {
- // Once that is answered, each script is either known here or will be held.
- await this.updateGate();
+      // Once that is answered, each script is either known here or will be held.
+      await this.updateGate();
       for (const site of old.filter((each) => !sites.includes(each))) await this.spots.remove(site);
       for (const script of this.scripts.values()) {
         if (!script.url.startsWith('node:')) await this.#place(sites, script);
       }
     });
     return sites;
-  }
-
-  stopAtEntry(): void {
-    this.#wantsEntry = true;
   }
 
   leaveEntry(): Promise<void> {
@@ -80,9 +76,7 @@ export class Breakpoints {
       await hookRunner(script, this.spots, this.agent.name);
       if (script.url.startsWith('node:')) return;
       await this.#place([...this.#groups.values()].flat(), script);
-      if (!this.#wantsEntry || !script.user) return;
-      this.#wantsEntry = false;
-      await this.#placement.atEntry(this.#entry, script);
+      if (script.user && this.claimEntry?.()) await this.#placement.atEntry(this.#entry, script);
     });
   }
 

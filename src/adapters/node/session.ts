@@ -21,6 +21,12 @@ export interface NodeTarget {
   closesInspector?: boolean;
   /** Our relay carries it, and ends a paused process when the connection closes. */
   relayed?: boolean;
+  /** Asked as the user's code loads: whether to stop at its first statement. */
+  claimEntry?: () => boolean;
+}
+
+export interface NodeAttachArguments {
+  asyncStacks?: unknown;
 }
 
 export interface NodeEvaluateArguments extends Page {
@@ -48,7 +54,7 @@ export class NodeSession extends DebugSession {
 
   readonly #requests: Record<string, (args: never) => unknown> = {
     initialize: () => ({ supportsConfigurationDoneRequest: true, supportsFunctionBreakpoints: true }),
-    attach: (args: { stopOnEntry?: boolean }) => this.#attach(args),
+    attach: (args: NodeAttachArguments) => this.#attach(args),
     configurationDone: () => {
       this.#configured = true;
       return this.#thread.run();
@@ -137,8 +143,9 @@ export class NodeSession extends DebugSession {
     );
   }
 
-  async #attach({ stopOnEntry }: { stopOnEntry?: boolean }): Promise<void> {
-    if (stopOnEntry) this.#thread.breakpoints.stopAtEntry();
+  async #attach({ asyncStacks }: NodeAttachArguments): Promise<void> {
+    this.#thread.asyncStacks = asyncStacks !== false;
+    this.#thread.breakpoints.claimEntry = this.target.claimEntry;
     const { pid, script } = await this.#thread.open();
     this.#name = this.target.name ?? `${path.basename(script ?? 'node')} (pid ${pid})`;
     this.sendEvent(new InitializedEvent());
@@ -146,8 +153,8 @@ export class NodeSession extends DebugSession {
 
   async #disconnect({ terminateDebuggee }: Dap.DisconnectArguments): Promise<void> {
     if (terminateDebuggee && this.target.relayed && this.#thread.pauses.stopped) {
- this.target.cdp.close();
- } else if (terminateDebuggee) {
+      this.target.cdp.close();
+    } else if (terminateDebuggee) {
       this.#thread.agent.tell('end()');
       await this.target.cdp.closed;
     } else {

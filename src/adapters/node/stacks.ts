@@ -55,7 +55,10 @@ export class Stacks {
 
   show({ frames, earlier }: RawStack, live?: Debugger.CallFrame[]): ShownFrame[] {
     const present = frames.map((raw, index) => ({ ...this.#frame(raw), values: live?.[index] ?? index }));
-    const before = earlier.map((raw) => this.#frame(raw)).filter(({ library }) => !library).slice(0, SHOWN_EARLIER);
+    const before = earlier
+      .map((raw) => this.#frame(raw))
+      .filter(({ library }) => !library)
+      .slice(0, SHOWN_EARLIER);
     return [...present, ...before.map((frame) => ({ ...frame, name: `async ${frame.name}` }))];
   }
 

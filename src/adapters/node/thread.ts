@@ -29,6 +29,7 @@ export class Thread {
   readonly breakpoints: Breakpoints;
   readonly exceptions: Exceptions;
   readonly pauses: Pauses;
+  asyncStacks = true;
   readonly #fresh: Script[] = [];
   #sawUserCode = false;
   #exit: { code?: number } | undefined;
@@ -59,15 +60,18 @@ export class Thread {
       else if (notice.kind === 'exit') this.#exit = notice;
       else this.pauses.note(notice);
     });
-    const [identity] = await Promise.all([installed, cdp.request('Debugger.enable', { maxScriptsCacheSize: 0 })]);
+    const [identity] = await Promise.all([
+      installed,
+      cdp.request('Debugger.enable', { maxScriptsCacheSize: 0 }),
+    ]);
     this.#admitScripts();
     return identity;
   }
 
   /** Lets a thread that waits for its debugger begin. */
   async run(): Promise<void> {
- await this.breakpoints.updateGate();
- this.#admitScripts();
+    await this.breakpoints.updateGate();
+    this.#admitScripts();
     await this.breakpoints.settled();
     await this.cdp.request('Runtime.runIfWaitingForDebugger');
   }
@@ -97,13 +101,13 @@ export class Thread {
     if (this.#sawUserCode || !fresh.some((script) => script.user)) return;
     // Both slow a program down, so they wait until its tools have started.
     this.#sawUserCode = true;
-    this.cdp.post('Debugger.setAsyncCallStackDepth', { maxDepth: ASYNC_DEPTH });
+    if (this.asyncStacks) this.cdp.post('Debugger.setAsyncCallStackDepth', { maxDepth: ASYNC_DEPTH });
     this.exceptions.arm();
   }
 
   #onPaused(paused: Paused): void {
     if (this.#exit) {
- if (this.#exit.code !== undefined) this.events.exiting(this.#exit.code);
+      if (this.#exit.code !== undefined) this.events.exiting(this.#exit.code);
       // Node would wait at the exit for the debugger to go, and say so on stderr.
       return void this.leave();
     }

@@ -35,7 +35,11 @@ export async function attach(plan: AttachPlan, host: Host): Promise<void> {
   host.defer(() => cdp.close());
   const paths = new PathMap(plan.pathMappings);
   if (plan.pid !== undefined) host.programStarted(plan.pid);
-  await joinProcess(host, { cdp, toLocal: (file) => paths.toLocal(file), closesInspector: ours });
+  await joinProcess(
+    host,
+    { cdp, toLocal: (file) => paths.toLocal(file), closesInspector: ours },
+    plan.options,
+  );
 }
 
 async function byPort({ host = '127.0.0.1', port = DEFAULT_PORT }: AttachPlan): Promise<Inspector> {

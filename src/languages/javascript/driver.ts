@@ -1,6 +1,11 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { serveInProcess } from '../../adapters/in-process.js';
-import { NodeSession, type NodeEvaluateArguments, type NodeTarget } from '../../adapters/node/session.js';
+import {
+  NodeSession,
+  type NodeAttachArguments,
+  type NodeEvaluateArguments,
+  type NodeTarget,
+} from '../../adapters/node/session.js';
 import { watchWorkers } from '../../adapters/node/transports.js';
 import type { ExceptionMode, ProbeEvent } from '../../protocol/breakpoints.js';
 import { buildFailed, isKind, messageOf, timedOut } from '../../protocol/errors.js';
@@ -19,19 +24,26 @@ interface StopDetails {
 }
 
 /** Joins a process to the debug session, and then each of its worker threads. */
-export function joinProcess(host: Host, target: NodeTarget, stopOnEntry = false): Promise<void> {
-  const join = (thread: NodeTarget, args: object): Promise<void> =>
+export function joinProcess(host: Host, target: NodeTarget, options: NodeAttachArguments): Promise<void> {
+  const join = (thread: NodeTarget): Promise<void> =>
     host.connect((events) => {
       const streams = serveInProcess(new NodeSession(thread));
-      return new NodeDriver({ streams, host, events, adapterId: 'node', request: 'attach', arguments: args });
+      return new NodeDriver({
+        streams,
+        host,
+        events,
+        adapterId: 'node',
+        request: 'attach',
+        arguments: options,
+      });
     });
   watchWorkers(target.cdp, (cdp, name) => {
-    join({ cdp, name, toLocal: target.toLocal }, {}).catch((error: unknown) => {
+    join({ cdp, name, toLocal: target.toLocal, claimEntry: target.claimEntry }).catch((error: unknown) => {
       host.log.debug(`${name} did not join: ${messageOf(error)}`);
       cdp.post('Runtime.runIfWaitingForDebugger');
     });
   });
-  return join(target, { stopOnEntry });
+  return join(target);
 }
 
 class NodeDriver extends DapDriver {

@@ -15,18 +15,21 @@ import { joiningVariables, pathWithShim } from './preload/variables.js';
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const { file, args } = resolveCommand(plan);
   const preload = distPath('node-preload.cjs');
+  // The first process may be a runner that loads none of the user's code.
+  let entries = 0;
+  const claimEntry = (): boolean => plan.stopOnEntry && entries++ === 0;
   const firstJoined = deferred();
-  let joined = 0;
   const socket = await host.listen((connection) => {
-    const target = { cdp: overSocket(connection), toLocal: (each: string) => each, relayed: true };
-    joinProcess(host, target, plan.stopOnEntry && joined === 0).then(
-      firstJoined.resolve,
-      (error: unknown) => {
-        host.log.debug(`a Node process did not join: ${messageOf(error)}`);
-        target.cdp.close();
-      },
-    );
-    joined++;
+    const target = {
+      cdp: overSocket(connection),
+      toLocal: (each: string) => each,
+      relayed: true,
+      claimEntry,
+    };
+    joinProcess(host, target, plan.options).then(firstJoined.resolve, (error: unknown) => {
+      host.log.debug(`a Node process did not join: ${messageOf(error)}`);
+      target.cdp.close();
+    });
   });
   const env = { ...plan.env, ...joiningVariables(plan.env, preload, socket) };
   if (process.platform !== 'win32') {

@@ -92,9 +92,25 @@ describe.each(RUNNERS)('$title', (runner) => {
   });
 });
 
+test('stop_on_entry passes the runner by, and a test file that throws as it loads stops', async () => {
+  const { launch, control } = await inProject({
+    'a.test.ts': lines('type T = any;', 'const box: T = {};', 'box.a.b;'),
+  });
+  expect(where(await launch('vitest run', { stop_on_entry: true }))).toBe('entry a.test.ts:2');
+  const crash = await control();
+  expect([where(crash), localsOf(crash)]).toEqual(['exception a.test.ts:3', { box: '{}' }]);
+});
+
 test('a failed tape assertion, which throws nothing, stops in the test', async () => {
   const { launch } = await inProject({
-    'sum.js': lines("require('tape')('adds', (t) => {", '  const got = 1 + 1;', '  t.equal(got, 2);', '  t.equal(got, 3);', '  t.end();', '});'),
+    'sum.js': lines(
+      "require('tape')('adds', (t) => {",
+      '  const got = 1 + 1;',
+      '  t.equal(got, 2);',
+      '  t.equal(got, 3);',
+      '  t.end();',
+      '});',
+    ),
   });
   const stop = await launch('tape sum.js');
   expect([where(stop), localsOf(stop).got]).toEqual(['exception sum.js:4', '2']);

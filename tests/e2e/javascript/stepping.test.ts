@@ -63,6 +63,15 @@ test('step_out of a recursion gives this call’s result', async () => {
   expect([out.data.stop?.returned, localsOf(out).n]).toEqual(['89', '12']);
 });
 
+test('the call that set a timer is in the stack, unless asyncStacks is off', async () => {
+  const { launch } = await inProject({
+    'app.js': lines('function later() {', '  setTimeout(() => {', '    debugger;', '  });', '}', 'later();'),
+  });
+  expect((await launch('node app.js')).text).toContain('async later');
+  const plain = await launch('node app.js', { adapter_options: { asyncStacks: false } });
+  expect([where(plain), plain.text.includes('async later')]).toEqual(['breakpoint app.js:3', false]);
+});
+
 test('a breakpoint in a package stops there', async () => {
   const { launch } = await inProject({ 'app.js': "require('ms')('3d');\n" });
   const stop = await launch('node app.js', {

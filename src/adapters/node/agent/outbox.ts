@@ -1,29 +1,34 @@
-import { clearTimeout, setTimeout } from 'node:timers';
 import type { ProbeEvent } from '../../../protocol/breakpoints.js';
 import type { Cause, Notice } from './contract.js';
 
-const COUNTS_MS = 20;
+const BATCH_MS = 20;
 // Taken now, before a test replaces them with fakes.
-const clock = { now: Date.now, setTimeout, clearTimeout, stringify: JSON.stringify };
+const real = { now: Date.now, soon: queueMicrotask.bind(globalThis), stringify: JSON.stringify };
 
-/** Sends notices to the adapter, in order with the inspector's own events and with no round trip. */
+/**
+ * Sends notices to the adapter, in order with the inspector's own events and with no round trip. A burst of hits
+ * goes in batches, the last of them as soon as the running code gives way.
+ */
 export class Outbox {
+  #events: ProbeEvent[] = [];
   readonly #counts = new Map<number, ProbeEvent>();
   #sentAt = 0;
-  #timer: NodeJS.Timeout | undefined;
+  #scheduled = false;
 
   constructor(private readonly binding: (text: string) => void) {}
 
   event(event: ProbeEvent): void {
     this.#counts.delete(event.id);
-    this.#send({ kind: 'probes', events: [event] });
+    this.#events.push(event);
+    // A log line has its place in the output, and a first pass may be the program's last act.
+    if (event.log !== undefined || event.passes === 1) this.flush();
+    else this.#flushSoon();
   }
 
   /** Totals alone, which a later event makes redundant. */
   counts(event: ProbeEvent): void {
     this.#counts.set(event.id, event);
-    if (clock.now() - this.#sentAt >= COUNTS_MS) this.flush();
-    else this.#timer ??= clock.setTimeout(() => this.flush(), COUNTS_MS).unref();
+    this.#flushSoon();
   }
 
   /** Says why a pause is wanted. Returns true, which makes a breakpoint's condition pause. */
@@ -34,14 +39,25 @@ export class Outbox {
   }
 
   flush(): void {
-    clock.clearTimeout(this.#timer);
-    this.#timer = undefined;
-    this.#sentAt = clock.now();
-    if (this.#counts.size > 0) this.#send({ kind: 'probes', events: [...this.#counts.values()] });
+    const events = [...this.#events, ...this.#counts.values()];
+    if (events.length === 0) return;
+    this.#events = [];
     this.#counts.clear();
+    this.#sentAt = real.now();
+    this.#send({ kind: 'probes', events });
+  }
+
+  #flushSoon(): void {
+    if (real.now() - this.#sentAt >= BATCH_MS) return this.flush();
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    real.soon(() => {
+      this.#scheduled = false;
+      this.flush();
+    });
   }
 
   #send(notice: Notice): void {
-    this.binding(clock.stringify(notice));
+    this.binding(real.stringify(notice));
   }
 }

@@ -37,7 +37,7 @@ export class Probes {
     } catch (error) {
       totals.errors = (totals.errors ?? 0) + 1;
       totals.error ??= this.previews.thrown(error);
-      if (totals.errors === 1) this.outbox.event(totals);
+      if (totals.errors === 1) this.outbox.event({ ...totals });
       return false;
     }
   }

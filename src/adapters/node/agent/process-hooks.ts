@@ -43,7 +43,8 @@ export function watchEnd(on: { uncaught(error: unknown): void; exit(code?: numbe
       return exit();
     }),
     wrap(process, 'kill', ([pid, signal = 'SIGTERM'], kill) => {
-      const fatal = typeof signal === 'string' && FATAL_SIGNALS.test(signal) && process.listenerCount(signal) === 0;
+      const fatal =
+        typeof signal === 'string' && FATAL_SIGNALS.test(signal) && process.listenerCount(signal) === 0;
       if (pid === process.pid && fatal) on.exit();
       return kill();
     }),

@@ -1,4 +1,4 @@
-// Why Delve cannot take hold of a program, with the remedy.
+// Delve's refusals, with their remedies.
 import { unsupported, type BreakwaterError } from '../../protocol/errors.js';
 
 export function noDebugInfo(): BreakwaterError {
@@ -18,4 +18,18 @@ export function explainRefusal(said: string): BreakwaterError | undefined {
   return unsupported(
     `The system refused ptrace (${refusal}). Launch the program instead; or run as its user with "sudo sysctl kernel.yama.ptrace_scope=0", in a container with --cap-add=SYS_PTRACE, and with no other debugger attached.`,
   );
+}
+
+const CALL_REMEDIES: [RegExp, string][] = [
+  [/^could not find symbol \S+\.\S+$/, 'Only functions that the program itself uses can be called.'],
+  [/escaping pointer/, 'The function might keep a pointer into the stack. Evaluate the variable itself.'],
+  [
+    /runtime|not running|safe point|stack/,
+    'Go cannot run a call here. Read fields and variables, or call it at a breakpoint in your own code.',
+  ],
+];
+
+export function explainFailedCall(refusal: string): BreakwaterError | undefined {
+  const remedy = CALL_REMEDIES.find(([pattern]) => pattern.test(refusal))?.[1];
+  return remedy === undefined ? undefined : unsupported(`${refusal}. ${remedy}`);
 }

@@ -39,6 +39,7 @@ export interface Value {
   /** Where the elements or bytes are. */
   base: number;
   unreadable: string;
+  DeclLine: number;
 }
 
 export interface LoadConfig {
@@ -111,7 +112,7 @@ export interface Thread extends Location {
 export interface Goroutine {
   id: number;
   userCurrentLoc: Location;
-  startLoc: Location;
+
   status: number;
   waitReason: number;
 }

@@ -90,7 +90,10 @@ export class Goroutines {
     const params = { Start: 0, Count: MAX_GOROUTINES, Filters: [NOT_THE_RUNTIMES] };
     const { Goroutines, Nextg } = await this.client.request('ListGoroutines', params);
     if (Nextg > 0) this.host.note(`Only the first ${MAX_GOROUTINES} goroutines were read.`);
-    return (Goroutines ?? []).sort((a, b) => a.id - b.id);
+    // With cgo, one is kept ready for calls from C, and has run nothing.
+    return (Goroutines ?? [])
+      .filter(({ userCurrentLoc }) => userCurrentLoc.function?.name !== 'runtime.goexit')
+      .sort((a, b) => a.id - b.id);
   }
 
   /** Their numbers change between Go releases, so the program's own table is read. */

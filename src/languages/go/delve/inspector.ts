@@ -1,7 +1,8 @@
-import { debuggerError, isKind, messageOf, unsupported } from '../../../protocol/errors.js';
+import { debuggerError, isKind } from '../../../protocol/errors.js';
 import type { Evaluation, Variable } from '../../../protocol/results.js';
 import type { DriverFrame, DriverStack, DriverThread, EvaluateOptions } from '../../driver.js';
 import type { Host } from '../../language.js';
+import { explainFailedCall } from '../refusals.js';
 import { Evaluator, truthOf } from '../values/evaluator.js';
 import { summarise } from '../values/expand.js';
 import { format } from '../values/format.js';
@@ -34,17 +35,7 @@ export abstract class Inspector {
       try {
         return await this.call(expression, goroutine, timeoutMs);
       } catch (error) {
-        if (/^could not find symbol \S+\.\S+$/.test(messageOf(error))) {
-          throw debuggerError(
-            `${messageOf(error)}; only functions that the program itself uses can be called`,
-          );
-        }
-        const isRefusal =
-          isKind(error, 'debugger') && /runtime|not running|safe point|stack/.test(error.message);
-        if (!isRefusal) throw error;
-        throw unsupported(
-          `Go cannot run a call here (${messageOf(error)}). Read fields and variables, or call it at a breakpoint in your own code.`,
-        );
+        throw isKind(error, 'debugger') ? (explainFailedCall(error.message) ?? error) : error;
       }
     });
   }
@@ -60,8 +51,12 @@ export abstract class Inspector {
   }
 
   async variables(frame: DriverFrame, scope: 'locals' | 'globals'): Promise<Variable[]> {
-    if (scope === 'locals')
-      return (await this.evaluator.locals(scopeOf(frame))).map((each) => summarise(each));
+    if (scope === 'locals') {
+      // On a function's first line its named results are not yet zeroed, and hold garbage.
+      const isSet = ({ flags, DeclLine }: Value): boolean =>
+        !(flags & Flag.result) || DeclLine < (frame.line ?? 0);
+      return (await this.evaluator.locals(scopeOf(frame))).filter(isSet).map((each) => summarise(each));
+    }
     const name = (await this.client.stack(frame.thread, frame.id + 1))[frame.id]?.function?.name;
     if (name === undefined) throw debuggerError('This frame is in no Go package. Choose another.');
     return (await this.evaluator.globals(packageOf(name))).map((each) => summarise(each));

@@ -41,7 +41,7 @@ export class Places {
       if (found.length > 0) return found;
     }
     throw badInput(
-      'the program has no code at or after this line; Go leaves out functions that nothing calls',
+      `the program has no code in the ${MAX_MOVE} lines from here; Go leaves out functions that nothing calls`,
     );
   }
 

@@ -1,6 +1,6 @@
 // Delve's values as one line of Go.
 import { VALUE_CHARS } from '../../shared/dap-values.js';
-import { hex, Kind, type Value } from '../delve/api.js';
+import { Flag, hex, Kind, type Value } from '../delve/api.js';
 
 /** Errors whose only content is their message, in the first field. */
 const PLAIN_ERRORS = new Set(['*errors.errorString', '*fmt.wrapError', '*fmt.wrapErrors']);
@@ -51,7 +51,11 @@ export function quote(bytes: Buffer): string {
 
 /** About `room` characters at most. Without `typed`, the type is left out, as Go does for a literal's elements. */
 export function format(value: Value, room = VALUE_CHARS, typed = true): string {
-  if (value.unreadable) return `<unreadable: ${value.unreadable}>`;
+  if (value.unreadable) {
+    return value.flags & Flag.inRegisters
+      ? '<in a register: step once to read it>'
+      : `<unreadable: ${value.unreadable}>`;
+  }
   const type = shortName(value.type);
   switch (value.kind) {
     case Kind.invalid:

@@ -1,8 +1,24 @@
 import os from 'node:os';
 import type { Exit } from '../../protocol/results.js';
+import { readHead } from './executables.js';
+
+/** In /proc/PID/stat, counted from the state. */
+const WAIT_STATUS_FIELD = 49;
 
 /** For debuggers that give death by a signal as its negated number. */
 export function exitFromStatus(status: number): Exit {
   const signal = Object.entries(os.constants.signals).find(([, number]) => number === -status)?.[0];
   return signal ? { signal } : { code: status };
+}
+
+/** How a process ended that its debugger has not yet collected. Only Linux tells. */
+export function exitOfZombie(pid: number): Exit | undefined {
+  const stat = readHead(`/proc/${pid}/stat`, 2048).toString();
+  const fields = stat
+    .slice(stat.lastIndexOf(')') + 2)
+    .trim()
+    .split(' ');
+  if (fields[0] !== 'Z' || fields[WAIT_STATUS_FIELD] === undefined) return undefined;
+  const status = Number(fields[WAIT_STATUS_FIELD]);
+  return exitFromStatus(status & 0x7f ? -(status & 0x7f) : status >> 8);
 }

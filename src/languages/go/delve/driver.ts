@@ -84,8 +84,9 @@ export class DelveDriver extends Inspector implements Driver {
       stopped: (stops, state) => this.#report(stops, state),
       exited: (status) => host.programExited(exitFromStatus(status)),
       failed: (error) => {
-        // A lost connection is reported by its own path.
-        if (!isKind(error, 'died')) host.fail(debuggerError(`Delve failed: ${messageOf(error)}`));
+        // A lost connection and a dead program are reported by their own paths.
+        if (!isKind(error, 'died') && !target.isDead)
+          host.fail(debuggerError(`Delve failed: ${messageOf(error)}`));
       },
       note: (text) => host.note(text),
     });
@@ -101,13 +102,13 @@ export class DelveDriver extends Inspector implements Driver {
       return;
     }
     if (this.target.spec.stopOnEntry) await this.#sites.stopOnEntry();
-    this.target.onDeath(() => this.#runner.collectExit());
+
     this.#runner.start({ name: 'continue' });
   }
 
   async detach(terminate: boolean): Promise<void> {
     await this.#runner.release();
-    if (!terminate && !this.target.isCore) {
+    if (!terminate && !this.target.isCore && !this.target.isDead) {
       await this.#watches.replace([], undefined);
 
       await this.#traps.clear();

@@ -72,11 +72,6 @@ export class Runner {
     });
   }
 
-  /** Delve learns of a stopped program's death, and of its cause, only by trying to move it. */
-  collectExit(): void {
-    if (!this.#running && !this.#inFlight) this.#send({ name: 'continue' }).catch(ignore);
-  }
-
   /** Ends the run without reporting a stop. */
   release(): Promise<void> {
     return this.whileStopped(() => {

@@ -1,13 +1,16 @@
-import { isAlive } from '../../../containment/identity.js';
+import { isAlive, signalIfSame, startTimeOf } from '../../../containment/identity.js';
 import { debuggerError, isKind } from '../../../protocol/errors.js';
 import type { PathMapping } from '../../../protocol/messages.js';
 import { ignore } from '../../../support/async.js';
+import { delay, poll } from '../../../support/deadline.js';
 import type { Host } from '../../language.js';
+import { exitOfZombie } from '../../shared/exit-status.js';
 import { noDebugInfo } from '../refusals.js';
 import { CURRENT_SCOPE, type State } from './api.js';
 import type { DelveClient } from './client.js';
 
 const LIVENESS_INTERVAL_MS = 200;
+const REPORT_MS = 2000;
 
 export interface TargetSpec {
   /** `headless` is somebody else's Delve, perhaps on another machine. */
@@ -22,7 +25,7 @@ export interface TargetSpec {
 /** How the program is taken hold of and let go, which depends on whose it is. */
 export class Target {
   readonly isCore: boolean;
-  #pid: number | undefined;
+  #process: { pid: number; start: string } | undefined;
   #shared = false;
 
   constructor(
@@ -43,33 +46,33 @@ export class Target {
     await this.host.expect(greeting, 'Delve did not answer');
     const { State } = await this.client.request('State', { NonBlocking: true });
     if (this.spec.kind === 'launched' || this.spec.kind === 'attached') {
-      this.#pid = (await this.client.request('ProcessPid', {})).Pid;
-      this.host.programStarted(this.#pid);
+      const { Pid: pid } = await this.client.request('ProcessPid', {});
+      this.#process = { pid, start: startTimeOf(pid) ?? '' };
+      this.host.programStarted(pid);
+      void this.#watchForDeath(pid);
     }
     const stopped = this.spec.kind === 'headless' ? await this.#join(State) : State;
     // Delve takes a stripped binary without complaint, and then finds no variable or goroutine in it.
     await this.client.evaluate('runtime.allglen', CURRENT_SCOPE).catch(async (error: unknown) => {
       if (!isKind(error, 'debugger')) throw error;
-      await this.leave(this.spec.kind === 'launched');
+      if (this.spec.kind !== 'launched') await this.leave(false);
       throw noDebugInfo();
     });
     return stopped;
   }
 
-  /** Delve says nothing when a stopped program is killed. */
-  onDeath(listener: () => void): void {
-    const pid = this.#pid;
-    if (pid === undefined) return;
-    const timer = setInterval(() => {
-      if (isAlive(pid)) return;
-      clearInterval(timer);
-      listener();
-    }, LIVENESS_INTERVAL_MS);
-    this.host.defer(() => clearInterval(timer));
+  /** Known only for a process on this machine. */
+  get isDead(): boolean {
+    return this.#process !== undefined && !isAlive(this.#process.pid);
   }
 
   /** The program must be stopped. */
   async leave(terminate: boolean): Promise<void> {
+    if (this.spec.kind === 'launched' && this.#process) {
+      // Delve would kill its whole process group, even children that are to be kept or reported.
+      signalIfSame(this.#process.pid, this.#process.start, 'SIGKILL');
+      return;
+    }
     if (this.#shared && !terminate) {
       // Its answer comes only with the next stop, but requests are taken in order.
       this.client.command({ name: 'continue' }).catch(ignore);
@@ -80,6 +83,20 @@ export class Target {
     await this.client.request('Detach', { Kill: terminate }).catch((error: unknown) => {
       if (!isKind(error, 'died')) throw error;
     });
+  }
+
+  /** Delve never learns that a stopped program was killed. */
+  async #watchForDeath(pid: number): Promise<void> {
+    const { signal } = this.host;
+    await poll(() => (this.isDead ? true : undefined), {
+      timeoutMs: Infinity,
+      intervalMs: LIVENESS_INTERVAL_MS,
+      signal,
+    });
+    const exit = exitOfZombie(pid);
+    // If there is no zombie, Delve has collected it, and its report is on the way.
+    if (!exit) await delay(REPORT_MS, signal);
+    if (!signal.aborted) this.host.programExited(exit ?? {});
   }
 
   async #join(state: State): Promise<State> {

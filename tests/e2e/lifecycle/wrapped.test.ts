@@ -1,0 +1,38 @@
+// Commands whose first process is not the program.
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import type { LanguageRow } from '../../support/language-row.js';
+import { rowOf } from '../../support/lifecycle/rows.js';
+import { describeMatrix } from './matrix.js';
+import { serverFaults } from './server-faults.js';
+import { sessionFaults } from './session-faults.js';
+
+const [javascript, python] = [rowOf('javascript'), rowOf('python')];
+
+function wrapped(row: LanguageRow, title: string, command: string, file: string, text: string): LanguageRow {
+  return {
+    ...row,
+    title,
+    command,
+    build: (folder) => writeFileSync(path.join(folder, file), text, { mode: 0o755 }),
+  };
+}
+
+const rows = [
+  wrapped(
+    javascript,
+    'npm test',
+    'npm test --',
+    'package.json',
+    JSON.stringify({ scripts: { test: javascript.command } }),
+  ),
+  wrapped(
+    python,
+    'console script',
+    './tool',
+    'tool',
+    `#!/usr/bin/env python3\nimport subprocess, sys\nsys.exit(subprocess.call([sys.executable, "${python.file}", *sys.argv[1:]]))\n`,
+  ),
+];
+
+for (const row of rows) describeMatrix(row, { ...sessionFaults, ...serverFaults });

@@ -104,7 +104,7 @@ export class Pilot {
         ? 'This is where the recording begins: the program cannot go further back.'
         : 'This is where the recording ends. From here the program runs for real again.',
     );
-    return { thread, reason: 'step' };
+    return { thread, reason: 'pause' };
   }
 
   /** A panic, a throw or a handled fault often ends in a signal, which is the same crash again. */

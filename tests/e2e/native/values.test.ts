@@ -17,6 +17,7 @@ describe.each(DEBUGGERS)('%s', (name) => {
       hashed: '{1: "one"}',
       unique: '{4, 5}',
       chain: '[8, 9]',
+      queue: '[0, 1, 2]',
       some: 'optional(4)',
       none: 'nullopt',
       owned: expect.stringContaining('-> {sku="B7", price=4.5, kind=toy}'),

@@ -10,13 +10,15 @@ from ..model import Debugger, Value
 from .shapes import Entry, Invalid, Items, Leaf, Pointer, Record, Shape, Text
 from .shapes import contiguous, field, first_of_kind, plausible, pointee
 
+DEQUE_BLOCK_BYTES = 512
+
 
 def shape(value: Value, debugger: Debugger) -> Shape:
     match = re.match(r"std::(?:__\w+::)?(\w+)<\s*(\w*)", value.canonical)
     if match:
         try:
             name, argument = match.groups()
-            known = _hashed(value, name, debugger) if name.startswith("unordered_") else _flat(value, name, argument)
+            known = _chained(value, name, debugger) or _flat(value, name, argument)
         except LookupError:
             known = None  # Another standard library's layout.
         known = known or _linked(value, match.group(1))
@@ -51,8 +53,34 @@ def _flat(value: Value, name: str, argument: str) -> Shape | None:
     return None
 
 
+def _chained(value: Value, name: str, debugger: Debugger) -> Shape | None:
+    """LLDB's formatters call these empty when they cannot read them, as happens with GCC's debug information."""
+    if name == "deque":
+        return _deque(value, debugger)
+    return _hashed(value, name, debugger) if name.startswith("unordered_") else None
+
+
+def _deque(value: Value, debugger: Debugger) -> Shape:
+    first = pointee(field(field(value, "_M_start"), "_M_cur"))
+    per_block = max(DEQUE_BLOCK_BYTES // first.size, 1)
+
+    def position(end: str) -> tuple[int, int]:
+        """The address of its block's pointer, and its index in that block."""
+        node, current, start = (field(field(value, end), part).integer() for part in ("_M_node", "_M_cur", "_M_first"))
+        return node, plausible((current - start) // first.size, per_block)
+
+    (node, skipped), (last_node, used) = position("_M_start"), position("_M_finish")
+    size = plausible((last_node - node) // 8 * per_block + used - skipped)
+    debugger.word(node)
+
+    def entries(start: int) -> Iterator[Entry]:
+        for index in range(start + skipped, size + skipped):
+            yield None, first.at(debugger.word(node + index // per_block * 8) + index % per_block * first.size)
+
+    return Items(size, entries)
+
+
 def _hashed(value: Value, name: str, debugger: Debugger) -> Shape:
-    """LLDB's formatter finds nothing in the tables that GCC compiles."""
     table = field(value, "_M_h")
     size = plausible(field(table, "_M_element_count").integer())
 

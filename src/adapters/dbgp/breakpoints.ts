@@ -38,7 +38,9 @@ export class Breakpoints {
   async replaceLines(file: string, wanted: Dap.Breakpoint[]): Promise<void> {
     const place = { t: 'line', f: pathToFileURL(file).href };
     this.#clear(file);
-    const placed = wanted.map((breakpoint) => this.#set(file, { ...place, n: breakpoint.line ?? 1 }, breakpoint));
+    const placed = wanted.map((breakpoint) =>
+      this.#set(file, { ...place, n: breakpoint.line ?? 1 }, breakpoint),
+    );
     // Xdebug tells of a load only by resolving a breakpoint, and the end of a file always has code.
     if (wanted.length > 0) placed.push(this.#set(file, { ...place, n: lineCount(file), s: 'disabled' }));
     await Promise.all(placed);
@@ -70,7 +72,11 @@ export class Breakpoints {
     this.#groups.set(group, []);
   }
 
-  async #set(group: string, options: Record<string, string | number>, breakpoint?: Dap.Breakpoint): Promise<void> {
+  async #set(
+    group: string,
+    options: Record<string, string | number>,
+    breakpoint?: Dap.Breakpoint,
+  ): Promise<void> {
     // Xdebug refuses a second breakpoint on a line. The first one serves both.
     const id = (await this.dbgp.send('breakpoint_set', options).catch(ignore))?.attributes.id;
     if (id === undefined) return;

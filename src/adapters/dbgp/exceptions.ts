@@ -42,7 +42,10 @@ export class Exceptions {
     // An uncaught exception comes back as a fatal error once its frames are gone.
     if (FATAL.test(type)) return message.startsWith('Uncaught ') ? undefined : { type, message };
     const file = fileOf(filename);
-    const thrown = { type, message: type === 'ParseError' ? `${message} in ${file}:${lineno ?? ''}` : message };
+    const thrown = {
+      type,
+      message: type === 'ParseError' ? `${message} in ${file}:${lineno ?? ''}` : message,
+    };
     if (this.#mode === 'all' && !this.isLibrary(file)) return thrown;
     const fate = await this.variables
       .call(`\\Breakwater\\Fate::of(${phpString(type)}, ${phpString(message)})`)

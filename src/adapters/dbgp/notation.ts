@@ -44,7 +44,9 @@ export function preview(property: Element, room = WIDTH): string {
 function quoted(text: string, bytes: number, room: number): string {
   const shown = text.slice(0, room);
   const literal = JSON.stringify(shown).replaceAll('\\u0000', '\\0');
-  return shown.length < text.length || Buffer.byteLength(text) < bytes ? `${literal}… (${bytes} bytes)` : literal;
+  return shown.length < text.length || Buffer.byteLength(text) < bytes
+    ? `${literal}… (${bytes} bytes)`
+    : literal;
 }
 
 function array(property: Element, room: number): string {
@@ -52,7 +54,8 @@ function array(property: Element, room: number): string {
   const items = property.property ?? [];
   if (items.length === 0 && sizeOf(property) > 0) return `array(${sizeOf(property)})`;
   const isList = items.every((item, index) => nameOf(item) === String(index));
-  const key = (name: string): string => (isList ? '' : `${/^-?\d+$/.test(name) ? name : JSON.stringify(name)} => `);
+  const key = (name: string): string =>
+    isList ? '' : `${/^-?\d+$/.test(name) ? name : JSON.stringify(name)} => `;
   return `[${listing(items, sizeOf(property), room, key)}]`;
 }
 

@@ -60,11 +60,16 @@ export class Runner {
   /** Resolves with the next stop, or with nothing at the end of the script. */
   async run(move: Move): Promise<Halt | undefined> {
     const { depth, top, statement } = this.#at;
-    const inLibrary = top === undefined || (this.hidden === 0 && statement && this.around.isLibrary(top.file));
-    const route = new Route(move, depth - this.hidden, inLibrary ? this.around.isHelper : this.around.isLibrary);
+    const inLibrary =
+      top === undefined || (this.hidden === 0 && statement && this.around.isLibrary(top.file));
+    const route = new Route(
+      move,
+      depth - this.hidden,
+      inLibrary ? this.around.isHelper : this.around.isLibrary,
+    );
     this.#running = true;
     try {
-      for (let next: Command | Halt = route.first(statement, depth); ; ) {
+      for (let next: Command | Halt = route.first(statement, depth); ;) {
         while (this.#chores.length > 0) await this.#chores.shift()?.();
         if (typeof next !== 'string') return next;
         const reply = await this.dbgp.send(next);
@@ -82,9 +87,6 @@ export class Runner {
     const thrown = threw ? await this.exceptions.judge(notice) : undefined;
     if (threw && !thrown && !route.stepping && !this.#pausing) return 'run';
     const hit = reply.breakpoint?.[0];
-    // A call breaks before default arguments are set, and a step from there would stay on its line.
-    if (hit?.attributes.type === 'call') await this.dbgp.send('step_into');
-
     const returned = reply.return_value?.[0]?.property?.[0];
     const top = await this.#locate(!threw && !returned);
     if (!top) return 'run';
@@ -93,12 +95,15 @@ export class Runner {
     if (thrown) return { reason: 'exception', thrown };
 
     const { statement } = this.#at;
-    const ids = new Set([this.breakpoints.idOf(hit) ?? [], statement ? this.breakpoints.idsAt(top) : []].flat());
+    const ids = new Set(
+      [this.breakpoints.idOf(hit) ?? [], statement ? this.breakpoints.idsAt(top) : []].flat(),
+    );
     if (ids.size > 0) return { reason: 'breakpoint', hitBreakpointIds: [...ids] };
     // Inside the signal handler, PHP could not be interrupted again.
-    const inHandler = inHelper && top.name.includes('interrupted');
+    const inHandler = inHelper && !top.file.endsWith('waits.php');
     if (this.#pausing) return statement && !inHandler ? { reason: 'pause' } : 'step_into';
-    if (!route.stepping) return statement && !hit && asksToBreak(top) && !inHelper ? { reason: 'pause' } : 'run';
+    if (!route.stepping)
+      return statement && !hit && asksToBreak(top) && !inHelper ? { reason: 'pause' } : 'run';
 
     const depth = this.#at.depth - (returned ? 1 : 0);
     if (returned && route.leaves(depth) && !this.around.isLibrary(top.file)) {
@@ -110,7 +115,10 @@ export class Runner {
   }
 
   async #locate(statement: boolean): Promise<Location | undefined> {
-    const [size, frames] = await Promise.all([this.dbgp.send('stack_depth'), readStack(this.dbgp, 0).catch(ignore)]);
+    const [size, frames] = await Promise.all([
+      this.dbgp.send('stack_depth'),
+      readStack(this.dbgp, 0).catch(ignore),
+    ]);
     this.#at = { depth: Number(size.attributes.depth), top: frames?.[0], statement };
     return this.#at.top;
   }

@@ -23,7 +23,12 @@ export interface DbgpOptions {
 }
 
 const THREAD = 1;
-const FEATURES = ['resolved_breakpoints', 'notify_ok', 'breakpoint_details', 'breakpoint_include_return_value'];
+const FEATURES = [
+  'resolved_breakpoints',
+  'notify_ok',
+  'breakpoint_details',
+  'breakpoint_include_return_value',
+];
 /** How long a change to a running script's breakpoints may take before it is answered as pending. */
 const CHANGE_MS = 2000;
 
@@ -131,7 +136,10 @@ export class DbgpSession extends DebugSession {
   }
 
   async #setFunctions({ breakpoints }: Dap.SetFunctionBreakpointsArguments): Promise<object> {
-    const wanted = breakpoints.map(({ name }): [string, Dap.Breakpoint] => [name, this.#breakpoints.create()]);
+    const wanted = breakpoints.map(({ name }): [string, Dap.Breakpoint] => [
+      name,
+      this.#breakpoints.create(),
+    ]);
     await this.#change(() => this.#breakpoints.replaceFunctions(wanted));
     return { breakpoints: wanted.map(([, breakpoint]) => breakpoint) };
   }
@@ -147,7 +155,9 @@ export class DbgpSession extends DebugSession {
     const finish = (halt?: Halt): void => {
       if (!halt) return this.#dbgp.close();
       const why = halt.reason === 'step' ? (reason ?? 'step') : halt.reason;
-      this.sendEvent(new Event('stopped', { ...halt, reason: why, threadId: THREAD, allThreadsStopped: true }));
+      this.sendEvent(
+        new Event('stopped', { ...halt, reason: why, threadId: THREAD, allThreadsStopped: true }),
+      );
     };
     this.#runner.run(move).then(finish, () => finish());
   }

@@ -45,10 +45,16 @@ export class Variables {
     ];
   }
 
-  async children({ variablesReference, start = 0, count = 100 }: Dap.VariablesArguments): Promise<Dap.Variable[]> {
+  async children({
+    variablesReference,
+    start = 0,
+    count = 100,
+  }: Dap.VariablesArguments): Promise<Dap.Variable[]> {
     const handle = this.#handles[variablesReference - 1];
     if (!handle) throw debuggerError('That value belongs to an earlier stop.');
-    const properties = await (handle.name === undefined ? this.#context(handle) : this.#page(handle, start, count));
+    const properties = await (handle.name === undefined
+      ? this.#context(handle)
+      : this.#page(handle, start, count));
     return properties.map((property) => this.#toVariable(property, handle));
   }
 
@@ -93,17 +99,28 @@ export class Variables {
     return parents.flatMap((parent) => parent?.property ?? []).slice(start % count, (start % count) + count);
   }
 
-  async #property({ level, context, name = '' }: Handle, limits: object, page: number): Promise<Element | undefined> {
-    return (await this.#send('property_get', { d: level, c: context, n: name, p: page }, limits)).property?.[0];
+  async #property(
+    { level, context, name = '' }: Handle,
+    limits: object,
+    page: number,
+  ): Promise<Element | undefined> {
+    return (await this.#send('property_get', { d: level, c: context, n: name, p: page }, limits))
+      .property?.[0];
   }
 
-  #send(command: string, options: Record<string, string | number>, limits: object, data?: string): Promise<Element> {
+  #send(
+    command: string,
+    options: Record<string, string | number>,
+    limits: object,
+    data?: string,
+  ): Promise<Element> {
     this.#limit(limits);
     return this.dbgp.send(command, options, data);
   }
 
   #limit(limits: object): void {
-    for (const [n, v] of Object.entries(limits)) this.dbgp.send('feature_set', { n, v: Number(v) }).catch(ignore);
+    for (const [n, v] of Object.entries(limits))
+      this.dbgp.send('feature_set', { n, v: Number(v) }).catch(ignore);
   }
 
   #toVariable(property: Element, parent: Handle): Dap.Variable {

@@ -27,7 +27,8 @@ export function resolveCommand(plan: LaunchPlan): PhpCommand {
   const php = interpreter('php', plan);
   if (/\.(php|phar)$/.test(word)) return direct(php, plan.argv, plan.cwd);
   if (file) return { php, starter: file, args, settings: [] };
-  if (word.includes('/')) throw badInput(`${word} is no executable file in ${plan.cwd}. Check the path and cwd.`);
+  if (word.includes('/'))
+    throw badInput(`${word} is no executable file in ${plan.cwd}. Check the path and cwd.`);
   const hint = word === 'phpunit' ? ': composer require --dev phpunit/phpunit' : '.';
   throw missingTool(`${word} was not found on PATH or in vendor/bin. Install it${hint}`);
 }

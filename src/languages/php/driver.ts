@@ -37,9 +37,12 @@ export class PhpDriver extends DapDriver {
       searches.flatMap(({ site, names }) => names.map(() => site)),
       { breakpoints: searches.flatMap(({ names }) => names.map((name) => ({ name }))) },
     );
-    const message = "not found in the project; a library's function needs its full name, as Vendor\\Class::method";
+    const message =
+      "not found in the project; a library's function needs its full name, as Vendor\\Class::method";
     return searches.map(({ found: [first] }) =>
-      first ? { verified: true, file: first.file, line: first.line } : { verified: false, pending: true, message },
+      first
+        ? { verified: true, file: first.file, line: first.line }
+        : { verified: false, pending: true, message },
     );
   }
 
@@ -67,7 +70,11 @@ export class PhpDriver extends DapDriver {
     return Object.assign(super.evaluateArguments(expression, frame), { timeoutMs: this.#timeoutMs });
   }
 
-  protected override evaluateRaw(expression: string, frame: DriverFrame, timeoutMs?: number): Promise<Dap.Variable> {
+  protected override evaluateRaw(
+    expression: string,
+    frame: DriverFrame,
+    timeoutMs?: number,
+  ): Promise<Dap.Variable> {
     this.#timeoutMs = timeoutMs;
     return super.evaluateRaw(expression, frame, timeoutMs && timeoutMs + INTERRUPT_MS);
   }
@@ -78,7 +85,8 @@ export class PhpDriver extends DapDriver {
   }
 
   protected override onEvent(name: string, body: unknown): void {
-    if (name === 'loadedSource') this.events.loaded((body as Dap.LoadedSourceEvent['body']).source.path ?? '');
+    if (name === 'loadedSource')
+      this.events.loaded((body as Dap.LoadedSourceEvent['body']).source.path ?? '');
     else super.onEvent(name, body);
   }
 }

@@ -13,7 +13,8 @@ import { Declarations } from './declarations.js';
 import { isLibrary, PhpDriver } from './driver.js';
 import { installPhp } from './toolchain.js';
 
-const PROBE = 'echo "\\nfacts|", PHP_VERSION, "|", phpversion("xdebug"), "|", ini_get("disable_functions"), "|";';
+const PROBE =
+  'echo "\\nfacts|", PHP_VERSION, "|", phpversion("xdebug"), "|", ini_get("disable_functions"), "|";';
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const command = resolveCommand(plan);
@@ -58,7 +59,9 @@ async function inspect({ php, settings, script }: PhpCommand, plan: LaunchPlan, 
   ]);
   const [, version, xdebug = '', disabled = ''] = /^facts\|(.*)\|(.*)\|(.*)\|/m.exec(probe.stdout) ?? [];
   if (version === undefined) {
-    throw debuggerError(`${php} does not answer as PHP does. It wrote: ${clip(probe.stderr + probe.stdout, 1000)}`);
+    throw debuggerError(
+      `${php} does not answer as PHP does. It wrote: ${clip(probe.stderr + probe.stdout, 1000)}`,
+    );
   }
   if (parseInt(version) < 8 || !(parseFloat(xdebug) >= 3.1)) {
     const has = xdebug ? `Xdebug ${xdebug}` : 'no Xdebug';

@@ -25,8 +25,14 @@ function addressOf({ pid, port, host }: AttachPlan): NetConnectOpts {
   // A server's own port must not be taken for the debugger's.
   const opened = /(?:^|\0)RUBY_DEBUG_PORT=(\d+)/.exec(readProc(`${pid}/environ`))?.[1];
   const listeners = listeningPorts(pid);
-  const listener = listeners.find((candidate) => opened === String(candidate.port)) ?? (opened === '0' && listeners.length === 1 ? listeners[0] : undefined);
-  if (listener) return { port: listener.port, host: /^(0\.0\.0\.0|::)$/.test(listener.host) ? 'localhost' : listener.host };
+  const listener =
+    listeners.find((candidate) => opened === String(candidate.port)) ??
+    (opened === '0' && listeners.length === 1 ? listeners[0] : undefined);
+  if (listener)
+    return {
+      port: listener.port,
+      host: /^(0\.0\.0\.0|::)$/.test(listener.host) ? 'localhost' : listener.host,
+    };
   const ports = listeners.map((candidate) => candidate.port).join(', ');
   throw badInput(
     `Process ${pid} has no rdbg socket that can be found. ${HOW}` +

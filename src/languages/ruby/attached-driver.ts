@@ -27,6 +27,8 @@ export class AttachedDriver extends RubyDriver {
     await this.dap.request('attach', { localfs: true });
     await this.dap.request('pause', { threadId: MAIN_THREAD });
     const pid = await this.host.expect(this.#loadAgent(), 'The Ruby program did not pause');
+    // rdbg is already waiting for one more request in its own way.
+    await this.dap.request('threads');
     if (this.plan.pid !== undefined) this.host.programStarted(pid);
     await configure();
     await this.resume('continue', MAIN_THREAD);
@@ -66,13 +68,18 @@ export class AttachedDriver extends RubyDriver {
     });
     if (/^\d+$/.test(result)) return Number(result);
     await this.dap.request('continue', { threadId: MAIN_THREAD });
-    throw debuggerError(`This rdbg could not load Breakwater's agent: ${result}. It needs CRuby 3.1 or later.`);
+    throw debuggerError(
+      `This rdbg could not load Breakwater's agent: ${result}. It needs CRuby 3.1 or later.`,
+    );
   }
 }
 
 /** The agent travels as source, since the program may be on another machine. */
 function agentLoader(): string {
-  const files = [...readdirSync(distPath('runtime', 'ruby', 'agent')).map((name) => `agent/${name}`), 'takeover.rb'];
+  const files = [
+    ...readdirSync(distPath('runtime', 'ruby', 'agent')).map((name) => `agent/${name}`),
+    'takeover.rb',
+  ];
   const loads = files.map((file) => {
     const source = readFileSync(distPath('runtime', 'ruby', file), 'base64');
     return `::TOPLEVEL_BINDING.eval('${source}'.unpack1('m').force_encoding('UTF-8'), '<breakwater>/${file}')`;

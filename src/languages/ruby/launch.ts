@@ -12,8 +12,11 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const { file, args } = resolveCommand(plan);
   const entry = { wanted: plan.stopOnEntry };
   const connected = deferred();
-  const onSyntaxError = (message: string): void =>
-    host.explainFailure(buildFailed(`Ruby found a syntax error. Fix it, then restart.\n${message}`));
+  const onSyntaxError = (message: string): void => {
+    // An early Ruby prints the details, and passes on only these two words.
+    const details = message === 'compile error' ? '' : `\n${message}`;
+    host.explainFailure(buildFailed(`Ruby found a syntax error. Fix it, then restart.${details}`));
+  };
   const socket = await host.listen((stream) => {
     const streams = { input: stream, output: stream };
     host
@@ -45,12 +48,15 @@ function resolveCommand(plan: LaunchPlan): Pick<SpawnSpec, 'file' | 'args'> {
     return { file, args };
   }
   if (name.endsWith('.rb')) return resolveCommand({ ...plan, argv: ['ruby', ...plan.argv] });
-  if (word.includes('/')) throw badInput(`${word} is no executable file in ${plan.cwd}. Check the path and cwd.`);
+  if (word.includes('/'))
+    throw badInput(`${word} is no executable file in ${plan.cwd}. Check the path and cwd.`);
   if (RUBY.test(name) || !findExecutable('ruby', plan)) {
     throw missingTool(`Ruby was not found on PATH. Install it: ${installRuby()}`);
   }
   const gem = name === 'bundle' ? 'bundler' : name;
-  throw missingTool(`${name} was not found on PATH. Run it with "bundle exec", or install it: gem install ${gem}`);
+  throw missingTool(
+    `${name} was not found on PATH. Run it with "bundle exec", or install it: gem install ${gem}`,
+  );
 }
 
 function checkScript(script: string | undefined, cwd: string): void {

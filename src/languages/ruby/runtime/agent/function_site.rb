@@ -54,7 +54,7 @@ module BreakwaterAgent
       hook = TracePoint.new(:call, :return, :line) do |trace|
         next if trace.event == :line || trace.method_id.name != @name || ThreadState.current.busy? || !owned?(trace.self)
 
-        trace.event == :call ? called(trace, iseq, has_lines) : returned(trace)
+        trace.event == :call ? called(trace, iseq, has_lines) : returned(trace, iseq)
       end
       hook.enable(target: iseq)
       @hooks << hook
@@ -82,13 +82,13 @@ module BreakwaterAgent
       has_lines ? @agent.step(Thread.current, :line, **details) : @agent.stop(details)
     end
 
-    def returned(trace)
+    def returned(trace, iseq)
       state = ThreadState.current
       index = state.calls.rindex { |call| call.key == @key } or return
       call = state.calls.slice!(index..).first
       return if call.hits.empty?
 
-      error = state.unwinding(trace, call.raised)
+      error = state.unwinding(trace, call.raised, iseq)
       outcome = error ? { threw: Values.error(error) } : { returned: Values.preview(trace.return_value) }
       call.hits.each { |id, hit| @agent.probes.result(id, outcome.merge(hit: hit)) }
     end

@@ -28,6 +28,7 @@ module BreakwaterAgent
 
     def begin_at(frame)
       @path = frame.location.path
+      @iseq = frame.iseq
       @line = frame.location.lineno
       @range = frame.iseq ? frame.iseq.first_lineno..frame.iseq.last_line : @line..@line
       @in_library = !Frames.user?(frame)
@@ -84,7 +85,7 @@ module BreakwaterAgent
       @left = true
       return unless @motion == :out
       # An exception is leaving the call, so the next line is wherever it is rescued.
-      return @motion = :in if state.unwinding(trace, @raised.first)
+      return @motion = :in if state.unwinding(trace, @raised.first, @iseq)
 
       # Ruby has no event in the caller until its next line, so the stop is here, without the finished frame.
       callers = Frames.capture.drop(1)

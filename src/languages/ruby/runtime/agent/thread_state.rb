@@ -38,8 +38,9 @@ module BreakwaterAgent
     end
 
     # The exception that ends the call at this return event, if any: Ruby reports that as a return of nil.
-    def unwinding(trace, raised_before)
+    def unwinding(trace, raised_before, iseq)
       return if raised.equal?(raised_before) || !nil.equal?(trace.return_value)
+      return raised if iseq && !Code.lines(iseq, trace.event).include?(trace.lineno)
 
       raised if raised.backtrace_locations&.any? { |place| place.lineno == trace.lineno && place.path == trace.path }
     end

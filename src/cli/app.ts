@@ -1,9 +1,12 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { createContainment } from '../containment/containment.js';
+import type { McpOptions } from '../mcp/server.js';
+import { Transcripts } from '../mcp/transcripts.js';
 import { ProxyManager } from '../parent/proxy-manager.js';
+import { WorkerPool } from '../parent/worker-pool.js';
 import { badInput, messageOf } from '../protocol/errors.js';
 import { Registry } from '../session/registry.js';
-import { existsSync } from 'node:fs';
 import { ignore } from '../support/async.js';
 import { within } from '../support/deadline.js';
 import type { Logger, LogLevel } from '../support/logger.js';
@@ -20,6 +23,7 @@ export interface CommonFlags {
   /** False with `--no-mask`. */
   mask?: boolean;
   adapters?: string;
+  transcripts?: string;
 }
 
 /** The parts that every command needs, wired together. */
@@ -28,7 +32,7 @@ export interface App {
   log: Logger;
   registry: Registry;
   /** Spread into `createMcpServer`'s options, with an owner. */
-  mcp: { registry: Registry; log: Logger; structured: boolean; masking: boolean; privacy: boolean };
+  mcp: Omit<McpOptions, 'owner'>;
   /** Adds to what `exit` does, beside closing every debug session. */
   onExit(step: () => Promise<unknown>): void;
   /** Latched and bounded. Signals lead here too. What it leaves undone, the guardian does. */
@@ -49,16 +53,19 @@ export function createApp(
   }
   const containment = createContainment({ stateDir: settings.stateDir, log });
   const { cacheDir, privacy, startTimeoutMs, adaptersFile, killGraceMs, heartbeatMs } = settings;
+  const workers = new WorkerPool(
+    (id) => new ProxyManager({ id, containment, log, killGraceMs, heartbeatMs }),
+  );
   const registry = new Registry(
     {
       log,
       settings: { cacheDir, privacy, startTimeoutMs, adaptersFile, killGraceMs },
-      createProxy: (id) => new ProxyManager({ id, containment, log, killGraceMs, heartbeatMs }),
+      createProxy: () => workers.take(),
     },
     settings.maxSessions,
   );
 
-  const steps: (() => Promise<unknown>)[] = [() => registry.shutdown()];
+  const steps: (() => Promise<unknown>)[] = [() => registry.shutdown(), () => workers.close()];
   let exiting: Promise<never> | undefined;
   const leave = async (code: number, why: string): Promise<never> => {
     log.info(`exiting: ${why}`);
@@ -76,6 +83,14 @@ export function createApp(
     if (!exiting) log.error(`uncaught error: ${error.stack ?? error.message}`);
     void exit(1, 'an uncaught error');
   });
-  const mcp = { registry, log, structured: flags.structured === true, masking, privacy };
+  const mcp = {
+    registry,
+    log,
+    masking,
+    privacy,
+    structured: flags.structured === true,
+    transcripts: flags.transcripts === undefined ? undefined : new Transcripts(flags.transcripts, log),
+    expectLaunch: () => (settings.spareWorker ? workers.warm() : undefined),
+  };
   return { settings, log, registry, mcp, exit, onExit: (step) => void steps.push(step) };
 }

@@ -1,9 +1,10 @@
 #!/usr/bin/env node
-import { Command, Option } from 'commander';
+import { Argument, Command, Option } from 'commander';
 import { messageOf } from '../protocol/errors.js';
 import { LOG_LEVELS } from '../support/logger.js';
 import { VERSION } from '../support/version.js';
-import { createApp, type CommonFlags } from './app.js';
+import { createApp, type App, type CommonFlags } from './app.js';
+import { CONFIG_NAMES, printConfig } from './host-config.js';
 import type { HttpFlags } from './http.js';
 import { codeForSignal, OWN_FAILURE, runOnce, type RunFlags } from './run.js';
 
@@ -28,10 +29,14 @@ function command(name: string, description: string): Command {
 }
 
 function server(name: string, description: string): Command {
-  return command(name, description).option(
-    '--structured',
-    'add structuredContent and outputSchema to the tools',
-  );
+  return command(name, description)
+    .option('--structured', 'add structuredContent and outputSchema to the tools')
+    .option('--transcripts <folder>', "save each debug session's calls and replies here");
+}
+
+/** These commands print their own findings, so warnings on stderr would say them twice. */
+function oneShot(flags: CommonFlags): App {
+  return createApp({ logLevel: flags.logFile === undefined ? 'error' : undefined, ...flags }, codeForSignal);
 }
 
 server('stdio', 'serve MCP over stdio (the default)').action(async (flags: CommonFlags) => {
@@ -55,12 +60,46 @@ command('run', "debug one command without MCP: print each stop, run to the end, 
   .option('--json', 'print each report as one line of JSON')
   .passThroughOptions()
   .action(async (words: string[], flags: CommonFlags & RunFlags) => {
-    const app = createApp(
-      { logLevel: flags.logFile === undefined ? 'error' : undefined, ...flags },
-      codeForSignal,
-    );
+    const app = oneShot(flags);
     await app.exit(await runOnce(app, words, flags), 'the program has ended');
   });
+
+command('doctor', 'prove each language by a real launch, and list leftovers')
+  .argument('[languages...]', 'check only these, and fail if one is not ready')
+  .option('--json', 'print the findings as JSON')
+  .action(async (languages: string[], flags: CommonFlags & { json?: boolean }) => {
+    const app = oneShot(flags);
+    await app.exit(
+      await (await import('./doctor.js')).runDoctor(app, languages, flags.json === true),
+      'done',
+    );
+  });
+
+program
+  .command('config')
+  .description("print a host's configuration, the agent skill or the subagent")
+  .addArgument(new Argument('<for>').choices(CONFIG_NAMES))
+  .action(printConfig);
+
+program
+  .command('transcript')
+  .description('print a saved transcript as Markdown')
+  .argument('<file>')
+  .action(async (file: string) => {
+    process.stdout.write((await import('./transcript.js')).transcriptAsMarkdown(file));
+  });
+
+program.addHelpText(
+  'after',
+  `
+Examples:
+  breakwater config claude-code                 how to add the server to a host
+  breakwater run -- pytest -k cart              stop where the test fails
+  breakwater run -b app.js:12 -- npm test       report each time a line is reached
+  breakwater run --record a.py:9=total -- python a.py
+  breakwater http --port 7300                   serve several clients
+  breakwater doctor python go                   check two languages`,
+);
 
 program.parseAsync().catch((error: unknown) => {
   process.stderr.write(`breakwater: ${messageOf(error)}\n`, () => process.exit(OWN_FAILURE));

@@ -11,6 +11,7 @@ export interface Settings {
   heartbeatMs: number;
   startTimeoutMs: number;
   privacy: boolean;
+  spareWorker: boolean;
   staleSessionMs: number;
   staleSweepMs: number;
 }
@@ -36,6 +37,10 @@ export function readSettings(env: NodeJS.ProcessEnv, warn: (message: string) => 
     read(name, fallback, 'a positive whole number', (text) =>
       /^\d+$/.test(text) && Number(text) > 0 && Number(text) <= MAX_TIMER_MS ? Number(text) : undefined,
     );
+  const toggle = (name: string, fallback: boolean): boolean =>
+    read(name, fallback, '1 or 0', (text) =>
+      /^(1|true|on|yes)$/i.test(text) ? true : /^(0|false|off|no)$/i.test(text) ? false : undefined,
+    );
   return {
     ...folders(env),
     ...(env.BREAKWATER_ADAPTERS && { adaptersFile: path.resolve(env.BREAKWATER_ADAPTERS) }),
@@ -43,9 +48,8 @@ export function readSettings(env: NodeJS.ProcessEnv, warn: (message: string) => 
     killGraceMs: positive('BREAKWATER_KILL_GRACE_MS', 5000),
     heartbeatMs: positive('BREAKWATER_HEALTH_INTERVAL_MS', 10_000),
     startTimeoutMs: positive('BREAKWATER_START_TIMEOUT_MS', 30_000),
-    privacy: read('BREAKWATER_PRIVACY', false, '1 or 0', (text) =>
-      /^(1|true|on|yes)$/i.test(text) ? true : /^(0|false|off|no)$/i.test(text) ? false : undefined,
-    ),
+    privacy: toggle('BREAKWATER_PRIVACY', false),
+    spareWorker: toggle('BREAKWATER_SPARE_WORKER', true),
     staleSessionMs: positive('MCP_HTTP_STALE_SESSION_MS', 1_800_000),
     staleSweepMs: positive('MCP_HTTP_STALE_SWEEP_INTERVAL_MS', 60_000),
   };

@@ -11,8 +11,8 @@ export interface CallContext extends Caller {
   /** The folder that `cwd` defaults to. */
   base(): Promise<string>;
   /** Cleans a result's texts and masks its secrets. Every result passes through it before it is rendered. */
-  safe<T>(result: T): T;
-  /** Names the debug session whose state a long wait's progress messages give. */
+  safe: <T>(result: T) => T;
+  /** Names a debug session that the call is about, for progress messages and its transcript. */
   watch(session: DebugSession): void;
   privacy: boolean;
 }

@@ -28,7 +28,7 @@ const REQUEST_TIMEOUT_MS = 60_000;
 const LAST_MESSAGE_MS = 500;
 
 export interface ProxyOptions {
-  /** Names the worker in `ps` and in the log. */
+  /** Names the worker in `ps`, and in the log until `start` names a debug session. */
   id: string;
   containment: Containment;
   log?: Logger;
@@ -53,7 +53,7 @@ interface Forked extends TeardownSubject {
 
 type ProxyState =
   | { phase: 'new' }
-  | { phase: 'live'; forked: Forked }
+  | { phase: 'spare' | 'live'; forked: Forked }
   | { phase: 'stopping'; forked?: Forked; teardown?: Teardown; stopped: Promise<Reaped[]> };
 
 /** The parent's side of one worker: forks it, talks to it, watches its health, and sees it dead. */
@@ -75,24 +75,33 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
     );
   }
 
-  /** Forks the worker and hands it the target. All that follows, a failed start included, comes as events. */
-  start(request: ProxyStart, facts: EnclosureFacts = {}): void {
-    if (this.#state.phase !== 'new') throw wrongState('A ProxyManager starts once. Make a new one.');
+  /** Forks the worker ahead of `start`, which then need not wait for it. It is watched like any other. */
+  prefork(): void {
+    if (this.#state.phase !== 'new') return;
     const enclosure = this.options.containment.enclose();
     try {
-      enclosure.describe({
-        keepChildren: request.target.kind === 'launch' && request.target.keepChildren,
-        ...facts,
-      });
-      this.#state = { phase: 'live', forked: this.#fork(enclosure) };
+      this.#state = { phase: 'spare', forked: this.#fork(enclosure) };
     } catch (error) {
       enclosure.release();
       throw error;
     }
+    this.#send({ kind: 'ping' });
+  }
+
+  /** Hands the worker its target. All that follows, a failed start included, comes as events. */
+  start(request: ProxyStart, facts: EnclosureFacts = {}): void {
+    this.prefork();
+    if (this.#state.phase !== 'spare') throw wrongState('A ProxyManager starts once. Make a new one.');
+    const { forked } = this.#state;
+    const { enclosure } = forked;
+    this.#state = { phase: 'live', forked };
+    forked.id = facts.session ?? forked.id;
+    enclosure.describe({
+      keepChildren: request.target.kind === 'launch' && request.target.keepChildren,
+      ...facts,
+    });
     const { scratch, marks } = enclosure;
-    // Heartbeats begin with the first answer, so that a slow machine's start is not taken for ill health.
-    this.request('start', { ...request, scratch, marks }, request.settings.startTimeoutMs).then(
-      () => this.isRunning() && this.#heartbeat.start(),
+    this.request('start', { ...request, scratch, marks }, request.settings.startTimeoutMs).catch(
       (error: unknown) => this.#fail(`The worker did not start: ${messageOf(error)}`),
     );
   }
@@ -121,7 +130,7 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
     const state = this.#state;
     if (state.phase === 'stopping') return state.stopped;
     this.#heartbeat.stop();
-    const forked = state.phase === 'live' ? state.forked : undefined;
+    const forked = this.#forked;
     const teardown = forked && new Teardown(forked, endAttached);
     const stopped = teardown ? teardown.done.then(() => teardown.reaped) : Promise.resolve([]);
     this.#state = { phase: 'stopping', forked, teardown, stopped };
@@ -138,8 +147,8 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
 
   /** False once the worker has died, has said that it ended, or is being stopped. */
   isRunning(): boolean {
-    const state = this.#state;
-    return state.phase === 'live' && !hasExited(state.forked.worker) && state.forked.worker.connected;
+    const worker = this.#state.phase === 'stopping' ? undefined : this.#forked?.worker;
+    return worker !== undefined && !hasExited(worker) && worker.connected;
   }
 
   getProxyPid(): number | undefined {
@@ -196,9 +205,11 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
   #receive(message: WorkerMessage, enclosure: Enclosure): void {
     if (message.feed) this.emit('feed', message.feed);
     if (message.kind === 'pong') {
+      // Heartbeats begin with the first answer, so that a slow machine's start is not taken for ill health.
+      if (this.isRunning()) this.#heartbeat.start();
       this.#heartbeat.answered();
     } else if (message.kind === 'log') {
-      this.#log[message.level](`${this.options.id}: ${message.message}`);
+      this.#log[message.level](`${this.#forked?.id ?? ''}: ${message.message}`);
     } else if (message.kind === 'response') {
       const response = this.#pending.get(message.id);
       if (message.error) response?.reject(fromWire(message.error));
@@ -221,7 +232,7 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
 
   /** A worker's word that it has ended is no evidence, so it is stopped like any other. */
   #end(ending: Ending): void {
-    if (this.#state.phase !== 'live') return;
+    if (this.#state.phase === 'stopping') return;
     void this.stop();
     this.emit('event', { event: 'ended', ending });
   }

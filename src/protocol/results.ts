@@ -181,6 +181,7 @@ export interface SessionSummary {
   pids: Pids;
   restarts?: number;
   teardown?: { pending_since: string; survivors: number[] };
+  mirror?: { port: number; token: string };
 }
 
 export interface Sessions {

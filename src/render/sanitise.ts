@@ -5,8 +5,10 @@ import { maskNamed, maskText } from '../support/mask.js';
 const UNSAFE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202A-\u202E\u2066-\u2069]|\p{Cs}/gu;
 /** Fields whose value belongs to the `name` or `expression` beside it. */
 const NAMED_VALUES = new Set(['value', 'previous', 'old', 'new']);
+/** Fields that map names to their values. */
+const MAPS_BY_NAME = new Set(['values', 'env']);
 /** Names that the caller passes back to us, and fixed words. */
-const VERBATIM = new Set(['session', 'file', 'cwd', 'state', 'token']);
+const VERBATIM = new Set(['session', 'file', 'cwd', 'state']);
 
 /** Text that does nothing to a terminal, and breaks lines only with `\n`. */
 export function clean(text: string): string {
@@ -31,13 +33,13 @@ export function sanitise<T>(result: T, masking: boolean): T {
     return Object.fromEntries(
       Object.entries(fields).flatMap(([key, field]): [string, unknown][] => {
         if (field === undefined) return [];
-        if (key === 'values') return [[key, recordedValues(field as Record<string, string>)]];
+        if (MAPS_BY_NAME.has(key) && typeof field === 'object' && field) return [[key, byName(field)]];
         if (VERBATIM.has(key) && typeof field === 'string') return [[key, clean(field)]];
         return [[key, visit(field, NAMED_VALUES.has(key) ? own : undefined)]];
       }),
     );
   };
-  const recordedValues = (values: Record<string, string>): Record<string, string> =>
-    Object.fromEntries(Object.entries(values).map(([name, value]) => [clean(name), text(value, name)]));
+  const byName = (values: object): object =>
+    Object.fromEntries(Object.entries(values).map(([name, value]) => [clean(name), visit(value, name)]));
   return visit(result) as T;
 }

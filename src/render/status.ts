@@ -18,6 +18,7 @@ function describeSession({
   pids,
   restarts,
   teardown,
+  mirror,
 }: SessionSummary): string {
   const known = Object.entries(pids).map(([role, pid]) => `${role} ${String(pid)}`);
   const facts = [
@@ -27,6 +28,8 @@ function describeSession({
     restarts && `restarts ${restarts}`,
     teardown &&
       `teardown pending since ${teardown.pending_since}, survivors: ${teardown.survivors.join(', ') || 'none known'}`,
+    mirror &&
+      `read-only DAP mirror on 127.0.0.1:${mirror.port}: attach with "debugServer": ${mirror.port}, "token": "${mirror.token}"`,
   ];
   return oneLine(facts.filter(Boolean).join('; '));
 }

@@ -20,7 +20,7 @@ const MAX_BACKOFF_MS = 5000;
 const CLOSE_MARGIN_MS = 1800;
 
 export interface SessionServices {
-  createProxy(id: string): ProxyManager;
+  createProxy(): ProxyManager;
   settings: WorkerSettings & { killGraceMs: number };
   log: Logger;
 }
@@ -133,7 +133,7 @@ export class DebugSession {
   #run(): void {
     const { plan, services, breakpoints, exceptions, show } = this;
     this.#proxy?.cleanup();
-    const proxy = (this.#proxy = services.createProxy(this.id));
+    const proxy = (this.#proxy = services.createProxy());
     proxy.on('feed', (feed) => this.#onFeed(feed));
     proxy.on('event', (event) => this.#onEvent(event));
     breakpoints.begin();

@@ -125,6 +125,6 @@ function search(log: OutputLog, since: number, pattern: string, tail: number | u
 }
 
 /** The last lines, without counting as read. */
-export function recentOutput(log: OutputLog): string {
-  return lastPart(log, 0, { bytes: 3000, lines: 40 }).toString();
+export function recentOutput(log: OutputLog, budget: Budget): string {
+  return lastPart(log, 0, budget).toString();
 }

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { startTimeOf } from '../containment/identity.js';
+import { withUsualPath } from '../languages/shared/executables.js';
 import { badInput, unsupported } from '../protocol/errors.js';
 import type { AttachTarget, StartRequest } from '../protocol/messages.js';
 import { LanguageChoice } from './choose-language.js';
-import { prepareCommand, withUsualPath } from './command/prepare.js';
+import { prepareCommand } from './command/prepare.js';
 import type { WorkerHost } from './host/host.js';
 
 /** Launches the command or attaches to the target, through its language. */

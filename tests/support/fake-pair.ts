@@ -125,7 +125,7 @@ export function fakeMachine(behaviour: Behaviour = {}) {
     overlaps: 0,
     log: loggerFrom((level, message) => lines.push(`${level} ${message}`)),
     linesWith: (text: string) => lines.filter((line) => line.includes(text)),
-    createProxy: (id = 's1') =>
+    createProxy: (id = 'w1') =>
       new ProxyManager({
         id,
         containment,

@@ -39,6 +39,13 @@ export function usualFolders(env: Environment): string[] {
   return [path.dirname(process.execPath), ...personal.map((folder) => path.join(home, folder)), ...system];
 }
 
+/** Hosts often clear the environment, so the usual places of toolchains go at the end of PATH. */
+export function withUsualPath(env: Environment): Environment {
+  const name = Object.keys(env).find((key) => key === 'PATH' || key === 'Path') ?? 'PATH';
+  const folders = new Set([...(env[name] ?? '').split(path.delimiter).filter(Boolean), ...usualFolders(env)]);
+  return { ...env, [name]: [...folders].join(path.delimiter) };
+}
+
 /** The executable that a shell would run for `name`, else the project's own in `node_modules/.bin`. */
 export function findExecutable(name: string, { cwd, env }: Lookup): string | undefined {
   const suffixes = process.platform === 'win32' ? ['.exe', '.cmd', '.bat', ''] : [''];

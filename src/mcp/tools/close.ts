@@ -29,6 +29,7 @@ export const close = defineTool({
       id === 'all'
         ? registry.list(owner).filter(({ phase }) => phase.state !== 'closed')
         : [registry.find(owner, id)];
+    for (const session of chosen) context.watch(session);
     const data = context.safe({
       closed: await Promise.all(chosen.map((session) => session.close({ endAttached: terminate }))),
     });

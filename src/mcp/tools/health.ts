@@ -32,7 +32,7 @@ export const health = defineTool({
       const { pids, programStart, phase } = session;
       const pid = pids.program;
       const alive = pid !== undefined && programStart !== undefined && startTimeOf(pid) === programStart;
-      const logs = args.include_logs ? recentOutput(session.output) : undefined;
+      const logs = args.include_logs ? recentOutput(session.output, { bytes: 3000, lines: 40 }) : undefined;
       const data = context.safe<Health>({ process: { state: phase.state, pid, alive }, endpoint, logs });
       return { data, text: renderHealth(data) };
     }),

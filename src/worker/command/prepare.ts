@@ -1,6 +1,5 @@
-import path from 'node:path';
 import type { Invocation } from '../../languages/language.js';
-import { usualFolders, type Lookup } from '../../languages/shared/executables.js';
+import { withUsualPath, type Lookup } from '../../languages/shared/executables.js';
 import { badInput } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
 import { shellJoin } from '../../support/text.js';
@@ -14,13 +13,6 @@ const ASSIGNMENT = /^([A-Za-z_]\w*)=([^]*)$/;
 export interface PreparedCommand {
   invocation: Invocation;
   wiring: Wiring;
-}
-
-/** Hosts often clear the environment, so the usual places of toolchains go at the end of PATH. */
-export function withUsualPath(env: Environment): Environment {
-  const name = Object.keys(env).find((key) => key === 'PATH' || key === 'Path') ?? 'PATH';
-  const folders = new Set([...(env[name] ?? '').split(path.delimiter).filter(Boolean), ...usualFolders(env)]);
-  return { ...env, [name]: [...folders].join(path.delimiter) };
 }
 
 /** Does the shell's part of a command line. What is left is one program to debug, and how its stdio is wired. */

@@ -85,7 +85,7 @@ test('ps explains a worker, which leads its own OS session and runs none of NODE
   expect(stop.data.show![0]!.value).toBe('33');
   const { worker } = (await call<Sessions>('sessions')).data.sessions[0]!.pids;
   const read = (name: string) => readFileSync(`/proc/${worker}/${name}`, 'utf8');
-  expect(read('cmdline')).toContain(`--breakwater-worker=s1\0--breakwater-server=${pid}\0`);
+  expect(read('cmdline')).toContain(`--breakwater-worker=w1\0--breakwater-server=${pid}\0`);
   expect(read('stat').split(') ')[1]!.split(' ')[3]).toBe(String(worker));
   expect(read('environ')).not.toContain('NODE_OPTIONS');
 });

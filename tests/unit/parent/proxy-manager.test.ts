@@ -93,7 +93,7 @@ describe('the end of a worker', () => {
     expect(endings).toMatchObject([
       { error: { message: expect.stringMatching(/killed by SIGABRT[^]*out of memory/) } },
     ]);
-    expect(machine.lines).toEqual(['debug s1: worker stderr: out of memory']);
+    expect(machine.lines).toEqual(['debug w1: worker stderr: out of memory']);
   });
 });
 

@@ -1,0 +1,31 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    # The setup scripts install Debian 12's packages, and the tests attach to processes that they start.
+    container:
+      image: node:20-bookworm
+      options: --init --cap-add SYS_PTRACE --security-opt seccomp=unconfined
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version: '1.26'
+          cache: false
+      - uses: dtolnay/rust-toolchain@stable
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: apt-get update && apt-get install -y python3-venv python3-pip default-jdk-headless maven procps
+      - run: git config --global --add safe.directory "$PWD"
+      - run: bash .ci/run

@@ -1,0 +1,56 @@
+// `breakwater config`: the file's text goes to stdout, and where it belongs to stderr.
+import { readFileSync } from 'node:fs';
+import { distPath } from '../support/paths.js';
+import { shellJoin } from '../support/text.js';
+
+interface Printed {
+  where: string;
+  text: () => string;
+}
+
+/** Absolute paths, since hosts start servers with a bare PATH and in any folder. */
+const server = { command: process.execPath, args: [distPath('breakwater.cjs'), 'stdio'] };
+const json = (value: object) => (): string => `${JSON.stringify(value, undefined, 2)}\n`;
+const shipped = (file: string) => (): string => readFileSync(distPath('..', 'agents', file), 'utf8');
+const common = json({ mcpServers: { breakwater: server } });
+
+const CONFIGS = {
+  'claude-code': {
+    where: `Merge this into .mcp.json in the project, or run:\n  ${shellJoin(['claude', 'mcp', 'add', '--scope', 'user', 'breakwater', '--', server.command, ...server.args])}`,
+    text: common,
+  },
+  'claude-desktop': {
+    where: 'Merge this into claude_desktop_config.json (Settings > Developer > Edit Config).',
+    text: common,
+  },
+  cursor: { where: 'Merge this into ~/.cursor/mcp.json, or .cursor/mcp.json in the project.', text: common },
+  vscode: {
+    where: 'Merge this into .vscode/mcp.json in the project.',
+    text: json({ servers: { breakwater: { type: 'stdio', ...server } } }),
+  },
+  codex: {
+    where: 'Append this to ~/.codex/config.toml.',
+    // JSON's strings and arrays are valid TOML.
+    text: () =>
+      `[mcp_servers.breakwater]\ncommand = ${JSON.stringify(server.command)}\nargs = ${JSON.stringify(server.args)}\n`,
+  },
+  gemini: {
+    where: 'Merge this into ~/.gemini/settings.json, or .gemini/settings.json in the project.',
+    text: common,
+  },
+  skill: {
+    where: "Save this as breakwater/SKILL.md in your host's skills folder, such as ~/.claude/skills.",
+    text: shipped('skills/breakwater/SKILL.md'),
+  },
+  subagent: {
+    where: "Save this as debugger.md in your host's agents folder, such as ~/.claude/agents.",
+    text: shipped('subagents/debugger.md'),
+  },
+} satisfies Record<string, Printed>;
+
+export const CONFIG_NAMES = Object.keys(CONFIGS);
+
+export function printConfig(name: keyof typeof CONFIGS): void {
+  process.stderr.write(`${CONFIGS[name].where}\n`);
+  process.stdout.write(CONFIGS[name].text());
+}

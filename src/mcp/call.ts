@@ -1,0 +1,88 @@
+// One tool call, from its raw arguments to a reply within the budget.
+import type { ServerContext } from '@modelcontextprotocol/server';
+import { badInput, BreakwaterError, messageOf } from '../protocol/errors.js';
+import { sanitise } from '../render/sanitise.js';
+import { fit, sentence } from '../render/text.js';
+import type { DebugSession } from '../session/debug-session.js';
+import { ignore } from '../support/async.js';
+import { clip, nearest } from '../support/text.js';
+import { parseArguments } from './arguments.js';
+import { inputSchemaOf, TOOLS } from './catalogue.js';
+import type { McpOptions } from './server.js';
+import type { Answer, CallContext, Tool } from './tool.js';
+
+const PROGRESS_MS = 2000;
+
+type Reply = Omit<Answer, 'data'> & { data?: object };
+
+export async function callTool(
+  { name, arguments: given }: { name: string; arguments?: unknown },
+  { registry, owner, log, masking, privacy, transcripts }: McpOptions,
+  request: ServerContext,
+  base: () => Promise<string>,
+): Promise<Reply> {
+  const began = Date.now();
+  const subjects = new Set<DebugSession>();
+  const context: CallContext = {
+    registry,
+    owner,
+    privacy,
+    base,
+    signal: request.mcpReq.signal,
+    safe: (result) => sanitise(result, masking),
+    watch: (session) => subjects.add(session),
+  };
+  const stopProgress = sendProgress(request, () =>
+    context.safe([...subjects].map(describeWait).join(', ') || 'waiting'),
+  );
+  let reply: Reply;
+  try {
+    const tool = findTool(name);
+    log.debug(`call ${name}`);
+    reply = await tool.handle(parseArguments(name, given, tool.input, inputSchemaOf(tool)), context);
+  } catch (error) {
+    if (!(error instanceof BreakwaterError) && !context.signal.aborted) {
+      log.error(`${name} failed: ${error instanceof Error ? (error.stack ?? error.message) : String(error)}`);
+    }
+    reply = { text: sentence(context.safe(messageOf(error))).join('\n'), isError: true };
+  } finally {
+    stopProgress();
+  }
+  const text = fit(reply.text);
+  for (const session of subjects) {
+    const ms = Date.now() - began;
+    transcripts?.add(session, {
+      tool: name,
+      arguments: context.safe(given),
+      reply: text,
+      isError: reply.isError === true,
+      ms,
+    });
+  }
+  return { ...reply, text };
+}
+
+function findTool(name: string): Tool {
+  const tool = TOOLS.find((each) => each.name === name);
+  if (tool) return tool;
+  const names = TOOLS.map((each) => each.name);
+  throw badInput(
+    `There is no tool "${clip(name, 40)}". Did you mean "${nearest(name, names) ?? ''}"? The tools: ${names.join(', ')}.`,
+  );
+}
+
+function describeWait({ id, phase }: DebugSession): string {
+  return `${id} ${phase.state}${phase.state === 'starting' && phase.progress ? `: ${phase.progress}` : ''}`;
+}
+
+/** Hosts reset their own timeout on progress, and show it to the user. */
+function sendProgress({ mcpReq }: ServerContext, describe: () => string): () => void {
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return ignore;
+  let progress = 0;
+  const timer = setInterval(() => {
+    const params = { progressToken, progress: ++progress, message: describe() };
+    mcpReq.notify({ method: 'notifications/progress', params }).catch(ignore);
+  }, PROGRESS_MS);
+  return () => clearInterval(timer);
+}

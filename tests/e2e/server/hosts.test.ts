@@ -1,0 +1,54 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { parse as parseToml } from 'smol-toml';
+import { expect, onTestFinished, test } from 'vitest';
+import { parseArguments } from '../../../src/mcp/arguments.js';
+import { inputSchemaOf, TOOLS } from '../../../src/mcp/catalogue.js';
+import { BIN, ROOT } from '../../support/environment.js';
+import { project, tempDir, toolsOf } from '../../support/server.js';
+
+const print = (name: string) =>
+  execFileSync(process.execPath, [BIN, 'config', name], { encoding: 'utf8', stdio: 'pipe' });
+
+test.for([
+  ['claude-code', 'mcpServers'],
+  ['claude-desktop', 'mcpServers'],
+  ['cursor', 'mcpServers'],
+  ['gemini', 'mcpServers'],
+  ['vscode', 'servers'],
+  ['codex', 'mcp_servers'],
+] as const)(
+  'the configuration for %s starts a working server, from / and with no PATH',
+  async ([host, key]) => {
+    const config = host === 'codex' ? parseToml(print(host)) : JSON.parse(print(host));
+    const { command, args } = config[key].breakwater;
+    const client = new Client({ name: host, version: '0' });
+    const env = { HOME: tempDir(), PATH: '' };
+    onTestFinished(() => client.close());
+    await client.connect(new StdioClientTransport({ command, args, cwd: '/', env }));
+    const stop = await toolsOf(client).call('launch', {
+      command: 'node a.js',
+      cwd: project({ 'a.js': 'let n = 7;\nn.x.y;\n' }),
+    });
+    expect(stop.text).toMatch(/TypeError[^]*n=7/);
+  },
+);
+
+test('every call that the skill teaches is valid, and the subagent names real tools', () => {
+  const calls = [...print('skill').matchAll(/`(\w+) (\{.*?\})`/g)];
+  expect(calls.length).toBeGreaterThan(8);
+  for (const [, name, json] of calls) {
+    const tool = TOOLS.find((each) => each.name === name)!;
+    expect(parseArguments(name!, JSON.parse(json!), tool.input, inputSchemaOf(tool))).toEqual(
+      JSON.parse(json!),
+    );
+  }
+  const subagent = print('subagent');
+  expect(subagent).toBe(readFileSync(path.join(ROOT, 'agents/subagents/debugger.md'), 'utf8'));
+  expect(TOOLS.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(subagent.match(/(?<=mcp__breakwater__)\w+/g)!),
+  );
+});

@@ -4,9 +4,11 @@ import { java } from './java/index.js';
 import { javascript } from './javascript/index.js';
 import type { Language } from './language.js';
 import { python } from './python/index.js';
+import { php } from './php/index.js';
+import { ruby } from './ruby/index.js';
 import { native } from './native/index.js';
 
-const BUILT_IN: Language[] = [python, javascript, go, java, native];
+const BUILT_IN: Language[] = [python, javascript, go, java, ruby, php, native];
 
 /** In the order in which they are asked: the user's own come first. A fault in their file costs only those. */
 export function allLanguages(

@@ -1,18 +1,6 @@
-import type { PathMapping } from '../../../protocol/messages.js';
+import { unsupported } from '../../../protocol/errors.js';
 import { shellJoin } from '../../../support/text.js';
 import { executable, type EntryType } from '../entry-type.js';
-import type { Fields } from '../fields.js';
-
-const XDEBUG_PORT = 9003;
-
-/** From an object whose keys are remote folders and whose values are local ones. */
-function mappingTable(fields: Fields, key: string): PathMapping[] {
-  return fields
-    .nested(key)
-    .flatMap((table) =>
-      table.unread().map((remote) => ({ local: table.resolve(table.required(remote)), remote })),
-    );
-}
 
 export const phpEntry: EntryType = {
   language: 'php',
@@ -30,7 +18,9 @@ export const phpEntry: EntryType = {
     return { command: [php, shellJoin(flags), script, fields.words('args')] };
   },
 
-  attach(fields) {
-    return { port: fields.number('port') ?? XDEBUG_PORT, pathMappings: mappingTable(fields, 'pathMappings') };
+  attach() {
+    throw unsupported(
+      'This entry waits for Xdebug, but PHP is debugged only when launched. Give a command, such as "php -S 127.0.0.1:8000".',
+    );
   },
 };

@@ -52,6 +52,7 @@ describe('the file', () => {
     ['{"configurations":[{"name":"b"},{"name":"c"}]}', /no configuration named "a". Give one of "b", "c"/],
     ['{"compounds":[{"name":"a","configurations":["api",{"name":"web"}]}]}', /compound.*"api", "web"/],
     ['{"configurations":[{"name":"a","type":"chrome"}]}', /"chrome", is none of debugpy/],
+    ['{"configurations":[{"name":"a","type":"php","port":9003}]}', /waits for Xdebug.*Give a command/],
     ['{"configurations":[{"name":"a","type":"python"}]}', /"program" or "module" is missing/],
     [`{"configurations":[{"name":"a",${PYTHON},"args":{"x":1}}]}`, /"args" must hold text, not an object/],
     ['{"configurations":[{"name":"a","type":"java","request":"attach"}]}', /names no process or port/],
@@ -233,10 +234,6 @@ describe('entry types', () => {
     [
       { type: 'rdbg', request, debugPort: 'h:1234', localfsMap: '/app:${workspaceFolder}' },
       { host: 'h', port: 1234, pathMappings },
-    ],
-    [
-      { type: 'php', pathMappings: { '/app': '${workspaceFolder}' } },
-      { port: 9003, pathMappings },
     ],
   ])('%j attaches', (entry, target) => {
     expect(load(entry)).toMatchObject({ notes: [] });

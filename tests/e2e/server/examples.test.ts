@@ -1,0 +1,27 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { ROOT, serverEnv } from '../../support/environment.js';
+import { PATIENT_MS, startServer } from '../../support/server.js';
+
+const run = (file: string, ...args: string[]) =>
+  execFileSync(file, args, { cwd: ROOT, env: serverEnv(), input: '', encoding: 'utf8', timeout: PATIENT_MS });
+
+test("the README's reply is the real one", async () => {
+  const [, args, reply] = /`launch (\{.*\})` answers:\n\n```text\n([^]*?)\n```/.exec(
+    readFileSync(path.join(ROOT, 'README.md'), 'utf8'),
+  )!;
+  const { call } = await startServer({ cwd: ROOT });
+  expect((await call('launch', JSON.parse(args!))).text).toBe(reply);
+});
+
+test("the README's example command debugs the example", () => {
+  expect(run('npm', 'run', 'example')).toMatch(
+    /paused: breakpoint 1 \(hit 2\)[^]*cost: 4\.5[^]*exited 0[^]*NaN/,
+  );
+});
+
+test('another program can embed ProxyManager through the package', () => {
+  expect(run(process.execPath, 'examples/embed.js')).toBe('0\n19\nexited\n');
+});

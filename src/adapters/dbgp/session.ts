@@ -31,6 +31,8 @@ const FEATURES = [
 ];
 /** How long a change to a running script's breakpoints may take before it is answered as pending. */
 const CHANGE_MS = 2000;
+/** The helper's clock starts a little after ours. */
+const ALARM_SLACK_MS = 250;
 
 /** DAP for one Xdebug connection: one script, or one request of a web server. A frame's id is its level. */
 export class DbgpSession extends DebugSession {
@@ -179,7 +181,7 @@ export class DbgpSession extends DebugSession {
     const { expression, frameId = 0, timeoutMs = 10_000 } = args;
     const file = (await (this.#stack ??= readStack(this.#dbgp)))[frameId]?.file ?? '';
     // The helper ends an evaluation at a signal that comes after its deadline.
-    const alarm = setInterval(() => this.#interrupt(), Math.min(timeoutMs, 500));
+    const alarm = setInterval(() => this.#interrupt(), timeoutMs + ALARM_SLACK_MS);
     try {
       const { value, ...rest } = await this.#variables.evaluate(expression, frameId, file, timeoutMs / 1000);
       return { ...rest, result: value };

@@ -27,7 +27,7 @@ end
 test('a failing example stops in its own frame, under a Gemfile that does not list debug', async () => {
   const { call } = await startServer();
   const cwd = project({ 'spec/cart_spec.rb': SPEC, Gemfile: "gem 'rspec'\n" });
-  execFileSync('bundle', ['install', '--local'], { cwd });
+  execFileSync('bundle', ['install', '--local'], { cwd, stdio: 'pipe' });
   for (const command of ['rspec', 'bundle exec rspec']) {
     const stop = await call('launch', { command, cwd });
     expect(stop.data.stop).toMatchObject({ reason: 'exception', file: `${cwd}/spec/cart_spec.rb`, line: 7 });
@@ -64,4 +64,12 @@ test('runs a script by its #! line, honours binding.break, and names what is mis
   expect((await call('control')).data).toMatchObject({ exit: { code: 0 }, output: '1\n' });
   expect((await attempt('launch', { command: 'ruby nope.rb', cwd })).text).toContain('no file nope.rb');
   expect((await attempt('launch', { command: 'ruby9.9 tool', cwd })).text).toMatch(/install ruby/);
+});
+
+test('finds a file with an accent in its name without a locale, and adds no warnings of its own', async () => {
+  const { call } = await startServer({ env: { LANG: undefined, LC_ALL: undefined } });
+  const cwd = project({ 'café.rb': 'n = 1\nputs n\n' });
+  const stop = await call('launch', { command: 'ruby -w café.rb', cwd, breakpoints: ['café.rb:2'] });
+  expect(stop.data.stop).toMatchObject({ file: `${cwd}/café.rb`, line: 2 });
+  expect(stop.data.output ?? '').toBe('');
 });

@@ -19,12 +19,17 @@ module BreakwaterAgent
 
     class << self
       def register(iseq)
-        @files[iseq.path] = iseq.absolute_path || iseq.path
+        @files[iseq.path] = source(iseq)
+      end
+
+      # Without a locale, Ruby's paths have another encoding than the driver's, and would not compare equal.
+      def source(iseq)
+        Values.utf8(iseq.absolute_path || iseq.path)
       end
 
       # Ruby names a script as it was typed.
       def file(path)
-        @files[path] ||= File.file?(path) ? File.realpath(path) : path
+        @files[path] ||= Values.utf8(File.file?(path) ? File.realpath(path) : path)
       end
 
       def debugger?(path)

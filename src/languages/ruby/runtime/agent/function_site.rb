@@ -23,7 +23,7 @@ module BreakwaterAgent
 
     # Hooks those of the methods that may be meant. Returns a binding when it is the first.
     def bind(methods)
-      methods = methods.select { |iseq| @file ? iseq.absolute_path == @file : @owner || Code.user?(iseq.path) }
+      methods = methods.select { |iseq| @file ? Code.source(iseq) == @file : @owner || Code.user?(iseq.path) }
       methods.each { |iseq| hook(iseq) }
       # Whose method it is shows for certain only at a call.
       verify(methods.find { |iseq| @owner.nil? || mentions_owner?(iseq.absolute_path) })

@@ -15,7 +15,7 @@ module BreakwaterAgent
 
       lines = LineSites.new(@agent, sites)
       @files = @files.merge(file => lines)
-      roots = Code.loaded { |iseq| iseq.absolute_path == file }
+      roots = Code.loaded { |iseq| iseq.absolute_path.b == file.b }
       return sites.map { { verified: false, pending: true } } if roots.empty?
 
       @agent.emit('loaded', { file: file })

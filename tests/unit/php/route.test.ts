@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { Route } from '../../../src/adapters/dbgp/route.js';
+
+const isLibrary = (file: string) => file === 'library';
+const at = (file: string, depth: number, statement = true) => ({
+  top: { name: 'f', file, line: 1 },
+  depth,
+  statement,
+});
+
+test('next goes on after a caught exception deeper down', () => {
+  const route = new Route('next', 2, isLibrary);
+  expect(route.from(at('own', 4, false))).toBe('step_out');
+  expect(route.from(at('own', 3))).toBe('step_out');
+  expect(route.from(at('own', 2))).toBeUndefined();
+});
+
+test('a step in passes through a library to its callback, but does not search for ever', () => {
+  const route = new Route('stepIn', 2, isLibrary);
+  const commands = Array.from({ length: 1000 }, () => route.from(at('library', 3)));
+  expect([commands[0], commands.at(-1)]).toEqual(['step_into', 'step_out']);
+  expect(route.from(at('own', 4))).toBeUndefined();
+});

@@ -1,8 +1,9 @@
 // The bearer token: whoever has it can run any command as this user.
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { chmodSync, existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { badInput } from '../../protocol/errors.js';
+import { sameSecret } from '../../support/secret.js';
 
 /** A link never replaces a file or shows half of one, so servers that start together agree on the token. */
 function create(file: string): void {
@@ -28,9 +29,7 @@ export function storedToken(file: string): string {
   return token;
 }
 
-/** Digests have one length, so the time taken tells nothing of the token's. */
 export function carriesToken(authorization: string | undefined, token: string): boolean {
-  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
   const given = /^Bearer +(.+)$/i.exec(authorization ?? '')?.[1];
-  return given !== undefined && timingSafeEqual(digest(given), digest(token));
+  return given !== undefined && sameSecret(given, token);
 }

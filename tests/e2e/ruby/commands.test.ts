@@ -40,7 +40,8 @@ test('a failing example stops in its own frame, under a Gemfile that does not li
 });
 
 test('a failing minitest assertion stops in the test, also in the Ruby that rake starts', async () => {
-  const { call } = await startServer();
+  // vitest sets TEST, which rake takes for the file to run.
+  const { call } = await startServer({ env: { TEST: undefined } });
   const Rakefile = `require 'rake/testtask'
 Rake::TestTask.new { |t| t.pattern = 'test/*_test.rb' }
 task(:boom) { step = 2; raise 'boom' }

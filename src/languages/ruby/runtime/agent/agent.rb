@@ -100,6 +100,7 @@ module BreakwaterAgent
       @stepper&.cancel
       @failures.uncaught(error) if error
       @probes.flush
+      error ||= Code.main_syntax_error
       # Waiting for the answer makes sure that every event was read before the exit is seen.
       @farewell = Latch.new
       emit('exiting', { syntaxError: (error.message if error.is_a?(SyntaxError)) }.compact)

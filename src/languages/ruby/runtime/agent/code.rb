@@ -18,7 +18,16 @@ module BreakwaterAgent
     @user = {}
 
     class << self
+      # Ruby 3.4 does not tell exit handlers that the main script failed to compile.
+      def main_syntax_error
+        RubyVM::InstructionSequence.compile_file($0) if !@main_compiled && File.file?($0)
+        nil
+      rescue SyntaxError => e
+        e
+      end
+
       def register(iseq)
+        @main_compiled ||= iseq.label == '<main>'
         @files[iseq.path] = source(iseq)
       end
 

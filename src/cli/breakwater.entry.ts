@@ -34,9 +34,19 @@ function server(name: string, description: string): Command {
     .option('--transcripts <folder>', "save each debug session's calls and replies here");
 }
 
-/** These commands print their own findings, so warnings on stderr would say them twice. */
-function oneShot(flags: CommonFlags): App {
-  return createApp({ logLevel: flags.logFile === undefined ? 'error' : undefined, ...flags }, codeForSignal);
+function complain(error: unknown): Promise<number> {
+  return new Promise((resolve) =>
+    process.stderr.write(`breakwater: ${messageOf(error)}\n`, () => resolve(OWN_FAILURE)),
+  );
+}
+
+/** Runs a command to its exit code. It prints its own findings, so warnings on stderr would say them twice. */
+async function oneShot(flags: CommonFlags, task: (app: App) => Promise<number>): Promise<void> {
+  const app = createApp(
+    { logLevel: flags.logFile === undefined ? 'error' : undefined, ...flags },
+    codeForSignal,
+  );
+  await app.exit(await task(app).catch(complain), 'the command is done');
 }
 
 server('stdio', 'serve MCP over stdio (the default)').action(async (flags: CommonFlags) => {
@@ -59,21 +69,18 @@ command('run', "debug one command without MCP: print each stop, run to the end, 
   .option('--show <expr>', 'show an expression at every stop', collect)
   .option('--json', 'print each report as one line of JSON')
   .passThroughOptions()
-  .action(async (words: string[], flags: CommonFlags & RunFlags) => {
-    const app = oneShot(flags);
-    await app.exit(await runOnce(app, words, flags), 'the program has ended');
-  });
+  .action((words: string[], flags: CommonFlags & RunFlags) =>
+    oneShot(flags, (app) => runOnce(app, words, flags)),
+  );
 
 command('doctor', 'prove each language by a real launch, and list leftovers')
   .argument('[languages...]', 'check only these, and fail if one is not ready')
   .option('--json', 'print the findings as JSON')
-  .action(async (languages: string[], flags: CommonFlags & { json?: boolean }) => {
-    const app = oneShot(flags);
-    await app.exit(
-      await (await import('./doctor.js')).runDoctor(app, languages, flags.json === true),
-      'done',
-    );
-  });
+  .action((languages: string[], flags: CommonFlags & { json?: boolean }) =>
+    oneShot(flags, async (app) =>
+      (await import('./doctor.js')).runDoctor(app, languages, flags.json === true),
+    ),
+  );
 
 program
   .command('config')
@@ -101,6 +108,4 @@ Examples:
   breakwater doctor python go                   check two languages`,
 );
 
-program.parseAsync().catch((error: unknown) => {
-  process.stderr.write(`breakwater: ${messageOf(error)}\n`, () => process.exit(OWN_FAILURE));
-});
+program.parseAsync().catch(async (error: unknown) => process.exit(await complain(error)));

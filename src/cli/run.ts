@@ -6,6 +6,7 @@ import type { Exit } from '../protocol/results.js';
 import { renderReport } from '../render/report.js';
 import { sanitise } from '../render/sanitise.js';
 import { labelled } from '../render/text.js';
+import { resume } from '../session/control.js';
 import type { DebugSession } from '../session/debug-session.js';
 import { takeNew } from '../session/output-pages.js';
 import { isSettled } from '../session/phase.js';
@@ -57,11 +58,7 @@ export async function runOnce(app: App, words: string[], flags: RunFlags): Promi
     const view = sanitise(takeReport(session, { outputBudget: ALL_OUTPUT }), app.mcp.masking);
     await print(flags.json ? JSON.stringify(view.report) : renderReport(view));
     if (view.report.state !== 'paused') return exitCode(view.report.exit);
-    if (session.phase.state !== 'paused') continue;
-    session.resuming();
-    await session.proxy?.request('resume', { motion: 'continue' }).catch((error: unknown) => {
-      if (session.proxy?.isRunning() && session.phase.state === 'running') app.log.warn(String(error));
-    });
+    await resume(session, { motion: 'continue' });
   }
 }
 

@@ -6,6 +6,8 @@ import { byDeadline } from '../support/deadline.js';
 import { encodeFrame, FrameParser } from './framing.js';
 
 const REQUEST_TIMEOUT_MS = 30_000;
+/** After a malformed frame, how long a request may still wait for an answer that was not in it. */
+const AFTER_MALFORMED_MS = 2000;
 
 /** `input` carries what the other side sends. A socket is both. */
 export interface DapStreams {
@@ -37,7 +39,7 @@ export class DapConnection {
       for (const parsed of parser.push(chunk)) {
         if (parsed.kind === 'message') this.#dispatch(parsed.message);
         else if (parsed.kind === 'text') handlers.text(parsed.text);
-        else handlers.malformed(parsed.cause);
+        else this.#onMalformed(parsed.cause);
       }
     });
     for (const event of ['end', 'close', 'error']) streams.input.on(event, () => this.close());
@@ -81,6 +83,16 @@ export class DapConnection {
     this.streams.input.destroy();
     for (const response of this.#pending.values()) response.reject(connectionClosed());
     this.handlers.closed();
+  }
+
+  /** The frame may have been an answer, which would then never come. */
+  #onMalformed(cause: string): void {
+    const lost = debuggerError(
+      `The debugger answered with a malformed DAP frame: ${cause}. Repeat the call, or restart.`,
+    );
+    const waiting = [...this.#pending.values()];
+    setTimeout(() => waiting.forEach((response) => response.reject(lost)), AFTER_MALFORMED_MS).unref();
+    this.handlers.malformed(cause);
   }
 
   #send(message: object): number {

@@ -1,8 +1,9 @@
 // The actions of `control`.
 import type { BreakpointSpec } from '../protocol/breakpoints.js';
-import { badInput, isKind } from '../protocol/errors.js';
+import { badInput, isKind, messageOf } from '../protocol/errors.js';
 import type { Motion, ResumeRequest } from '../protocol/messages.js';
 import { ignore } from '../support/async.js';
+import { TIMED_OUT, within } from '../support/deadline.js';
 import { place } from './breakpoints/placement.js';
 import type { DebugSession } from './debug-session.js';
 import { isLive, outcomeOf } from './phase.js';
@@ -14,6 +15,7 @@ import { waitAndReport, type Wait } from './waiting.js';
 /** A pause that has not come by then is reported as such; it still takes effect when it can. */
 const PAUSE_MS = 10_000;
 const RESNAPSHOT_MS = 3000;
+const REFUSAL_MS = 1000;
 
 export type Action = Motion | 'pause' | 'wait' | 'restart' | 'reload';
 
@@ -124,16 +126,26 @@ async function move(
   }
   if (!isLive(phase) || (phase.state !== 'paused' && request.motion !== 'continue')) throw notPaused(session);
 
+  const end = Date.now() + wait.timeoutMs;
   if (phase.state === 'paused' || !plain) {
-    const back = phase.state === 'paused' ? session.resuming() : undefined;
-    await session.proxy?.request('resume', { ...request, whileRunning: !back }).catch((error: unknown) => {
-      // The program's end, or a busy debugger, is for the wait to report.
-      if (isKind(error, 'died', 'timeout') || !isLive(session.phase)) return;
-      back?.();
-      throw error;
-    });
+    const resumed = resume(session, request);
+    // A debugger that is slow to agree must not hold the call past its time. Its refusal then comes as a note.
+    if ((await within(resumed, Math.max(wait.timeoutMs, REFUSAL_MS), wait.signal)) === TIMED_OUT) {
+      resumed.catch((error: unknown) => session.notes.push(messageOf(error)));
+    }
   }
-  return waitAndReport(session, wait);
+  return waitAndReport(session, { ...wait, timeoutMs: end - Date.now() });
+}
+
+/** Rejects only when the debugger refuses, and the program is then still paused. */
+export async function resume(session: DebugSession, request: ResumeRequest): Promise<void> {
+  const back = session.phase.state === 'paused' ? session.resuming() : undefined;
+  await session.proxy?.request('resume', { ...request, whileRunning: !back }).catch((error: unknown) => {
+    // The program's end, or a busy debugger, is for the wait to report.
+    if (isKind(error, 'died', 'timeout') || !isLive(session.phase)) return;
+    back?.();
+    throw error;
+  });
 }
 
 async function pause(session: DebugSession, input: ControlInput, wait: Wait): Promise<ReportView> {

@@ -57,7 +57,7 @@ test('a cancelled call leaves the program going and uses up nothing', async () =
 });
 
 test('calls run in order, but pause and close interrupt', async () => {
-  const { call } = await gated();
+  const { call, state } = await gated();
   const [waited, paused] = await Promise.all([
     call('control', { action: 'wait' }),
     call('control', { action: 'pause' }),
@@ -73,8 +73,10 @@ test('calls run in order, but pause and close interrupt', async () => {
     call('evaluate', { expressions: 'os.mark' }),
   ]);
   expect(second.text).toBe('> os.mark = 4');
-  const [continued] = await Promise.all([call('control'), call('close')]);
-  expect(continued.data.state).toBe('closed');
+  const continued = call('control');
+  await expect.poll(state).toBe('running');
+  await call('close');
+  expect((await continued).data.state).toBe('closed');
 });
 
 test('bad input is named, changes nothing, and leaves the debug session usable', async () => {

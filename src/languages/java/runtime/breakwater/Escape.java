@@ -17,7 +17,9 @@ final class Escape {
       List.of("org.junit.internal.runners.statements.ExpectException", "org.junit.rules.ExpectedException");
   /** Library code that calls the user's, and lets its exceptions through. */
   private static final List<String> TRANSPARENT =
-      List.of("java.lang.Thread", "java.lang.Iterable", "java.lang.invoke.", "java.util.concurrent.ThreadPoolExecutor");
+      List.of(
+          "java.lang.Thread", "java.lang.VirtualThread", "jdk.internal.vm.Continuation", "java.lang.Iterable",
+          "java.lang.invoke.", "java.util.concurrent.ThreadPoolExecutor");
 
   private final Target target;
 

@@ -10,21 +10,27 @@ import java.util.concurrent.*;
 final class Execution {
   /** How long a pause waits for a thread to reach its next instruction. */
   private static final int PAUSE_MS = 100;
+  /** How long a step has the floor before other threads are heard. It may be waiting for one of them. */
+  private static final int STEP_MS = 1000;
 
   /** The variables that evaluations have declared at this stop. */
   final Map<String, Variable> declared = new HashMap<>();
   private final Target target;
   private final Threads threads;
+  private final Probes probes;
   private final Stepper stepper;
   private final ScheduledExecutorService turns;
-  /** Events that other threads raised before they were suspended. They wait for the next resume. */
+  /** Events that other threads raised at the same time as a stop, or during a step. */
   private final Deque<EventSet> held = new ArrayDeque<>();
   private volatile boolean paused;
   private StepRequest pausing;
+  private ThreadReference hasFloor;
+  private Future<?> floorTimer;
 
-  Execution(Target target, Threads threads, CallWatch calls, ScheduledExecutorService turns) {
+  Execution(Target target, Threads threads, CallWatch calls, Probes probes, ScheduledExecutorService turns) {
     this.target = target;
     this.threads = threads;
+    this.probes = probes;
     this.turns = turns;
     this.stepper = new Stepper(target, calls);
   }
@@ -38,7 +44,8 @@ final class Execution {
   }
 
   void handle(EventSet events) {
-    if (paused) {
+    ThreadReference thread = ((LocatableEvent) events.eventIterator().nextEvent()).thread();
+    if (paused || hasFloor != null && !hasFloor.equals(thread)) {
       held.add(events);
       return;
     }
@@ -51,7 +58,7 @@ final class Execution {
       if (verdict.stops()) suspend();
       else target.invoker.release();
       events.resume();
-      if (verdict.stops()) announce(((LocatableEvent) ordered.get(0)).thread(), verdict);
+      if (verdict.stops()) announce(thread, verdict);
     } catch (VMDisconnectedException gone) {
       // The pump reports it.
     }
@@ -70,12 +77,26 @@ final class Execution {
 
   void resume(String motion, int threadId) throws IncompatibleThreadStateException {
     if (!paused) return;
-    if (!motion.equals("continue")) stepper.begin(motion, threads.byId(threadId));
+    if (!motion.equals("continue")) {
+      stepper.begin(motion, threads.byId(threadId));
+      hasFloor = threads.byId(threadId);
+      floorTimer = turns.schedule(this::openFloor, STEP_MS, TimeUnit.MILLISECONDS);
+    }
     paused = false;
     declared.clear();
     target.invoker.release();
     target.vm.resume();
-    while (!paused && !held.isEmpty()) handle(held.poll());
+    handleHeld();
+  }
+
+  private void openFloor() {
+    if (floorTimer != null) floorTimer.cancel(false);
+    hasFloor = null;
+    handleHeld();
+  }
+
+  private void handleHeld() {
+    for (int waiting = held.size(); waiting > 0 && !paused; waiting--) handle(held.poll());
   }
 
   /** Only a thread that an event has stopped can run method calls, so one that is moving takes a tiny step. */
@@ -107,12 +128,15 @@ final class Execution {
   private void suspend() {
     target.vm.suspend();
     paused = true;
+    openFloor();
     stepper.cancel();
     if (pausing != null) target.requests.deleteEventRequest(pausing);
     pausing = null;
   }
 
   private void announce(ThreadReference thread, Verdict verdict) {
+    probes.flush();
+    Snippet.warmUp();
     target.send("stopped", Json.of("stop", verdict.toJson().with("thread", threads.idOf(thread))));
   }
 }

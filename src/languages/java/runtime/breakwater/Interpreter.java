@@ -89,8 +89,19 @@ final class Interpreter {
     String inferred = initial instanceof PrimitiveValue ? initial.type().name() : Types.OBJECT;
     String type = tree.getType() == null ? inferred : expressions.typeName(tree.getType());
     Value value = initial instanceof VoidValue ? null : calls.convert(initial, type);
-    frame.declared.put(tree.getName().toString(), new Variable.Held(type, value, true));
+    String signature = tree.getType() == null ? null : signatureOf(tree.getType());
+    frame.declared.put(tree.getName().toString(), new Variable.Held(type, signature, value, true));
     return value;
+  }
+
+  /** With its type arguments, which a lambda that uses the variable needs. */
+  private String signatureOf(Tree type) {
+    if (type instanceof WildcardTree) return "*";
+    String plain = Signatures.of(expressions.typeName(type));
+    if (!(type instanceof ParameterizedTypeTree)) return plain;
+    StringJoiner generic = new StringJoiner("", plain.replace(';', '<'), ">;");
+    for (Tree argument : ((ParameterizedTypeTree) type).getTypeArguments()) generic.add(signatureOf(argument));
+    return generic.toString();
   }
 
   /** A loop's variable must not go on hiding the program's own of the same name. */

@@ -8,7 +8,9 @@ import java.util.*;
 final class Names {
   /** Beside java.lang, for convenience: an expression cannot import. */
   private static final List<String> IMPLIED =
-      List.of("java.lang.", "java.util.", "java.util.stream.", "java.util.function.", "java.math.", "java.time.");
+      List.of(
+          "java.lang.", "java.util.", "java.util.stream.", "java.util.function.", "java.math.", "java.time.",
+          "java.nio.file.");
 
   private final Frame frame;
   private final Calls calls;

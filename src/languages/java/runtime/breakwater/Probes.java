@@ -3,9 +3,12 @@ package breakwater;
 import com.sun.jdi.*;
 import com.sun.jdi.event.*;
 import java.util.*;
+import java.util.concurrent.*;
 
 /** Runs conditions, hit rules, records, logs and traces here, as protocol/breakpoints.ts defines them. */
 final class Probes {
+  private static final int FLUSH_MS = 100;
+
   private static final class Tally {
     int passes;
     int hits;
@@ -21,9 +24,13 @@ final class Probes {
 
   private final Target target;
   private final CallWatch calls;
+  private final ScheduledExecutorService turns;
   private final Map<Integer, Tally> tallies = new HashMap<>();
+  /** The probes whose counts alone have changed since they were last sent. */
+  private final Set<Integer> unsent = new HashSet<>();
 
-  Probes(Target target, CallWatch calls) {
+  Probes(Target target, CallWatch calls, ScheduledExecutorService turns) {
+    this.turns = turns;
     this.target = target;
     this.calls = calls;
   }
@@ -35,10 +42,15 @@ final class Probes {
       Tally tally = tallies.computeIfAbsent(id, unused -> new Tally());
       tally.passes++;
       boolean hit = holds(probe.string("condition"), frame, tally) && matches(probe.object("hit"), ++tally.hits);
+      if (!hit) {
+        if (unsent.isEmpty()) turns.schedule(this::flush, FLUSH_MS, TimeUnit.MILLISECONDS);
+        unsent.add(id);
+        continue;
+      }
       Json report = tally.event(id);
-      if (hit) takeNotes(probe, frame, tally, report);
+      takeNotes(probe, frame, tally, report);
       send(report);
-      if (!hit || !probe.flag("stops")) continue;
+      if (!probe.flag("stops")) continue;
       verdict.sites.add(site.string("key"));
       verdict.probes.add(id);
       verdict.stop(event instanceof ModificationWatchpointEvent ? "data" : "breakpoint");
@@ -51,6 +63,11 @@ final class Probes {
                 .with("new", preview.line(write.valueToBe()));
       }
     }
+  }
+
+  void flush() {
+    for (int id : unsent) send(tallies.get(id).event(id));
+    unsent.clear();
   }
 
   private static boolean holds(String condition, Frame frame, Tally tally) {

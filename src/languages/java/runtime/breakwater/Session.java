@@ -10,6 +10,7 @@ final class Session {
   private final Target target;
   private final boolean launched;
   private final ScheduledExecutorService turns = Executors.newSingleThreadScheduledExecutor();
+  private final Probes probes;
   private final Sites sites;
   private final Exceptions exceptions;
   private final Execution execution;
@@ -21,9 +22,10 @@ final class Session {
     this.launched = launched;
     CallWatch calls = new CallWatch(target);
     this.threads = new Threads(target);
-    this.sites = new Sites(target, new Probes(target, calls));
+    this.probes = new Probes(target, calls, turns);
+    this.sites = new Sites(target, probes);
     this.exceptions = new Exceptions(target);
-    this.execution = new Execution(target, threads, calls, turns);
+    this.execution = new Execution(target, threads, calls, probes, turns);
     this.reloader = new Reloader(target, sites);
   }
 
@@ -113,8 +115,8 @@ final class Session {
       while (true) {
         EventSet events = target.vm.eventQueue().remove();
         Event first = events.eventIterator().nextEvent();
-        exited |= first instanceof VMDeathEvent;
-        if (first instanceof VMDisconnectEvent) break;
+        exited = first instanceof VMDeathEvent;
+        if (exited || first instanceof VMDisconnectEvent) break;
         if (first instanceof LocatableEvent && !target.invoker.isBusy(((LocatableEvent) first).thread())) {
           turns.execute(() -> execution.handle(events));
           continue;
@@ -126,7 +128,13 @@ final class Session {
       // The same ending, without its event.
     }
     Json ending = Json.of("exited", exited);
-    turns.execute(() -> target.send("closed", ending));
+    turns.execute(
+        () -> {
+          probes.flush();
+          target.send("closed", ending);
+        });
+    // An exiting JVM waits a third of a second for its agent's thread, unless the connection is closed.
+    detach(false);
   }
 
   private void prepared(ReferenceType type) {

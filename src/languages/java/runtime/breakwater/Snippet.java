@@ -2,12 +2,14 @@ package breakwater;
 
 import com.sun.source.tree.*;
 import java.util.*;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.tools.Diagnostic;
 
 /** What the caller typed, parsed: an expression, or statements that may end in one. */
 final class Snippet {
   private static final int CACHED = 200;
   private static final Map<String, Snippet> CACHE = new HashMap<>();
+  private static final AtomicBoolean WARM = new AtomicBoolean();
 
   final Javac.Parsed parsed;
   final List<? extends Tree> parts;
@@ -20,6 +22,11 @@ final class Snippet {
   static synchronized Snippet of(String text) {
     if (CACHE.size() > CACHED) CACHE.clear();
     return CACHE.computeIfAbsent(text, Snippet::parse);
+  }
+
+  /** Loads the parser in the background, so that the first evaluation need not wait for it. */
+  static void warmUp() {
+    if (!WARM.getAndSet(true)) new Thread(() -> of("a.b(1) > c"), "warm-up").start();
   }
 
   ExpressionTree expression() {

@@ -40,12 +40,12 @@ final class Threads {
   }
 
   List<Json> list() throws IncompatibleThreadStateException {
-    return describeAll(thread -> Json.of("id", idOf(thread)).with("name", thread.name()));
+    return describeAll(thread -> Json.of("id", idOf(thread)).with("name", nameOf(thread)));
   }
 
   List<Json> sample() throws IncompatibleThreadStateException {
     return describeAll(
-        thread -> stack(idOf(thread), 0, SAMPLED_FRAMES).with("id", idOf(thread)).with("name", thread.name()));
+        thread -> stack(idOf(thread), 0, SAMPLED_FRAMES).with("id", idOf(thread)).with("name", nameOf(thread)));
   }
 
   List<String> lockWaits() throws IncompatibleThreadStateException {
@@ -78,6 +78,11 @@ final class Threads {
     return Json.of("frames", frames).with("depth", depth);
   }
 
+  /** Virtual threads often have none. */
+  private static String nameOf(ThreadReference thread) {
+    return thread.name().isEmpty() ? "(unnamed)" : thread.name();
+  }
+
   private Json describe(Location location) {
     ReferenceType type = location.declaringType();
     Method method = location.method();
@@ -103,7 +108,7 @@ final class Threads {
     String name = lock.referenceType().name().replaceFirst("\\$\\w*Sync$", "");
     return String.format(
         "thread \"%s\" waits for the lock %s@%d, which thread \"%s\" holds",
-        thread.name(), Types.simpleName(name), lock.uniqueID(), ((ThreadReference) owner).name());
+        nameOf(thread), Types.simpleName(name), lock.uniqueID(), nameOf((ThreadReference) owner));
   }
 
   private interface Describer<T> {

@@ -97,6 +97,17 @@ final class Types {
     return value == null ? "null" : simpleName(value.type().name());
   }
 
+  /** The value's class, or for one that the JDK hides, the nearest type that source code can name. */
+  static String nameableTypeOf(Value value) {
+    if (value == null) return OBJECT;
+    if (!(value.type() instanceof ClassType)) return value.type().name();
+    ClassType type = (ClassType) value.type();
+    for (String name : ancestry(type)) {
+      if (!Libraries.isJdk(name) || name.startsWith("java.") && loaded(type, name).isPublic()) return name;
+    }
+    return OBJECT;
+  }
+
   /** The type, then the classes that it is nested in, as far as they are loaded. */
   static List<ReferenceType> withEnclosing(ReferenceType type) {
     List<ReferenceType> types = new ArrayList<>(List.of(type));

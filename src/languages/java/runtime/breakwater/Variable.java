@@ -91,14 +91,14 @@ abstract class Variable {
     private final boolean assignable;
     private Value value;
 
-    Held(String typeName, Value value, boolean assignable) {
-      super(typeName, null, value == null ? "Ljava/lang/Object;" : value.type().signature());
+    Held(String typeName, String signature, Value value, boolean assignable) {
+      super(typeName, signature, Signatures.of(Types.nameableTypeOf(value)));
       this.value = value;
       this.assignable = assignable;
     }
 
     static Held constant(Value value) {
-      return new Held(value == null ? Types.OBJECT : value.type().name(), value, false);
+      return new Held(value == null ? Types.OBJECT : value.type().name(), null, value, false);
     }
 
     @Override

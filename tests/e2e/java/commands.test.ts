@@ -1,5 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { listeningPorts } from '../../../src/containment/ports.js';
@@ -106,6 +108,12 @@ test('attaches by port and by pid, and close leaves the JVM running', async () =
   );
   await server.call('close', { terminate: true });
   await expect.poll(() => jvm.exitCode ?? jvm.signalCode).not.toBeNull();
+
+  const silent = createServer((socket) => socket.on('error', () => undefined)).listen(0, '127.0.0.1');
+  onTestFinished(() => void silent.close());
+  await once(silent, 'listening');
+  const wrong = await server.attempt('attach', { port: (silent.address() as AddressInfo).port, language: 'java' });
+  expect(wrong.text).toMatch(/No JVM takes a debugger.*no answer/);
 
   const plain = spawn('java', ['-cp', 'classes', 'Flow', 'count'], { cwd, stdio: 'ignore' });
   onTestFinished(() => void plain.kill('SIGKILL'));

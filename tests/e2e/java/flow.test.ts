@@ -73,6 +73,17 @@ test('traces calls with their results and exceptions; a handled one stops only w
   expect((await server.call('control')).data.state).toBe('exited');
 });
 
+test("threads that reach a breakpoint together each stop there, none lost to another's step", async () => {
+  const { server, launch, at } = await flow();
+  const stops = [(await launch('race', { breakpoints: [at('first')] })).data.stop];
+  for (let reply = await server.call('control', { action: 'next' }); reply.data.stop; reply = await server.call('control')) {
+    stops.push(reply.data.stop);
+  }
+  const hits = stops.filter((stop) => stop?.reason === 'breakpoint');
+  expect(hits.map((stop) => stop?.line)).toEqual(Array(3).fill(at('first').line));
+  expect(new Set(hits.map((stop) => stop?.thread)).size).toBe(3);
+});
+
 test('a deadlock shows both stacks and who holds each lock', async () => {
   const { server, launch, at } = await flow();
   await launch('deadlock', { stop_on_entry: true });

@@ -5,12 +5,14 @@ import com.sun.jdi.connect.*;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.*;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.*;
 
-/** Debugs any number of JVMs for one debug session. A request that names a `vm` goes to that JVM. */
+/**
+ * Debugs any number of JVMs for one debug session. A request that names a `vm` goes to that JVM.
+ */
 public final class Adapter {
   private static final String LOOPBACK = "127.0.0.1";
-  private static final String HANDSHAKE_MS = "5000";
+  private static final int HANDSHAKE_SECONDS = 8;
 
   private final Wire wire = new Wire();
   private final Map<Integer, Session> sessions = new ConcurrentHashMap<>();
@@ -38,7 +40,8 @@ public final class Adapter {
       case "compile":
         Path file = Path.of(args.string("file"));
         sources.pin(file);
-        return SourceProgram.compile(file, args.list("options", String.class), Path.of(args.string("into")));
+        return SourceProgram.compile(
+            file, args.list("options", String.class), Path.of(args.string("into")));
       case "listen":
         return listen(args.flag("once"));
       case "attach":
@@ -59,7 +62,8 @@ public final class Adapter {
     return Integer.parseInt(address.substring(address.lastIndexOf(':') + 1));
   }
 
-  private void accept(ListeningConnector connector, Map<String, Connector.Argument> settings, boolean once) {
+  private void accept(
+      ListeningConnector connector, Map<String, Connector.Argument> settings, boolean once) {
     while (true) {
       try {
         VirtualMachine vm = connector.accept(settings);
@@ -75,16 +79,21 @@ public final class Adapter {
     }
   }
 
-  private int attach(String host, int port) throws IllegalConnectorArgumentsException {
+  private int attach(String host, int port) throws InterruptedException {
     AttachingConnector connector = socket(Bootstrap.virtualMachineManager().attachingConnectors());
     Map<String, Connector.Argument> settings = connector.defaultArguments();
     settings.get("hostname").setValue(host);
     settings.get("port").setValue(String.valueOf(port));
-    settings.get("timeout").setValue(HANDSHAKE_MS);
+    // The connector's own timeout leaves out the handshake, where a port that is not JDWP stays
+    // silent.
+    FutureTask<VirtualMachine> attaching = new FutureTask<>(() -> connector.attach(settings));
+    new Thread(attaching, "attach").start();
     try {
-      return add(connector.attach(settings), false);
-    } catch (IOException error) {
-      throw new Failure("input", error.getMessage());
+      return add(attaching.get(HANDSHAKE_SECONDS, TimeUnit.SECONDS), false);
+    } catch (ExecutionException refused) {
+      throw new Failure("input", refused.getCause().getMessage());
+    } catch (TimeoutException silent) {
+      throw new Failure("input", "no answer within " + HANDSHAKE_SECONDS + " s");
     }
   }
 

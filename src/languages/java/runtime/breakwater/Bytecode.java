@@ -13,11 +13,18 @@ final class Bytecode {
   private static final int RETURN = 0xb1;
   private static final int MONITORENTER = 0xc2;
   private static final int WIDE = 0xc4;
-  /** First opcode, last opcode and length, for all that are longer than one byte and of a fixed length. */
+
+  /**
+   * First opcode, last opcode and length, for all that are longer than one byte and of a fixed
+   * length.
+   */
   private static final int[][] LENGTHS = {
-    {0x10, 0x10, 2}, {0x11, 0x11, 3}, {0x12, 0x12, 2}, {0x13, 0x14, 3}, {0x15, 0x19, 2}, {0x36, 0x3a, 2},
-    {0x84, 0x84, 3}, {0x99, 0xa8, 3}, {0xa9, 0xa9, 2}, {0xb2, 0xb8, 3}, {0xb9, 0xba, 5}, {0xbb, 0xbb, 3},
-    {0xbc, 0xbc, 2}, {0xbd, 0xbd, 3}, {0xc0, 0xc1, 3}, {0xc5, 0xc5, 4}, {0xc6, 0xc7, 3}, {0xc8, 0xc9, 5},
+    {0x10, 0x10, 2}, {0x11, 0x11, 3}, {0x12, 0x12, 2}, {0x13, 0x14, 3}, {0x15, 0x19, 2},
+    {0x36, 0x3a, 2},
+    {0x84, 0x84, 3}, {0x99, 0xa8, 3}, {0xa9, 0xa9, 2}, {0xb2, 0xb8, 3}, {0xb9, 0xba, 5},
+    {0xbb, 0xbb, 3},
+    {0xbc, 0xbc, 2}, {0xbd, 0xbd, 3}, {0xc0, 0xc1, 3}, {0xc5, 0xc5, 4}, {0xc6, 0xc7, 3},
+    {0xc8, 0xc9, 5},
   };
 
   private Bytecode() {}
@@ -32,11 +39,15 @@ final class Bytecode {
     return found;
   }
 
-  /** The interpreter reports a thread that waits to enter a `synchronized` block as one instruction inside it. */
+  /**
+   * The interpreter reports a thread that waits to enter a `synchronized` block as one instruction
+   * inside it.
+   */
   static Location monitorEnterBefore(Location location) {
     Method method = location.method();
     int before = (int) location.codeIndex() - 1;
-    boolean past = before >= 0 && !method.isObsolete() && (method.bytecodes()[before] & 0xff) == MONITORENTER;
+    boolean past =
+        before >= 0 && !method.isObsolete() && (method.bytecodes()[before] & 0xff) == MONITORENTER;
     return past ? method.locationOfCodeIndex(before) : location;
   }
 

@@ -7,19 +7,23 @@ import java.util.*;
 import java.util.function.BiConsumer;
 
 /**
- * Tells how a call under way ends. Only a method-exit event has the value, and the JVM would raise one for
- * every call; so it is asked for at the last moment, from a breakpoint on the return instruction.
+ * Tells how a call under way ends. Only a method-exit event has the value, and the JVM would raise
+ * one for every call; so it is asked for at the last moment, from a breakpoint on the return
+ * instruction.
  */
 final class CallWatch implements Verdict.Listener {
   static final class Call {
     final ThreadReference thread;
     final Method method;
+
     /** The thread's frame count while this call is on top. */
     final int depth;
+
     private final BiConsumer<String, String> onEnd;
     private boolean open = true;
 
-    private Call(ThreadReference thread, Method method, int depth, BiConsumer<String, String> onEnd) {
+    private Call(
+        ThreadReference thread, Method method, int depth, BiConsumer<String, String> onEnd) {
       this.thread = thread;
       this.method = method;
       this.depth = depth;
@@ -97,7 +101,8 @@ final class CallWatch implements Verdict.Listener {
     }
     MethodExitRequest exit = target.requests.createMethodExitRequest();
     exit.addThreadFilter(thread);
-    target.enable(exit, (Verdict.Listener) (exited, unused) -> exited((MethodExitEvent) exited, ending));
+    target.enable(
+        exit, (Verdict.Listener) (exited, unused) -> exited((MethodExitEvent) exited, ending));
   }
 
   private void exited(MethodExitEvent event, List<Call> ending) {

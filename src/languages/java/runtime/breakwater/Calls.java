@@ -20,7 +20,9 @@ final class Calls {
   /** The receiver is an object, or a class for a static method or `<init>`. */
   Value call(Mirror receiver, String name, List<Value> args) {
     ReferenceType type =
-        receiver instanceof ObjectReference ? ((ObjectReference) receiver).referenceType() : (ReferenceType) receiver;
+        receiver instanceof ObjectReference
+            ? ((ObjectReference) receiver).referenceType()
+            : (ReferenceType) receiver;
     return call(receiver, type instanceof ArrayType ? jdk(Types.OBJECT) : type, name, args, ALONE);
   }
 
@@ -29,7 +31,8 @@ final class Calls {
     return call(frame.self(), parent, name, args, ALONE | ObjectReference.INVOKE_NONVIRTUAL);
   }
 
-  private Value call(Mirror receiver, ReferenceType type, String name, List<Value> args, int options) {
+  private Value call(
+      Mirror receiver, ReferenceType type, String name, List<Value> args, int options) {
     Method method = Overloads.choose(type, name, args);
     if (!method.isStatic() && !method.isConstructor() && !(receiver instanceof ObjectReference)) {
       throw new Failure("the method " + name + " is not static, so it needs an object");
@@ -39,7 +42,10 @@ final class Calls {
     boolean spread = Overloads.spreads(method, args);
     for (int i = 0; i < wanted.size(); i++) {
       boolean rest = spread && i == wanted.size() - 1;
-      passed.add(rest ? arrayOf(wanted.get(i), args.subList(i, args.size())) : convert(args.get(i), wanted.get(i)));
+      passed.add(
+          rest
+              ? arrayOf(wanted.get(i), args.subList(i, args.size()))
+              : convert(args.get(i), wanted.get(i)));
     }
     try {
       return invoke(receiver, method, passed, options);
@@ -48,7 +54,8 @@ final class Calls {
     }
   }
 
-  private Value invoke(Mirror receiver, Method method, List<Value> args, int options) throws InvocationException {
+  private Value invoke(Mirror receiver, Method method, List<Value> args, int options)
+      throws InvocationException {
     ThreadReference thread = frame.thread;
     ReferenceType owner = method.declaringType();
     for (Set<String> tried = new HashSet<>(); ; ) {
@@ -56,25 +63,35 @@ final class Calls {
         return frame.target.invoker.run(
             frame,
             () -> {
-              if (method.isConstructor()) return ((ClassType) owner).newInstance(thread, method, args, options);
-              if (!method.isStatic()) return ((ObjectReference) receiver).invokeMethod(thread, method, args, options);
-              if (owner instanceof ClassType) return ((ClassType) owner).invokeMethod(thread, method, args, options);
+              if (method.isConstructor())
+                return ((ClassType) owner).newInstance(thread, method, args, options);
+              if (!method.isStatic())
+                return ((ObjectReference) receiver).invokeMethod(thread, method, args, options);
+              if (owner instanceof ClassType)
+                return ((ClassType) owner).invokeMethod(thread, method, args, options);
               return ((InterfaceType) owner).invokeMethod(thread, method, args, options);
             });
       } catch (ClassNotLoadedException missing) {
-        if (!tried.add(missing.className())) throw new Failure("cannot load class " + missing.className());
+        if (!tried.add(missing.className()))
+          throw new Failure("cannot load class " + missing.className());
         load(missing.className(), owner);
       }
     }
   }
 
-  /** Loads and initialises a class or an array type as code in `from` would. Null if there is none. */
+  /**
+   * Loads and initialises a class or an array type as code in `from` would. Null if there is none.
+   */
   ReferenceType load(String name, ReferenceType from) {
     ReferenceType classes = from.virtualMachine().classesByName("java.lang.Class").get(0);
     Method forName =
-        classes.methodsByName("forName", "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;").get(0);
+        classes
+            .methodsByName(
+                "forName", "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;")
+            .get(0);
     String internal = name.endsWith("[]") ? Signatures.of(name).replace('/', '.') : name;
-    List<Value> args = Arrays.asList(frame.string(internal), frame.target.vm.mirrorOf(true), from.classLoader());
+    List<Value> args =
+        Arrays.asList(frame.string(internal), frame.target.vm.mirrorOf(true), from.classLoader());
     try {
       return ((ClassObjectReference) invoke(classes, forName, args, ALONE)).reflectedType();
     } catch (InvocationException notFound) {
@@ -121,8 +138,10 @@ final class Calls {
       Value plain = Types.unboxed(value);
       if (!(plain instanceof PrimitiveValue)) throw incompatible(value, typeName);
       PrimitiveValue cast = Operators.cast((PrimitiveValue) plain, typeName);
-      boolean fits = plain instanceof IntegerValue && cast.intValue() == ((IntegerValue) plain).value();
-      if (!fits && Overloads.widening(plain.type().name(), typeName) < 0) throw incompatible(value, typeName);
+      boolean fits =
+          plain instanceof IntegerValue && cast.intValue() == ((IntegerValue) plain).value();
+      if (!fits && Overloads.widening(plain.type().name(), typeName) < 0)
+        throw incompatible(value, typeName);
       return cast;
     }
     Value object = value instanceof PrimitiveValue ? box((PrimitiveValue) value) : value;
@@ -138,11 +157,16 @@ final class Calls {
   String stringOf(Value value) {
     Value plain = Types.unboxed(value);
     if (plain instanceof StringReference) return ((StringReference) plain).value();
-    return plain instanceof ObjectReference ? stringOf(call(plain, "toString")) : String.valueOf(plain);
+    return plain instanceof ObjectReference
+        ? stringOf(call(plain, "toString"))
+        : String.valueOf(plain);
   }
 
   static Failure incompatible(Value value, String typeName) {
     return new Failure(
-        "incompatible types: " + Types.nameOf(value) + " cannot be converted to " + Types.simpleName(typeName));
+        "incompatible types: "
+            + Types.nameOf(value)
+            + " cannot be converted to "
+            + Types.simpleName(typeName));
   }
 }

@@ -8,11 +8,12 @@ import java.nio.file.Path;
 import java.util.*;
 
 /**
- * An expression that needs bytecode, such as one with a lambda. It becomes a static method of a new class
- * beside the frame's, and the variables that it mentions become parameters.
+ * An expression that needs bytecode, such as one with a lambda. It becomes a static method of a new
+ * class beside the frame's, and the variables that it mentions become parameters.
  */
 final class CompiledExpression {
   private static final String SELF = "$this";
+
   /** By the frame's class and the method's source, so that a condition is compiled once. */
   private static final Map<List<Object>, ReferenceType> DEFINED = new HashMap<>();
 
@@ -32,12 +33,17 @@ final class CompiledExpression {
   }
 
   static boolean isNeededFor(ExpressionTree tree) {
-    if (!(tree instanceof MethodInvocationTree || tree instanceof NewClassTree || tree instanceof TypeCastTree)) {
+    if (!(tree instanceof MethodInvocationTree
+        || tree instanceof NewClassTree
+        || tree instanceof TypeCastTree)) {
       return true;
     }
     return subtrees(tree).stream()
         .anyMatch(
-            part -> part instanceof LambdaExpressionTree || part instanceof MemberReferenceTree || part instanceof ClassTree);
+            part ->
+                part instanceof LambdaExpressionTree
+                    || part instanceof MemberReferenceTree
+                    || part instanceof ClassTree);
   }
 
   Value run() {
@@ -51,10 +57,14 @@ final class CompiledExpression {
         });
     ReferenceType holder;
     synchronized (DEFINED) {
-      holder = DEFINED.computeIfAbsent(List.of(frame.type(), head + expression), key -> define(head, expression));
+      holder =
+          DEFINED.computeIfAbsent(
+              List.of(frame.type(), head + expression), key -> define(head, expression));
     }
     Value result = calls.call(holder, "run", args);
-    return holder.classObject().equals(result) ? frame.target.vm.mirrorOfVoid() : Types.unboxed(result);
+    return holder.classObject().equals(result)
+        ? frame.target.vm.mirrorOfVoid()
+        : Types.unboxed(result);
   }
 
   /** The expression's text, with each name in a form that holds outside the frame's class. */
@@ -64,7 +74,8 @@ final class CompiledExpression {
     List<Tree> identifiers = new ArrayList<>();
     for (Tree part : subtrees(tree)) {
       if (part instanceof VariableTree) own.add(((VariableTree) part).getName().toString());
-      if (part instanceof MethodInvocationTree) called.add(((MethodInvocationTree) part).getMethodSelect());
+      if (part instanceof MethodInvocationTree)
+        called.add(((MethodInvocationTree) part).getMethodSelect());
       if (part instanceof IdentifierTree && !identifiers.contains(part)) identifiers.add(part);
     }
     identifiers.sort(Comparator.comparingInt(parsed::start));
@@ -83,7 +94,11 @@ final class CompiledExpression {
   private String method(String name) {
     Mirror owner = names.ownerOfMethod(name);
     if (owner == null) return name;
-    return (owner instanceof ReferenceType ? sourceName((ReferenceType) owner) : variableOrType("this")) + "." + name;
+    return (owner instanceof ReferenceType
+            ? sourceName((ReferenceType) owner)
+            : variableOrType("this"))
+        + "."
+        + name;
   }
 
   private String variableOrType(String name) {
@@ -104,40 +119,57 @@ final class CompiledExpression {
   private ReferenceType define(Object head, String expression) {
     ReferenceType neighbour = frame.type();
     ClassLoaderReference loader = neighbour.classLoader();
-    if (loader == null) throw new Failure("A lambda cannot be evaluated in a frame of the JDK. Choose one of your own.");
+    if (loader == null)
+      throw new Failure(
+          "A lambda cannot be evaluated in a frame of the JDK. Choose one of your own.");
     String simpleName = "Evaluation" + Long.toHexString(System.nanoTime());
     Javac.Compiled compiled = compile(simpleName, head + " { return " + expression + "; }");
     if (!compiled.errors.isEmpty()) {
       // It may be a call that returns nothing, which the class itself then stands for.
-      Javac.Compiled statement = compile(simpleName, head + " { " + expression + "; return " + simpleName + ".class; }");
-      if (!statement.errors.isEmpty()) throw refusal(compiled.errors.get(0).getMessage(Locale.ROOT), simpleName);
+      Javac.Compiled statement =
+          compile(simpleName, head + " { " + expression + "; return " + simpleName + ".class; }");
+      if (!statement.errors.isEmpty())
+        throw refusal(compiled.errors.get(0).getMessage(Locale.ROOT), simpleName);
       compiled = statement;
     }
     VirtualMachine vm = frame.target.vm;
     compiled.classes.forEach(
         (name, code) -> {
-          Value latin1 = frame.string(new String(code, java.nio.charset.StandardCharsets.ISO_8859_1));
+          Value latin1 =
+              frame.string(new String(code, java.nio.charset.StandardCharsets.ISO_8859_1));
           Value bytes = calls.call(latin1, "getBytes", frame.string("ISO-8859-1"));
-          calls.call(loader, "defineClass", frame.string(name), bytes, vm.mirrorOf(0), vm.mirrorOf(code.length));
+          calls.call(
+              loader,
+              "defineClass",
+              frame.string(name),
+              bytes,
+              vm.mirrorOf(0),
+              vm.mirrorOf(code.length));
         });
     return calls.load(Types.packageOf(neighbour.name()) + simpleName, neighbour);
   }
 
   private Javac.Compiled compile(String simpleName, String method) {
     String prefix = Types.packageOf(frame.type().name());
-    String header = prefix.isEmpty() ? "" : "package " + prefix.substring(0, prefix.length() - 1) + "; ";
+    String header =
+        prefix.isEmpty() ? "" : "package " + prefix.substring(0, prefix.length() - 1) + "; ";
     String source = header + "class " + simpleName + " { " + method + " }";
     try {
       return Javac.compile(
-          List.of(Javac.source(Path.of(simpleName + ".java"), source)), Javac.optionsFor(frame.target, frame.type()));
+          List.of(Javac.source(Path.of(simpleName + ".java"), source)),
+          Javac.optionsFor(frame.target, frame.type()));
     } catch (IOException error) {
       throw new UncheckedIOException(error);
     }
   }
 
   private static Failure refusal(String error, String simpleName) {
-    String message = error.replaceAll("\\s*location: class \\S*" + simpleName, "").replaceAll("\\s*\\n\\s*", "; ");
-    String hint = ". An expression with a lambda cannot reach private members of other objects: use a for loop";
+    String message =
+        error
+            .replaceAll("\\s*location: class \\S*" + simpleName, "")
+            .replaceAll("\\s*\\n\\s*", "; ");
+    String hint =
+        ". An expression with a lambda cannot reach private members of other objects: use a for loop";
     return new Failure(message.contains("private access") ? message + hint : message);
   }
 

@@ -6,17 +6,23 @@ import static breakwater.Types.intField;
 import com.sun.jdi.*;
 import java.util.*;
 
-/** The first items of an array or a JDK collection, read from its fields: no code runs in the program. */
+/**
+ * The first items of an array or a JDK collection, read from its fields: no code runs in the
+ * program.
+ */
 final class Contents {
   private static final int CHUNK = 512;
 
   /** A map's keys; empty for anything else. */
   final List<Value> keys = new ArrayList<>();
+
   final List<Value> values = new ArrayList<>();
   int size;
   boolean isMap;
+
   /** How many items to pass over before any is kept. */
   private int skip;
+
   private final int count;
 
   private Contents(int start, int count) {
@@ -29,7 +35,9 @@ final class Contents {
     Contents contents = new Contents(start, count);
     try {
       return contents.read(object) ? contents : null;
-    } catch (NullPointerException | ClassCastException | IndexOutOfBoundsException halfBuiltOrUnknown) {
+    } catch (NullPointerException
+        | ClassCastException
+        | IndexOutOfBoundsException halfBuiltOrUnknown) {
       return null;
     }
   }
@@ -37,7 +45,8 @@ final class Contents {
   private boolean read(Value object) {
     if (object instanceof ArrayReference) return range(object, ((ArrayReference) object).length());
     for (ClassType type = (ClassType) object.type(); type != null; type = type.superclass()) {
-      if (type.name().startsWith("java.util.") && readAs(Types.simpleName(type.name()), object)) return true;
+      if (type.name().startsWith("java.util.") && readAs(Types.simpleName(type.name()), object))
+        return true;
     }
     return false;
   }
@@ -87,7 +96,10 @@ final class Contents {
         chain(field(object, "first"), "next", null, "item");
         return true;
       case "ArrayDeque":
-        return ring((ArrayReference) field(object, "elements"), intField(object, "head"), intField(object, "tail"));
+        return ring(
+            (ArrayReference) field(object, "elements"),
+            intField(object, "head"),
+            intField(object, "tail"));
       default:
         return isMap = readMap(kind, object);
     }
@@ -119,9 +131,11 @@ final class Contents {
       case "MapN":
         size = intField(map, "size");
         ArrayReference table = (ArrayReference) field(map, "table");
-        slots(table, (key, index) -> {
-          if (index % 2 == 0) add(key, table.getValue(index + 1));
-        });
+        slots(
+            table,
+            (key, index) -> {
+              if (index % 2 == 0) add(key, table.getValue(index + 1));
+            });
         return true;
       case "Map1":
       case "SingletonMap":
@@ -154,7 +168,8 @@ final class Contents {
 
   private boolean ring(ArrayReference array, int head, int tail) {
     size = Math.floorMod(tail - head, array.length());
-    for (int i = skip; i < size && !isFull(); i++) values.add(array.getValue((head + i) % array.length()));
+    for (int i = skip; i < size && !isFull(); i++)
+      values.add(array.getValue((head + i) % array.length()));
     return true;
   }
 

@@ -4,7 +4,9 @@ import com.sun.jdi.*;
 import com.sun.jdi.request.*;
 import java.util.*;
 
-/** Whichever of the user's methods runs first: `main`, or under a test runner a test or its set-up. */
+/**
+ * Whichever of the user's methods runs first: `main`, or under a test runner a test or its set-up.
+ */
 final class EntrySite extends Site {
   EntrySite(Target target) {
     super(target, new Json());

@@ -3,6 +3,7 @@ package breakwater;
 import com.sun.jdi.*;
 import com.sun.jdi.event.ExceptionEvent;
 import java.util.*;
+import java.util.regex.Pattern;
 
 /** Foresees, where an exception is thrown, whether it will end its thread or fail a test. */
 final class Escape {
@@ -12,14 +13,22 @@ final class Escape {
           "org.opentest4j.TestAbortedException",
           "org.junit.internal.AssumptionViolatedException",
           "org.testng.SkipException");
+
   /** JUnit 4 calls a test through these when it may be meant to throw. */
   private static final List<String> EXPECTING =
-      List.of("org.junit.internal.runners.statements.ExpectException", "org.junit.rules.ExpectedException");
-  /** Library code that calls the user's, and lets its exceptions through. */
-  private static final List<String> TRANSPARENT =
       List.of(
-          "java.lang.Thread", "java.lang.VirtualThread", "jdk.internal.vm.Continuation", "java.lang.Iterable",
-          "java.lang.invoke.", "java.util.concurrent.ThreadPoolExecutor");
+          "org.junit.internal.runners.statements.ExpectException",
+          "org.junit.rules.ExpectedException");
+
+  /** Their handlers only pass a task's exception on, to end the thread. */
+  private static final Set<String> RETHROWING =
+      Set.of("java.util.concurrent.ThreadPoolExecutor.runWorker", "java.lang.VirtualThread.run");
+
+  /** Classes that call the user's code and let its exceptions through. */
+  private static final Pattern TRANSPARENT =
+      Pattern.compile(
+          "java\\.lang\\.(Thread$|VirtualThread|Iterable|invoke)|jdk\\.internal\\.vm\\."
+              + "|java\\.util\\.(?!concurrent)|ThreadPoolExecutor\\$Worker|\\$\\$Lambda");
 
   private final Target target;
 
@@ -27,18 +36,26 @@ final class Escape {
     this.target = target;
   }
 
-  /** The index of the first frame with a handler or a `finally` block; past the last if there is none. */
+  /**
+   * The index of the first frame with a handler or a `finally` block; past the last if there is
+   * none.
+   */
   static int catchingFrame(ExceptionEvent event, List<StackFrame> frames) {
     Location handler = event.catchLocation();
     int index = handler == null ? frames.size() : 0;
-    while (index < frames.size() && !frames.get(index).location().method().equals(handler.method())) index++;
+    while (index < frames.size() && !frames.get(index).location().method().equals(handler.method()))
+      index++;
     return index;
   }
 
-  /** Whether it is thrown in the user's code or gets there, unlike those that a library keeps to itself. */
+  /**
+   * Whether it is thrown in the user's code or gets there, unlike those that a library keeps to
+   * itself.
+   */
   boolean reachesUser(ExceptionEvent event) throws IncompatibleThreadStateException {
     int own = Threads.firstUserFrame(target, event.thread());
-    return event.catchLocation() == null || own >= 0 && own <= catchingFrame(event, event.thread().frames());
+    return event.catchLocation() == null
+        || own >= 0 && own <= catchingFrame(event, event.thread().frames());
   }
 
   boolean isUnhandled(ExceptionEvent event) throws IncompatibleThreadStateException {
@@ -71,18 +88,22 @@ final class Escape {
 
   private static boolean isTransparent(Location at, boolean hasHandler) {
     String name = at.declaringType().name();
-    if (name.contains("$$Lambda") || TRANSPARENT.stream().anyMatch(name::startsWith)) return true;
-    return !hasHandler && name.startsWith("java.util.") && !name.startsWith("java.util.concurrent.");
+    if (RETHROWING.contains(name + "." + at.method().name())) return true;
+    return !hasHandler && TRANSPARENT.matcher(name).find();
   }
 
-  /** Whether a test framework called this frame as a test or a fixture. `assertThrows` uses no reflection. */
+  /**
+   * Whether a test framework called this frame as a test or a fixture. `assertThrows` uses no
+   * reflection.
+   */
   private static boolean isTest(List<StackFrame> frames, int index) {
     boolean reflected = false;
     for (StackFrame frame : frames.subList(index + 1, frames.size())) {
       String name = frame.location().declaringType().name();
       if (Libraries.isReflection(name)) reflected = true;
       else if (!name.contains("$$Lambda")) {
-        return Libraries.isTestFramework(name) && (reflected || name.contains("DynamicTestTestDescriptor"));
+        return Libraries.isTestFramework(name)
+            && (reflected || name.contains("DynamicTestTestDescriptor"));
       }
     }
     return false;
@@ -92,7 +113,8 @@ final class Escape {
     if (!Collections.disjoint(SKIPS, types)) return false;
     if (types.contains("java.lang.AssertionError")) return true;
     for (StackFrame frame : frames) {
-      if (EXPECTING.stream().anyMatch(frame.location().declaringType().name()::startsWith)) return false;
+      if (EXPECTING.stream().anyMatch(frame.location().declaringType().name()::startsWith))
+        return false;
     }
     return true;
   }

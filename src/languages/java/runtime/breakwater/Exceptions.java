@@ -11,18 +11,27 @@ final class Exceptions implements Verdict.Listener {
   /** Class loading throws and catches all the time. */
   private static final List<String> NOISY =
       List.of("jdk.internal.loader.*", "java.lang.ClassLoader", "java.net.URLClassLoader");
-  /** Each handled exception costs a round trip. After this many from one class, the JVM's word is taken. */
+
+  /**
+   * Each handled exception costs a round trip. After this many from one class, the JVM's word is
+   * taken.
+   */
   private static final int MAX_HANDLED = 1000;
+
   private static final int MAX_CAUSES = 8;
   private static final int MAX_MESSAGE = 2000;
 
   private final Target target;
   private final Escape escape;
+
   /** By thread, so that one that is wrapped or thrown again on its way out stops only once. */
   private final Map<ThreadReference, ObjectReference> reported = new HashMap<>();
+
   private final List<ExceptionRequest> requests = new ArrayList<>();
+
   /** How many handled exceptions each class has thrown, and the classes that are past the limit. */
   private final Map<String, Integer> handled = new HashMap<>();
+
   private final List<String> busy = new ArrayList<>();
   private String mode;
 
@@ -42,7 +51,10 @@ final class Exceptions implements Verdict.Listener {
     listen();
   }
 
-  /** To the JVM, a `finally` block or a test runner catches too, so caught ones have to be looked at. */
+  /**
+   * To the JVM, a `finally` block or a test runner catches too, so caught ones have to be looked
+   * at.
+   */
   private void listen() {
     target.requests.deleteEventRequests(requests);
     requests.clear();
@@ -75,9 +87,11 @@ final class Exceptions implements Verdict.Listener {
 
   Json describe(Frame frame) {
     ObjectReference exception = reported.get(frame.thread);
-    if (exception == null) throw new Failure("state", "This thread has not stopped at an exception.");
+    if (exception == null)
+      throw new Failure("state", "This thread has not stopped at an exception.");
     List<Json> causes = new ArrayList<>();
-    for (ObjectReference cause : causes(exception)) causes.add(withOrigin(summary(cause, frame), cause, frame));
+    for (ObjectReference cause : causes(exception))
+      causes.add(withOrigin(summary(cause, frame), cause, frame));
     return summary(exception, frame).with("causes", causes.isEmpty() ? null : causes);
   }
 
@@ -85,7 +99,8 @@ final class Exceptions implements Verdict.Listener {
     List<ObjectReference> chain = new ArrayList<>(List.of(exception));
     while (chain.size() <= MAX_CAUSES) {
       ObjectReference last = chain.get(chain.size() - 1);
-      boolean reflective = last.referenceType().name().equals("java.lang.reflect.InvocationTargetException");
+      boolean reflective =
+          last.referenceType().name().equals("java.lang.reflect.InvocationTargetException");
       Value cause = reflective ? Types.field(last, "target") : throwableField(last, "cause");
       if (cause == null || chain.contains(cause)) break;
       chain.add((ObjectReference) cause);
@@ -95,7 +110,8 @@ final class Exceptions implements Verdict.Listener {
 
   /** Throwable's own, which a subclass may hide with a field of the same name. */
   static Value throwableField(ObjectReference exception, String name) {
-    return exception.getValue(Types.loaded(exception.referenceType(), "java.lang.Throwable").fieldByName(name));
+    return exception.getValue(
+        Types.loaded(exception.referenceType(), "java.lang.Throwable").fieldByName(name));
   }
 
   private static Json summary(ObjectReference exception, Frame frame) {
@@ -113,11 +129,15 @@ final class Exceptions implements Verdict.Listener {
   /** Adds the innermost place in the project from the exception's stack trace. */
   private Json withOrigin(Json summary, ObjectReference exception, Frame frame) {
     try {
-      for (Value element : ((ArrayReference) new Calls(frame).call(exception, "getStackTrace")).getValues()) {
+      for (Value element :
+          ((ArrayReference) new Calls(frame).call(exception, "getStackTrace")).getValues()) {
         String className = ((StringReference) Types.field(element, "declaringClass")).value();
         ReferenceType type = Types.loaded(exception.referenceType(), className);
         Path file = type == null ? null : target.fileOf(type);
-        if (file != null) return summary.with("file", file.toString()).with("line", Types.intField(element, "lineNumber"));
+        if (file != null)
+          return summary
+              .with("file", file.toString())
+              .with("line", Types.intField(element, "lineNumber"));
       }
     } catch (Failure cannotRun) {
       // The cause is still worth showing.

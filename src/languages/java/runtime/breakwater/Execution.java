@@ -6,28 +6,43 @@ import com.sun.jdi.request.StepRequest;
 import java.util.*;
 import java.util.concurrent.*;
 
-/** Stops and resumes the JVM. An event holds its own thread only; the rest are suspended once it is a stop. */
+/**
+ * Stops and resumes the JVM. An event holds its own thread only; the rest are suspended once it is
+ * a stop.
+ */
 final class Execution {
   /** How long a pause waits for a thread to reach its next instruction. */
   private static final int PAUSE_MS = 100;
-  /** How long a step has the floor before other threads are heard. It may be waiting for one of them. */
+
+  /**
+   * How long a step has the floor before other threads are heard. It may be waiting for one of
+   * them.
+   */
   private static final int STEP_MS = 1000;
 
   /** The variables that evaluations have declared at this stop. */
   final Map<String, Variable> declared = new HashMap<>();
+
   private final Target target;
   private final Threads threads;
   private final Probes probes;
   private final Stepper stepper;
   private final ScheduledExecutorService turns;
+
   /** Events that other threads raised at the same time as a stop, or during a step. */
   private final Deque<EventSet> held = new ArrayDeque<>();
+
   private volatile boolean paused;
   private StepRequest pausing;
   private ThreadReference hasFloor;
   private Future<?> floorTimer;
 
-  Execution(Target target, Threads threads, CallWatch calls, Probes probes, ScheduledExecutorService turns) {
+  Execution(
+      Target target,
+      Threads threads,
+      CallWatch calls,
+      Probes probes,
+      ScheduledExecutorService turns) {
     this.target = target;
     this.threads = threads;
     this.probes = probes;
@@ -71,7 +86,8 @@ final class Execution {
     } catch (VMDisconnectedException gone) {
       throw gone;
     } catch (Exception error) {
-      target.note("An event at " + event.location() + " was lost. " + Failure.from(error).getMessage());
+      target.note(
+          "An event at " + event.location() + " was lost. " + Failure.from(error).getMessage());
     }
   }
 
@@ -99,17 +115,22 @@ final class Execution {
     for (int waiting = held.size(); waiting > 0 && !paused; waiting--) handle(held.poll());
   }
 
-  /** Only a thread that an event has stopped can run method calls, so one that is moving takes a tiny step. */
+  /**
+   * Only a thread that an event has stopped can run method calls, so one that is moving takes a
+   * tiny step.
+   */
   void pause(int threadId) throws IncompatibleThreadStateException {
     if (paused || pausing != null) return;
     ThreadReference thread = threadId == 0 ? threads.mostTelling() : threads.byId(threadId);
     int status = thread.status();
-    if (status != ThreadReference.THREAD_STATUS_RUNNING && status != ThreadReference.THREAD_STATUS_SLEEPING) {
+    if (status != ThreadReference.THREAD_STATUS_RUNNING
+        && status != ThreadReference.THREAD_STATUS_SLEEPING) {
       pauseNow(thread);
       return;
     }
     stepper.cancel();
-    StepRequest step = target.requests.createStepRequest(thread, StepRequest.STEP_MIN, StepRequest.STEP_INTO);
+    StepRequest step =
+        target.requests.createStepRequest(thread, StepRequest.STEP_MIN, StepRequest.STEP_INTO);
     pausing = target.enable(step, (Verdict.Listener) (event, verdict) -> verdict.stop("pause"));
     Runnable giveUp =
         () -> {

@@ -4,7 +4,10 @@ import com.sun.jdi.*;
 import com.sun.source.tree.*;
 import java.util.*;
 
-/** Evaluates expression trees over JDI. Those that need new code, such as lambdas, go to the compiler. */
+/**
+ * Evaluates expression trees over JDI. Those that need new code, such as lambdas, go to the
+ * compiler.
+ */
 final class Expressions {
   private final Frame frame;
   private final VirtualMachine vm;
@@ -32,7 +35,8 @@ final class Expressions {
     if (tree instanceof LiteralTree) return literal(((LiteralTree) tree).getValue());
     if (tree instanceof BinaryTree) return operations.binary((BinaryTree) tree);
     if (tree instanceof UnaryTree) return operations.unary((UnaryTree) tree);
-    if (tree instanceof CompoundAssignmentTree) return operations.compound((CompoundAssignmentTree) tree);
+    if (tree instanceof CompoundAssignmentTree)
+      return operations.compound((CompoundAssignmentTree) tree);
     switch (tree.getKind()) {
       case PARENTHESIZED:
         return value(((ParenthesizedTree) tree).getExpression());
@@ -47,28 +51,37 @@ final class Expressions {
         return calls.assign(variable(assignment.getVariable()), value(assignment.getExpression()));
       case CONDITIONAL_EXPRESSION:
         ConditionalExpressionTree choice = (ConditionalExpressionTree) tree;
-        return value(truth(value(choice.getCondition())) ? choice.getTrueExpression() : choice.getFalseExpression());
+        return value(
+            truth(value(choice.getCondition()))
+                ? choice.getTrueExpression()
+                : choice.getFalseExpression());
       case INSTANCE_OF:
         return instanceOf((InstanceOfTree) tree);
       case NEW_ARRAY:
         return initialValue(tree, null);
       default:
-        if (CompiledExpression.isNeededFor(tree)) return new CompiledExpression(frame, names, snippet, tree).run();
+        if (CompiledExpression.isNeededFor(tree))
+          return new CompiledExpression(frame, names, snippet, tree).run();
         if (tree instanceof TypeCastTree) return cast((TypeCastTree) tree);
-        return tree instanceof NewClassTree ? construct((NewClassTree) tree) : call((MethodInvocationTree) tree);
+        return tree instanceof NewClassTree
+            ? construct((NewClassTree) tree)
+            : call((MethodInvocationTree) tree);
     }
   }
 
   Variable variable(ExpressionTree tree) {
-    if (tree instanceof ParenthesizedTree) return variable(((ParenthesizedTree) tree).getExpression());
+    if (tree instanceof ParenthesizedTree)
+      return variable(((ParenthesizedTree) tree).getExpression());
     if (tree instanceof MemberSelectTree) return member((MemberSelectTree) tree);
     if (tree instanceof ArrayAccessTree) {
       ExpressionTree source = ((ArrayAccessTree) tree).getExpression();
       ObjectReference array = object(value(source), source);
       if (!(array instanceof ArrayReference)) {
-        throw new Failure("array required, but " + Types.nameOf(array) + " found. Try get(...) or charAt(...)");
+        throw new Failure(
+            "array required, but " + Types.nameOf(array) + " found. Try get(...) or charAt(...)");
       }
-      return new Variable.Element((ArrayReference) array, integer(((ArrayAccessTree) tree).getIndex()));
+      return new Variable.Element(
+          (ArrayReference) array, integer(((ArrayAccessTree) tree).getIndex()));
     }
     if (!(tree instanceof IdentifierTree)) return Variable.Held.constant(value(tree));
     Variable found = names.variable(tree.toString());
@@ -78,7 +91,8 @@ final class Expressions {
 
   private Variable member(MemberSelectTree tree) {
     String name = tree.getIdentifier().toString();
-    if (name.equals("class")) return Variable.Held.constant(calls.jdk(typeName(tree.getExpression())).classObject());
+    if (name.equals("class"))
+      return Variable.Held.constant(calls.jdk(typeName(tree.getExpression())).classObject());
     Mirror owner = receiver(tree.getExpression());
     if (owner instanceof ArrayReference && name.equals("length")) {
       return Variable.Held.constant(vm.mirrorOf(((ArrayReference) owner).length()));
@@ -89,7 +103,8 @@ final class Expressions {
       if (Types.isA(self, type.name())) return Variable.Held.constant(self);
     }
     Field field = type.fieldByName(name);
-    if (field != null && (field.isStatic() || object != null)) return new Variable.OfField(object, field);
+    if (field != null && (field.isStatic() || object != null))
+      return new Variable.OfField(object, field);
     StringJoiner known = new StringJoiner(", ", ". It has: ", "").setEmptyValue("");
     type.visibleFields().stream()
         .filter(other -> other.isStatic() == (object == null) && !other.isSynthetic())
@@ -133,13 +148,18 @@ final class Expressions {
 
   private Value construct(NewClassTree tree) {
     ReferenceType type = type(tree.getIdentifier());
-    if (type.isAbstract()) throw new Failure(tree.getIdentifier() + " is abstract; cannot be instantiated");
+    if (type.isAbstract())
+      throw new Failure(tree.getIdentifier() + " is abstract; cannot be instantiated");
     List<Value> args = values(tree.getArguments());
     for (Field field : type.fields()) {
       if (!field.name().startsWith("this$")) continue;
       Optional<ObjectReference> outer =
           names.selves().stream().filter(self -> Types.isA(self, field.typeName())).findFirst();
-      args.add(0, tree.getEnclosingExpression() == null ? outer.orElse(null) : value(tree.getEnclosingExpression()));
+      args.add(
+          0,
+          tree.getEnclosingExpression() == null
+              ? outer.orElse(null)
+              : value(tree.getEnclosingExpression()));
     }
     return calls.call(type, "<init>", args);
   }
@@ -150,7 +170,8 @@ final class Expressions {
     if (!(tree instanceof NewArrayTree)) return value(tree);
     NewArrayTree array = (NewArrayTree) tree;
     Tree element = array.getType();
-    if (element == null && !(declared instanceof ArrayTypeTree)) throw new Failure("write new TYPE[] {...}");
+    if (element == null && !(declared instanceof ArrayTypeTree))
+      throw new Failure("write new TYPE[] {...}");
     if (element == null) element = ((ArrayTypeTree) declared).getType();
     if (array.getInitializers() == null) {
       List<Integer> lengths = new ArrayList<>();
@@ -165,7 +186,8 @@ final class Expressions {
   private Value emptyArray(String element, List<Integer> lengths) {
     ArrayReference array = calls.newArray(element + "[]".repeat(lengths.size()), lengths.get(0));
     for (int i = 0; lengths.size() > 1 && i < array.length(); i++) {
-      calls.assign(new Variable.Element(array, i), emptyArray(element, lengths.subList(1, lengths.size())));
+      calls.assign(
+          new Variable.Element(array, i), emptyArray(element, lengths.subList(1, lengths.size())));
     }
     return array;
   }
@@ -174,7 +196,8 @@ final class Expressions {
     Value value = value(tree.getExpression());
     String type = typeName(tree.getType());
     Value plain = Types.unboxed(value);
-    if (Types.isPrimitive(type) && plain instanceof PrimitiveValue) return Operators.cast((PrimitiveValue) plain, type);
+    if (Types.isPrimitive(type) && plain instanceof PrimitiveValue)
+      return Operators.cast((PrimitiveValue) plain, type);
     return calls.convert(value, type);
   }
 
@@ -183,8 +206,10 @@ final class Expressions {
     Value value = value(tree.getExpression());
     boolean matches = Types.isA(value, typeName(tree.getType()));
     // The tree API of Java 11 has no patterns, so a pattern's variable is read from the text.
-    String binding = snippet.parsed.text.substring(snippet.parsed.end(tree.getType()), snippet.parsed.end(tree));
-    if (matches && !binding.isBlank()) frame.declared.put(binding.trim(), Variable.Held.constant(value));
+    String binding =
+        snippet.parsed.text.substring(snippet.parsed.end(tree.getType()), snippet.parsed.end(tree));
+    if (matches && !binding.isBlank())
+      frame.declared.put(binding.trim(), Variable.Held.constant(value));
     return vm.mirrorOf(matches);
   }
 
@@ -194,9 +219,11 @@ final class Expressions {
   }
 
   private ReferenceType type(Tree tree) {
-    if (tree instanceof ParameterizedTypeTree) return type(((ParameterizedTypeTree) tree).getType());
+    if (tree instanceof ParameterizedTypeTree)
+      return type(((ParameterizedTypeTree) tree).getType());
     ReferenceType type = names.type(tree.toString());
-    if (type == null) throw new Failure("cannot find symbol: class " + tree + ". Try its qualified name");
+    if (type == null)
+      throw new Failure("cannot find symbol: class " + tree + ". Try its qualified name");
     return type;
   }
 

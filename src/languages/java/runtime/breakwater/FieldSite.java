@@ -4,7 +4,10 @@ import com.sun.jdi.*;
 import com.sun.jdi.request.*;
 import java.util.*;
 
-/** Writes to a field: `Class.field` in every object, or `object.field` in that one. The JVM watches no locals. */
+/**
+ * Writes to a field: `Class.field` in every object, or `object.field` in that one. The JVM watches
+ * no locals.
+ */
 final class FieldSite extends Site {
   private final String className;
   private final String fieldName;
@@ -16,7 +19,11 @@ final class FieldSite extends Site {
     this.className = dot < 0 ? null : name.substring(0, dot);
     this.fieldName = name.substring(dot + 1);
     this.exact = frame == null ? null : resolve(name, frame);
-    refuse("no loaded class has a field " + name + ". Java can watch fields only; for a local use step_until", true);
+    refuse(
+        "no loaded class has a field "
+            + name
+            + ". Java can watch fields only; for a local use step_until",
+        true);
   }
 
   private static Variable.OfField resolve(String name, Frame frame) {
@@ -36,7 +43,8 @@ final class FieldSite extends Site {
 
   @Override
   List<? extends EventRequest> bindIn(ReferenceType type) {
-    if (exact == null ? !isNamed(type, className) : !type.equals(exact.field.declaringType())) return List.of();
+    if (exact == null ? !isNamed(type, className) : !type.equals(exact.field.declaringType()))
+      return List.of();
     Field field = exact == null ? type.fieldByName(fieldName) : exact.field;
     if (field == null || className == null && !field.declaringType().equals(type)) return List.of();
     WatchpointRequest request = target.requests.createModificationWatchpointRequest(field);

@@ -3,7 +3,10 @@ package breakwater;
 import com.sun.jdi.*;
 import java.util.*;
 
-/** A stack frame for the length of one request. JDI's own go stale at every method call, so it is found anew. */
+/**
+ * A stack frame for the length of one request. JDI's own go stale at every method call, so it is
+ * found anew.
+ */
 final class Frame {
   static final int DEFAULT_TIMEOUT_MS = 10_000;
 
@@ -13,7 +16,12 @@ final class Frame {
   private final int index;
   private final long deadline;
 
-  Frame(Target target, ThreadReference thread, int index, int timeoutMs, Map<String, Variable> declared) {
+  Frame(
+      Target target,
+      ThreadReference thread,
+      int index,
+      int timeoutMs,
+      Map<String, Variable> declared) {
     this.target = target;
     this.thread = thread;
     this.index = index;
@@ -36,14 +44,16 @@ final class Frame {
 
   static Failure overdue() {
     return new Failure(
-        "timeout", "It did not finish in time and was aborted. The program is still paused; raise timeout_ms if needed.");
+        "timeout",
+        "It did not finish in time and was aborted. The program is still paused; raise timeout_ms if needed.");
   }
 
   StackFrame current() {
     try {
       return thread.frame(index);
     } catch (IncompatibleThreadStateException | IndexOutOfBoundsException running) {
-      throw new Failure("state", "This thread is running, perhaps an earlier evaluation. Continue, or restart.");
+      throw new Failure(
+          "state", "This thread is running, perhaps an earlier evaluation. Continue, or restart.");
     }
   }
 
@@ -78,7 +88,8 @@ final class Frame {
       }
     } else if (!method.isNative() && !method.isObsolete()) {
       try {
-        for (Value value : current().getArgumentValues()) arguments.put("arg" + arguments.size(), value);
+        for (Value value : current().getArgumentValues())
+          arguments.put("arg" + arguments.size(), value);
       } catch (InternalException slotsReused) {
         // Generated code may have put something else in their place.
       }
@@ -98,8 +109,11 @@ final class Frame {
         // The next may have one.
       }
     }
-    return "Class " + type().name() + " was compiled without the names of its local variables, so only fields and "
-        + "arguments (arg0, arg1, ...) can be read. " + Site.ADD_G;
+    return "Class "
+        + type().name()
+        + " was compiled without the names of its local variables, so only fields and "
+        + "arguments (arg0, arg1, ...) can be read. "
+        + Site.ADD_G;
   }
 
   StringReference string(String text) {

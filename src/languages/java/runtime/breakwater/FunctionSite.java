@@ -19,7 +19,10 @@ final class FunctionSite extends Site {
     this.methodName = dotted.substring(dot + 1);
     this.file = file == null ? null : Path.of(file);
     if (file != null) target.sources.pin(this.file);
-    String where = className == null ? "no loaded class with a source in the project" : "no loaded class " + className;
+    String where =
+        className == null
+            ? "no loaded class with a source in the project"
+            : "no loaded class " + className;
     refuse(where + " has a method " + methodName, true);
   }
 
@@ -30,8 +33,10 @@ final class FunctionSite extends Site {
 
   @Override
   List<? extends EventRequest> bindIn(ReferenceType type) {
-    if (!isNamed(type, className) || file != null && !file.equals(target.fileOf(type))) return List.of();
-    boolean constructor = methodName.equals("new") || methodName.equals(Types.simpleName(type.name()));
+    if (!isNamed(type, className) || file != null && !file.equals(target.fileOf(type)))
+      return List.of();
+    boolean constructor =
+        methodName.equals("new") || methodName.equals(Types.simpleName(type.name()));
     List<Location> starts = new ArrayList<>();
     Set<String> others = new TreeSet<>();
     for (Method method : type.methods()) {
@@ -42,7 +47,13 @@ final class FunctionSite extends Site {
     if (!starts.isEmpty()) verifyAt(starts.get(0));
     else if (className != null) {
       List<String> some = new ArrayList<>(others).subList(0, Math.min(others.size(), 20));
-      refuse(type.name() + " has no code for " + methodName + ". Its methods: " + String.join(", ", some), true);
+      refuse(
+          type.name()
+              + " has no code for "
+              + methodName
+              + ". Its methods: "
+              + String.join(", ", some),
+          true);
     }
     return breakAt(starts);
   }

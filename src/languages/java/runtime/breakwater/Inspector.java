@@ -11,6 +11,7 @@ final class Inspector {
 
   private final Frame frame;
   private final Preview preview;
+
   /** Children left to fetch for this request, at all depths together. */
   private int budget = 1000;
 
@@ -21,7 +22,8 @@ final class Inspector {
 
   List<Json> variables(String scope) {
     List<Json> variables = new ArrayList<>();
-    (scope.equals("globals") ? statics() : locals()).forEach((name, value) -> variables.add(describe(name, value)));
+    (scope.equals("globals") ? statics() : locals())
+        .forEach((name, value) -> variables.add(describe(name, value)));
     return variables;
   }
 
@@ -36,9 +38,13 @@ final class Inspector {
     int start = options.integer("start", 0);
     Json result = describe(null, value);
     Text text = Text.of(value);
-    if (text == null) return open(result, value, options.integer("depth", 0), start, options.integer("count", CHILD_PAGE));
+    if (text == null)
+      return open(
+          result, value, options.integer("depth", 0), start, options.integer("count", CHILD_PAGE));
     String page = text.slice(start, options.integer("count", TEXT_PAGE));
-    return result.with("value", Text.quote(page, '"')).with("total", page.length() < text.length ? text.length : null);
+    return result
+        .with("value", Text.quote(page, '"'))
+        .with("total", page.length() < text.length ? text.length : null);
   }
 
   private Map<String, Value> locals() {
@@ -54,7 +60,8 @@ final class Inspector {
     if (self == null) return values;
     // What a local or anonymous class has captured reads like a local in its source.
     for (Field field : frame.type().fields()) {
-      if (field.name().startsWith("val$")) values.putIfAbsent(field.name().substring(4), self.getValue(field));
+      if (field.name().startsWith("val$"))
+        values.putIfAbsent(field.name().substring(4), self.getValue(field));
     }
     if (!Preview.fieldsOf(self).isEmpty()) values.put("this", self);
     return values;
@@ -64,18 +71,22 @@ final class Inspector {
     Map<String, Value> values = new LinkedHashMap<>();
     for (ReferenceType type : Types.withEnclosing(frame.type())) {
       for (Field field : type.visibleFields()) {
-        if (field.isStatic() && !field.isSynthetic()) values.putIfAbsent(field.name(), type.getValue(field));
+        if (field.isStatic() && !field.isSynthetic())
+          values.putIfAbsent(field.name(), type.getValue(field));
       }
     }
     return values;
   }
 
   private Json describe(String name, Value value) {
-    return Json.of("name", name).with("value", preview.line(value)).with("type", value == null ? null : Types.nameOf(value));
+    return Json.of("name", name)
+        .with("value", preview.line(value))
+        .with("type", value == null ? null : Types.nameOf(value));
   }
 
   private Json open(Json described, Value value, int depth, int start, int count) {
-    if (depth == 0 || budget <= 0 || !(Types.unboxed(value) instanceof ObjectReference)) return described;
+    if (depth == 0 || budget <= 0 || !(Types.unboxed(value) instanceof ObjectReference))
+      return described;
     ObjectReference object = (ObjectReference) value;
     if (preview.asWhole(object, 0) != null) return described;
     List<String> names = new ArrayList<>();
@@ -85,7 +96,8 @@ final class Inspector {
     if (contents == null) {
       List<Field> fields = Preview.fieldsOf(object);
       total = fields.size();
-      for (Field field : fields.subList(Math.min(start, total), (int) Math.min((long) start + count, total))) {
+      for (Field field :
+          fields.subList(Math.min(start, total), (int) Math.min((long) start + count, total))) {
         names.add(field.name());
         values.add(object.getValue(field));
       }
@@ -99,8 +111,12 @@ final class Inspector {
     budget -= values.size();
     List<Json> children = new ArrayList<>();
     for (int i = 0; i < values.size(); i++) {
-      children.add(open(describe(names.get(i), values.get(i)), values.get(i), depth - 1, 0, NESTED_CHILDREN));
+      children.add(
+          open(
+              describe(names.get(i), values.get(i)), values.get(i), depth - 1, 0, NESTED_CHILDREN));
     }
-    return described.with("children", children).with("total", total > children.size() ? total : null);
+    return described
+        .with("children", children)
+        .with("total", total > children.size() ? total : null);
   }
 }

@@ -40,18 +40,23 @@ final class Interpreter {
         return execute(((ExpressionStatementTree) tree).getExpression());
       case VARIABLE:
         VariableTree variable = (VariableTree) tree;
-        return declare(variable, expressions.initialValue(variable.getInitializer(), variable.getType()));
+        return declare(
+            variable, expressions.initialValue(variable.getInitializer(), variable.getType()));
       case BLOCK:
         return sequence(((BlockTree) tree).getStatements());
       case IF:
         IfTree choice = (IfTree) tree;
-        return execute(holds(choice.getCondition()) ? choice.getThenStatement() : choice.getElseStatement());
+        return execute(
+            holds(choice.getCondition()) ? choice.getThenStatement() : choice.getElseStatement());
       case WHILE_LOOP:
-        while (holds(((WhileLoopTree) tree).getCondition())) execute(((WhileLoopTree) tree).getStatement());
+        while (holds(((WhileLoopTree) tree).getCondition()))
+          execute(((WhileLoopTree) tree).getStatement());
         break;
       case FOR_LOOP:
         ForLoopTree loop = (ForLoopTree) tree;
-        for (sequence(loop.getInitializer()); holds(loop.getCondition()); sequence(loop.getUpdate())) {
+        for (sequence(loop.getInitializer());
+            holds(loop.getCondition());
+            sequence(loop.getUpdate())) {
           execute(loop.getStatement());
         }
         forget(loop.getInitializer());
@@ -63,7 +68,9 @@ final class Interpreter {
         break;
       default:
         throw new Failure(
-            "`" + tree.toString().split("\\W")[0] + "` cannot be run here. "
+            "`"
+                + tree.toString().split("\\W")[0]
+                + "` cannot be run here. "
                 + "Use expressions, declarations, if, for and while.");
     }
     return frame.target.vm.mirrorOfVoid();
@@ -78,7 +85,9 @@ final class Interpreter {
     if (!(items instanceof ObjectReference)) throw Calls.incompatible(items, "Iterable");
     ArrayReference array = items instanceof ArrayReference ? (ArrayReference) items : null;
     Value iterator = array == null ? calls.call(items, "iterator") : null;
-    for (int i = 0; array == null ? Expressions.truth(calls.call(iterator, "hasNext")) : i < array.length(); i++) {
+    for (int i = 0;
+        array == null ? Expressions.truth(calls.call(iterator, "hasNext")) : i < array.length();
+        i++) {
       declare(loop.getVariable(), array == null ? calls.call(iterator, "next") : array.getValue(i));
       execute(loop.getStatement());
     }
@@ -100,14 +109,16 @@ final class Interpreter {
     String plain = Signatures.of(expressions.typeName(type));
     if (!(type instanceof ParameterizedTypeTree)) return plain;
     StringJoiner generic = new StringJoiner("", plain.replace(';', '<'), ">;");
-    for (Tree argument : ((ParameterizedTypeTree) type).getTypeArguments()) generic.add(signatureOf(argument));
+    for (Tree argument : ((ParameterizedTypeTree) type).getTypeArguments())
+      generic.add(signatureOf(argument));
     return generic.toString();
   }
 
   /** A loop's variable must not go on hiding the program's own of the same name. */
   private void forget(List<? extends Tree> declarations) {
     for (Tree tree : declarations) {
-      if (tree instanceof VariableTree) frame.declared.remove(((VariableTree) tree).getName().toString());
+      if (tree instanceof VariableTree)
+        frame.declared.remove(((VariableTree) tree).getName().toString());
     }
   }
 }

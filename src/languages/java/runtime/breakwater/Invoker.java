@@ -4,7 +4,10 @@ import com.sun.jdi.*;
 import java.util.*;
 import java.util.concurrent.*;
 
-/** Runs the program's code on one stopped thread, within a deadline, while the others stay as they are. */
+/**
+ * Runs the program's code on one stopped thread, within a deadline, while the others stay as they
+ * are.
+ */
 final class Invoker {
   /** How long an overdue call gets to end once it has been aborted. */
   private static final int ABORT_MS = 2000;
@@ -13,6 +16,7 @@ final class Invoker {
   private final ExecutorService pool = Executors.newCachedThreadPool();
   private final Set<ThreadReference> busy = ConcurrentHashMap.newKeySet();
   private final List<ObjectReference> kept = new ArrayList<>();
+
   /** Counts the times that the program was let run. */
   private volatile int runs;
 
@@ -24,7 +28,10 @@ final class Invoker {
     return busy.contains(thread);
   }
 
-  /** Nothing in the program refers to what an evaluation makes, so it is held until the program moves on. */
+  /**
+   * Nothing in the program refers to what an evaluation makes, so it is held until the program
+   * moves on.
+   */
   <V extends Value> V keep(V value) {
     if (value instanceof ObjectReference) {
       ((ObjectReference) value).disableCollection();
@@ -52,7 +59,8 @@ final class Invoker {
                 return call.call();
               } finally {
                 busy.remove(thread);
-                // The JVM suspends the thread again after a call, even if all else has moved on since.
+                // The JVM suspends the thread again after a call, even if all else has moved on
+                // since.
                 if (runs != run) thread.resume();
               }
             });
@@ -74,14 +82,20 @@ final class Invoker {
             + "Read fields instead, or step this thread first.");
   }
 
-  /** Throws an error into the thread. None can be made now, but the JVM keeps some of this kind in stock. */
+  /**
+   * Throws an error into the thread. None can be made now, but the JVM keeps some of this kind in
+   * stock.
+   */
   private Failure abort(ThreadReference thread, Future<Value> result) {
     try {
       thread.stop(vm.classesByName("java.lang.OutOfMemoryError").get(0).instances(1).get(0));
       result.get(ABORT_MS, TimeUnit.MILLISECONDS);
     } catch (ExecutionException ended) {
       // As intended.
-    } catch (TimeoutException | InterruptedException | InvalidTypeException | RuntimeException stuck) {
+    } catch (TimeoutException
+        | InterruptedException
+        | InvalidTypeException
+        | RuntimeException stuck) {
       return new Failure(
           "timeout",
           "It did not finish in time and is still running; it may need a lock that a paused thread holds. "

@@ -12,7 +12,8 @@ import javax.tools.*;
 final class Javac {
   private static final int MAX_ERRORS = 10;
   private static final JavaCompiler COMPILER = ToolProvider.getSystemJavaCompiler();
-  private static final JavaFileManager PARSER_FILES = COMPILER.getStandardFileManager(null, null, null);
+  private static final JavaFileManager PARSER_FILES =
+      COMPILER.getStandardFileManager(null, null, null);
 
   private Javac() {}
 
@@ -26,7 +27,8 @@ final class Javac {
       DiagnosticCollector<JavaFileObject> problems = new DiagnosticCollector<>();
       List<JavaFileObject> sources = List.of(source(Path.of("Parsed.java"), text));
       JavacTask task =
-          (JavacTask) COMPILER.getTask(null, PARSER_FILES, problems, List.of("-proc:none"), null, sources);
+          (JavacTask)
+              COMPILER.getTask(null, PARSER_FILES, problems, List.of("-proc:none"), null, sources);
       this.text = text;
       this.unit = task.parse().iterator().next();
       this.positions = Trees.instance(task).getSourcePositions();
@@ -45,6 +47,7 @@ final class Javac {
   static final class Compiled {
     /** Bytes by binary name. */
     final Map<String, byte[]> classes = new LinkedHashMap<>();
+
     final List<Diagnostic<? extends JavaFileObject>> errors = new ArrayList<>();
 
     /** The errors as javac prints them. */
@@ -93,7 +96,10 @@ final class Javac {
     return compiled;
   }
 
-  /** Options for code that is to join a running JVM beside `neighbour`, in the same class file version. */
+  /**
+   * Options for code that is to join a running JVM beside `neighbour`, in the same class file
+   * version.
+   */
   static List<String> optionsFor(Target target, com.sun.jdi.ReferenceType neighbour) {
     int release = Math.min(Math.max(neighbour.majorVersion() - 44, 8), Runtime.version().feature());
     String version = String.valueOf(release);
@@ -104,7 +110,8 @@ final class Javac {
     return options;
   }
 
-  private static List<Diagnostic<? extends JavaFileObject>> errorsIn(DiagnosticCollector<JavaFileObject> all) {
+  private static List<Diagnostic<? extends JavaFileObject>> errorsIn(
+      DiagnosticCollector<JavaFileObject> all) {
     List<Diagnostic<? extends JavaFileObject>> errors = new ArrayList<>(all.getDiagnostics());
     errors.removeIf(problem -> problem.getKind() != Diagnostic.Kind.ERROR);
     return errors;
@@ -121,7 +128,8 @@ final class Javac {
     @Override
     public JavaFileObject getJavaFileForOutput(
         Location location, String name, JavaFileObject.Kind kind, FileObject sibling) {
-      return new SimpleJavaFileObject(URI.create("memory:/" + classes.size() + kind.extension), kind) {
+      return new SimpleJavaFileObject(
+          URI.create("memory:/" + classes.size() + kind.extension), kind) {
         @Override
         public OutputStream openOutputStream() {
           return new ByteArrayOutputStream() {

@@ -2,7 +2,9 @@ package breakwater;
 
 import java.util.*;
 
-/** A JSON object. The JDK has no JSON of its own, and the adapter must compile with the JDK alone. */
+/**
+ * A JSON object. The JDK has no JSON of its own, and the adapter must compile with the JDK alone.
+ */
 final class Json {
   private final Map<String, Object> members = new LinkedHashMap<>();
 

@@ -47,7 +47,8 @@ final class JsonReader {
     StringBuilder out = new StringBuilder();
     while (!skip("\"")) {
       if (skip("\\u")) out.append((char) Integer.parseInt(text, at, at += 4, 16));
-      else if (skip("\\")) out.append("\"\\/\b\f\n\r\t".charAt("\"\\/bfnrt".indexOf(text.charAt(at++))));
+      else if (skip("\\"))
+        out.append("\"\\/\b\f\n\r\t".charAt("\"\\/bfnrt".indexOf(text.charAt(at++))));
       else out.append(text.charAt(at++));
     }
     return out.toString();

@@ -5,7 +5,8 @@ import java.util.*;
 /** Packages that are known not to be the user's, so that the JVM itself can filter their events. */
 final class Libraries {
   private static final List<String> JDK = List.of("java.", "jdk.", "sun.", "com.sun.", "javax.");
-  private static final List<String> TEST_FRAMEWORKS = List.of("org.junit.", "junit.", "org.testng.");
+  private static final List<String> TEST_FRAMEWORKS =
+      List.of("org.junit.", "junit.", "org.testng.");
   private static final List<String> TOOLS =
       List.of("org.opentest4j.", "org.apache.maven.surefire.", "org.gradle.", "worker.org.gradle.");
   private static final List<String> REFLECTION =

@@ -38,11 +38,14 @@ final class LineSite extends Site {
     SourceFile file = file();
     if (!Types.packageOf(type.name()).equals(file.packagePrefix)) return List.of();
     String sourcePath = Types.sourcePath(type);
-    if (sourcePath == null ? !type.name().equals(file.className()) : !sourcePath.equals(file.sourcePath)) {
+    if (sourcePath == null
+        ? !type.name().equals(file.className())
+        : !sourcePath.equals(file.sourcePath)) {
       return List.of();
     }
     Path running = target.sources.find(file.sourcePath);
-    if (!path.equals(running)) return refuse("class " + type.name() + " is taken to be from " + running, false);
+    if (!path.equals(running))
+      return refuse("class " + type.name() + " is taken to be from " + running, false);
     target.send("loaded", Json.of("file", path.toString()));
 
     TreeMap<Integer, List<Location>> code = new TreeMap<>();
@@ -65,26 +68,34 @@ final class LineSite extends Site {
     Outline outline = file().outline();
     Outline.Span member = outline.memberAt(line);
     String noCode = "this line has no code";
-    if (member == null) return refuse(noCode + ", and is in no method. Choose a line with a statement", false);
+    if (member == null)
+      return refuse(noCode + ", and is in no method. Choose a line with a statement", false);
     Outline.Span owner = outline.classAt(line);
     // A nested class shares its first and last line with the statement around it.
     boolean owned =
-        code.keySet().stream().anyMatch(at -> at > owner.first && at < owner.last && outline.classAt(at) == owner);
+        code.keySet().stream()
+            .anyMatch(at -> at > owner.first && at < owner.last && outline.classAt(at) == owner);
     if (!owned) return List.of();
     Integer next = code.ceilingKey(line);
     if (next == null || next > member.last) next = code.floorKey(line);
     if (next != null && member.has(next)) return bind(code.get(next));
-    return refuse(noCode + " in the class that is running. Choose a line with a statement, or rebuild", false);
+    return refuse(
+        noCode + " in the class that is running. Choose a line with a statement, or rebuild",
+        false);
   }
 
-  /** A call that spans lines comes back to its first, which is no new pass. A loop's head and `finally` are. */
+  /**
+   * A call that spans lines comes back to its first, which is no new pass. A loop's head and
+   * `finally` are.
+   */
   private List<? extends EventRequest> bind(List<Location> all) {
     Map<Method, Location> firsts = new LinkedHashMap<>();
     for (Location at : all) firsts.putIfAbsent(at.method(), at);
     int number = all.get(0).lineNumber();
     boolean every =
         firsts.size() < all.size()
-            && (file().line(number).matches("\\s*(\\w+:\\s*)?for\\b[^:]*;.*\\{?\\s*") && !holdsBody(number)
+            && (file().line(number).matches("\\s*(\\w+:\\s*)?for\\b[^:]*;.*\\{?\\s*")
+                    && !holdsBody(number)
                 || file().text.contains("finally") && file().outline().inFinally(number));
     verifyAt(all.get(0));
     return breakAt(every ? all : new ArrayList<>(firsts.values()));

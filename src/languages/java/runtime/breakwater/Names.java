@@ -9,7 +9,12 @@ final class Names {
   /** Beside java.lang, for convenience: an expression cannot import. */
   private static final List<String> IMPLIED =
       List.of(
-          "java.lang.", "java.util.", "java.util.stream.", "java.util.function.", "java.math.", "java.time.",
+          "java.lang.",
+          "java.util.",
+          "java.util.stream.",
+          "java.util.function.",
+          "java.math.",
+          "java.time.",
           "java.nio.file.");
 
   private final Frame frame;
@@ -24,7 +29,8 @@ final class Names {
   Variable variable(String name) {
     if (frame.declared.containsKey(name)) return frame.declared.get(name);
     if (name.equals("this") || name.equals("super")) {
-      if (frame.self() == null) throw new Failure("there is no `" + name + "` here: the method is static");
+      if (frame.self() == null)
+        throw new Failure("there is no `" + name + "` here: the method is static");
       return Variable.Held.constant(frame.self());
     }
     List<LocalVariable> locals = frame.locals();
@@ -65,7 +71,9 @@ final class Names {
     for (ObjectReference self = frame.self(); self != null && !selves.contains(self); ) {
       selves.add(self);
       Optional<Field> outer =
-          self.referenceType().fields().stream().filter(field -> field.name().startsWith("this$")).findFirst();
+          self.referenceType().fields().stream()
+              .filter(field -> field.name().startsWith("this$"))
+              .findFirst();
       self = outer.isPresent() ? (ObjectReference) self.getValue(outer.get()) : null;
     }
     return selves;
@@ -103,12 +111,18 @@ final class Names {
     for (String name : names) binary.add(binaryName(name));
     for (String name : binary) {
       ReferenceType type = Types.loaded(frame.type(), name);
-      if (type != null && (type.isInitialized() || type instanceof InterfaceType && type.fields().isEmpty())) return type;
+      if (type != null
+          && (type.isInitialized() || type instanceof InterfaceType && type.fields().isEmpty()))
+        return type;
     }
     for (String name : binary) {
-      // Loading runs code, which is not worth it for what looks like a package or a misspelt variable.
-      String last = name.substring(Math.max(name.lastIndexOf('.'), name.lastIndexOf('$')) + 1).replaceFirst("^1", "");
-      ReferenceType type = Character.isUpperCase(last.charAt(0)) ? calls.load(name, frame.type()) : null;
+      // Loading runs code, which is not worth it for what looks like a package or a misspelt
+      // variable.
+      String last =
+          name.substring(Math.max(name.lastIndexOf('.'), name.lastIndexOf('$')) + 1)
+              .replaceFirst("^1", "");
+      ReferenceType type =
+          Character.isUpperCase(last.charAt(0)) ? calls.load(name, frame.type()) : null;
       if (type != null) return type;
     }
     return null;
@@ -135,7 +149,8 @@ final class Names {
     String missing = frame.missingNames();
     if (missing != null) return new Failure("cannot find symbol: " + name + ". " + missing);
     StringJoiner known = new StringJoiner(", ", " (in scope: ", ")").setEmptyValue("");
-    if (frame.locals() != null) frame.locals().stream().limit(20).forEach(local -> known.add(local.name()));
+    if (frame.locals() != null)
+      frame.locals().stream().limit(20).forEach(local -> known.add(local.name()));
     boolean lambda = frame.current().location().method().name().startsWith("lambda$");
     String hint = lambda ? ". A lambda has only the variables that it uses" : "";
     return new Failure("cannot find symbol: " + name + known + hint);

@@ -24,7 +24,8 @@ final class Operations {
     Value left = operand(tree.getLeftOperand(), operator);
     if (operator == Kind.CONDITIONAL_AND || operator == Kind.CONDITIONAL_OR) {
       boolean settled = Expressions.truth(left) == (operator == Kind.CONDITIONAL_OR);
-      return vm.mirrorOf(Expressions.truth(settled ? left : expressions.value(tree.getRightOperand())));
+      return vm.mirrorOf(
+          Expressions.truth(settled ? left : expressions.value(tree.getRightOperand())));
     }
     return apply(operator, left, operand(tree.getRightOperand(), operator), tree);
   }
@@ -32,14 +33,17 @@ final class Operations {
   /** Equal string literals are one object, which shows only under `==`. */
   private Value operand(ExpressionTree tree, Kind operator) {
     Value value = expressions.value(tree);
-    return isEquality(operator) && tree.getKind() == Kind.STRING_LITERAL ? calls.call(value, "intern") : value;
+    return isEquality(operator) && tree.getKind() == Kind.STRING_LITERAL
+        ? calls.call(value, "intern")
+        : value;
   }
 
   Value compound(CompoundAssignmentTree tree) {
     Kind operator = Kind.valueOf(tree.getKind().name().replace("_ASSIGNMENT", ""));
     Variable variable = expressions.variable(tree.getVariable());
     Value old = variable.get();
-    return update(variable, old, apply(operator, old, expressions.value(tree.getExpression()), tree));
+    return update(
+        variable, old, apply(operator, old, expressions.value(tree.getExpression()), tree));
   }
 
   Value unary(UnaryTree tree) {
@@ -65,20 +69,25 @@ final class Operations {
   /** An update casts its result back to the variable's type. */
   private Value update(Variable variable, Value old, Value result) {
     if (!(result instanceof PrimitiveValue)) return calls.assign(variable, result);
-    return calls.assign(variable, Operators.cast((PrimitiveValue) result, Types.unboxed(old).type().name()));
+    return calls.assign(
+        variable, Operators.cast((PrimitiveValue) result, Types.unboxed(old).type().name()));
   }
 
   private Value apply(Kind operator, Value left, Value right, Tree tree) {
-    if (operator == Kind.PLUS && (left instanceof StringReference || right instanceof StringReference)) {
+    if (operator == Kind.PLUS
+        && (left instanceof StringReference || right instanceof StringReference)) {
       return frame.string(calls.stringOf(left) + calls.stringOf(right));
     }
-    if (isEquality(operator) && !(left instanceof PrimitiveValue) && !(right instanceof PrimitiveValue)) {
+    if (isEquality(operator)
+        && !(left instanceof PrimitiveValue)
+        && !(right instanceof PrimitiveValue)) {
       return vm.mirrorOf(Objects.equals(left, right) == (operator == Kind.EQUAL_TO));
     }
     Value a = Types.unboxed(left);
     Value b = Types.unboxed(right);
     boolean primitive = a instanceof PrimitiveValue && b instanceof PrimitiveValue;
-    Value result = primitive ? Operators.apply(operator, (PrimitiveValue) a, (PrimitiveValue) b) : null;
+    Value result =
+        primitive ? Operators.apply(operator, (PrimitiveValue) a, (PrimitiveValue) b) : null;
     if (result != null) return result;
     String second = tree instanceof UnaryTree ? "" : " and " + Types.nameOf(right);
     throw new Failure("bad operand types in " + tree + ": " + Types.nameOf(left) + second);

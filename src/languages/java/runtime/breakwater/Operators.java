@@ -9,7 +9,8 @@ final class Operators {
 
   static PrimitiveValue cast(PrimitiveValue value, String typeName) {
     VirtualMachine vm = value.virtualMachine();
-    if (value instanceof BooleanValue != typeName.equals("boolean")) throw Calls.incompatible(value, typeName);
+    if (value instanceof BooleanValue != typeName.equals("boolean"))
+      throw Calls.incompatible(value, typeName);
     switch (typeName) {
       case "byte":
         return vm.mirrorOf(value.byteValue());
@@ -43,7 +44,9 @@ final class Operators {
     double a = cast(left, type).doubleValue();
     double b = cast(right, type).doubleValue();
     Boolean comparison =
-        floating ? compare(operator, a, b) : compare(operator, Long.compare(left.longValue(), right.longValue()), 0);
+        floating
+            ? compare(operator, a, b)
+            : compare(operator, Long.compare(left.longValue(), right.longValue()), 0);
     if (comparison != null) return vm.mirrorOf(comparison);
     if (floating) {
       Double result = floating(operator, a, b);

@@ -9,10 +9,13 @@ final class Outline {
   static final class Span {
     final int first;
     final int last;
+
     /** For a class: its members. */
     final List<Span> members = new ArrayList<>();
+
     /** For a try block: the simple names of the types that its catch clauses take. */
     final List<String> caught = new ArrayList<>();
+
     /** For a try block: the method or lambda that it is in. */
     Span body;
 
@@ -28,6 +31,7 @@ final class Outline {
 
   /** Outer ones first. */
   private final List<Span> classes = new ArrayList<>();
+
   private final List<Span> methods = new ArrayList<>();
   private final List<Span> lambdas = new ArrayList<>();
   private final List<Span> tries = new ArrayList<>();
@@ -96,7 +100,10 @@ final class Outline {
     return finallies.stream().anyMatch(span -> span.has(line));
   }
 
-  /** Whether a catch clause around the line takes one of these types. One outside a lambda does not count. */
+  /**
+   * Whether a catch clause around the line takes one of these types. One outside a lambda does not
+   * count.
+   */
   boolean catches(int line, boolean inLambda, List<String> typeNames) {
     Span body = innermost(inLambda ? lambdas : methods, line);
     for (Span span : tries) {

@@ -3,9 +3,13 @@ package breakwater;
 import com.sun.jdi.*;
 import java.util.*;
 
-/** Chooses among overloads in Java's order (plain, boxed, variable arity), by the values' run-time types. */
+/**
+ * Chooses among overloads in Java's order (plain, boxed, variable arity), by the values' run-time
+ * types.
+ */
 final class Overloads {
-  private static final List<String> WIDER = List.of("byte", "short", "int", "long", "float", "double");
+  private static final List<String> WIDER =
+      List.of("byte", "short", "int", "long", "float", "double");
   private static final int BOXING = 1_000;
   private static final int SPREADING = 1_000_000;
   private static final int NEVER = -1;
@@ -15,7 +19,8 @@ final class Overloads {
   static Method choose(ReferenceType type, String name, List<Value> args) {
     List<Method> methods = new ArrayList<>(type.methodsByName(name));
     methods.removeIf(method -> method.isConstructor() && !method.declaringType().equals(type));
-    methods.sort(Comparator.comparing(Method::isBridge).thenComparing(method -> !method.isPublic()));
+    methods.sort(
+        Comparator.comparing(Method::isBridge).thenComparing(method -> !method.isPublic()));
     Method best = null;
     int least = Integer.MAX_VALUE;
     for (Method method : methods) {
@@ -30,7 +35,8 @@ final class Overloads {
     Set<String> offered = new TreeSet<>();
     for (Method method : methods) {
       StringJoiner parameters = new StringJoiner(", ", "(", ")");
-      for (String parameter : method.argumentTypeNames()) parameters.add(Types.simpleName(parameter));
+      for (String parameter : method.argumentTypeNames())
+        parameters.add(Types.simpleName(parameter));
       offered.add(parameters.toString());
     }
     String what = name.equals("<init>") ? "constructor" : "method " + name;
@@ -49,7 +55,8 @@ final class Overloads {
     if (spread ? args.size() < last : args.size() != wanted.size()) return NEVER;
     int total = spread ? SPREADING : 0;
     for (int i = 0; i < args.size(); i++) {
-      String type = spread && i >= last ? wanted.get(last).replaceFirst("\\[]$", "") : wanted.get(i);
+      String type =
+          spread && i >= last ? wanted.get(last).replaceFirst("\\[]$", "") : wanted.get(i);
       int cost = cost(args.get(i), type);
       if (cost == NEVER) return NEVER;
       total += cost;
@@ -68,7 +75,9 @@ final class Overloads {
     }
     String box = Types.BOXES.getOrDefault(arg.type().name(), "");
     String number = WIDER.contains(arg.type().name()) ? "java.lang.Number" : box;
-    int steps = List.of(box, number, "java.lang.Comparable", "java.io.Serializable", Types.OBJECT).indexOf(wanted);
+    int steps =
+        List.of(box, number, "java.lang.Comparable", "java.io.Serializable", Types.OBJECT)
+            .indexOf(wanted);
     return steps == NEVER ? NEVER : BOXING + steps;
   }
 

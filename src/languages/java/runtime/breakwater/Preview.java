@@ -3,18 +3,33 @@ package breakwater;
 import com.sun.jdi.*;
 import java.util.*;
 
-/** A value as one line, in Java's notation. None of the user's code runs for it, not even toString. */
+/**
+ * A value as one line, in Java's notation. None of the user's code runs for it, not even toString.
+ */
 final class Preview {
   private static final int LINE = 160;
   private static final int NESTED_TEXT = 40;
   private static final int ITEMS = 20;
   private static final int DEPTH = 2;
+
   /** JDK classes whose fields say little, and whose toString calls nothing of the user's. */
   private static final List<String> SELF_DESCRIBING =
       List.of(
-          "java.math.", "java.time.", "java.util.UUID", "java.util.Date", "java.util.Locale", "java.util.BitSet",
-          "java.util.Currency", "java.util.RegularEnumSet", "java.util.regex.Pattern", "java.io.File",
-          "java.net.URI", "java.net.URL", "java.sql.Date", "java.sql.Time", "sun.nio.fs.");
+          "java.math.",
+          "java.time.",
+          "java.util.UUID",
+          "java.util.Date",
+          "java.util.Locale",
+          "java.util.BitSet",
+          "java.util.Currency",
+          "java.util.RegularEnumSet",
+          "java.util.regex.Pattern",
+          "java.io.File",
+          "java.net.URI",
+          "java.net.URL",
+          "java.sql.Date",
+          "java.sql.Time",
+          "sun.nio.fs.");
 
   /** Where those can be asked; null if no code may run at all. */
   private final Frame frame;
@@ -44,7 +59,10 @@ final class Preview {
     if (!(value instanceof ObjectReference)) return String.valueOf(value);
     try {
       ObjectReference object = (ObjectReference) value;
-      String plain = asWhole(object, depth == DEPTH ? room : Math.max(Math.min(room, 2 * NESTED_TEXT), NESTED_TEXT));
+      String plain =
+          asWhole(
+              object,
+              depth == DEPTH ? room : Math.max(Math.min(room, 2 * NESTED_TEXT), NESTED_TEXT));
       if (plain != null) return plain;
       Contents contents = Contents.of(object, 0, depth == 0 ? 0 : ITEMS);
       return contents == null ? fields(object, room, depth) : items(object, contents, room, depth);
@@ -59,17 +77,23 @@ final class Preview {
     Text text = Text.of(object);
     if (text != null) {
       String cut = text.length > room ? "\u2026 (" + text.length + " chars)" : "";
-      return (object instanceof StringReference ? "" : name + " ") + Text.quote(text.slice(0, room), '"') + cut;
+      return (object instanceof StringReference ? "" : name + " ")
+          + Text.quote(text.slice(0, room), '"')
+          + cut;
     }
-    if (object instanceof ClassObjectReference) return ((ClassObjectReference) object).reflectedType().name() + ".class";
-    if (object instanceof ThreadReference) return "Thread " + Text.quote(((ThreadReference) object).name(), '"');
+    if (object instanceof ClassObjectReference)
+      return ((ClassObjectReference) object).reflectedType().name() + ".class";
+    if (object instanceof ThreadReference)
+      return "Thread " + Text.quote(((ThreadReference) object).name(), '"');
     if (Types.isA(object, "java.lang.Enum")) {
       Field constant = Types.loaded(object.referenceType(), "java.lang.Enum").fieldByName("name");
       Value own = object.getValue(constant);
       return own == null ? name : ((StringReference) own).value();
     }
     String typeName = object.type().name();
-    boolean describes = SELF_DESCRIBING.stream().anyMatch(typeName::startsWith) && !typeName.matches(".*(Stream|er|])");
+    boolean describes =
+        SELF_DESCRIBING.stream().anyMatch(typeName::startsWith)
+            && !typeName.matches(".*(Stream|er|])");
     if (frame == null || !describes) return null;
     try {
       return name + "(" + Text.of(new Calls(frame).call(object, "toString")).slice(0, room) + ")";
@@ -81,11 +105,19 @@ final class Preview {
   private String items(ObjectReference object, Contents contents, int room, int depth) {
     String name = Types.nameOf(object);
     boolean array = object instanceof ArrayReference;
-    String head = array ? name.replaceFirst("\\[", "[" + contents.size) : familiar(name) + "(" + contents.size + ")";
+    String head =
+        array
+            ? name.replaceFirst("\\[", "[" + contents.size)
+            : familiar(name) + "(" + contents.size + ")";
     if (depth == 0 || contents.size == 0) return head;
-    StringJoiner line = array || contents.isMap ? new StringJoiner(", ", " {", "}") : new StringJoiner(", ", " [", "]");
+    StringJoiner line =
+        array || contents.isMap
+            ? new StringJoiner(", ", " {", "}")
+            : new StringJoiner(", ", " [", "]");
     int shown = 0;
-    for (int left; shown < contents.values.size() && (left = room - head.length() - line.length()) > 0; shown++) {
+    for (int left;
+        shown < contents.values.size() && (left = room - head.length() - line.length()) > 0;
+        shown++) {
       String key = contents.isMap ? show(contents.keys.get(shown), left / 2, depth - 1) + "=" : "";
       line.add(key + show(contents.values.get(shown), left / 2, depth - 1));
     }
@@ -102,16 +134,21 @@ final class Preview {
     String name = Types.nameOf(object);
     if (Types.isA(object, "java.lang.Throwable")) {
       Text message = Text.of(Exceptions.throwableField(object, "detailMessage"));
-      return message == null ? name : name + ": " + message.slice(0, Math.max(room, NESTED_TEXT)).replace('\n', ' ');
+      return message == null
+          ? name
+          : name + ": " + message.slice(0, Math.max(room, NESTED_TEXT)).replace('\n', ' ');
     }
     List<Field> fields = fieldsOf(object);
     boolean jdk = Libraries.isJdk(object.type().name());
     if (jdk && fields.size() == 1 && fields.get(0).name().equals("value") && depth > 0) {
       Value held = object.getValue(fields.get(0));
-      return held == null && name.equals("Optional") ? "Optional.empty" : name + "[" + show(held, room, depth - 1) + "]";
+      return held == null && name.equals("Optional")
+          ? "Optional.empty"
+          : name + "[" + show(held, room, depth - 1) + "]";
     }
     // The insides of a stream or a socket would only crowd the line; they can be opened.
-    if (depth == 0 || fields.isEmpty() || jdk && fields.size() > 4) return name + "@" + object.uniqueID();
+    if (depth == 0 || fields.isEmpty() || jdk && fields.size() > 4)
+      return name + "@" + object.uniqueID();
     boolean record = Types.isA(object, "java.lang.Record");
     StringJoiner line = new StringJoiner(", ", name + (record ? "[" : "{"), record ? "]" : "}");
     Map<Field, Value> values = object.getValues(fields);

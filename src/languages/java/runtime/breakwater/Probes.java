@@ -5,7 +5,10 @@ import com.sun.jdi.event.*;
 import java.util.*;
 import java.util.concurrent.*;
 
-/** Runs conditions, hit rules, records, logs and traces here, as protocol/breakpoints.ts defines them. */
+/**
+ * Runs conditions, hit rules, records, logs and traces here, as protocol/breakpoints.ts defines
+ * them.
+ */
 final class Probes {
   private static final int FLUSH_MS = 100;
 
@@ -14,11 +17,16 @@ final class Probes {
     int hits;
     int errors;
     String error;
+
     /** Its traced calls that have not ended, by thread. */
     final Map<ThreadReference, Integer> depths = new HashMap<>();
 
     Json event(int id) {
-      return Json.of("id", id).with("passes", passes).with("hits", hits).with("errors", errors).with("error", error);
+      return Json.of("id", id)
+          .with("passes", passes)
+          .with("hits", hits)
+          .with("errors", errors)
+          .with("error", error);
     }
   }
 
@@ -26,6 +34,7 @@ final class Probes {
   private final CallWatch calls;
   private final ScheduledExecutorService turns;
   private final Map<Integer, Tally> tallies = new HashMap<>();
+
   /** The probes whose counts alone have changed since they were last sent. */
   private final Set<Integer> unsent = new HashSet<>();
 
@@ -35,13 +44,16 @@ final class Probes {
     this.calls = calls;
   }
 
-  void run(Json site, LocatableEvent event, Verdict verdict) throws IncompatibleThreadStateException {
+  void run(Json site, LocatableEvent event, Verdict verdict)
+      throws IncompatibleThreadStateException {
     Frame frame = new Frame(target, event.thread());
     for (Json probe : site.list("probes", Json.class)) {
       int id = probe.integer("id", 0);
       Tally tally = tallies.computeIfAbsent(id, unused -> new Tally());
       tally.passes++;
-      boolean hit = holds(probe.string("condition"), frame, tally) && matches(probe.object("hit"), ++tally.hits);
+      boolean hit =
+          holds(probe.string("condition"), frame, tally)
+              && matches(probe.object("hit"), ++tally.hits);
       if (!hit) {
         if (unsent.isEmpty()) turns.schedule(this::flush, FLUSH_MS, TimeUnit.MILLISECONDS);
         unsent.add(id);
@@ -94,16 +106,19 @@ final class Probes {
     }
   }
 
-  private void takeNotes(Json probe, Frame frame, Tally tally, Json report) throws IncompatibleThreadStateException {
+  private void takeNotes(Json probe, Frame frame, Tally tally, Json report)
+      throws IncompatibleThreadStateException {
     if (probe.has("record")) {
       List<String> values = new ArrayList<>();
-      for (String expression : probe.list("record", String.class)) values.add(show(expression, frame, true));
+      for (String expression : probe.list("record", String.class))
+        values.add(show(expression, frame, true));
       report.with("values", values);
     }
     if (probe.has("log")) {
       StringBuilder message = new StringBuilder();
       for (Json part : probe.list("log", Json.class)) {
-        message.append(part.has("text") ? part.string("text") : show(part.string("expression"), frame, false));
+        message.append(
+            part.has("text") ? part.string("text") : show(part.string("expression"), frame, false));
       }
       report.with("log", message.toString());
     }
@@ -123,7 +138,11 @@ final class Probes {
         (returned, threw) -> {
           tally.depths.computeIfPresent(thread, (unused, open) -> open == 1 ? null : open - 1);
           String value = returned == null && threw == null ? "void" : returned;
-          send(tally.event(id).with("result", Json.of("hit", hit).with("returned", value).with("threw", threw)));
+          send(
+              tally
+                  .event(id)
+                  .with(
+                      "result", Json.of("hit", hit).with("returned", value).with("threw", threw)));
         });
     return Json.of("args", args).with("depth", tally.depths.merge(thread, 1, Integer::sum) - 1);
   }

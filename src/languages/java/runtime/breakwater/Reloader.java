@@ -10,15 +10,20 @@ import java.util.*;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.tools.JavaFileObject;
 
-/** Compiles the sources that have changed, in memory, and swaps the new code into the running JVM. */
+/**
+ * Compiles the sources that have changed, in memory, and swaps the new code into the running JVM.
+ */
 final class Reloader {
-  private static final String RESTART = " Only method bodies can change in a running JVM. Nothing was reloaded: restart.";
+  private static final String RESTART =
+      " Only method bodies can change in a running JVM. Nothing was reloaded: restart.";
 
   private final Target target;
   private final Sites sites;
   private final long connectedAt = System.currentTimeMillis();
+
   /** The text that each reloaded file had then. */
   private final Map<Path, String> reloaded = new HashMap<>();
+
   /** New code for classes that are yet to load, from their old files. */
   private final Map<String, byte[]> waiting = new ConcurrentHashMap<>();
 
@@ -30,12 +35,14 @@ final class Reloader {
   /** Returns the names of the classes in the changed files. */
   List<String> reload() throws IOException {
     List<SourceFile> edited = editedFiles();
-    if (edited.stream().allMatch(file -> file.text.equals(reloaded.get(file.path)))) return List.of();
+    if (edited.stream().allMatch(file -> file.text.equals(reloaded.get(file.path))))
+      return List.of();
     // Those reloaded earlier are compiled too: the class path has only their old code.
     List<JavaFileObject> sources = new ArrayList<>();
     for (SourceFile file : edited) sources.add(Javac.source(file.path, file.text));
     Javac.Compiled compiled = Javac.compile(sources, Javac.optionsFor(target, anyUserClass()));
-    if (!compiled.errors.isEmpty()) throw new Failure("build", "Nothing was reloaded.\n" + compiled.report());
+    if (!compiled.errors.isEmpty())
+      throw new Failure("build", "Nothing was reloaded.\n" + compiled.report());
 
     Map<ReferenceType, byte[]> loaded = new HashMap<>();
     Map<String, byte[]> unloaded = new HashMap<>();
@@ -43,7 +50,8 @@ final class Reloader {
       List<ReferenceType> types = target.vm.classesByName(entry.getKey());
       for (ReferenceType type : types) loaded.put(type, entry.getValue());
       if (!types.isEmpty()) continue;
-      if (!onClassPath(entry.getKey())) throw new Failure("unsupported", entry.getKey() + " is a new class." + RESTART);
+      if (!onClassPath(entry.getKey()))
+        throw new Failure("unsupported", entry.getKey() + " is a new class." + RESTART);
       unloaded.put(entry.getKey(), entry.getValue());
     }
     redefine(loaded);
@@ -88,7 +96,8 @@ final class Reloader {
 
   private boolean onClassPath(String className) throws IOException {
     List<URL> entries = new ArrayList<>();
-    for (String entry : target.classPath().split(File.pathSeparator)) entries.add(Path.of(entry).toUri().toURL());
+    for (String entry : target.classPath().split(File.pathSeparator))
+      entries.add(Path.of(entry).toUri().toURL());
     try (URLClassLoader finder = new URLClassLoader(entries.toArray(new URL[0]), null)) {
       return finder.findResource(className.replace('.', '/') + ".class") != null;
     }
@@ -105,7 +114,8 @@ final class Reloader {
     try {
       target.vm.redefineClasses(classes);
     } catch (UnsupportedOperationException | LinkageError refused) {
-      throw new Failure("unsupported", "The JVM refused the change (" + refused.getMessage() + ")." + RESTART);
+      throw new Failure(
+          "unsupported", "The JVM refused the change (" + refused.getMessage() + ")." + RESTART);
     }
   }
 }

@@ -31,13 +31,16 @@ final class Session {
 
   void submit(Json request) {
     String command = request.string("command");
-    Runnable answer = () -> target.wire.answer(request, () -> handle(command, request.object("arguments")));
+    Runnable answer =
+        () -> target.wire.answer(request, () -> handle(command, request.object("arguments")));
     // Letting go must not wait for an evaluation.
     if (command.equals("detach")) answer.run();
     else turns.execute(answer);
   }
 
-  /** The worker is gone. A paused program of ours must not run on unwatched; an attached one must. */
+  /**
+   * The worker is gone. A paused program of ours must not run on unwatched; an attached one must.
+   */
   void abandon() {
     detach(launched && execution.isPaused());
   }
@@ -45,7 +48,8 @@ final class Session {
   private Object handle(String command, Json args) throws Exception {
     switch (command) {
       case "setSites":
-        return sites.replace(args.string("group"), args.list("sites", Json.class), frameIfAny(args));
+        return sites.replace(
+            args.string("group"), args.list("sites", Json.class), frameIfAny(args));
       case "setExceptions":
         exceptions.setMode(args.string("mode"));
         return null;
@@ -65,7 +69,8 @@ final class Session {
       case "threads":
         return threads.list();
       case "stack":
-        return threads.stack(args.integer("thread", 0), args.integer("start", 0), args.integer("count", 0));
+        return threads.stack(
+            args.integer("thread", 0), args.integer("start", 0), args.integer("count", 0));
       case "sample":
         return threads.sample();
       case "pending":
@@ -108,7 +113,10 @@ final class Session {
     }
   }
 
-  /** Runs apart from the turns, because code that an evaluation calls raises events too, and waits for us. */
+  /**
+   * Runs apart from the turns, because code that an evaluation calls raises events too, and waits
+   * for us.
+   */
   private void pump() {
     boolean exited = false;
     try {
@@ -117,11 +125,13 @@ final class Session {
         Event first = events.eventIterator().nextEvent();
         exited = first instanceof VMDeathEvent;
         if (exited || first instanceof VMDisconnectEvent) break;
-        if (first instanceof LocatableEvent && !target.invoker.isBusy(((LocatableEvent) first).thread())) {
+        if (first instanceof LocatableEvent
+            && !target.invoker.isBusy(((LocatableEvent) first).thread())) {
           turns.execute(() -> execution.handle(events));
           continue;
         }
-        if (first instanceof ClassPrepareEvent) prepared(((ClassPrepareEvent) first).referenceType());
+        if (first instanceof ClassPrepareEvent)
+          prepared(((ClassPrepareEvent) first).referenceType());
         events.resume();
       }
     } catch (VMDisconnectedException | InterruptedException over) {
@@ -133,7 +143,8 @@ final class Session {
           probes.flush();
           target.send("closed", ending);
         });
-    // An exiting JVM waits a third of a second for its agent's thread, unless the connection is closed.
+    // An exiting JVM waits a third of a second for its agent's thread, unless the connection is
+    // closed.
     detach(false);
   }
 
@@ -144,7 +155,8 @@ final class Session {
     } catch (VMDisconnectedException gone) {
       throw gone;
     } catch (RuntimeException error) {
-      target.note("Breakpoints in " + type.name() + " may not be set. " + Failure.from(error).getMessage());
+      target.note(
+          "Breakpoints in " + type.name() + " may not be set. " + Failure.from(error).getMessage());
     }
   }
 }

@@ -19,7 +19,9 @@ final class Signatures {
   static String of(String typeName) {
     if (typeName.endsWith("[]")) return "[" + of(typeName.substring(0, typeName.length() - 2));
     int primitive = PRIMITIVES.indexOf(typeName);
-    return primitive < 0 ? "L" + typeName.replace('.', '/') + ";" : CODES.substring(primitive, primitive + 1);
+    return primitive < 0
+        ? "L" + typeName.replace('.', '/') + ";"
+        : CODES.substring(primitive, primitive + 1);
   }
 
   /** With type arguments. A type variable becomes Object. */

@@ -4,7 +4,9 @@ import com.sun.jdi.*;
 import com.sun.jdi.request.*;
 import java.util.*;
 
-/** One place where the program is watched. It binds in each class that has the place, as they load. */
+/**
+ * One place where the program is watched. It binds in each class that has the place, as they load.
+ */
 abstract class Site {
   static final String ADD_G = "Compile it with javac -g.";
 
@@ -57,7 +59,8 @@ abstract class Site {
 
   /** Says why it is not set, unless it is set in another class. */
   List<EventRequest> refuse(String why, boolean pending) {
-    if (bound.isEmpty()) binding = Json.of("verified", false).with("pending", pending).with("message", why);
+    if (bound.isEmpty())
+      binding = Json.of("verified", false).with("pending", pending).with("message", why);
     return List.of();
   }
 
@@ -71,11 +74,15 @@ abstract class Site {
 
   List<BreakpointRequest> breakAt(List<Location> locations) {
     List<BreakpointRequest> requests = new ArrayList<>();
-    for (Location location : locations) requests.add(target.requests.createBreakpointRequest(location));
+    for (Location location : locations)
+      requests.add(target.requests.createBreakpointRequest(location));
     return requests;
   }
 
-  /** For the loads of classes with this simple or qualified name; with null, of all but known libraries. */
+  /**
+   * For the loads of classes with this simple or qualified name; with null, of all but known
+   * libraries.
+   */
   List<ClassPrepareRequest> loadsOf(String className) {
     ClassPrepareRequest request = target.requests.createClassPrepareRequest();
     if (className == null) Libraries.patterns().forEach(request::addClassExclusionFilter);

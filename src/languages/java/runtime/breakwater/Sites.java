@@ -10,6 +10,7 @@ final class Sites {
 
   private final Target target;
   private final Probes probes;
+
   /** By group (a file, or a kind of site), then by key. */
   private final Map<String, Map<String, Site>> groups = new HashMap<>();
 
@@ -18,14 +19,18 @@ final class Sites {
     this.probes = probes;
   }
 
-  /** Sites that stay are left alone: a running program must not slip through while they are set again. */
+  /**
+   * Sites that stay are left alone: a running program must not slip through while they are set
+   * again.
+   */
   List<Json> replace(String group, List<Json> specs, Frame frame) {
     Map<String, Site> old = new HashMap<>(groups.getOrDefault(group, Map.of()));
     Map<String, Site> next = new LinkedHashMap<>();
     List<Site> fresh = new ArrayList<>();
     for (Json spec : specs) {
       String key = spec.string("key");
-      boolean retry = frame != null && old.containsKey(key) && !old.get(key).binding.flag("verified");
+      boolean retry =
+          frame != null && old.containsKey(key) && !old.get(key).binding.flag("verified");
       Site site = retry ? null : old.remove(key);
       // Outside the lock: finding a field may run code, and so load classes.
       if (site == null) fresh.add(site = create(spec, frame));

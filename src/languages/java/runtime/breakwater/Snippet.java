@@ -30,7 +30,8 @@ final class Snippet {
   }
 
   ExpressionTree expression() {
-    if (parts.size() == 1 && parts.get(0) instanceof ExpressionTree) return (ExpressionTree) parts.get(0);
+    if (parts.size() == 1 && parts.get(0) instanceof ExpressionTree)
+      return (ExpressionTree) parts.get(0);
     throw new Failure("this is not an expression");
   }
 
@@ -41,7 +42,8 @@ final class Snippet {
     }
     Javac.Parsed block = Javac.parse("class S { {" + text + "\n; } }");
     for (Diagnostic<?> error : block.errors) {
-      // A bare expression among statements is welcome here. The parser keeps it, as an erroneous tree.
+      // A bare expression among statements is welcome here. The parser keeps it, as an erroneous
+      // tree.
       if (error.getCode().equals("compiler.err.not.stmt")) continue;
       Diagnostic<?> telling = text.contains(";") ? error : expression.errors.get(0);
       throw new Failure("syntax error: " + telling.getMessage(Locale.ROOT));

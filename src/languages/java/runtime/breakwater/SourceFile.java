@@ -11,14 +11,18 @@ import java.util.regex.*;
 final class SourceFile {
   private static final Pattern PACKAGE =
       Pattern.compile("\\A(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+package\\s+([^\\s;]+)");
-  private static final Pattern IMPORT = Pattern.compile("\\bimport\\s+(static\\s+)?([\\w$.*]+)\\s*;");
+  private static final Pattern IMPORT =
+      Pattern.compile("\\bimport\\s+(static\\s+)?([\\w$.*]+)\\s*;");
 
   final Path path;
   final String text;
+
   /** With its final dot, or empty. */
   final String packagePrefix;
+
   /** As its classes name it: `a/b/Name.java`. */
   final String sourcePath;
+
   private Outline outline;
 
   SourceFile(Path path) {

@@ -5,7 +5,10 @@ import java.io.IOException;
 import java.nio.file.*;
 import java.util.*;
 
-/** Does the compiling for `java FILE.java`, whose own launcher leaves out the names of local variables. */
+/**
+ * Does the compiling for `java FILE.java`, whose own launcher leaves out the names of local
+ * variables.
+ */
 final class SourceProgram {
   /** From this release on, such a program may use the other files of its source tree. */
   private static final int MULTI_FILE = 22;
@@ -17,7 +20,8 @@ final class SourceProgram {
     SourceFile file = new SourceFile(path);
     String text = file.text.startsWith("#!") ? "//" + file.text : file.text;
     List<String> all = new ArrayList<>(options);
-    all.addAll(List.of("-sourcepath", Runtime.version().feature() >= MULTI_FILE ? rootOf(file) : ""));
+    all.addAll(
+        List.of("-sourcepath", Runtime.version().feature() >= MULTI_FILE ? rootOf(file) : ""));
     Javac.Compiled compiled = Javac.compile(List.of(Javac.source(path, text)), all);
     if (!compiled.errors.isEmpty()) throw new Failure("build", compiled.report());
     for (Map.Entry<String, byte[]> entry : compiled.classes.entrySet()) {
@@ -40,8 +44,9 @@ final class SourceProgram {
       if (!(declared instanceof ClassTree)) continue;
       String first = file.packagePrefix + ((ClassTree) declared).getSimpleName();
       boolean hasMain =
-          ((ClassTree) declared).getMembers().stream()
-              .anyMatch(member -> member instanceof MethodTree && isMain((MethodTree) member));
+          ((ClassTree) declared)
+              .getMembers().stream()
+                  .anyMatch(member -> member instanceof MethodTree && isMain((MethodTree) member));
       if (classes.contains(first) && (hasMain || !classes.contains(file.className()))) return first;
       break;
     }

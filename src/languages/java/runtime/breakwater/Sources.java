@@ -8,8 +8,10 @@ import java.util.*;
 final class Sources {
   /** The root may be a home folder, or worse. */
   private static final int MAX_ENTRIES = 200_000;
+
   private static final Set<String> SKIPPED = Set.of("node_modules", "proc", "sys");
-  private static final List<String> USUAL_ROOTS = List.of("", "src", "src/main/java", "src/test/java");
+  private static final List<String> USUAL_ROOTS =
+      List.of("", "src", "src/main/java", "src/test/java");
 
   private final List<Path> roots = new ArrayList<>();
   private final Map<String, Path> pinned = new HashMap<>();
@@ -71,7 +73,8 @@ final class Sources {
         for (Path entry : listing) {
           entries++;
           String name = entry.getFileName().toString();
-          if (name.endsWith(".java")) byName.computeIfAbsent(name, key -> new ArrayList<>()).add(entry);
+          if (name.endsWith(".java"))
+            byName.computeIfAbsent(name, key -> new ArrayList<>()).add(entry);
           else if (mayHoldSources(entry, name) && seen.add(entry)) folders.add(entry);
         }
       } catch (IOException | DirectoryIteratorException unreadable) {
@@ -84,6 +87,7 @@ final class Sources {
   private static boolean mayHoldSources(Path entry, String name) {
     if (name.startsWith(".") || name.endsWith(".class")) return false;
     boolean system = entry.getNameCount() == 1 || name.equals("node_modules");
-    return !(system && SKIPPED.contains(name)) && Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS);
+    return !(system && SKIPPED.contains(name))
+        && Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS);
   }
 }

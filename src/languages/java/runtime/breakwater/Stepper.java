@@ -9,13 +9,17 @@ import java.util.*;
 final class Stepper implements Verdict.Listener {
   /** What the call that the last `step_out` left has returned. */
   String returned;
+
   private final Target target;
   private final CallWatch calls;
+
   /** Grows by each library that a step runs into. */
   private final Set<String> skipped = new LinkedHashSet<>(Libraries.patterns());
+
   private StepRequest request;
   private CallWatch.Call leaving;
   private boolean into;
+
   /** False in a program none of whose sources are known, where any line will do. */
   private boolean seeksUsers;
 

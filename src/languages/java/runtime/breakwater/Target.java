@@ -70,7 +70,8 @@ final class Target {
   String classPath() {
     PathSearchingVirtualMachine paths = (PathSearchingVirtualMachine) vm;
     StringJoiner joined = new StringJoiner(java.io.File.pathSeparator);
-    for (String entry : paths.classPath()) joined.add(Path.of(paths.baseDirectory()).resolve(entry).toString());
+    for (String entry : paths.classPath())
+      joined.add(Path.of(paths.baseDirectory()).resolve(entry).toString());
     return joined.length() == 0 ? paths.baseDirectory() : joined.toString();
   }
 }

@@ -3,10 +3,14 @@ package breakwater;
 import com.sun.jdi.*;
 import java.util.List;
 
-/** The characters of a String or StringBuilder, read in slices so that a huge one costs no more than a page. */
+/**
+ * The characters of a String or StringBuilder, read in slices so that a huge one costs no more than
+ * a page.
+ */
 final class Text {
   final int length;
   private final ArrayReference storage;
+
   /** Two bytes a character, in the little-endian order of all common platforms. */
   private final boolean wide;
 
@@ -22,7 +26,8 @@ final class Text {
 
   /** Null for any other value. */
   static Text of(Value value) {
-    boolean text = value instanceof StringReference || Types.isA(value, "java.lang.AbstractStringBuilder");
+    boolean text =
+        value instanceof StringReference || Types.isA(value, "java.lang.AbstractStringBuilder");
     return text ? new Text(value) : null;
   }
 
@@ -39,7 +44,9 @@ final class Text {
   }
 
   private static int unit(Value value) {
-    return value instanceof CharValue ? ((CharValue) value).value() : ((ByteValue) value).value() & 0xff;
+    return value instanceof CharValue
+        ? ((CharValue) value).value()
+        : ((ByteValue) value).value() & 0xff;
   }
 
   /** As a Java literal. */

@@ -7,11 +7,14 @@ import java.util.*;
 /** The program's threads, their stacks, and the locks that they wait for. */
 final class Threads {
   private static final int SAMPLED_FRAMES = 60;
-  private static final Set<String> JVM_GROUPS = Set.of("system", "InnocuousThreadGroup", "CarrierThreads");
+  private static final Set<String> JVM_GROUPS =
+      Set.of("system", "InnocuousThreadGroup", "CarrierThreads");
 
   private final Target target;
+
   /** By id, from 1. It also keeps virtual threads, which the JVM does not list. */
   private final Map<Integer, ThreadReference> byId = new HashMap<>();
+
   private final Map<ThreadReference, Integer> ids = new HashMap<>();
 
   Threads(Target target) {
@@ -30,7 +33,8 @@ final class Threads {
   }
 
   /** The index of the innermost frame with a source in the project, or -1. */
-  static int firstUserFrame(Target target, ThreadReference thread) throws IncompatibleThreadStateException {
+  static int firstUserFrame(Target target, ThreadReference thread)
+      throws IncompatibleThreadStateException {
     if (thread.frameCount() > 0 && target.isUsers(thread.frame(0).location())) return 0;
     List<StackFrame> frames = thread.frames();
     for (int i = 0; i < frames.size(); i++) {
@@ -45,7 +49,10 @@ final class Threads {
 
   List<Json> sample() throws IncompatibleThreadStateException {
     return describeAll(
-        thread -> stack(idOf(thread), 0, SAMPLED_FRAMES).with("id", idOf(thread)).with("name", nameOf(thread)));
+        thread ->
+            stack(idOf(thread), 0, SAMPLED_FRAMES)
+                .with("id", idOf(thread))
+                .with("name", nameOf(thread)));
   }
 
   List<String> lockWaits() throws IncompatibleThreadStateException {
@@ -60,7 +67,8 @@ final class Threads {
           int running = thread.status() == ThreadReference.THREAD_STATUS_RUNNING ? 1 : 0;
           return scores.put(thread, (firstUserFrame(target, thread) < 0 ? 0 : 2) + running);
         });
-    if (scores.isEmpty()) throw new Failure("state", "The JVM has no thread to pause yet. Try again.");
+    if (scores.isEmpty())
+      throw new Failure("state", "The JVM has no thread to pause yet. Try again.");
     return Collections.max(scores.keySet(), Comparator.comparing(scores::get));
   }
 
@@ -70,7 +78,8 @@ final class Threads {
     List<Json> frames = new ArrayList<>();
     if (start < depth) {
       for (StackFrame frame : thread.frames(start, Math.min(count, depth - start))) {
-        boolean blocked = start + frames.size() == 0 && thread.status() == ThreadReference.THREAD_STATUS_MONITOR;
+        boolean blocked =
+            start + frames.size() == 0 && thread.status() == ThreadReference.THREAD_STATUS_MONITOR;
         Location at = blocked ? Bytecode.monitorEnterBefore(frame.location()) : frame.location();
         frames.add(describe(at).with("id", start + frames.size()).with("thread", id));
       }
@@ -134,10 +143,13 @@ final class Threads {
 
   private boolean isProgramThread(ThreadReference thread) {
     try {
-      if (thread.status() == ThreadReference.THREAD_STATUS_ZOMBIE || thread.frameCount() == 0) return false;
+      if (thread.status() == ThreadReference.THREAD_STATUS_ZOMBIE || thread.frameCount() == 0)
+        return false;
       ThreadGroupReference group = thread.threadGroup();
       return ids.containsKey(thread) || group == null || !JVM_GROUPS.contains(group.name());
-    } catch (ObjectCollectedException | IncompatibleThreadStateException | IllegalThreadStateException ended) {
+    } catch (ObjectCollectedException
+        | IncompatibleThreadStateException
+        | IllegalThreadStateException ended) {
       return false;
     }
   }

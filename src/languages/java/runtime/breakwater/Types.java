@@ -7,9 +7,22 @@ import java.util.*;
 final class Types {
   static final Map<String, String> BOXES =
       Map.of(
-          "boolean", "java.lang.Boolean", "byte", "java.lang.Byte", "short", "java.lang.Short",
-          "char", "java.lang.Character", "int", "java.lang.Integer", "long", "java.lang.Long",
-          "float", "java.lang.Float", "double", "java.lang.Double");
+          "boolean",
+          "java.lang.Boolean",
+          "byte",
+          "java.lang.Byte",
+          "short",
+          "java.lang.Short",
+          "char",
+          "java.lang.Character",
+          "int",
+          "java.lang.Integer",
+          "long",
+          "java.lang.Long",
+          "float",
+          "java.lang.Float",
+          "double",
+          "java.lang.Double");
   static final String OBJECT = "java.lang.Object";
   static final String STRING = "java.lang.String";
 
@@ -25,7 +38,9 @@ final class Types {
     int lambda = name.indexOf("$$Lambda");
     if (lambda >= 0) return name.substring(0, lambda) + "$$Lambda";
     int last = name.lastIndexOf('$') + 1;
-    return last < name.length() && Character.isLetter(name.charAt(last)) ? name.substring(last) : name;
+    return last < name.length() && Character.isLetter(name.charAt(last))
+        ? name.substring(last)
+        : name;
   }
 
   /** With its final dot, or empty. */
@@ -97,13 +112,16 @@ final class Types {
     return value == null ? "null" : simpleName(value.type().name());
   }
 
-  /** The value's class, or for one that the JDK hides, the nearest type that source code can name. */
+  /**
+   * The value's class, or for one that the JDK hides, the nearest type that source code can name.
+   */
   static String nameableTypeOf(Value value) {
     if (value == null) return OBJECT;
     if (!(value.type() instanceof ClassType)) return value.type().name();
     ClassType type = (ClassType) value.type();
     for (String name : ancestry(type)) {
-      if (!Libraries.isJdk(name) || name.startsWith("java.") && loaded(type, name).isPublic()) return name;
+      if (!Libraries.isJdk(name) || name.startsWith("java.") && loaded(type, name).isPublic())
+        return name;
     }
     return OBJECT;
   }

@@ -5,6 +5,7 @@ import com.sun.jdi.*;
 /** Whatever an expression can assign to. */
 abstract class Variable {
   final String typeName;
+
   /** The generic signature where there is one, else the plain one. */
   final String signature;
 
@@ -55,7 +56,8 @@ abstract class Variable {
 
     @Override
     void set(Value value) throws InvalidTypeException, ClassNotLoadedException {
-      if (field.isFinal()) throw new Failure("cannot assign a value to final variable " + field.name());
+      if (field.isFinal())
+        throw new Failure("cannot assign a value to final variable " + field.name());
       if (field.isStatic()) ((ClassType) field.declaringType()).setValue(field, value);
       else owner.setValue(field, value);
     }
@@ -66,12 +68,18 @@ abstract class Variable {
     private final int index;
 
     Element(ArrayReference array, int index) {
-      super(((ArrayType) array.type()).componentTypeName(), null, array.type().signature().substring(1));
+      super(
+          ((ArrayType) array.type()).componentTypeName(),
+          null,
+          array.type().signature().substring(1));
       this.array = array;
       this.index = index;
       if (index < 0 || index >= array.length()) {
         throw new Failure(
-            "ArrayIndexOutOfBoundsException: Index " + index + " out of bounds for length " + array.length());
+            "ArrayIndexOutOfBoundsException: Index "
+                + index
+                + " out of bounds for length "
+                + array.length());
       }
     }
 

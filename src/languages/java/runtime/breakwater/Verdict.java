@@ -10,7 +10,8 @@ final class Verdict {
     void on(LocatableEvent event, Verdict verdict) throws Exception;
   }
 
-  private static final List<String> RANK = List.of("pause", "step", "entry", "breakpoint", "data", "exception");
+  private static final List<String> RANK =
+      List.of("pause", "step", "entry", "breakpoint", "data", "exception");
 
   final List<String> sites = new ArrayList<>();
   final List<Integer> probes = new ArrayList<>();

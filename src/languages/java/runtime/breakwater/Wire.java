@@ -29,7 +29,9 @@ final class Wire {
     return body.length < length ? null : JsonReader.read(new String(body, UTF_8));
   }
 
-  /** The body holds the work's `result`, or its `error` with a kind, which DAP's own refusals lack. */
+  /**
+   * The body holds the work's `result`, or its `error` with a kind, which DAP's own refusals lack.
+   */
   void answer(Json request, Callable<Object> work) {
     Json body;
     try {

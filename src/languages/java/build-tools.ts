@@ -12,7 +12,7 @@ export interface Prepared {
   env: Environment;
 }
 
-/** Any command at all, at the price of a line that each JVM prints about the variable. */
+/** For a command of which nothing is known. A build tool's own JVM connects too. */
 export function everyJvm({ argv, env }: Invocation, agent: string): Prepared {
   const JAVA_TOOL_OPTIONS = `${env.JAVA_TOOL_OPTIONS ?? ''} ${agent}`.trim();
   return { args: argv.slice(1), env: { ...env, JAVA_TOOL_OPTIONS } };

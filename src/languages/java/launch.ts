@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
+import { EOL } from 'node:os';
 import path from 'node:path';
 import { badInput } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
@@ -35,6 +36,9 @@ export async function launch(given: LaunchPlan, host: Host): Promise<void> {
     prepared = { args: [agent, ...jvm.flat(), ...program], env: plan.env };
   } else if (tool === 'gradle') prepared = gradle(plan, agent, host.scratch);
   else prepared = (tool === 'maven' ? maven : everyJvm)(plan, agent);
+  const { JAVA_TOOL_OPTIONS } = prepared.env;
+  if (JAVA_TOOL_OPTIONS?.includes(agent))
+    host.hideOutput(`Picked up JAVA_TOOL_OPTIONS: ${JAVA_TOOL_OPTIONS}${EOL}`);
   await host.spawnProgram({ file, cwd: plan.cwd, ...prepared });
 }
 

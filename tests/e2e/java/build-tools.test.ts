@@ -68,6 +68,9 @@ test('mvn test stops at each failure in one call, and not at what a test expects
       reason: 'exception',
       function: 'VintageTest.b_totals',
     });
+    expect(
+      Object.values(await evaluateAll(server, ['Stream.of(new Cart()).map(Cart::total).toList()'])),
+    ).toEqual(['List(1) [0]']);
     await server.call('close');
   }
 });

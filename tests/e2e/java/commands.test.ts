@@ -44,7 +44,9 @@ test('java -jar and a start script: sources are found, and no debug port stays o
     breakpoints: [marked(cwd, SOURCE, 'return')],
   });
   expect(localsOf(first)).toEqual({ n: '1', result: '2' });
-  expect(localsOf(await server.call('control'))).toEqual({ n: '3', result: '6' });
+  const second = await server.call('control');
+  expect(localsOf(second)).toEqual({ n: '3', result: '6' });
+  expect([first.data.output ?? '', second.data.output]).toEqual(['', '2\n']);
 });
 
 test('classes compiled without -g are named, with the remedy', async () => {
@@ -112,7 +114,10 @@ test('attaches by port and by pid, and close leaves the JVM running', async () =
   const silent = createServer((socket) => socket.on('error', () => undefined)).listen(0, '127.0.0.1');
   onTestFinished(() => void silent.close());
   await once(silent, 'listening');
-  const wrong = await server.attempt('attach', { port: (silent.address() as AddressInfo).port, language: 'java' });
+  const wrong = await server.attempt('attach', {
+    port: (silent.address() as AddressInfo).port,
+    language: 'java',
+  });
   expect(wrong.text).toMatch(/No JVM takes a debugger.*no answer/);
 
   const plain = spawn('java', ['-cp', 'classes', 'Flow', 'count'], { cwd, stdio: 'ignore' });

@@ -58,7 +58,9 @@ test('an exception that only finally blocks meet stops once, where it is thrown,
 test('traces calls with their results and exceptions; a handled one stops only when asked', async () => {
   const { server, launch, at } = await flow();
   const traced = ['fib', 'Flow#parse'].map((name) => ({ function: name, trace: true }));
-  const { data, text } = await launch('calls', { breakpoints: [...traced, { function: 'Flow.fob' }] });
+  const { data, text } = await launch('calls', {
+    breakpoints: [...traced, { function: 'Flow.fob' }, { function: 'fib', condition: 'n = 0' }],
+  });
   expect(data).toMatchObject({ state: 'exited', output: 'handled\n' });
   expect(
     data.records?.[0]?.rows.map(({ values, depth, returned }) => [values.n, depth, returned].join()),
@@ -67,6 +69,7 @@ test('traces calls with their results and exceptions; a handled one stops only w
     { threw: expect.stringContaining('NumberFormatException') },
   ]);
   expect(text).toMatch(/no code for fob.*fib/);
+  expect(text).toContain('To compare, use ==');
 
   const handled = await launch('calls', { exceptions: 'all' });
   expect(handled.data.stop).toMatchObject({ reason: 'exception', ...at('parse') });
@@ -76,7 +79,11 @@ test('traces calls with their results and exceptions; a handled one stops only w
 test("threads that reach a breakpoint together each stop there, none lost to another's step", async () => {
   const { server, launch, at } = await flow();
   const stops = [(await launch('race', { breakpoints: [at('first')] })).data.stop];
-  for (let reply = await server.call('control', { action: 'next' }); reply.data.stop; reply = await server.call('control')) {
+  for (
+    let reply = await server.call('control', { action: 'next' });
+    reply.data.stop;
+    reply = await server.call('control')
+  ) {
     stops.push(reply.data.stop);
   }
   const hits = stops.filter((stop) => stop?.reason === 'breakpoint');

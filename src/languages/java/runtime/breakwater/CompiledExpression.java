@@ -157,7 +157,7 @@ final class CompiledExpression {
     try {
       return Javac.compile(
           List.of(Javac.source(Path.of(simpleName + ".java"), source)),
-          Javac.optionsFor(frame.target, frame.type()));
+          Javac.optionsFor(frame.type()));
     } catch (IOException error) {
       throw new UncheckedIOException(error);
     }

@@ -15,6 +15,7 @@ final class Expressions {
   private final Calls calls;
   private final Names names;
   private final Operations operations;
+  final Creation creation;
 
   Expressions(Frame frame, Snippet snippet) {
     this.frame = frame;
@@ -23,6 +24,7 @@ final class Expressions {
     this.calls = new Calls(frame);
     this.names = new Names(frame, calls);
     this.operations = new Operations(frame, this);
+    this.creation = new Creation(frame, names, this);
   }
 
   static boolean truth(Value value) {
@@ -58,13 +60,13 @@ final class Expressions {
       case INSTANCE_OF:
         return instanceOf((InstanceOfTree) tree);
       case NEW_ARRAY:
-        return initialValue(tree, null);
+        return creation.initialValue(tree, null);
       default:
         if (CompiledExpression.isNeededFor(tree))
           return new CompiledExpression(frame, names, snippet, tree).run();
         if (tree instanceof TypeCastTree) return cast((TypeCastTree) tree);
         return tree instanceof NewClassTree
-            ? construct((NewClassTree) tree)
+            ? creation.construct((NewClassTree) tree)
             : call((MethodInvocationTree) tree);
     }
   }
@@ -146,52 +148,6 @@ final class Expressions {
     return calls.call(owner, name, values(tree.getArguments()));
   }
 
-  private Value construct(NewClassTree tree) {
-    ReferenceType type = type(tree.getIdentifier());
-    if (type.isAbstract())
-      throw new Failure(tree.getIdentifier() + " is abstract; cannot be instantiated");
-    List<Value> args = values(tree.getArguments());
-    for (Field field : type.fields()) {
-      if (!field.name().startsWith("this$")) continue;
-      Optional<ObjectReference> outer =
-          names.selves().stream().filter(self -> Types.isA(self, field.typeName())).findFirst();
-      args.add(
-          0,
-          tree.getEnclosingExpression() == null
-              ? outer.orElse(null)
-              : value(tree.getEnclosingExpression()));
-    }
-    return calls.call(type, "<init>", args);
-  }
-
-  /** Like `value`, but a bare `{1, 2}` takes the declared type. Void for no initialiser. */
-  Value initialValue(ExpressionTree tree, Tree declared) {
-    if (tree == null) return vm.mirrorOfVoid();
-    if (!(tree instanceof NewArrayTree)) return value(tree);
-    NewArrayTree array = (NewArrayTree) tree;
-    Tree element = array.getType();
-    if (element == null && !(declared instanceof ArrayTypeTree))
-      throw new Failure("write new TYPE[] {...}");
-    if (element == null) element = ((ArrayTypeTree) declared).getType();
-    if (array.getInitializers() == null) {
-      List<Integer> lengths = new ArrayList<>();
-      for (ExpressionTree length : array.getDimensions()) lengths.add(integer(length));
-      return emptyArray(typeName(element), lengths);
-    }
-    List<Value> items = new ArrayList<>();
-    for (ExpressionTree item : array.getInitializers()) items.add(initialValue(item, element));
-    return calls.arrayOf(typeName(element) + "[]", items);
-  }
-
-  private Value emptyArray(String element, List<Integer> lengths) {
-    ArrayReference array = calls.newArray(element + "[]".repeat(lengths.size()), lengths.get(0));
-    for (int i = 0; lengths.size() > 1 && i < array.length(); i++) {
-      calls.assign(
-          new Variable.Element(array, i), emptyArray(element, lengths.subList(1, lengths.size())));
-    }
-    return array;
-  }
-
   private Value cast(TypeCastTree tree) {
     Value value = value(tree.getExpression());
     String type = typeName(tree.getType());
@@ -218,7 +174,7 @@ final class Expressions {
     return tree instanceof PrimitiveTypeTree ? tree.toString() : type(tree).name();
   }
 
-  private ReferenceType type(Tree tree) {
+  ReferenceType type(Tree tree) {
     if (tree instanceof ParameterizedTypeTree)
       return type(((ParameterizedTypeTree) tree).getType());
     ReferenceType type = names.type(tree.toString());
@@ -227,11 +183,11 @@ final class Expressions {
     return type;
   }
 
-  private int integer(ExpressionTree tree) {
+  int integer(ExpressionTree tree) {
     return ((IntegerValue) calls.convert(value(tree), "int")).value();
   }
 
-  private List<Value> values(List<? extends ExpressionTree> trees) {
+  List<Value> values(List<? extends ExpressionTree> trees) {
     List<Value> values = new ArrayList<>();
     for (ExpressionTree tree : trees) values.add(value(tree));
     return values;

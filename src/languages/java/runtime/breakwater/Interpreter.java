@@ -23,6 +23,10 @@ final class Interpreter {
   }
 
   boolean test(String text) {
+    // The types are known only once it has run, and by then it would have changed the program.
+    if (Snippet.of(text).parts.stream().anyMatch(part -> part instanceof AssignmentTree)) {
+      throw new Failure("a condition cannot be an assignment. To compare, use ==");
+    }
     return Expressions.truth(run(text));
   }
 
@@ -41,7 +45,8 @@ final class Interpreter {
       case VARIABLE:
         VariableTree variable = (VariableTree) tree;
         return declare(
-            variable, expressions.initialValue(variable.getInitializer(), variable.getType()));
+            variable,
+            expressions.creation.initialValue(variable.getInitializer(), variable.getType()));
       case BLOCK:
         return sequence(((BlockTree) tree).getStatements());
       case IF:

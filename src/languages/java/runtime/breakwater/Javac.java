@@ -100,13 +100,14 @@ final class Javac {
    * Options for code that is to join a running JVM beside `neighbour`, in the same class file
    * version.
    */
-  static List<String> optionsFor(Target target, com.sun.jdi.ReferenceType neighbour) {
+  static List<String> optionsFor(com.sun.jdi.ReferenceType neighbour) {
     int release = Math.min(Math.max(neighbour.majorVersion() - 44, 8), Runtime.version().feature());
     String version = String.valueOf(release);
     List<String> options = new ArrayList<>(List.of("-source", version, "-target", version));
     if (neighbour.minorVersion() == 0xFFFF) options.add("--enable-preview");
     // With no source path, javac would take sources that lie beside their classes for newer.
-    options.addAll(List.of("-cp", target.classPath(), "-sourcepath", "", "-implicit:none"));
+    options.addAll(
+        List.of("-cp", new ClassPath(neighbour).toString(), "-sourcepath", "", "-implicit:none"));
     return options;
   }
 

@@ -2,9 +2,7 @@ package breakwater;
 
 import com.sun.jdi.*;
 import com.sun.jdi.request.ClassPrepareRequest;
-import java.io.File;
 import java.io.IOException;
-import java.net.*;
 import java.nio.file.*;
 import java.util.*;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,13 +32,15 @@ final class Reloader {
 
   /** Returns the names of the classes in the changed files. */
   List<String> reload() throws IOException {
-    List<SourceFile> edited = editedFiles();
+    ReferenceType neighbour = anyUserClass();
+    ClassPath classPath = new ClassPath(neighbour);
+    List<SourceFile> edited = editedFiles(classPath);
     if (edited.stream().allMatch(file -> file.text.equals(reloaded.get(file.path))))
       return List.of();
     // Those reloaded earlier are compiled too: the class path has only their old code.
     List<JavaFileObject> sources = new ArrayList<>();
     for (SourceFile file : edited) sources.add(Javac.source(file.path, file.text));
-    Javac.Compiled compiled = Javac.compile(sources, Javac.optionsFor(target, anyUserClass()));
+    Javac.Compiled compiled = Javac.compile(sources, Javac.optionsFor(neighbour));
     if (!compiled.errors.isEmpty())
       throw new Failure("build", "Nothing was reloaded.\n" + compiled.report());
 
@@ -50,7 +50,7 @@ final class Reloader {
       List<ReferenceType> types = target.vm.classesByName(entry.getKey());
       for (ReferenceType type : types) loaded.put(type, entry.getValue());
       if (!types.isEmpty()) continue;
-      if (!onClassPath(entry.getKey()))
+      if (!classPath.has(entry.getKey()))
         throw new Failure("unsupported", entry.getKey() + " is a new class." + RESTART);
       unloaded.put(entry.getKey(), entry.getValue());
     }
@@ -70,7 +70,7 @@ final class Reloader {
   }
 
   /** Those that were written since the JVM connected, and are part of this program. */
-  private List<SourceFile> editedFiles() throws IOException {
+  private List<SourceFile> editedFiles(ClassPath classPath) throws IOException {
     Set<Path> running = new HashSet<>();
     for (ReferenceType type : classes()) running.add(target.fileOf(type));
     List<SourceFile> edited = new ArrayList<>();
@@ -78,7 +78,7 @@ final class Reloader {
       if (path.toFile().lastModified() <= connectedAt) continue;
       SourceFile file = new SourceFile(path);
       boolean chosen = path.equals(target.sources.find(file.sourcePath));
-      if (running.contains(path) || chosen && onClassPath(file.className())) edited.add(file);
+      if (running.contains(path) || chosen && classPath.has(file.className())) edited.add(file);
     }
     return edited;
   }
@@ -92,15 +92,6 @@ final class Reloader {
   private ReferenceType anyUserClass() {
     List<ReferenceType> types = classes();
     return types.isEmpty() ? target.vm.classesByName(Types.OBJECT).get(0) : types.get(0);
-  }
-
-  private boolean onClassPath(String className) throws IOException {
-    List<URL> entries = new ArrayList<>();
-    for (String entry : target.classPath().split(File.pathSeparator))
-      entries.add(Path.of(entry).toUri().toURL());
-    try (URLClassLoader finder = new URLClassLoader(entries.toArray(new URL[0]), null)) {
-      return finder.findResource(className.replace('.', '/') + ".class") != null;
-    }
   }
 
   private void redefineOnLoad(String className, byte[] code) {

@@ -65,13 +65,4 @@ final class Target {
   boolean isUsers(Location location) {
     return fileOf(location.declaringType()) != null;
   }
-
-  /** Where the JVM finds its classes, for the compiler. */
-  String classPath() {
-    PathSearchingVirtualMachine paths = (PathSearchingVirtualMachine) vm;
-    StringJoiner joined = new StringJoiner(java.io.File.pathSeparator);
-    for (String entry : paths.classPath())
-      joined.add(Path.of(paths.baseDirectory()).resolve(entry).toString());
-    return joined.length() == 0 ? paths.baseDirectory() : joined.toString();
-  }
 }

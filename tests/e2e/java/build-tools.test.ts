@@ -1,6 +1,6 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import type { Closed } from '../../../src/protocol/results.js';
 import { ROOT, TOOLS } from '../../support/environment.js';
 import { expectAllToDie } from '../../support/processes.js';
@@ -10,21 +10,27 @@ import { evaluateAll, marked } from './support.js';
 const CART = 'src/main/java/shop/Cart.java';
 const CART_TEST = 'src/test/java/shop/CartTest.java';
 const QUICK = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
+/** A build takes ten or more seconds of CPU before any test runs, and a busy machine multiplies that. */
+const BUILD_MS = 230_000;
+vi.setConfig({ testTimeout: 2 * BUILD_MS });
 
 async function shop() {
   // The wrapper that Maven generates downloads Maven; this one only hands over, as that does in the end.
-  const cwd = project('java/junit', { mvnw: '#!/bin/sh\nexec mvn "$@"\n' });
+  const mvnw = '#!/bin/sh\nexec mvn "$@"\n';
+  const cwd = project('java/junit', { mvnw, 'gradle.properties': `org.gradle.jvmargs=${QUICK}\n` });
   cpSync(path.join(ROOT, 'scripts/setup/java'), cwd, { recursive: true });
   const env = {
     MAVEN_OPTS: `${QUICK} -Dmaven.repo.local=${path.join(TOOLS, 'java/maven-repository')}`,
     GRADLE_USER_HOME: path.join(TOOLS, 'java/gradle-home'),
+    GRADLE_OPTS: QUICK,
     SHOP: cwd,
   };
   const server = await startServer();
   return {
     cwd,
     server,
-    launch: (command: string, args = {}) => server.call('launch', { command, cwd, env, ...args }),
+    launch: (command: string, args = {}) =>
+      server.call('launch', { command, cwd, env, timeout_ms: BUILD_MS, ...args }),
   };
 }
 
@@ -59,11 +65,12 @@ test('mvn test stops at each failure in one call, and not at what a test expects
   });
   const end = await server.call('control');
   expect(end.data).toMatchObject({ state: 'exited', exit: { code: 1 } });
+});
 
-  for (const command of [
-    './mvnw -o test -Dtest=VintageTest',
-    'mvn -o test -Dtest=VintageTest -DforkCount=0',
-  ]) {
+test.each(['./mvnw -o test -Dtest=VintageTest', 'mvn -o test -Dtest=VintageTest -DforkCount=0'])(
+  '%s stops at a JUnit 4 failure',
+  async (command) => {
+    const { server, launch } = await shop();
     expect((await launch(command)).data.stop).toMatchObject({
       reason: 'exception',
       function: 'VintageTest.b_totals',
@@ -71,9 +78,8 @@ test('mvn test stops at each failure in one call, and not at what a test expects
     expect(
       Object.values(await evaluateAll(server, ['Stream.of(new Cart()).map(Cart::total).toList()'])),
     ).toEqual(['List(1) [0]']);
-    await server.call('close');
-  }
-});
+  },
+);
 
 test("Gradle's test task is debugged in its forked JVM, and leaves no daemon", async () => {
   const { cwd, server, launch } = await shop();

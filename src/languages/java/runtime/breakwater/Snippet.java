@@ -38,7 +38,9 @@ final class Snippet {
   private static Snippet parse(String text) {
     Javac.Parsed expression = Javac.parse("class S { Object value = (" + text + "\n); }");
     if (expression.errors.isEmpty()) {
-      return new Snippet(expression, List.of(((VariableTree) member(expression)).getInitializer()));
+      Tree value = ((VariableTree) member(expression)).getInitializer();
+      if (value instanceof ParenthesizedTree) value = ((ParenthesizedTree) value).getExpression();
+      return new Snippet(expression, List.of(value));
     }
     Javac.Parsed block = Javac.parse("class S { {" + text + "\n; } }");
     for (Diagnostic<?> error : block.errors) {

@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { wrongState } from '../../protocol/errors.js';
-import { ignore } from '../../support/async.js';
+import { deferred, ignore, type Deferred } from '../../support/async.js';
 import type { Cause, Failure } from './agent/contract.js';
 import type { Breakpoints } from './breakpoints.js';
 import { thrownValue, type Exceptions } from './exceptions.js';
 import { compileError, exceptionInfo, failureFrames } from './failure-view.js';
+import { Interrupter } from './interrupter.js';
 import { rawStack, type Paused, type ShownFrame, type Stacks } from './stacks.js';
-import { Step, type StepKind, type StepTools } from './stepper.js';
+import { Step, type PauseKind, type StepKind, type StepTools } from './stepper.js';
 import { StopView } from './stop-view.js';
 
 export interface Halt {
@@ -28,23 +29,28 @@ type State =
   /** Without `live`, the frames on show are gone, and there is nothing to step from. */
   | { is: 'stopped'; view: StopView; live?: Paused };
 
-/** V8 drops a request to pause that falls on a breakpoint whose condition is false. */
-const PAUSE_AGAIN_MS = 100;
+const EVENT_LOOP = /^(processTimers|processTicksAndRejections)$/;
 const IDLE: ShownFrame = { name: '(idle, waiting in the event loop)', library: true };
 
 /** Decides of each of V8's pauses whether it is a stop for the caller, and moves the thread on. */
 export class Pauses {
   #state: State = { is: 'running' };
-  #pauseWanted: NodeJS.Timeout | undefined;
+  #pauseWanted = false;
+  #sample: Deferred<ShownFrame[]> | undefined;
+  readonly #interrupter: Interrupter;
   #skipsInternals = false;
   readonly #causes: Cause[] = [];
 
   constructor(private readonly tools: Tools) {
-    void tools.cdp.closed.then(() => clearInterval(this.#pauseWanted));
+    this.#interrupter = new Interrupter(tools.cdp, tools.agent);
   }
 
   get stopped(): boolean {
     return this.#state.is === 'stopped';
+  }
+
+  get #step(): Step | undefined {
+    return this.#state.is === 'running' ? this.#state.step : undefined;
   }
 
   get view(): StopView {
@@ -53,18 +59,16 @@ export class Pauses {
   }
 
   pause(): void {
-    if (this.stopped || this.#pauseWanted) return;
-    const { agent, cdp } = this.tools;
-    let asking = false;
-    const ask = (): void => {
-      // A thread that is blocked outside JavaScript answers nothing, and its requests must not pile up.
-      if (asking) return;
-      asking = true;
-      agent.tell('wake()');
-      cdp.request('Debugger.pause').then(() => (asking = false), ignore);
-    };
-    this.#pauseWanted = setInterval(ask, PAUSE_AGAIN_MS).unref();
-    ask();
+    if (this.stopped) return;
+    this.#pauseWanted = true;
+    this.#interrupter.ask();
+  }
+
+  /** Where the thread is. If it runs, it goes on at once, and so does its step. */
+  sample(): Promise<ShownFrame[]> {
+    if (this.#state.is === 'stopped') return Promise.resolve(this.#state.view.frames);
+    this.#interrupter.ask();
+    return (this.#sample ??= deferred()).promise;
   }
 
   async resume(kind?: StepKind): Promise<void> {
@@ -84,13 +88,15 @@ export class Pauses {
   }
 
   async take(paused: Paused): Promise<void> {
-    const { agent, breakpoints, exceptions, spots, cdp } = this.tools;
+    const { agent, breakpoints, exceptions, spots } = this.tools;
     await breakpoints.settled();
     await spots.runWithheld(paused);
     const causes = this.#causes.splice(0);
     const has = (kind: Cause['kind']): boolean => causes.some((cause) => cause.kind === kind);
     const [top] = paused.callFrames;
     const thrown = paused.reason === 'exception' || paused.reason === 'promiseRejection';
+    const asked = this.#interrupter.settle();
+    this.#answerSample(() => this.#viewAtPause(paused, has('idle')));
     if (thrown) exceptions.capture(paused);
     if (has('traced return') && top?.returnValue) {
       agent
@@ -105,14 +111,26 @@ export class Pauses {
       return this.#stop({ reason: 'breakpoint', ...reached }, paused);
     }
     if (has('entry')) return this.#stop({ reason: 'entry' }, paused);
-    if (this.#pauseWanted) return this.#stopForPause(paused, has('idle'));
-    const step = this.#state.is === 'running' ? this.#state.step : undefined;
+    if (this.#pauseWanted)
+      return this.#enter({ reason: 'pause' }, this.#viewAtPause(paused, has('idle')), paused);
+    const step = this.#step;
     if (!thrown && (await this.#atDebuggerStatement(paused))) {
       return this.#stop({ reason: step ? 'step' : 'breakpoint', description: 'debugger statement' }, paused);
     }
-    if (!step) return cdp.post('Debugger.resume');
-    const interrupted = thrown || causes.length > 0;
-    if (await step.advance(paused.callFrames, interrupted)) await this.#stop({ reason: 'step' }, paused);
+    const aside = asked || causes.length > 0 || Boolean(paused.hitBreakpoints?.length);
+    return this.#goOn(paused, thrown || has('script') ? 'passing' : aside ? 'aside' : 'own');
+  }
+
+  async #goOn(paused: Paused, kind: PauseKind): Promise<void> {
+    const step = this.#step;
+    if (this.#pauseWanted) this.#interrupter.ask();
+    if (!step) this.tools.cdp.post('Debugger.resume');
+    else if (await step.advance(paused.callFrames, kind)) await this.#stop({ reason: 'step' }, paused);
+  }
+
+  #answerSample(view: () => StopView): void {
+    this.#sample?.resolve(view().frames);
+    this.#sample = undefined;
   }
 
   /** An error with no file in its stack has nothing to show beyond what Node or the runner prints. */
@@ -144,13 +162,13 @@ export class Pauses {
   }
 
   /** Our own timer, or the first of Node's frames on the way to it, means that nothing was running. */
-  #stopForPause(paused: Paused, woken: boolean): Promise<void> {
+  #viewAtPause(paused: Paused, woken: boolean): StopView {
     const { callFrames } = paused;
     const internal = callFrames.every(({ location }) =>
       this.tools.scripts.get(location.scriptId)?.url.startsWith('node:'),
     );
-    const idle = woken || (internal && callFrames.at(-1)?.functionName === 'processTimers');
-    return this.#enter({ reason: 'pause' }, idle ? this.#view([IDLE]) : this.#liveView(paused), paused);
+    const idle = woken || (internal && EVENT_LOOP.test(callFrames.at(-1)?.functionName ?? ''));
+    return idle ? this.#view([IDLE]) : this.#liveView(paused);
   }
 
   async #atDebuggerStatement({ callFrames: [top] }: Paused): Promise<boolean> {
@@ -173,11 +191,12 @@ export class Pauses {
 
   async #enter(halt: Halt, view: StopView, live?: Paused): Promise<void> {
     const { agent, breakpoints, events } = this.tools;
-    const step = this.#state.is === 'running' ? this.#state.step : undefined;
+    const step = this.#step;
     if (halt.reason === 'step') view.returned = step?.returned;
     await Promise.all([step?.end(), breakpoints.leaveEntry(), agent.ask('stopped()')]);
-    clearInterval(this.#pauseWanted);
-    this.#pauseWanted = undefined;
+    this.#interrupter.settle();
+    this.#pauseWanted = false;
+    this.#answerSample(() => view);
     this.#state = { is: 'stopped', view, live };
     events.stopped(halt);
   }

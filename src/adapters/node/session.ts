@@ -3,7 +3,6 @@ import { DebugSession, Event, InitializedEvent, Response } from '@vscode/debugad
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { ExceptionMode, Probe } from '../../protocol/breakpoints.js';
 import { messageOf, unsupported } from '../../protocol/errors.js';
-import { within } from '../../support/deadline.js';
 import type { Page } from './agent/contract.js';
 import type { WantedSite } from './breakpoints.js';
 import type { Cdp } from './cdp.js';
@@ -39,9 +38,8 @@ interface Probed {
   probes: Probe[];
 }
 
-const THREAD_ID = 1;
-/** A thread that is blocked outside JavaScript, in `execSync` say, answers only when it comes back. */
-const BLOCKED_MS = 1500;
+export const THREAD_ID = 1;
+const SAMPLED_FRAMES = 100;
 
 /**
  * A DAP adapter for one thread of Node. Beyond the standard, a breakpoint carries `probes`, which run in the
@@ -98,6 +96,7 @@ export class NodeSession extends DebugSession {
     }),
     frameVariables: async ({ frameId, scope }: { frameId: number; scope: 'locals' | 'globals' }) => ({
       variables: await this.#thread.pauses.view.variables(frameId, scope),
+      gone: this.#thread.pauses.view.frames[frameId]?.values === undefined,
     }),
     frameArguments: async ({ frameId }: { frameId: number }) => ({
       text: await this.#thread.pauses.view.argumentsOf(frameId),
@@ -108,7 +107,14 @@ export class NodeSession extends DebugSession {
       const { exception, returned } = this.#thread.pauses.view;
       return { exception, returned };
     },
-    pendingWork: async () => ({ lines: await this.#thread.agent.ask<string[]>('pendingWork()') }),
+    pendingWork: async () => ({
+      lines:
+        (await this.#thread.unlessBlocked(() => this.#thread.agent.ask<string[]>('pendingWork()'))) ?? [],
+    }),
+    sample: async () => ({
+      name: this.#name,
+      stackFrames: (await this.#thread.sample()).slice(0, SAMPLED_FRAMES).map(toDapFrame),
+    }),
   };
 
   constructor(private readonly target: NodeTarget) {
@@ -158,14 +164,16 @@ export class NodeSession extends DebugSession {
       this.#thread.agent.tell('end()');
       await this.target.cdp.closed;
     } else {
-      await within(this.#thread.leave(this.target.closesInspector), BLOCKED_MS);
+      await this.#thread.unlessBlocked(() => this.#thread.leave(this.target.closesInspector));
     }
   }
 
   async #set(group: string, wanted: WantedSite[]): Promise<{ breakpoints: Dap.Breakpoint[] }> {
-    const { breakpoints, pauses } = this.#thread;
+    const { breakpoints } = this.#thread;
     const sites = breakpoints.replace(group, wanted);
-    await within(breakpoints.settled(), this.#configured && !pauses.stopped ? BLOCKED_MS : Infinity);
+    await (this.#configured
+      ? this.#thread.unlessBlocked(() => breakpoints.settled())
+      : breakpoints.settled());
     return { breakpoints: sites.map(toDapBreakpoint) };
   }
 }

@@ -9,6 +9,13 @@ import { keyOf, type Spots } from './spots.js';
 
 export type StepKind = 'stepOver' | 'stepInto' | 'stepOut';
 
+/**
+ * - `own`: the end of V8's step.
+ * - `aside`: it came for another cause, but the step may end there.
+ * - `passing`: a throw or a script's load, which is no place to end.
+ */
+export type PauseKind = 'own' | 'aside' | 'passing';
+
 export interface StepTools {
   cdp: Cdp;
   agent: AgentLink;
@@ -57,7 +64,8 @@ export class Step {
   }
 
   /** Takes a pause that is no stop in its own right. Says whether the step ends there; if not, it has moved on. */
-  async advance(frames: Frames, interrupted: boolean): Promise<boolean> {
+  async advance(frames: Frames, pause: PauseKind): Promise<boolean> {
+    const interrupted = pause !== 'own';
     const [top] = frames;
     if (!top) return true;
     const onStack = functionOf(frames[frames.length - this.#depth]) === this.#function;
@@ -83,11 +91,11 @@ export class Step {
       this.tools.skipInternals();
       return this.#send(this.#wayThrough(frames));
     }
-    if (!inOrigin) return !interrupted || this.#send(this.kind);
+    if (!inOrigin) return pause !== 'passing' || this.#send(this.kind);
     const sameLine = line.line === this.#line?.line && line.file === this.#line.file;
     // A place met twice is a loop on one line, and a step is one turn of it.
     const fresh = this.#visited.size < this.#visited.add(keyOf(top.location)).size;
-    if (this.kind !== 'stepOut' && !interrupted && !(sameLine && fresh)) {
+    if (this.kind !== 'stepOut' && pause !== 'passing' && !(sameLine && (fresh || interrupted))) {
       this.returned = undefined;
       return true;
     }

@@ -2,6 +2,7 @@ import type { Debugger } from 'node:inspector';
 import type { ProbeEvent } from '../../protocol/breakpoints.js';
 import { messageOf } from '../../protocol/errors.js';
 import { ignore } from '../../support/async.js';
+import { TIMED_OUT, within } from '../../support/deadline.js';
 import { AgentLink, type Identity } from './agent-link.js';
 import { Breakpoints, type BreakpointEvents } from './breakpoints.js';
 import type { Cdp } from './cdp.js';
@@ -10,7 +11,7 @@ import { Pauses, type Halt } from './pauses.js';
 import { Script } from './script.js';
 import type { ToLocal } from './source-map.js';
 import { Spots } from './spots.js';
-import { Stacks, type Paused } from './stacks.js';
+import { Stacks, type Paused, type ShownFrame } from './stacks.js';
 
 export interface ThreadEvents extends BreakpointEvents {
   stopped(halt: Halt): void;
@@ -21,6 +22,7 @@ export interface ThreadEvents extends BreakpointEvents {
 }
 
 const ASYNC_DEPTH = 16;
+const BLOCKED_MS = 2500;
 
 /** One JavaScript thread under the inspector: wires the parts together, and begins and ends their work. */
 export class Thread {
@@ -32,6 +34,8 @@ export class Thread {
   asyncStacks = true;
   readonly #fresh: Script[] = [];
   #sawUserCode = false;
+  #blockedAt: string | undefined;
+  readonly #stacks: Stacks;
   #exit: { code?: number } | undefined;
 
   constructor(
@@ -44,7 +48,7 @@ export class Thread {
     const spots = new Spots(cdp, agent, scripts);
     const breakpoints = (this.breakpoints = new Breakpoints(scripts, spots, agent, events));
     const exceptions = (this.exceptions = new Exceptions(cdp, agent, scripts));
-    const stacks = new Stacks(scripts, toLocal);
+    const stacks = (this.#stacks = new Stacks(scripts, toLocal));
     this.pauses = new Pauses({ cdp, agent, scripts, spots, breakpoints, exceptions, stacks, events });
   }
 
@@ -58,6 +62,7 @@ export class Thread {
     const installed = this.agent.install((notice) => {
       if (notice.kind === 'probes') this.events.probes(notice.events);
       else if (notice.kind === 'exit') this.#exit = notice;
+      else if (notice.kind === 'blocked') this.#blockedAt = notice.stack;
       else this.pauses.note(notice);
     });
     const [identity] = await Promise.all([
@@ -74,6 +79,25 @@ export class Thread {
     this.#admitScripts();
     await this.breakpoints.settled();
     await this.cdp.request('Runtime.runIfWaitingForDebugger');
+  }
+
+  /** Work that needs the thread's answer, which does not come while it is blocked outside JavaScript. */
+  async unlessBlocked<T>(work: () => Promise<T>): Promise<T | undefined> {
+    const patience = this.#blockedAt ? 0 : BLOCKED_MS;
+    const answer = await within(work(), this.pauses.stopped ? Infinity : patience);
+    return answer === TIMED_OUT ? undefined : answer;
+  }
+
+  async sample(): Promise<ShownFrame[]> {
+    const frames = await this.unlessBlocked(() => this.pauses.sample());
+    if (frames) return frames;
+    const name = this.#blockedAt
+      ? '(waiting for a child process)'
+      : '(no answer: blocked outside JavaScript?)';
+    return [
+      { name, library: true },
+      ...this.#stacks.parse(this.#blockedAt).filter(({ library }) => !library),
+    ];
   }
 
   /** Takes everything out of the thread, and leaves it running. */

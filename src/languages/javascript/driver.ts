@@ -2,6 +2,7 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { serveInProcess } from '../../adapters/in-process.js';
 import {
   NodeSession,
+  THREAD_ID,
   type NodeAttachArguments,
   type NodeEvaluateArguments,
   type NodeTarget,
@@ -10,7 +11,7 @@ import { watchWorkers } from '../../adapters/node/transports.js';
 import type { ExceptionMode, ProbeEvent } from '../../protocol/breakpoints.js';
 import { buildFailed, isKind, messageOf, timedOut } from '../../protocol/errors.js';
 import type { Evaluation, ExceptionInfo, Variable } from '../../protocol/results.js';
-import type { DriverFrame, DriverStop, EvaluateOptions, ProbeRunner, Site } from '../driver.js';
+import type { DriverFrame, DriverStop, DriverThread, EvaluateOptions, ProbeRunner, Site } from '../driver.js';
 import type { Host } from '../language.js';
 import { DapDriver } from '../shared/dap-driver.js';
 
@@ -54,8 +55,15 @@ class NodeDriver extends DapDriver {
   }
 
   override async variables(frame: DriverFrame, scope: 'locals' | 'globals'): Promise<Variable[]> {
-    return (await this.dap.request<{ variables: Variable[] }>('frameVariables', { frameId: frame.id, scope }))
-      .variables;
+    const { variables, gone } = await this.dap.request<{ variables: Variable[]; gone: boolean }>(
+      'frameVariables',
+      { frameId: frame.id, scope },
+    );
+    if (gone && !frame.library)
+      this.host.note(
+        `The variables of ${frame.function} are gone. To see them, set a breakpoint on its line and restart.`,
+      );
+    return variables;
   }
 
   async argumentsOf(frame: DriverFrame): Promise<string | undefined> {
@@ -90,6 +98,13 @@ class NodeDriver extends DapDriver {
 
   override async returned(): Promise<string | undefined> {
     return (await this.dap.request<StopDetails>('stopDetails')).returned;
+  }
+
+  async sample(): Promise<(DriverThread & { frames: DriverFrame[] })[]> {
+    const { name, stackFrames } = await this.dap.request<{ name: string; stackFrames: Dap.StackFrame[] }>(
+      'sample',
+    );
+    return [{ id: THREAD_ID, name, frames: stackFrames.map((frame) => this.toFrame(frame, THREAD_ID)) }];
   }
 
   async pending(): Promise<string[]> {

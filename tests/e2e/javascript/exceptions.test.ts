@@ -36,6 +36,23 @@ describe.each(NODES)('on Node $node', ({ env }) => {
     expect(end.data.output).not.toMatch(/debugger|breakwater/i);
   });
 
+  test('an error out of a vm script still ends the program, and a bad import fails the launch', async () => {
+    const { launch, attempt, cwd } = await inProject({
+      'app.js': "require('node:vm').runInThisContext('null.x');\n",
+      'loads.js': "require('./broken.js');\n",
+      'broken.js': 'const = ;\n',
+      'bad.mjs': "import { nope } from './app.js';\n",
+    });
+    for (const command of ['node app.js', 'node -e null.x']) {
+      const { data } = await launch(command, { env, exceptions: 'none' });
+      expect([data.exit, data.output]).toEqual([{ code: 1 }, expect.stringContaining('TypeError')]);
+    }
+    expect((await attempt('launch', { command: 'node loads.js', cwd, env })).text).toMatch(
+      /failed[^]*broken\.js:1/,
+    );
+    expect((await attempt('launch', { command: 'node bad.mjs', cwd, env })).text).toMatch(/failed[^]*nope/);
+  });
+
   test('a statement that throws counts once at its breakpoint', async () => {
     const { launch } = await inProject({
       'app.js': lines(
@@ -125,6 +142,20 @@ test('a program that throws as a habit finishes, and its crash still stops', asy
   });
   const stop = await launch('node app.js');
   expect([where(stop), localsOf(stop)]).toEqual(['exception app.js:3', { last: '{}' }]);
+});
+
+test('a rejection from Node itself stops at the await, and says that its variables are gone', async () => {
+  const { launch } = await inProject({
+    'app.js': lines(
+      'async function read(name) {',
+      "  await require('node:fs/promises').readFile(name);",
+      '}',
+      "read('absent');",
+    ),
+  });
+  const stop = await launch('node app.js');
+  expect(where(stop)).toBe('exception app.js:2');
+  expect(stop.text).toContain('set a breakpoint on its line');
 });
 
 test('a missing script or runner is refused with the next step', async () => {

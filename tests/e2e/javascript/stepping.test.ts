@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { localsOf } from '../../support/server.js';
@@ -70,6 +70,27 @@ test('the call that set a timer is in the stack, unless asyncStacks is off', asy
   expect((await launch('node app.js')).text).toContain('async later');
   const plain = await launch('node app.js', { adapter_options: { asyncStacks: false } });
   expect([where(plain), plain.text.includes('async later')]).toEqual(['breakpoint app.js:3', false]);
+});
+
+test('a step outlasts the samples taken meanwhile, which show a parent that is blocked on its child', async () => {
+  const { launch, control, cwd } = await inProject({
+    'app.js': lines(
+      "const { existsSync } = require('node:fs');",
+      'async function main() {',
+      "  await new Promise((go) => setInterval(() => existsSync('go') && go(), 10));",
+      "  require('node:child_process').execSync('node busy.js');",
+      '}',
+      'main();',
+    ),
+    'busy.js': 'while (true);\n',
+  });
+  await launch('node app.js', { breakpoints: ['app.js:3'] });
+  expect((await control('next', { timeout_ms: 200 })).data.state).toBe('running');
+  writeFileSync(path.join(cwd, 'go'), '');
+  expect(where(await control('wait'))).toBe('step app.js:4');
+  const places = async () =>
+    (await control('continue', { timeout_ms: 200 })).data.threads?.map(({ source }) => source);
+  await expect.poll(places).toEqual([expect.stringContaining('execSync'), 'while (true);']);
 });
 
 test('a breakpoint in a package stops there', async () => {

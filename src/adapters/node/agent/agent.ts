@@ -12,7 +12,7 @@ import { LocalSession } from './local-session.js';
 import { Outbox } from './outbox.js';
 import { Previews } from './previews.js';
 import { Probes } from './probes.js';
-import { shareWithContexts, watchEnd } from './process-hooks.js';
+import { rethrowFromScripts, shareWithContexts, watchBlockingCalls, watchEnd } from './process-hooks.js';
 import { RunnerClock } from './runner-clock.js';
 import { Tracer } from './tracer.js';
 
@@ -58,7 +58,12 @@ export class Agent {
         this.#pauseHere({ kind: 'exit', code });
       },
     });
-    this.#undo = [...unwatch, ...shareWithContexts(name, this)];
+    this.#undo = [
+      ...unwatch,
+      ...rethrowFromScripts(),
+      ...watchBlockingCalls((stack) => this.outbox.notify({ kind: 'blocked', stack })),
+      ...shareWithContexts(name, this),
+    ];
   }
 
   setGate(policy: GatePolicy): void {

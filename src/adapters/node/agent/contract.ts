@@ -22,7 +22,11 @@ export type Cause =
   | { kind: 'script' | 'entry' | 'return' | 'traced return' | 'failure' | 'idle' }
   | { kind: 'exit'; code?: number };
 
-export type Notice = Cause | { kind: 'probes'; events: ProbeEvent[] };
+export type Notice =
+  | Cause
+  /** A synchronous child process begins, called from this stack; or, with none, has ended. */
+  | { kind: 'blocked'; stack?: string }
+  | { kind: 'probes'; events: ProbeEvent[] };
 
 type Thunk = () => unknown;
 

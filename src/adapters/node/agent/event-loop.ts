@@ -1,5 +1,5 @@
 import { plural } from '../../../support/text.js';
-import { dataOf, typeOf } from './reflect.js';
+import { typeOf } from './reflect.js';
 
 interface Handle {
   address?: () => string | { address?: string; port?: number } | null;
@@ -8,6 +8,7 @@ interface Handle {
   spawnargs?: string[];
   pid?: number;
   fd?: number;
+  _handle?: { reading?: boolean };
 }
 
 const NAMES: Record<string, string> = {
@@ -44,7 +45,6 @@ function describe(handle: Handle): string[] {
   if (typeof address === 'string') return [`server listening on ${address}`];
   if (address?.port) return [`server listening on ${address.address ?? ''}:${address.port}`];
   // An output stream has a handle too, but only reading keeps the loop alive.
-  if (!dataOf(dataOf(handle, '_handle'), 'reading'))
-    return typeOf(handle) === 'Pipe' ? ['IPC channel to another process'] : [];
+  if (!handle._handle?.reading) return typeOf(handle) === 'Pipe' ? ['IPC channel to another process'] : [];
   return [handle.fd === 0 ? 'reading stdin' : 'reading a pipe'];
 }

@@ -1,4 +1,5 @@
 import type { Debugger } from 'node:inspector';
+import { promiseHooks } from 'node:v8';
 import { isUserScript, type GatePolicy } from './contract.js';
 import type { LocalSession } from './local-session.js';
 import type { Outbox } from './outbox.js';
@@ -18,6 +19,7 @@ export class Gate {
       if (!this.policy || !script.url || !this.#holds(script, this.policy)) return;
       outbox.pauseFor({ kind: 'script' });
       session.post('Debugger.pause');
+      giveNextMicrotaskAFrame();
     });
   }
 
@@ -40,6 +42,11 @@ export class Gate {
     const source = (answer as Debugger.GetScriptSourceReturnType | undefined)?.scriptSource;
     return words.some((word) => source?.includes(word) ?? true);
   }
+}
+
+/** The pause comes at V8's next stack check. Between two microtasks that has no frame, and V8 crashes. */
+function giveNextMicrotaskAFrame(): void {
+  const unhook = promiseHooks.onBefore(() => unhook()) as () => void;
 }
 
 function baseName(url: string): string {

@@ -33,9 +33,13 @@ export class Outbox {
 
   /** Says why a pause is wanted. Returns true, which makes a breakpoint's condition pause. */
   pauseFor(cause: Cause): true {
-    this.flush();
-    this.#send(cause);
+    this.notify(cause);
     return true;
+  }
+
+  notify(notice: Notice): void {
+    this.flush();
+    this.#send(notice);
   }
 
   flush(): void {

@@ -1,4 +1,7 @@
+import childProcess from 'node:child_process';
+import Module from 'node:module';
 import vm from 'node:vm';
+import { isMainThread } from 'node:worker_threads';
 import { dataOf, isObject } from './reflect.js';
 
 type Method = (...args: unknown[]) => unknown;
@@ -16,6 +19,7 @@ function wrap(
   function wrapped(this: unknown, ...args: unknown[]): unknown {
     return active ? wrapper(args, () => original.apply(this, args)) : original.apply(this, args);
   }
+  Object.defineProperty(wrapped, 'name', { value: name });
   Reflect.set(owner, name, wrapped);
   return () => {
     active = false;
@@ -49,6 +53,51 @@ export function watchEnd(on: { uncaught(error: unknown): void; exit(code?: numbe
       return kill();
     }),
   ];
+}
+
+/**
+ * Node's C++ catches and rethrows what a `vm` script throws. A pause for that rethrow erases the error's message,
+ * and an uncaught error then ends the program silently, with code 0. A throw from JavaScript makes a new one.
+ */
+export function rethrowFromScripts(): (() => void)[] {
+  const rethrow = (_: unknown, call: () => unknown): unknown => {
+    // eslint-disable-next-line no-useless-catch -- see above
+    try {
+      return call();
+    } catch (error) {
+      throw error;
+    }
+  };
+  const undo = [
+    wrap(vm.Script.prototype, 'runInThisContext', rethrow),
+    wrap(vm.Script.prototype, 'runInContext', rethrow),
+    wrap(vm, 'compileFunction', rethrow),
+  ];
+  // Code from `node -e` or stdin runs as such a script, inside the function that this module returns.
+  const fromFile = (): boolean =>
+    Reflect.get(process, '_eval') === undefined && /^[^-]/.test(process.argv[1] ?? '');
+  if (!isMainThread || fromFile()) return undo;
+  const forEval = wrap(Module.prototype, '_compile', ([, name], compile) => {
+    const run = compile() as Method;
+    if (!/^\[(eval|stdin)\]-wrapper$/.test(String(name))) return run;
+    forEval();
+    return (main: unknown) => rethrow(undefined, () => run(main));
+  });
+  return [...undo, forEval];
+}
+
+/** The inspector is deaf while these wait, so the place is told beforehand. */
+export function watchBlockingCalls(onChange: (stack?: string) => void): (() => void)[] {
+  return ['execSync', 'execFileSync', 'spawnSync'].map((name) =>
+    wrap(childProcess, name, (_, call) => {
+      onChange(new Error().stack);
+      try {
+        return call();
+      } finally {
+        onChange();
+      }
+    }),
+  );
 }
 
 /** Breakpoint conditions find the agent by a global name, so each new context (Jest's, say) needs that name. */

@@ -36,7 +36,9 @@ export class Tracer {
   /** Watching adds no handler to a promise, so an unhandled rejection stays one. */
   watchPromises(): void {
     this.#unhook ??= promiseHooks.createHook({
-      init: (promise) => (this.#newestPromise = promise),
+      init: (promise) => {
+        this.#newestPromise = promise;
+      },
       settled: (promise) => this.#promised.has(promise) && this.#settling.add(promise),
       before: () => this.#collectSettled(),
     }) as () => void;

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isAlive } from '../../containment/identity.js';
 import { BreakwaterError, debuggerError, died, isKind, messageOf, toWire } from '../../protocol/errors.js';
 import { describeExit } from '../../protocol/exit.js';
@@ -90,6 +91,8 @@ export class Fate {
   async fail(error: unknown): Promise<void> {
     // A closed connection is a symptom. The exit behind it says more.
     if (isKind(error, 'died')) await delay(BETTER_CAUSE_MS, this.signal);
+    // What the debugger wrote to stderr first is in its pipe by now, and one turn of polling reads it.
+    else if (isKind(error, 'debugger')) await nextTurn().then(() => nextTurn());
     this.#failNow(error);
   }
 

@@ -137,6 +137,13 @@ test('what cannot be debugged is refused with the next step', async () => {
   );
 });
 
+test("in a lambda, the enclosing function's variables are not read from the wrong frame", async () => {
+  const source = 'int main() {\n  int outer = 5;\n  return [](int x) {\n    return x;\n  }(outer);\n}\n';
+  const [server, cwd] = [await startServer(), project({ 'a.cpp': source })];
+  await server.call('launch', { command: 'g++ -g a.cpp && ./a.out', cwd, breakpoints: ['a.cpp:4'] });
+  expect(await valuesOf(server, 'x', 'outer')).toEqual(['5', expect.stringContaining('enclosing function')]);
+});
+
 test('a GDB without DAP is passed over', async () => {
   const { launch } = await built('faults.c', 'gdb');
   const old = project({ gdb: '#!/bin/sh\necho "No module named gdb.dap" >&2\n' });

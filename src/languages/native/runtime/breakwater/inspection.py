@@ -17,6 +17,7 @@ from .values.reader import OPTIMISED_OUT, Reader
 #: How long to go on counting the frames of a very deep stack.
 COUNTING_SECONDS = 0.5
 MAX_VARIABLES = 300
+COMPILERS_OWN = re.compile(r"__(for_|range|begin|end|closure|PRETTY_|func__|FUNCTION__)")
 #: Rust returns values between these sizes in registers, by rules that debuggers do not know.
 RUST_REGISTER_BYTES = range(1, 17)
 
@@ -111,10 +112,10 @@ class Inspection:
 
 def _is_declared(local: Local, frame: Frame) -> bool:
     """C and C++ list a block's variables from its start, when they still hold whatever was there before."""
+    if COMPILERS_OWN.match(local.name):
+        return False
     if local.is_argument or frame.is_rust():
         return True
-    if local.name.startswith(("__for_", "__range", "__begin", "__end", "__PRETTY_", "__func__", "__FUNCTION__")):
-        return False
     file, line = frame.place()
     if local.line != line:
         return local.line < line

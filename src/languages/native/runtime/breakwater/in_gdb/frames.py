@@ -77,6 +77,10 @@ class GdbFrame(Frame):
             symbol = gdb.lookup_global_symbol(name) or gdb.lookup_static_symbol(name)
         if symbol is None or not (symbol.is_variable or symbol.is_argument):
             return self._member(name)
+        is_nested = symbol.needs_frame and frame.language() == "c++"
+        if is_nested and not any(own.name == name for block in self._blocks() for own in block):
+            # GCC nests a lambda in its function, whose variables GDB would then read from the wrong frame.
+            raise Refusal(f"{name} belongs to the enclosing function. Evaluate it in that frame.")
         return GdbValue(symbol.value(frame))
 
     def evaluate(self, expression: str, seconds: float) -> Value:

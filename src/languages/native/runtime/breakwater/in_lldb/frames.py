@@ -90,6 +90,8 @@ class LldbFrame(Frame):
             raise Refusal("It did not finish in time, so the call was abandoned.", "timeout")
         if "interrupted" in text:
             raise Refusal("The call crashed, and was abandoned. The program is where it was.")
+        if "look up symbols" in text:
+            raise Refusal("That function is not in the program: it was inlined, or is never used. Read the fields.")
         first = re.search(r"error: (?:<user expression \d+>:\d+:\d+: )?(.*)", text)
         raise Refusal(first.group(1) if first else text.strip())
 

@@ -55,6 +55,8 @@ def _flat(value: Value, name: str, argument: str) -> Shape | None:
 
 def _chained(value: Value, name: str, debugger: Debugger) -> Shape | None:
     """LLDB's formatters call these empty when they cannot read them, as happens with GCC's debug information."""
+    if name in ("queue", "stack", "priority_queue"):
+        return shape(field(value, "c"), debugger)
     if name == "deque":
         return _deque(value, debugger)
     return _hashed(value, name, debugger) if name.startswith("unordered_") else None

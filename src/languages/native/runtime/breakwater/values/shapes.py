@@ -15,6 +15,9 @@ MAX_PLAUSIBLE = 1 << 36
 class Invalid(Exception):
     """A container's own fields contradict each other."""
 
+    def __str__(self) -> str:
+        return "The container is not initialised, or was freed."
+
 
 class Leaf(NamedTuple):
     text: str

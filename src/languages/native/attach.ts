@@ -5,11 +5,11 @@ import type { AttachPlan, Host } from '../language.js';
 import { PathMap } from '../shared/path-map.js';
 import { readBinary, type Binary } from './binary.js';
 import { connect } from './connect.js';
-import type { Target } from './driver.js';
 import { readElf } from './elf.js';
 import { Sources } from './frames.js';
 import { readOptions } from './options.js';
 import { refusedAccess } from './ptrace.js';
+import type { Target } from './setup.js';
 import { findDebugger } from './toolchain.js';
 
 export async function attach(plan: AttachPlan, host: Host): Promise<void> {

@@ -2,8 +2,9 @@ import path from 'node:path';
 import { debuggerError } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
 import { rebuildAdvice } from './binary.js';
-import { NativeDriver, type DriverSetup } from './driver.js';
+import { NativeDriver } from './driver.js';
 import { explainRefusal } from './ptrace.js';
+import type { DriverSetup } from './setup.js';
 import { debuggerEnv, type Debugger } from './toolchain.js';
 
 /** Starts a debugger, and sets it on its target. */

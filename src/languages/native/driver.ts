@@ -1,9 +1,7 @@
-import { statSync } from 'node:fs';
-import path from 'node:path';
 import type { Binding, ExceptionMode } from '../../protocol/breakpoints.js';
 import { debuggerError, isKind, messageOf, unsupported } from '../../protocol/errors.js';
 import type { Motion } from '../../protocol/messages.js';
-import type { Evaluation, ExceptionInfo, Exit, Variable } from '../../protocol/results.js';
+import type { Evaluation, ExceptionInfo, Variable } from '../../protocol/results.js';
 import type {
   DataSite,
   Driver,
@@ -17,28 +15,13 @@ import type {
   ProbeRunner,
   Site,
 } from '../driver.js';
-import type { Invocation } from '../language.js';
 import { disassemble, readMemory } from '../shared/dap-memory.js';
-import { rebuildAdvice } from './binary.js';
-import type { NativeFrame, ScriptFrame, Sources } from './frames.js';
-import { Link, type Halt, type LinkSetup, type ScriptEvent } from './link.js';
-import type { NativeOptions } from './options.js';
+import { CodeSites, runnerOf } from './code-sites.js';
+import type { NativeFrame, ScriptFrame } from './frames.js';
+import { Link, type Halt, type ScriptEvent } from './link.js';
 import { Pilot } from './pilot.js';
+import { LOAD_TIMEOUT_MS, type DriverSetup } from './setup.js';
 
-export type Target =
-  | ({ kind: 'launch'; stopOnEntry: boolean } & Invocation)
-  | { kind: 'attach'; pid: number }
-  | { kind: 'core'; core: string };
-
-export interface DriverSetup extends LinkSetup {
-  target: Target;
-  sources: Sources;
-  record: NativeOptions['record'];
-  exited(exit: Exit): void;
-}
-
-/** Reading a large program's symbols takes its time, which the caller's own timeout reports on. */
-const LOAD_TIMEOUT_MS = 600_000;
 /** Beyond an evaluation's own limit, for the debugger to unwind it. */
 const UNWIND_MS = 10_000;
 /** How far down the stack a step looks for the caller's own code. */
@@ -49,6 +32,7 @@ export class NativeDriver implements Driver {
   readonly reportsLoads = false;
   readonly #link: Link;
   readonly #pilot: Pilot;
+  readonly #sites: CodeSites;
 
   constructor(
     private readonly setup: DriverSetup,
@@ -59,6 +43,7 @@ export class NativeDriver implements Driver {
       failed: (error) => this.#fail(error),
       closed: () => events.closed(),
     });
+    this.#sites = new CodeSites(this.#link, setup);
     this.#pilot = new Pilot({
       link: this.#link,
       frames: async (thread) => (await this.#frames(thread, { start: 0, count: STEP_FRAMES })).frames,
@@ -97,22 +82,16 @@ export class NativeDriver implements Driver {
     if (this.setup.target.kind !== 'core') await this.#link.request('detach', { kill: terminate });
   }
 
-  runnerOf({ place, probes }: Site): ProbeRunner {
-    return place.kind === 'data' || probes.some((probe) => probe.trace) ? 'worker' : 'driver';
+  runnerOf(site: Site): ProbeRunner {
+    return runnerOf(site);
   }
 
   setLineSites(file: string, sites: LineSite[]): Promise<Binding[]> {
-    const { binary, host } = this.setup;
-    if (sites.length > 0 && modified(file) > modified(binary.file)) {
-      host.note(
-        `${path.basename(file)} is newer than the program. If it was edited, lines do not match: build again.`,
-      );
-    }
-    return this.#setSites(file, sites, 'the program has no code at or after this line (so far)');
+    return this.#sites.setLines(file, sites);
   }
 
   setFunctionSites(sites: FunctionSite[]): Promise<Binding[]> {
-    return this.#setSites('functions', sites, 'the program has no function of this name (so far)');
+    return this.#sites.setFunctions(sites);
   }
 
   setDataSites(sites: DataSite[], frame: DriverFrame | undefined): Promise<Binding[]> {
@@ -220,33 +199,10 @@ export class NativeDriver implements Driver {
     };
   }
 
-  async #setSites(group: string, sites: (LineSite | FunctionSite)[], absent: string): Promise<Binding[]> {
-    const { sources, binary, target } = this.setup;
-    if (target.kind === 'core')
-      return sites.map(() => ({ verified: false, message: 'a core dump cannot run' }));
-    const specs = sites.map((site) => ({
-      ...site,
-      place: { ...site.place, file: site.place.file && sources.paths.toRemote(site.place.file) },
-      inWorker: this.runnerOf(site) === 'worker',
-    }));
-    const message = binary.hasDebugInfo
-      ? `${absent}; check that it is compiled in, with debug information`
-      : `the program has no debug information. ${rebuildAdvice(binary.language)}`;
-    const bindings = await this.#link.request<Binding[]>(
-      'setSites',
-      { group, sites: specs },
-      LOAD_TIMEOUT_MS,
-    );
-    return bindings.map((binding) => (binding.verified ? this.#toLocal(binding) : { message, ...binding }));
-  }
-
-  #toLocal(binding: Binding): Binding {
-    return { ...binding, file: binding.file && this.setup.sources.locate(binding.file).file };
-  }
-
   #onEvent({ event, body }: ScriptEvent): void {
     switch (event) {
       case 'started':
+        this.#link.watchForDeath(body);
         return this.setup.host.programStarted(body);
       case 'halted':
         return void this.#pilot.onHalts(body).catch((error: unknown) => this.#fail(error));
@@ -256,7 +212,7 @@ export class NativeDriver implements Driver {
       case 'probe':
         return this.events.probes([body]);
       case 'bound':
-        return this.events.bound(body.key, this.#toLocal(body.binding));
+        return this.events.bound(body.key, this.#sites.toLocal(body.binding));
       case 'note':
         return this.setup.host.note(body);
     }
@@ -271,8 +227,4 @@ export class NativeDriver implements Driver {
 
 function at({ thread, id }: DriverFrame): { thread: number; level: number } {
   return { thread, level: id };
-}
-
-function modified(file: string): number {
-  return statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? NaN;
 }

@@ -1,5 +1,6 @@
 // The way to the script inside the debugger: requests go over DAP, and its events come back on a socket.
 import { createInterface } from 'node:readline';
+import { isAlive } from '../../containment/identity.js';
 import { DapConnection, type DapStreams } from '../../dap/connection.js';
 import type { Binding, ProbeEvent } from '../../protocol/breakpoints.js';
 import { debuggerError, fromWire } from '../../protocol/errors.js';
@@ -10,6 +11,8 @@ import type { Host } from '../language.js';
 import type { Binary } from './binary.js';
 import type { Flavour } from './flavour.js';
 import { LIBRARY_PATHS } from './frames.js';
+
+const DEATH_CHECK_MS = 250;
 
 /** Why one thread has stopped. */
 export interface Halt {
@@ -90,11 +93,25 @@ export class Link {
     return (result ?? undefined) as Result;
   }
 
+  /** GDB sends no event when a stopped program is killed. */
+  watchForDeath(pid: number): void {
+    const timer = setInterval(() => {
+      if (isAlive(pid)) return;
+      clearInterval(timer);
+      this.#askForNews();
+    }, DEATH_CHECK_MS);
+    this.setup.host.defer(() => clearInterval(timer));
+  }
+
+  #askForNews(): void {
+    this.request('report').catch((error: unknown) => this.handlers.failed(error));
+  }
+
   #onDapEvent(name: string, body: unknown): void {
     const { log } = this.setup.host;
     // DAP's own account of a stop or an exit is often wrong, so it serves only as the cue to ask.
     if (name === 'stopped' || name === 'exited') {
-      this.request('report').catch((error: unknown) => this.handlers.failed(error));
+      this.#askForNews();
     } else if (name === 'output') {
       log.debug(`debugger: ${clip((body as { output: string }).output.trimEnd(), 500)}`);
     }

@@ -55,6 +55,7 @@ class Execution:
 
     def attach(self, pid: int) -> bool:
         self._debugger.attach(pid)
+        channel.send("started", pid)
         return True
 
     def openCore(self, core: str, program: str) -> Json:

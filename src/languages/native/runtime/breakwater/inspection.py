@@ -59,7 +59,7 @@ class Inspection:
             named = {local.name: local.value for local in frame.locals() if _is_declared(local, frame)}
         variables = [reader.variable(name, value) for name, value in islice(named.items(), MAX_VARIABLES)]
         if scope == "locals" and any(variable["value"] == OPTIMISED_OUT for variable in variables):
-            channel.note("This code is optimised, so values are missing and steps jump. Build with -O0, or without --release.")
+            channel.note("This code is optimised: values are missing and steps jump. Build with -O0, or no --release.")
         return variables
 
     def arguments(self, thread: int, level: int) -> str:

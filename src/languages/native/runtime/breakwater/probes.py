@@ -74,6 +74,8 @@ def _logged(evaluator: Evaluator, expression: str) -> str:
         if not isinstance(result, Value):
             return str(result).lower()
         shape = evaluator.reader.shape(result)
-        return evaluator.reader.text(shape, 0, TEXT_PAGE)[0] if isinstance(shape, Text) else evaluator.reader.line(result)
+        if isinstance(shape, Text):
+            return evaluator.reader.text(shape, 0, TEXT_PAGE)[0]
+        return evaluator.reader.line(result)
     except Exception as error:
         return f"<error: {error}>"

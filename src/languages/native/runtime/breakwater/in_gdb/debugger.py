@@ -136,7 +136,7 @@ class Gdb(Debugger):
         return halts
 
     def exit(self) -> Json | None:
-        return self._exit
+        return _killed(self.pid) if self._exit is None else self._exit
 
     def stop_at_crashes(self, stop: bool) -> None:
         run(f"handle {' '.join(CRASH_SIGNALS)} {'stop print' if stop else 'nostop noprint'} pass")
@@ -242,6 +242,16 @@ class Gdb(Debugger):
             self._exit = {"code": event.exit_code}
         else:
             self._exit = {} if number is None else {"signal": signal.Signals(int(number)).name}
+
+
+def _killed(pid: int) -> Json | None:
+    """GDB does not notice that a stopped program was killed, but its zombie keeps the status."""
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as stat:
+            fields = stat.read().rpartition(b")")[2].split()
+    except OSError:
+        return None
+    return {"signal": "SIGKILL"} if fields[0] == b"Z" and int(fields[49]) == signal.SIGKILL else None
 
 
 def _threads() -> tuple[gdb.InferiorThread, ...]:

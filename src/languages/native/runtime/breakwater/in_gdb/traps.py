@@ -66,5 +66,5 @@ def rust_functions(name: str) -> list[dict[str, Any]]:
     # GDB's expressions are the basic kind, where these operators need a backslash.
     pattern = re.sub(r"[()|?+]", r"\\\g<0>", rust_pattern(name))
     files = gdb.execute_mi("-symbol-info-functions", "--name", pattern)["symbols"].get("debug", [])
-    places = {(file["fullname"], int(symbol["line"])) for file in files for symbol in file["symbols"] if "line" in symbol}
+    places = {(file["fullname"], int(each["line"])) for file in files for each in file["symbols"] if "line" in each}
     return [{"source": source, "line": line} for source, line in sorted(places)]

@@ -41,6 +41,18 @@ test('attach by pid, close, and attach again: the program runs on until it is te
   await expectAllToDie([pid]);
 });
 
+test('a refused ptrace is named with the remedy, and the program runs on', async () => {
+  const [server, cwd] = [await startServer(), builtCases(DEBUG_BUILD)];
+  const { pid } = background(cwd, './app', ['guarded']);
+  await expectCounting(cwd);
+  // The program forbids tracing, which binds root too once it gives up the right to trace anything.
+  const unprivileged = process.getuid?.() === 0 ? 'setpriv --bounding-set -sys_ptrace' : '';
+  const dlv = path.join(project({ dlv: `#!/bin/sh\nexec ${unprivileged} dlv "$@"\n` }), 'dlv');
+  const reply = await server.attempt('attach', { pid, cwd, language: 'go', adapter_options: { dlv } });
+  expect(reply.text).toMatch(/refused ptrace.*Launch the program instead.*SYS_PTRACE/);
+  await expectCounting(cwd);
+});
+
 test('attach to a headless Delve whose program was built elsewhere', async () => {
   const [server, remote, cwd] = [await startServer(), builtCases(DEBUG_BUILD), project('go/cases')];
   rmSync(path.join(remote, 'flow.go'));

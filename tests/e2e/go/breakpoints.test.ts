@@ -32,11 +32,10 @@ test('conditions may call functions, and their errors are told', async () => {
     ],
   });
   expect(localsOf(reply)).toMatchObject({ i: '3', sum: '3' });
-  await server.call('breakpoints', { remove: [1] });
-  const { text, data } = await server.call('control');
-  expect(data.output).toBe('499500\n');
+  await server.call('breakpoints', { clear: true });
+  expect((await server.call('control')).data.output).toBe('499500\n');
   for (const words of ['could not find symbol value for ii', 'expected operand', 'must be a bool']) {
-    expect(reply.text + text).toContain(words);
+    expect(reply.text).toContain(words);
   }
 });
 

@@ -49,6 +49,17 @@ test("a deadlock stops in the user's frame, with the goroutines grouped by where
   ]);
 });
 
+test('thousands of goroutines are grouped, and the reply says how many were read', async () => {
+  const { server } = await launchCase('crowd');
+  const { data, text } = await server.call('inspect', { what: 'threads' });
+  expect(data.threads!.map(({ stack }) => stack.find((frame) => !frame.library)?.function)).toEqual([
+    'main.crowd',
+    'main.starve',
+  ]);
+  const report = await server.call('control', { action: 'pause' });
+  expect(text + report.text).toMatch(/Only the first \d+ goroutines were read/);
+});
+
 test('a stack overflow is reported with a bounded stack', async () => {
   const { reply } = await launchCase('overflow');
   expect(reply.data.stop).toMatchObject({

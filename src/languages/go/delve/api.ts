@@ -112,6 +112,7 @@ export interface Thread extends Location {
 export interface Goroutine {
   id: number;
   userCurrentLoc: Location;
+  goStatementLoc: Location;
 
   status: number;
   waitReason: number;

@@ -7,7 +7,8 @@ import type { DelveClient } from './client.js';
 import type { Sources } from './sources.js';
 import { SEARCH_DEPTH } from './step.js';
 
-const MAX_GOROUTINES = 2000;
+const MAX_LISTED = 200;
+const MAX_SAMPLED = 2000;
 const SAMPLED_FRAMES = 40;
 /** How many goroutines are searched for one in the user's code. */
 const MAX_SEARCHED = 20;
@@ -31,26 +32,34 @@ export class Goroutines {
     this.#tops.clear();
   }
 
+  /** Asked at every stop, so it names only the first few and those whose stacks were read. */
   async list(): Promise<DriverThread[]> {
-    this.#waitReasons ??= this.#readWaitReasons();
-    const [goroutines, reasons] = await Promise.all([this.#all(), this.#waitReasons]);
-    if (goroutines.length === 0) return [{ id: CURRENT, name: 'runtime' }];
-    return goroutines.map(({ id, status, waitReason }) => {
-      const reason = status === WAITING ? reasons[waitReason] : undefined;
-      return { id, name: `goroutine ${id}${reason ? ` [${reason}]` : ''}` };
-    });
+    const named = await this.#named((await this.#first(MAX_LISTED)).goroutines);
+    const others = [...this.#tops.keys()].filter((id) => !named.some((thread) => thread.id === id));
+    return [...named, ...others.map((id) => ({ id, name: id === CURRENT ? 'runtime' : `goroutine ${id}` }))];
   }
 
   async sample(): Promise<(DriverThread & { frames: DriverFrame[] })[]> {
-    return Promise.all(
-      (await this.list()).map(async (thread) => {
-        const stack = (await this.client.stack(thread.id, SAMPLED_FRAMES).catch(ignore)) ?? [];
-        return {
-          ...thread,
-          frames: stack.map((frame, index) => this.sources.toFrame(frame, thread.id, index)),
-        };
-      }),
-    );
+    const { goroutines, more } = await this.#first(MAX_SAMPLED);
+    const crowded = goroutines.length > MAX_LISTED;
+    if (crowded) {
+      const count = more
+        ? `Only the first ${goroutines.length} goroutines were read`
+        : `There are ${goroutines.length} goroutines`;
+      this.host.note(`${count}. Those that began and wait at the same lines are shown with one's stack.`);
+    }
+    const stacks = new Map<string, Promise<StackFrame[]>>();
+    const stackOf = ({ id, userCurrentLoc, goStatementLoc }: Goroutine): Promise<StackFrame[]> => {
+      const key = crowded ? `${goStatementLoc.pc} ${userCurrentLoc.pc}` : String(id);
+      const stack = stacks.get(key) ?? this.client.stack(id, SAMPLED_FRAMES).catch(() => []);
+      stacks.set(key, stack);
+      return stack;
+    };
+    const [named, all] = await Promise.all([this.#named(goroutines), Promise.all(goroutines.map(stackOf))]);
+    return named.map((thread, at) => ({
+      ...thread,
+      frames: (all[at] ?? []).map((frame, index) => this.sources.toFrame(frame, thread.id, index)),
+    }));
   }
 
   /** The innermost frames. */
@@ -79,21 +88,29 @@ export class Goroutines {
   /** For a stop that is no goroutine's own: one in the user's code, running if possible. */
   async mostTelling({ currentThread, Threads }: State): Promise<number> {
     const running = [currentThread, ...(Threads ?? [])].flatMap((thread) => thread?.goroutineID || []);
-    const listed = (await this.#all()).map(({ id }) => id);
+    const listed = (await this.#first(MAX_LISTED)).goroutines.map(({ id }) => id);
     for (const id of [...new Set([...running, ...listed])].slice(0, MAX_SEARCHED)) {
       if (await this.userFrame(id).catch(ignore)) return id;
     }
     return listed[0] ?? CURRENT;
   }
 
-  async #all(): Promise<Goroutine[]> {
-    const params = { Start: 0, Count: MAX_GOROUTINES, Filters: [NOT_THE_RUNTIMES] };
+  async #first(count: number): Promise<{ goroutines: Goroutine[]; more: boolean }> {
+    const params = { Start: 0, Count: count, Filters: [NOT_THE_RUNTIMES] };
     const { Goroutines, Nextg } = await this.client.request('ListGoroutines', params);
-    if (Nextg > 0) this.host.note(`Only the first ${MAX_GOROUTINES} goroutines were read.`);
     // With cgo, one is kept ready for calls from C, and has run nothing.
-    return (Goroutines ?? [])
-      .filter(({ userCurrentLoc }) => userCurrentLoc.function?.name !== 'runtime.goexit')
-      .sort((a, b) => a.id - b.id);
+    const started = (Goroutines ?? []).filter(
+      (each) => each.userCurrentLoc.function?.name !== 'runtime.goexit',
+    );
+    return { goroutines: started.sort((a, b) => a.id - b.id), more: Nextg > 0 };
+  }
+
+  async #named(goroutines: Goroutine[]): Promise<DriverThread[]> {
+    const reasons = await (this.#waitReasons ??= this.#readWaitReasons());
+    return goroutines.map(({ id, status, waitReason }) => {
+      const reason = status === WAITING ? reasons[waitReason] : undefined;
+      return { id, name: `goroutine ${id}${reason ? ` [${reason}]` : ''}` };
+    });
   }
 
   /** Their numbers change between Go releases, so the program's own table is read. */

@@ -5,6 +5,7 @@ import { ignore } from '../../support/async.js';
 import { splitLines } from '../../support/text.js';
 import type { DbgpConnection, Element } from './connection.js';
 import { fileOf, type Location } from './stack.js';
+import { phpString } from './variables.js';
 
 export interface BreakpointListener {
   changed(breakpoint: Dap.Breakpoint): void;
@@ -35,12 +36,18 @@ export class Breakpoints {
     return { id: ++this.#lastId, verified: false, reason: 'pending', ...fields };
   }
 
-  async replaceLines(file: string, wanted: Dap.Breakpoint[]): Promise<void> {
+  async replaceLines(
+    file: string,
+    wanted: [condition: string | undefined, breakpoint: Dap.Breakpoint][],
+  ): Promise<void> {
     const place = { t: 'line', f: pathToFileURL(file).href };
     this.#clear(file);
-    const placed = wanted.map((breakpoint) =>
-      this.#set(file, { ...place, n: breakpoint.line ?? 1 }, breakpoint),
-    );
+    const placed = wanted.map(([condition, breakpoint]) => {
+      const options = { ...place, n: breakpoint.line ?? 1 };
+      if (condition === undefined) return this.#set(file, options, breakpoint);
+      const filter = `eval(\\Breakwater\\Evaluation::filter(${phpString(condition)}, ${phpString(file)}))`;
+      return this.#set(file, { ...options, t: 'conditional' }, breakpoint, filter);
+    });
     // Xdebug tells of a load only by resolving a breakpoint, and the end of a file always has code.
     if (wanted.length > 0) placed.push(this.#set(file, { ...place, n: lineCount(file), s: 'disabled' }));
     await Promise.all(placed);
@@ -76,9 +83,10 @@ export class Breakpoints {
     group: string,
     options: Record<string, string | number>,
     breakpoint?: Dap.Breakpoint,
+    expression?: string,
   ): Promise<void> {
     // Xdebug refuses a second breakpoint on a line. The first one serves both.
-    const id = (await this.dbgp.send('breakpoint_set', options).catch(ignore))?.attributes.id;
+    const id = (await this.dbgp.send('breakpoint_set', options, expression).catch(ignore))?.attributes.id;
     if (id === undefined) return;
     this.#groups.get(group)?.push(id);
     if (!breakpoint) return;
@@ -87,7 +95,7 @@ export class Breakpoints {
   }
 
   #onResolved({ attributes: { id = '', lineno, filename, type } }: Element): void {
-    if (type !== 'line') return;
+    if (type !== 'line' && type !== 'conditional') return;
     this.listener.loaded(fileOf(filename));
     this.#resolved.set(id, Number(lineno));
     this.#verify(id);

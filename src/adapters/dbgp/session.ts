@@ -86,7 +86,9 @@ export class DbgpSession extends DebugSession {
       case 'launch':
         return this.#prepare();
       case 'configurationDone':
-        return this.options.stopOnEntry ? this.#move('stepIn', 'entry') : this.#move('continue');
+        if (this.options.stopOnEntry) this.#move('stepIn', 'entry');
+        else this.#move('continue');
+        return {};
       case 'setBreakpoints':
         return this.#setLines(args as Dap.SetBreakpointsArguments);
       case 'setFunctionBreakpoints':
@@ -99,9 +101,11 @@ export class DbgpSession extends DebugSession {
       case 'next':
       case 'stepIn':
       case 'stepOut':
-        return this.#move(command);
+        this.#move(command);
+        return {};
       case 'pause':
-        return this.#runner.pause();
+        this.#runner.pause();
+        return {};
       case 'threads':
         return { threads: [{ id: THREAD, name: this.#name }] };
       case 'stackTrace':
@@ -113,7 +117,8 @@ export class DbgpSession extends DebugSession {
       case 'evaluate':
         return this.#evaluate(args as Dap.EvaluateArguments);
       case 'disconnect':
-        return this.#disconnect(args as Dap.DisconnectArguments);
+        this.#disconnect(args as Dap.DisconnectArguments);
+        return {};
       default:
         throw unsupported(`Xdebug has no "${command}".`);
     }
@@ -132,9 +137,12 @@ export class DbgpSession extends DebugSession {
   }
 
   async #setLines({ source, breakpoints: wanted = [] }: Dap.SetBreakpointsArguments): Promise<object> {
-    const breakpoints = wanted.map(({ line }) => this.#breakpoints.create({ line, source }));
-    await this.#change(() => this.#breakpoints.replaceLines(source.path ?? '', breakpoints));
-    return { breakpoints };
+    const lines = wanted.map(({ line, condition }): [string | undefined, Dap.Breakpoint] => [
+      condition,
+      this.#breakpoints.create({ line, source }),
+    ]);
+    await this.#change(() => this.#breakpoints.replaceLines(source.path ?? '', lines));
+    return { breakpoints: lines.map(([, breakpoint]) => breakpoint) };
   }
 
   async #setFunctions({ breakpoints }: Dap.SetFunctionBreakpointsArguments): Promise<object> {
@@ -155,7 +163,10 @@ export class DbgpSession extends DebugSession {
     this.#variables.forget();
     if (move === 'stepOut') this.#variables.limitToPreviews();
     const finish = (halt?: Halt): void => {
-      if (!halt) return this.#dbgp.close();
+      if (!halt) {
+        this.#dbgp.close();
+        return;
+      }
       const why = halt.reason === 'step' ? (reason ?? 'step') : halt.reason;
       this.sendEvent(
         new Event('stopped', { ...halt, reason: why, threadId: THREAD, allThreadsStopped: true }),

@@ -3,7 +3,7 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { Halt } from '../../adapters/dbgp/runner.js';
 import type { Binding, ExceptionMode } from '../../protocol/breakpoints.js';
 import type { ExceptionInfo } from '../../protocol/results.js';
-import type { DriverFrame, DriverStop, FunctionSite } from '../driver.js';
+import type { DriverFrame, DriverStop, FunctionSite, ProbeRunner, Site } from '../driver.js';
 import { DapDriver, type DapSetup } from '../shared/dap-driver.js';
 import type { Declarations } from './declarations.js';
 
@@ -24,6 +24,10 @@ export class PhpDriver extends DapDriver {
     private readonly declarations: Declarations,
   ) {
     super({ ...setup, adapterId: 'xdebug', request: 'launch', arguments: {} });
+  }
+
+  override runnerOf(site: Site): ProbeRunner {
+    return conditionOf(site) === undefined ? 'worker' : 'filtered';
   }
 
   override async setFunctionSites(sites: FunctionSite[]): Promise<Binding[]> {
@@ -58,6 +62,10 @@ export class PhpDriver extends DapDriver {
     return Promise.resolve(this.#halt.returned);
   }
 
+  protected override siteFields(site: Site): object {
+    return { condition: conditionOf(site) };
+  }
+
   protected override exceptionFilters(mode: ExceptionMode): string[] {
     return [mode];
   }
@@ -89,4 +97,9 @@ export class PhpDriver extends DapDriver {
       this.events.loaded((body as Dap.LoadedSourceEvent['body']).source.path ?? '');
     else super.onEvent(name, body);
   }
+}
+
+/** Xdebug can test one condition on a line by itself. */
+function conditionOf({ place, probes }: Site): string | undefined {
+  return place.kind === 'line' && probes.length === 1 ? probes[0]?.condition : undefined;
 }

@@ -66,7 +66,9 @@ test('stops in a method, evaluates in any frame, and pauses a sleep without endi
 test('pauses a busy script, and takes a breakpoint while it runs', async () => {
   const { call } = await startServer();
   const cwd = project({ 'spin.php': '<?php\n$n = 0;\necho "up";\nwhile (true) {\n  $n++;\n}\n' });
-  await call('launch', { command: 'php spin.php', cwd, breakpoints: ['spin.php:3'] });
+  const breakpoints = [{ file: 'spin.php', line: 5, condition: '$n === 2000' }];
+  expect(localsOf(await call('launch', { command: 'php spin.php', cwd, breakpoints })).$n).toBe('2000');
+  await call('breakpoints', { clear: true });
   expect((await call('control', { timeout_ms: 300 })).data.state).toBe('running');
   expect((await call('control', { action: 'wait', breakpoints: ['spin.php:5'] })).data.stop?.line).toBe(5);
   await call('breakpoints', { clear: true });

@@ -26,6 +26,14 @@ final class Evaluation
             . ' finally { unset($__breakwater_error); }';
     }
 
+    /** The code of a breakpoint's condition. One that fails counts as true, so that the stop can tell its error. */
+    public static function filter(string $text, string $file): string
+    {
+        set_error_handler([self::class, 'warned'], E_WARNING);
+        $code = var_export(Source::of($file)->imports . "return (bool) ($text\n);", true);
+        return "try { return eval($code); } catch (\\Throwable) { return true; } finally { restore_error_handler(); }";
+    }
+
     /** Xdebug switches reporting off, which hides an `@`. So warnings from called functions are let pass. */
     public static function warned(int $level, string $message, string $file): bool
     {

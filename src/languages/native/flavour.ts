@@ -19,7 +19,7 @@ export interface Flavour {
   name: DebuggerName;
   commandLine(binary: Binary): string[];
   /** After `initialize`. */
-  loadScript?(dap: DapConnection, binary: Binary): Promise<void>;
+  loadScript(dap: DapConnection, binary: Binary): Promise<void>;
   send(dap: DapConnection, request: ScriptRequest, timeoutMs?: number): Promise<ScriptReply>;
   /** Makes the DAP server follow the process that the script has taken hold of. */
   adopt?(dap: DapConnection): Promise<void>;

@@ -14,9 +14,13 @@ export const gdb: Flavour = {
       `add-auto-load-safe-path ${SYSTEM_SCRIPTS}`,
       // Reading libc's separate debug information would take longer than all the rest of the start.
       ...(binary.hasDebugInfo ? ['set debug-file-directory /nonexistent'] : []),
-      `python ${importScript('in_gdb')}`,
     ];
     return ['-q', '-nx', '-i', 'dap', ...commands.flatMap((command) => ['-iex', command])];
+  },
+
+  // Not on the command line: GDB 14 answers requests before it has run those commands.
+  async loadScript(dap) {
+    await dap.request('evaluate', { expression: `python ${importScript('in_gdb')}`, context: 'repl' });
   },
 
   send: (dap, request, timeoutMs) => dap.request<ScriptReply>('breakwater', request, timeoutMs),

@@ -73,7 +73,7 @@ export class Link {
     const args = { clientID: 'breakwater', adapterID: flavour.name };
     const answered = this.#dap.request('initialize', args, 2 * host.settings.startTimeoutMs);
     await host.expect(Promise.race([answered, this.#garbled.promise]), 'The debugger did not answer');
-    await flavour.loadScript?.(this.#dap, binary);
+    await flavour.loadScript(this.#dap, binary);
     const socket = await host.listen((connection) => {
       createInterface(connection)
         .on('line', (line) => this.handlers.event(JSON.parse(line) as ScriptEvent))

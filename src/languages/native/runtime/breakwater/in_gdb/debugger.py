@@ -11,6 +11,7 @@ from .. import channel
 from ..model import BACKWARDS, CRASH_SIGNALS, Debugger, Frame, Halt, Json, OnPass, Refusal, Trap, Value
 from .frames import Calls, GdbFrame, place_of
 from .recording import Recording
+from .stops import cause_of, killed
 from .traps import CodeTrap, DataTrap, rust_functions
 from .values import GdbValue
 
@@ -34,12 +35,6 @@ COMMANDS = {
     "back_out": "reverse-next",
     "reverse": "reverse-continue",
 }
-REASONS = {
-    "breakpoint-hit": "trap",
-    "watchpoint-trigger": "watch",
-    "end-stepping-range": "step",
-    "function-finished": "step",
-}
 
 
 def run(command: str) -> str:
@@ -53,6 +48,7 @@ class Gdb(Debugger):
         self._exit: Json | None = None
         self._pausing = False
         self._replays = False
+        self._is_stepping = False
         self._history_before = 0
         self._recording = Recording()
         for setting in SETTINGS:
@@ -106,6 +102,7 @@ class Gdb(Debugger):
         assert isinstance(frame, GdbFrame)
         frame.select()
         self._history_before = gdb.history_count()
+        self._is_stepping = motion not in ("continue", "reverse")
         self._replays = motion in BACKWARDS or self._recording.is_replaying()
         if motion == "back_out" and self._back_out(frame):
             return
@@ -136,7 +133,7 @@ class Gdb(Debugger):
         return halts
 
     def exit(self) -> Json | None:
-        return _killed(self.pid) if self._exit is None else self._exit
+        return killed(self.pid) if self._exit is None else self._exit
 
     def stop_at_crashes(self, stop: bool) -> None:
         run(f"handle {' '.join(CRASH_SIGNALS)} {'stop print' if stop else 'nostop noprint'} pass")
@@ -217,15 +214,16 @@ class Gdb(Debugger):
         """Returns whether it moved. `reverse-finish` would need symbols that libc does not have."""
         goal = (frame.older() or frame).register("sp")
         self._halts = []
-        while self.top().register("sp") < goal and all(halt.reason != "history" for halt in self._halts):
+        while self.top().register("sp") < goal:
             run("reverse-nexti")
+            if self._recording.is_at_start():
+                break
         return bool(self._halts)
 
     def _on_stop(self, event: gdb.StopEvent) -> None:
         if Calls.active:
             return
-        name = event.details.get("signal-name", "")
-        reason = REASONS.get(event.details.get("reason"), "other")
+        reason, name = cause_of(event, self._is_stepping, self._recording.active)
         if name == "SIGSTOP":
             reason, self._pausing = "pause", False
         elif name.startswith("SIG"):
@@ -242,16 +240,6 @@ class Gdb(Debugger):
             self._exit = {"code": event.exit_code}
         else:
             self._exit = {} if number is None else {"signal": signal.Signals(int(number)).name}
-
-
-def _killed(pid: int) -> Json | None:
-    """GDB does not notice that a stopped program was killed, but its zombie keeps the status."""
-    try:
-        with open(f"/proc/{pid}/stat", "rb") as stat:
-            fields = stat.read().rpartition(b")")[2].split()
-    except OSError:
-        return None
-    return {"signal": "SIGKILL"} if fields[0] == b"Z" and int(fields[49]) == signal.SIGKILL else None
 
 
 def _threads() -> tuple[gdb.InferiorThread, ...]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import gdb
 
 from .. import channel
@@ -26,6 +28,12 @@ class Recording:
 
     def is_replaying(self) -> bool:
         return self.active and "Replay mode" in gdb.execute("info record", to_string=True)
+
+    def is_at_start(self) -> bool:
+        """Only within the history does GDB number the current instruction."""
+        text = gdb.execute("info record", to_string=True)
+        current, lowest = (re.search(rf"{word} .*number is (\d+)", text) for word in ("Current", "Lowest"))
+        return not current or not lowest or int(current.group(1)) <= int(lowest.group(1))
 
     def pass_obstacle(self) -> None:
         """Takes the one instruction unrecorded, which costs the history so far."""

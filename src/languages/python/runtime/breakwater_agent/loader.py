@@ -9,16 +9,20 @@ import threading
 from types import ModuleType
 from typing import Any, Iterator
 
+from .threads import start_new_thread
+
 # The parts of the pinned versions that serve pydevd's own protocol, consoles and plug-ins. The agent uses none
 # of them, and importing them would take most of the start-up time.
 UNUSED = [
     "_pydev_bundle.pydev_console_utils",
     "_pydev_bundle.pydev_imports",
+    "_pydev_bundle.pydev_monkey",
     "_pydevd_bundle.pydevd_api",
     "_pydevd_bundle.pydevd_bytecode_utils",
     "_pydevd_bundle.pydevd_comm",
     "_pydevd_bundle.pydevd_concurrency_analyser.pydevd_concurrency_logger",
     "_pydevd_bundle.pydevd_concurrency_analyser.pydevd_thread_wrappers",
+    "_pydevd_bundle.pydevd_daemon_thread",
     "_pydevd_bundle.pydevd_extension_utils",
     "_pydevd_bundle.pydevd_filtering",
     "_pydevd_bundle.pydevd_net_command",
@@ -28,11 +32,14 @@ UNUSED = [
     "_pydevd_bundle.pydevd_process_net_command_json",
     "_pydevd_bundle.pydevd_runpy",
     "_pydevd_bundle.pydevd_suspended_frames",
+    "_pydevd_bundle.pydevd_thread_lifecycle",
     "_pydevd_bundle.pydevd_timeout",
+    "_pydevd_bundle.pydevd_utils",
     "code",
     "getpass",
     "http",
     "http.server",
+    "socket",
     "xmlrpc",
     "xmlrpc.client",
     "xmlrpc.server",
@@ -69,6 +76,8 @@ class _InertModule(ModuleType):
             return getattr(sys.modules["_pydevd_bundle.pydevd_constants"], name)
         if name == "_queue":
             return sys.modules["queue"]
+        if name == "get_original_start_new_thread":
+            return lambda _module: start_new_thread
         return _Inert
 
 

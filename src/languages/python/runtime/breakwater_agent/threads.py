@@ -12,7 +12,7 @@ from types import FrameType
 from typing import Callable, Iterator
 
 # Bound now: pydevd and gevent both replace these.
-_start_new_thread = getattr(_thread, "_original_start_new_thread", _thread.start_new_thread)
+start_new_thread = getattr(_thread, "_original_start_new_thread", _thread.start_new_thread)
 get_ident = _thread.get_ident
 _allocate_lock = _thread.allocate_lock
 
@@ -44,7 +44,7 @@ class Threads:
 
     def _add_helper(self) -> bool:
         try:
-            self._own.add(_start_new_thread(self._help, ()))
+            self._own.add(start_new_thread(self._help, ()))
         except RuntimeError:
             return False  # The work waits for a helper to come free.
         return True

@@ -16,33 +16,20 @@ import type {
   FunctionSite,
   LineSite,
   ProbeRunner,
+  Site,
 } from '../driver.js';
 import { DapDriver } from '../shared/dap-driver.js';
 import { PathMap } from '../shared/path-map.js';
+import { FROZEN, LATE, type AgentFrame } from './agent-replies.js';
+import type { SampledThread } from './stack-dump.js';
 import { describeTasks, type Task } from './tasks.js';
 
 const TEST_TIMEOUT_MS = 10_000;
 /** The agent's time to interrupt an evaluation and say so. */
 const INTERRUPT_MS = 2500;
+/** The agent cannot answer while native code holds the interpreter lock. What can do without it waits this long. */
+const BUSY_MS = 3000;
 const FOREVER_MS = 2 ** 31;
-
-const LATE = {
-  interrupted:
-    'It did not finish in time and was interrupted. The program is still paused; what the expression had changed stays changed.',
-  blocked:
-    'It did not finish in time, and waits in native code. Values can still be read, but its thread cannot go on until that returns. If it never does, restart.',
-  frozen:
-    'It did not finish in time, and cannot be interrupted: it runs in native code that holds the interpreter lock, so the whole process is frozen until it ends. Restart or close the debug session.',
-};
-const FROZEN = 'The process is still frozen by an earlier expression. Restart or close the debug session.';
-
-interface AgentFrame {
-  id?: number;
-  function: string;
-  file: string;
-  line: number;
-  library: boolean;
-}
 
 export class AgentDriver extends DapDriver {
   override readonly reportsLoads = true;
@@ -55,22 +42,20 @@ export class AgentDriver extends DapDriver {
     return 'driver';
   }
 
-  override async setLineSites(file: string, sites: LineSite[]): Promise<Binding[]> {
-    const args = { file: this.paths.toRemote(file), sites };
-    return (await this.ask<{ bindings: Binding[] }>('lines', args)).bindings;
+  override setLineSites(file: string, sites: LineSite[]): Promise<Binding[]> {
+    return this.#bind('lines', sites, { file: this.paths.toRemote(file) });
   }
 
-  override async setFunctionSites(sites: FunctionSite[]): Promise<Binding[]> {
+  override setFunctionSites(sites: FunctionSite[]): Promise<Binding[]> {
     const remote = sites.map(({ place, ...site }) => ({
       ...site,
       place: { ...place, file: place.file && this.paths.toRemote(place.file) },
     }));
-    const { bindings } = await this.ask<{ bindings: Binding[] }>('functions', { sites: remote });
-    return bindings.map((binding) => this.#local(binding));
+    return this.#bind('functions', remote);
   }
 
   override async setExceptions(mode: ExceptionMode): Promise<void> {
-    await this.ask('exceptions', { mode });
+    await within(this.ask('exceptions', { mode }, FOREVER_MS), BUSY_MS);
   }
 
   override async resume(motion: Motion, thread: number): Promise<void> {
@@ -84,7 +69,7 @@ export class AgentDriver extends DapDriver {
 
   override async threads(): Promise<DriverThread[]> {
     return (await this.ask<{ threads: DriverThread[] }>('threads')).threads.map((thread) =>
-      this.#named(thread),
+      this.named(thread),
     );
   }
 
@@ -97,16 +82,16 @@ export class AgentDriver extends DapDriver {
     return { frames: this.#frames(frames, thread), depth };
   }
 
-  async sample(): Promise<(DriverThread & { frames: DriverFrame[] })[]> {
+  async sample(): Promise<SampledThread[]> {
     const { threads } = await this.ask<{ threads: (DriverThread & { frames: AgentFrame[] })[] }>('sample');
     return threads.map((thread) => ({
-      ...this.#named(thread),
+      ...this.named(thread),
       frames: this.#frames(thread.frames, thread.id),
     }));
   }
 
   async pending(): Promise<string[]> {
-    const { tasks } = await this.ask<{ tasks: Task[] }>('tasks');
+    const { tasks } = await this.ask<{ tasks: Task[] }>('tasks', {}, BUSY_MS);
     return describeTasks(
       tasks.map((task) => this.#local(task)),
       this.host.root,
@@ -184,6 +169,24 @@ export class AgentDriver extends DapDriver {
     }
   }
 
+  /** A process that is busy in native code reads the request when that ends. */
+  async #bind(name: string, sites: Site[], args: object = {}): Promise<Binding[]> {
+    const asked = this.ask<{ bindings: Binding[] }>(name, { ...args, sites }, FOREVER_MS).then(
+      ({ bindings }) => bindings.map((binding) => this.#local(binding)),
+    );
+    const answer = await within(asked, BUSY_MS);
+    if (answer !== TIMED_OUT) return answer;
+    void asked.then(
+      (late) => sites.forEach(({ key }, index) => this.events.bound(key, late[index] as Binding)),
+      ignore,
+    );
+    return sites.map(() => ({
+      verified: false,
+      pending: true,
+      message: 'the program is busy in native code',
+    }));
+  }
+
   /** Runs the program's own code, which may never end. */
   async #run<Body>(name: string, args: object, timeoutMs: number): Promise<Body> {
     const asked = this.ask<Body & { late?: keyof typeof LATE }>(name, { ...args, timeoutMs }, FOREVER_MS);
@@ -201,7 +204,7 @@ export class AgentDriver extends DapDriver {
     return (await this.ask<{ text?: string }>(name, { frame: frame.id })).text;
   }
 
-  #named({ id, name }: DriverThread): DriverThread {
+  protected named({ id, name }: DriverThread): DriverThread {
     return { id, name: this.childPid === undefined ? name : `${name} of pid ${this.childPid}` };
   }
 

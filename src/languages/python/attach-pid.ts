@@ -28,7 +28,8 @@ const WHILE_BLOCKED = [
 ];
 
 export async function attachByPid(plan: AttachPlan, pid: number, host: Host): Promise<void> {
-  if (process.platform === 'win32') throw unsupported(`Python cannot be attached to by pid here: ${BY_PORT}.`);
+  if (process.platform === 'win32')
+    throw unsupported(`Python cannot be attached to by pid here: ${BY_PORT}.`);
   const gathering = new Gathering(host, plan.env, false);
   const [runtime, socket] = await Promise.all([runtimeFolder(host.settings.cacheDir), gathering.listen()]);
   const script = path.join(host.scratch, 'inject.py');
@@ -36,8 +37,12 @@ export async function attachByPid(plan: AttachPlan, pid: number, host: Host): Pr
 
   const injector = new Injector(plan, pid, script, host);
   if (!(await injector.remoteExec())) await injector.gdb(AT_NEXT_BYTECODE);
-  if ((await within(gathering.arrived, BLOCKED_MS, host.signal)) === TIMED_OUT) await injector.gdb(WHILE_BLOCKED);
-  await host.expect(gathering.arrived, `Process ${pid}, which must be the same user's, did not load the debugger`);
+  if ((await within(gathering.arrived, BLOCKED_MS, host.signal)) === TIMED_OUT)
+    await injector.gdb(WHILE_BLOCKED);
+  await host.expect(
+    gathering.arrived,
+    `Process ${pid}, which must be the same user's, did not load the debugger`,
+  );
   await gathering.ready;
 }
 
@@ -95,12 +100,17 @@ class Injector {
     await writeFile(path.join(host.scratch, 'inject.gdb'), commands.join('\n'));
     const setup = ['set debuginfod enabled off', 'set auto-load off'].flatMap((line) => ['-iex', line]);
     const args = ['--batch', '--nx', '--readnever', ...setup, '--pid', String(pid), '-x', 'inject.gdb'];
-    const { code, stderr } = await host.run({ file, args, cwd: host.scratch, env: plan.env }, INJECT_TIMEOUT_MS);
+    const { code, stderr } = await host.run(
+      { file, args, cwd: host.scratch, env: plan.env },
+      INJECT_TIMEOUT_MS,
+    );
     if (code === 0) return;
     const cause = /ptrace:.*/.exec(stderr)?.[0] ?? stderr.trim().split('\n').at(-1) ?? '';
     const remedy = cause.startsWith('ptrace')
       ? 'Allow tracing (sysctl kernel.yama.ptrace_scope=0; in a container, --cap-add SYS_PTRACE)'
       : 'Check that it is a Python process';
-    throw debuggerError(`GDB could not load the debugger into process ${pid}: ${cause} ${remedy}, or ${BY_PORT}.`);
+    throw debuggerError(
+      `GDB could not load the debugger into process ${pid}: ${cause} ${remedy}, or ${BY_PORT}.`,
+    );
   }
 }

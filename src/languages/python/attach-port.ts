@@ -1,10 +1,10 @@
 // A program that runs under `debugpy --listen`. The agent is sent into it, and shares debugpy's connection.
-import { once } from 'node:events';
-import net from 'node:net';
+import type { Socket } from 'node:net';
 import { badInput, debuggerError, isKind, messageOf } from '../../protocol/errors.js';
 import { ignore } from '../../support/async.js';
 import type { DriverEvents } from '../driver.js';
 import type { AttachPlan, Host } from '../language.js';
+import { dial } from '../shared/dial.js';
 import { PathMap } from '../shared/path-map.js';
 import { AgentDriver } from './agent-driver.js';
 import { runtimeSources } from './runtime-files.js';
@@ -16,9 +16,8 @@ export async function attachByPort(
   childPid?: number,
 ): Promise<void> {
   const address = plan.host ?? '127.0.0.1';
-  const socket = net.connect({ host: address, port, noDelay: true, signal: host.signal });
-  host.defer(() => socket.destroy());
-  await host.expect(once(socket, 'connect'), `${address}:${port} did not answer`).catch((error: unknown) => {
+  const dialled = dial({ host: address, port }, host.signal);
+  const socket = await host.expect(dialled, `${address}:${port} did not answer`).catch((error: unknown) => {
     throw badInput(
       `Nothing accepts connections at ${address}:${port} (${messageOf(error)}). Start the program as: python -m debugpy --listen ${port} app.py`,
     );
@@ -27,7 +26,7 @@ export async function attachByPort(
 }
 
 interface Connection {
-  socket: net.Socket;
+  socket: Socket;
   host: Host;
   events: DriverEvents;
   plan: AttachPlan;

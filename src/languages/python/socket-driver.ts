@@ -1,11 +1,21 @@
 import type { Socket } from 'node:net';
+import path from 'node:path';
 import { connectionClosed } from '../../dap/connection.js';
 import { isKind, messageOf, missingTool } from '../../protocol/errors.js';
 import { deferred, ignore } from '../../support/async.js';
+import { TIMED_OUT, within } from '../../support/deadline.js';
 import type { DriverEvents } from '../driver.js';
 import type { Host } from '../language.js';
 import { AgentDriver } from './agent-driver.js';
 import type { Debugpy, Interpreter } from './debugpy.js';
+import { dumpStacks, type SampledThread } from './stack-dump.js';
+
+/** How long the agent gets to answer a sample, before the interpreter lock is taken to be stuck. */
+const STUCK_MS = 2000;
+const STUCK =
+  'Python is inside one native call that holds the interpreter lock (a regular expression, say), so it cannot pause. For its locals, set a breakpoint on that line and restart.';
+
+type Hello = Interpreter & { pid: number };
 
 export interface Joining {
   /** The first process of a debug session is its main one; later ones are named by pid. */
@@ -16,7 +26,7 @@ export interface Joining {
 
 /** The direct route: the process connects to the worker's own socket, with no adapter between. */
 export class SocketDriver extends AgentDriver {
-  readonly #hello = deferred<Interpreter & { pid: number }>();
+  readonly #hello = deferred<Hello>();
 
   constructor(
     socket: Socket,
@@ -38,13 +48,29 @@ export class SocketDriver extends AgentDriver {
       );
     }
     const debugpy = await this.joining.debugpyFor(python);
-    await this.ask('start', debugpy, this.host.settings.startTimeoutMs).catch((error: unknown) => {
+    await this.ask(
+      'start',
+      { ...debugpy, dump: this.#dumpFile(python) },
+      this.host.settings.startTimeoutMs,
+    ).catch((error: unknown) => {
       if (!isKind(error, 'debugger')) throw error;
       const remedy = debugpy.pinned ? 'Delete that folder to fetch it again' : 'Upgrade it';
       throw missingTool(`The debugpy in ${debugpy.debugpy} did not load: ${messageOf(error)}. ${remedy}.`);
     });
     await configure();
     await this.ask('run', { entry: this.joining.stopOnEntry });
+  }
+
+  override async sample(): Promise<SampledThread[]> {
+    const asked = super.sample();
+    const answer = await within(asked, STUCK_MS);
+    if (answer !== TIMED_OUT) return answer;
+    const python = await this.#hello.promise;
+    const dumped = await dumpStacks(python.pid, this.#dumpFile(python), python.library).catch(ignore);
+    const late = await within(asked, 0);
+    if (!dumped || late !== TIMED_OUT) return asked;
+    this.host.note(STUCK);
+    return dumped.map((thread) => ({ ...thread, ...this.named(thread) }));
   }
 
   override async detach(terminate: boolean): Promise<void> {
@@ -54,12 +80,16 @@ export class SocketDriver extends AgentDriver {
   }
 
   protected override onEvent(name: string, body: unknown): void {
-    if (name === 'breakwater/hello') this.#hello.resolve(body as Interpreter & { pid: number });
+    if (name === 'breakwater/hello') this.#hello.resolve(body as Hello);
     else super.onEvent(name, body);
   }
 
   protected override onClosed(): void {
     super.onClosed();
     this.#hello.reject(connectionClosed());
+  }
+
+  #dumpFile({ pid }: Hello): string {
+    return path.join(this.host.scratch, `stacks-${pid}`);
   }
 }

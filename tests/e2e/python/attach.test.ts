@@ -21,7 +21,11 @@ const COUNTER = py`
 `;
 
 function start(python: string, args: string[], cwd: string, env: Record<string, string> = {}) {
-  const child = spawn(python, args, { cwd, env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'ignore'] });
+  const child = spawn(python, args, {
+    cwd,
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
   onTestFinished(() => void child.kill('SIGKILL'));
   let output = '';
   child.stdout.on('data', (chunk) => (output += chunk));
@@ -49,12 +53,17 @@ describe.for(VERSIONS)('on $title', ({ python }) => {
   });
 
   test('by pid: a program that is blocked for good shows where', async () => {
-    const cwd = project({ 'app.py': 'import _thread\nlock = _thread.allocate_lock()\nlock.acquire()\nprint("ready", flush=True)\nlock.acquire()\n' });
+    const cwd = project({
+      'app.py':
+        'import _thread\nlock = _thread.allocate_lock()\nlock.acquire()\nprint("ready", flush=True)\nlock.acquire()\n',
+    });
     const program = start(python, ['app.py'], cwd);
     await expect.poll(program.output).toContain('ready');
     const server = await startServer();
     await server.call('attach', { pid: program.pid, cwd, timeout_ms: 0 });
-    await expect.poll(async () => (await server.call('control', { action: 'wait', timeout_ms: 200 })).data.state).toBe('running');
+    await expect
+      .poll(async () => (await server.call('control', { action: 'wait', timeout_ms: 200 })).data.state)
+      .toBe('running');
     expect(where(await server.call('control', { action: 'pause' }))).toBe('<module> app.py:5');
     expect(await valuesOf(server, ['lock.locked()'])).toEqual(['True']);
     await server.call('close', { terminate: true });
@@ -71,7 +80,10 @@ test.for(VERSIONS.slice(1))('by port, with path mappings, twice, on $title', asy
   const server = await startServer();
   const target = { port, cwd, language: 'python', path_mappings: [{ local: cwd, remote }] };
 
-  const stop = await server.call('attach', { ...target, breakpoints: [{ file: 'app.py', line: 3, hit: '2' }] });
+  const stop = await server.call('attach', {
+    ...target,
+    breakpoints: [{ file: 'app.py', line: 3, hit: '2' }],
+  });
   expect(stop.data.stop).toMatchObject({ file: path.join(cwd, 'app.py'), line: 3, hit: 2 });
   expect(await valuesOf(server, ['n > 1'])).toEqual(['True']);
   expect(where(await server.call('control', { action: 'step_out' }))).toBe('count app.py:9');
@@ -85,13 +97,18 @@ test.for(VERSIONS.slice(1))('by port, with path mappings, twice, on $title', asy
 });
 
 test('by port: a program that waits for its client stops at its first line, and its child joins', async () => {
-  const cwd = project({ 'app.py': 'import subprocess, sys\nsubprocess.run([sys.executable, "child.py"])\n', 'child.py': 'x = 1\n' });
+  const cwd = project({
+    'app.py': 'import subprocess, sys\nsubprocess.run([sys.executable, "child.py"])\n',
+    'child.py': 'x = 1\n',
+  });
   const port = await freePort();
   const listen = `import debugpy, runpy; debugpy.listen(${port}); print("ready", flush=True); debugpy.wait_for_client(); runpy.run_path("app.py")`;
   const program = start(PYTHON, ['-c', listen], cwd);
   await expect.poll(program.output).toContain('ready');
   const { call } = await startServer();
-  expect(where(await call('attach', { port, cwd, breakpoints: ['app.py:1', 'child.py:1'] }))).toBe('<module> app.py:1');
+  expect(where(await call('attach', { port, cwd, breakpoints: ['app.py:1', 'child.py:1'] }))).toBe(
+    '<module> app.py:1',
+  );
   expect(where(await call('control'))).toBe('<module> child.py:1');
   await call('close');
   await expectAllToDie([program.pid]);

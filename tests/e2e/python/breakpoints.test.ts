@@ -92,14 +92,21 @@ describe.for(VERSIONS)('on $title', ({ python }) => {
         Order().total()
       `,
     });
-    const breakpoints = ['Cart.total', 'shop.net', 'JSONDecoder.raw_decode'].map((name) => ({ function: name }));
+    const breakpoints = ['Cart.total', 'shop.net', 'JSONDecoder.raw_decode'].map((name) => ({
+      function: name,
+    }));
     const method = await launch(`${python} app.py`, { breakpoints });
     expect([where(method), localsOf(method)]).toEqual(['total app.py:8', { n: '2' }]);
     expect(where(await call('control'))).toBe('net prices.py:3');
     const library = await call('control');
     expect(where(library)).toMatch(/^raw_decode decoder.py/);
     expect(localsOf(library)).toMatchObject({ s: `'{"k": [1]}'`, idx: '0' });
-    expect(library.data.stack?.map((frame) => frame.function)).toEqual(['raw_decode', 'decode', 'loads', '<module>']);
+    expect(library.data.stack?.map((frame) => frame.function)).toEqual([
+      'raw_decode',
+      'decode',
+      'loads',
+      '<module>',
+    ]);
     expect(where(await call('control', { breakpoints: [{ function: 'total' }] }))).toBe('total app.py:4');
   });
 
@@ -195,7 +202,15 @@ describe.for(VERSIONS)('on $title', ({ python }) => {
       `,
     });
     expect(where(await launch(`${python} app.py`))).toBe('inner app.py:4');
-    const expressions = ['total = 5', '[n * total for n in items]', 'rate += 1', 'import math; extra = math.e > 2', 'extra', 'nope', '1 +'];
+    const expressions = [
+      'total = 5',
+      '[n * total for n in items]',
+      'rate += 1',
+      'import math; extra = math.e > 2',
+      'extra',
+      'nope',
+      '1 +',
+    ];
     expect(await valuesOf({ call }, expressions)).toEqual([
       '5',
       '[5, 10]',

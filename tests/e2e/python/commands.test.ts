@@ -41,7 +41,11 @@ test('poetry run stops in the program, and never in poetry', async () => {
     'pyproject.toml': '[tool.poetry]\npackage-mode = false\n',
   });
   const env = { POETRY_CACHE_DIR: tempDir() };
-  const entry = await launch(`${RUNNERS}/bin/poetry run python app.py a`, { ...AT_PRINT, env, stop_on_entry: true });
+  const entry = await launch(`${RUNNERS}/bin/poetry run python app.py a`, {
+    ...AT_PRINT,
+    env,
+    stop_on_entry: true,
+  });
   expect([entry.data.stop?.reason, where(entry)]).toEqual(['entry', '<module> app.py:1']);
   expect(localsOf(await call('control'))).toEqual({ args: "['a']" });
 });
@@ -64,7 +68,9 @@ test('the program sees what it would see in a terminal', async () => {
       print(xmlrpc.client.dumps((1,)).count("<int>"), [entry for entry in sys.path if "python-agent" in entry])
     `,
   });
-  const end = await launch('PYTHONPATH=lib python app.py', { breakpoints: [{ file: 'queue.py', line: 1, log: 'in mine' }] });
+  const end = await launch('PYTHONPATH=lib python app.py', {
+    breakpoints: [{ file: 'queue.py', line: 1, log: 'in mine' }],
+  });
   expect(end.data.output).toContain('customized\n');
   expect(end.data.output).toContain('in mine');
   expect(end.data.output).toContain("True ['app.py'] True 1 None\n1 []\n");
@@ -78,7 +84,12 @@ test("a server with a bare environment finds the project's .venv, ahead of one t
   const env = { ...cleared, HOME: process.env.HOME, PATH: '/usr/bin:/bin', VIRTUAL_ENV: other };
   const server = await startServer({ env, cwd: '/' });
   const prefixOf = async (args: object) => {
-    await server.call('launch', { command: 'python app.py', cwd: path.join(cwd, 'src'), ...AT_PRINT, ...args });
+    await server.call('launch', {
+      command: 'python app.py',
+      cwd: path.join(cwd, 'src'),
+      ...AT_PRINT,
+      ...args,
+    });
     const [prefix] = await valuesOf(server, ['sys.prefix']);
     await server.call('close');
     return prefix?.slice(1, -1);
@@ -98,6 +109,20 @@ test('paths with spaces, accents and symlinks bind breakpoints', async () => {
   const stop = await call('launch', { command: `${PYTHON} '${cwd}/app.py'`, cwd, breakpoints: ['lié.py:2'] });
   expect(where(stop)).toBe('<module> vrai.py:2');
   expect(localsOf(stop)).toEqual({ été: "'☀'" });
+});
+
+test("a program's own debugpy stands down, and a copy that shadows a breakpoint's file is named", async () => {
+  const { launch } = await pythonProject({
+    'src/shop/__init__.py': 'x = 1\n',
+    'site-packages/shop/__init__.py': 'x = 1\n',
+    'app.py': 'import debugpy, shop\ndebugpy.listen(0)\ndebugpy.wait_for_client()\ndebugpy.breakpoint()\n',
+  });
+  const stop = await launch('PYTHONPATH=site-packages python app.py', {
+    breakpoints: ['src/shop/__init__.py:1'],
+  });
+  expect(where(stop)).toBe('<module> app.py:4');
+  expect(stop.text).toContain('own call to debugpy was skipped');
+  expect(stop.text).toMatch(/runs \S*site-packages\/shop\/__init__.py, not \S*src\/shop/);
 });
 
 test('a missing script, tool or interpreter is refused with the next step', async () => {

@@ -63,10 +63,9 @@ describe.for(VERSIONS)('on $title', ({ python }) => {
     });
     await server.launch(`${python} app.py`, { timeout_ms: 0 });
     const sample = await sampleUntil(server, /app.py:6[^]*app.py:10|app.py:10[^]*app.py:6/);
-    expect(sample.data.threads?.map(({ names, source }) => `${names.join()}: ${source?.trim()}`).sort()).toEqual([
-      'MainThread: with b: pass',
-      'other: with a: pass',
-    ]);
+    expect(
+      sample.data.threads?.map(({ names, source }) => `${names.join()}: ${source?.trim()}`).sort(),
+    ).toEqual(['MainThread: with b: pass', 'other: with a: pass']);
     const paused = await server.call('control', { action: 'pause' });
     expect([where(paused), localsOf(paused)]).toEqual(['forward app.py:6', { amount: '7' }]);
     expect(await valuesOf(server, ['a.locked() and b.locked()'])).toEqual(['True']);
@@ -140,14 +139,37 @@ describe.for(VERSIONS)('on $title', ({ python }) => {
     let output = '';
     for (const [hit, method] of ['fork', 'spawn', 'forkserver'].entries()) {
       const stop = await server.call('control');
-      expect([where(stop), localsOf(stop).method, stop.data.stop?.hit]).toEqual(['work app.py:3', `'${method}'`, hit + 1]);
+      expect([where(stop), localsOf(stop).method, stop.data.stop?.hit]).toEqual([
+        'work app.py:3',
+        `'${method}'`,
+        hit + 1,
+      ]);
       output += stop.data.output ?? '';
     }
-    expect((await server.call('control')).data.stop).toMatchObject({ line: 4, exception: { type: 'OSError' } });
+    expect((await server.call('control')).data.stop).toMatchObject({
+      line: 4,
+      exception: { type: 'OSError' },
+    });
     output += (await server.call('control')).data.output;
     expect(output).toMatch(/^child\nfork 0\nspawn 0\n[^]*OSError: forkserver\nforkserver 1\n$/);
     expect(output).not.toContain('breakwater_agent');
   });
+});
+
+test('a hang inside one native call still shows its line', async () => {
+  const server = await pythonProject({
+    'café.py': 'import re\ndef check(text):\n    return re.match("(a+)+$", text)\ncheck("a" * 60 + "b")\n',
+  });
+  await server.launch('python café.py', { breakpoints: ['café.py:3'] });
+  let reply = await server.call('control', { timeout_ms: 100 });
+  while (!reply.text.includes('interpreter lock')) {
+    expect(reply.data.state).toBe('running');
+    reply = await server.call('control', { action: 'wait', timeout_ms: 100 });
+  }
+  expect(reply.data.threads).toMatchObject([
+    { names: ['MainThread'], source: 'return re.match("(a+)+$", text)' },
+  ]);
+  expect((await server.call('breakpoints', { add: ['café.py:3'] })).text).toContain('busy in native code');
 });
 
 test('1,000 threads are one group in a sample, and do not keep a stop from coming', async () => {
@@ -172,11 +194,18 @@ test('1,000 threads are one group in a sample, and do not keep a stop from comin
 test('a breakpoint on the first line of a child or of a test file is never missed', async () => {
   const { launch, call } = await pythonProject({
     'child.py': 'pass\n',
-    'test_it.py': 'import subprocess, sys\ndef test_it():\n    subprocess.run([sys.executable, "child.py"])\n',
+    'test_it.py':
+      'import subprocess, sys\ndef test_it():\n    subprocess.run([sys.executable, "child.py"])\n',
   });
   for (let run = 0; run < FIRST_LINE_RUNS; run++) {
-    const first = await launch('pytest', { breakpoints: ['test_it.py:1', 'child.py:1'], env: { PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1' } });
-    expect([where(first), where(await call('control'))]).toEqual(['<module> test_it.py:1', '<module> child.py:1']);
+    const first = await launch('pytest', {
+      breakpoints: ['test_it.py:1', 'child.py:1'],
+      env: { PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1' },
+    });
+    expect([where(first), where(await call('control'))]).toEqual([
+      '<module> test_it.py:1',
+      '<module> child.py:1',
+    ]);
     await call('close');
   }
 });

@@ -32,16 +32,26 @@ describe.for(VERSIONS)('on $title', ({ python }) => {
     });
     expect(stop.data.stack?.[0]?.args).toBe("text='{'");
     const end = await call('control');
-    expect(end.data).toMatchObject({ exit: { code: 1 }, output: expect.stringContaining('RuntimeError: bad config') });
+    expect(end.data).toMatchObject({
+      exit: { code: 1 },
+      output: expect.stringContaining('RuntimeError: bad config'),
+    });
     expect(end.data.output).not.toMatch(/debugpy|pydevd|breakwater_agent|runpy/);
 
-    expect((await launch(`${python} app.py exit`)).data).toMatchObject({ state: 'exited', exit: { code: 3 } });
+    expect((await launch(`${python} app.py exit`)).data).toMatchObject({
+      state: 'exited',
+      exit: { code: 3 },
+    });
     expect(where(await launch(`${python} app.py hook`))).toBe('parse app.py:6');
   });
 
   test('with "all", each exception stops once where it reaches user code', async () => {
     const { launch, call } = await pythonProject({ 'app.py': CRASH });
-    const stops = [await launch(`${python} app.py`, { exceptions: 'all' }), await call('control'), await call('control')];
+    const stops = [
+      await launch(`${python} app.py`, { exceptions: 'all' }),
+      await call('control'),
+      await call('control'),
+    ];
     expect(stops.map((stop) => `${stop.data.stop?.exception?.type} ${where(stop)}`)).toEqual([
       'ValueError <module> app.py:8',
       'JSONDecodeError parse app.py:4',
@@ -81,5 +91,8 @@ test('a syntax error in an imported module stops at the import, and names the pl
   const { launch } = await pythonProject({ 'app.py': 'import broken\n', 'broken.py': '\nx = (\n' });
   const stop = await launch('python app.py');
   expect(where(stop)).toBe('<module> app.py:1');
-  expect(stop.data.stop?.exception).toMatchObject({ type: 'SyntaxError', message: expect.stringContaining('broken.py, line 2') });
+  expect(stop.data.stop?.exception).toMatchObject({
+    type: 'SyntaxError',
+    message: expect.stringContaining('broken.py, line 2'),
+  });
 });

@@ -18,7 +18,9 @@ test('two first launches at once fetch debugpy into the cache, for an interprete
   const { cwd, venv } = bareProject();
   const before = filesIn(venv);
   const home = tempDir();
-  const server = await startServer({ env: { BREAKWATER_HOME: home, PYTHONDONTWRITEBYTECODE: '1', PIP_REQUIRE_VIRTUALENV: '1' } });
+  const server = await startServer({
+    env: { BREAKWATER_HOME: home, PYTHONDONTWRITEBYTECODE: '1', PIP_REQUIRE_VIRTUALENV: '1' },
+  });
   const stops = await Promise.all([1, 2].map(() => server.call('launch', { ...LAUNCH, cwd })));
   expect(stops.map(where)).toEqual(['<module> app.py:1', '<module> app.py:1']);
   expect((await valuesOf(server, [PYDEVD], { session: stops[0]!.data.session }))[0]).toContain(home);
@@ -30,16 +32,25 @@ test('two first launches at once fetch debugpy into the cache, for an interprete
 
 test.for([
   { title: 'in privacy mode', env: { BREAKWATER_PRIVACY: '1' }, cause: 'allows no downloads' },
-  { title: 'with no index', env: { PIP_NO_INDEX: '1', PIP_FIND_LINKS: '' }, cause: 'No matching distribution' },
-])('$title, an installed debugpy serves, and without one the error says how to get it', async ({ env, cause }) => {
-  const { cwd } = bareProject();
-  const home = tempDir();
-  const server = await startServer({ env: { ...env, BREAKWATER_HOME: home } });
-  const failed = await server.attempt('launch', { ...LAUNCH, cwd });
-  expect(failed.text).toContain(cause);
-  expect(failed.text).toContain('-m pip install debugpy==');
+  {
+    title: 'with no index',
+    env: { PIP_NO_INDEX: '1', PIP_FIND_LINKS: '' },
+    cause: 'No matching distribution',
+  },
+])(
+  '$title, an installed debugpy serves, and without one the error says how to get it',
+  async ({ env, cause }) => {
+    const { cwd } = bareProject();
+    const home = tempDir();
+    const server = await startServer({ env: { ...env, BREAKWATER_HOME: home } });
+    const failed = await server.attempt('launch', { ...LAUNCH, cwd });
+    expect(failed.text).toContain(cause);
+    expect(failed.text).toContain('-m pip install debugpy==');
 
-  expect(where(await server.call('launch', { ...LAUNCH, command: `${PYTHON} app.py`, cwd }))).toBe('<module> app.py:1');
-  expect((await valuesOf(server, [PYDEVD]))[0]).toContain('runners/lib');
-  expect(filesIn(home).filter((file) => file.includes('debugpy'))).toEqual([]);
-});
+    expect(where(await server.call('launch', { ...LAUNCH, command: `${PYTHON} app.py`, cwd }))).toBe(
+      '<module> app.py:1',
+    );
+    expect((await valuesOf(server, [PYDEVD]))[0]).toContain('runners/lib');
+    expect(filesIn(home).filter((file) => file.includes('debugpy'))).toEqual([]);
+  },
+);

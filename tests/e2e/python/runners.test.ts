@@ -31,11 +31,17 @@ test.for(['pytest', 'python -m pytest -k total', 'pytest -n 1', 'pytest --cov=ca
     const { launch, call } = await pythonProject(PYTEST_FILES);
     const stop = await launch(command);
     expect(where(stop)).toBe('test_total test_cart.py:17');
-    expect(stop.data.stop?.exception).toMatchObject({ type: 'AssertionError', message: expect.stringContaining('5 == 6') });
+    expect(stop.data.stop?.exception).toMatchObject({
+      type: 'AssertionError',
+      message: expect.stringContaining('5 == 6'),
+    });
     expect(localsOf(stop)).toEqual({ prices: '[1, 2, 3]' });
     expect(Buffer.byteLength(stop.text)).toBeLessThan(1500);
     expect(await valuesOf({ call }, ['total(prices)'])).toEqual(['5']);
-    expect((await call('control')).data).toMatchObject({ exit: { code: 1 }, output: expect.stringContaining('1 failed') });
+    expect((await call('control')).data).toMatchObject({
+      exit: { code: 1 },
+      output: expect.stringContaining('1 failed'),
+    });
   },
 );
 
@@ -64,11 +70,15 @@ test('a breakpoint added at one failure stops in the next test', async () => {
 
 test('pytest stops at an error in a fixture, and at one in an import', async () => {
   const { launch, call } = await pythonProject({
-    'test_a.py': 'import pytest\n@pytest.fixture\ndef db():\n    raise OSError("down")\ndef test_a(db): pass\n',
+    'test_a.py':
+      'import pytest\n@pytest.fixture\ndef db():\n    raise OSError("down")\ndef test_a(db): pass\n',
     'test_b.py': 'import absent\n',
   });
   const stop = await launch('pytest --continue-on-collection-errors');
-  expect([where(stop), stop.data.stop?.exception?.type]).toEqual(['<module> test_b.py:1', 'ModuleNotFoundError']);
+  expect([where(stop), stop.data.stop?.exception?.type]).toEqual([
+    '<module> test_b.py:1',
+    'ModuleNotFoundError',
+  ]);
   expect(where(await call('control'))).toBe('db test_a.py:4');
 });
 

@@ -20,7 +20,9 @@ export const VERSIONS = PYTHONS.map((python) => ({ python, title: python.split(p
 
 /** Python source from an indented template. */
 export function py(parts: TemplateStringsArray, ...values: unknown[]) {
-  const text = String.raw(parts, ...values).replace(/^\n/, '').trimEnd();
+  const text = String.raw(parts, ...values)
+    .replace(/^\n/, '')
+    .trimEnd();
   const indent = /^ */.exec(text)![0];
   return `${text.replaceAll(new RegExp(`^${indent}`, 'gm'), '')}\n`;
 }
@@ -42,7 +44,10 @@ export function bareVenv(folder: string, python = PYTHON) {
 }
 
 /** `function file:line` of a stop. */
-export function where({ data: { stop }, text }: Reply<{ stop?: { function: string; file?: string; line?: number } }>) {
+export function where({
+  data: { stop },
+  text,
+}: Reply<{ stop?: { function: string; file?: string; line?: number } }>) {
   return stop ? `${stop.function} ${path.basename(stop.file ?? '')}:${stop.line}` : text;
 }
 

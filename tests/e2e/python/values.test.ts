@@ -66,13 +66,16 @@ test.for(VERSIONS)('values are short and true, and run no getter, on $title', as
   expect(stop.text).toContain('Slow.__repr__ took over');
 
   const open = async (expression: string, args: object) =>
-    (await call<{ results: Evaluation[] }>('evaluate', { expressions: [expression], ...args })).data.results[0];
+    (await call<{ results: Evaluation[] }>('evaluate', { expressions: [expression], ...args })).data
+      .results[0];
   expect(await open('big', { start: 999_998, count: 5 })).toMatchObject({
     total: 1_000_000,
     children: [{ name: '999998', value: '999998' }, { name: '999999' }],
   });
   expect(await open('text', { start: 7, count: 3 })).toMatchObject({ value: "'xxx'", total: 50_000_000 });
-  expect(await open('[plain]', { depth: 3 })).toMatchObject({ children: [{ children: [{ name: 'x', value: '1' }] }] });
+  expect(await open('[plain]', { depth: 3 })).toMatchObject({
+    children: [{ children: [{ name: 'x', value: '1' }] }],
+  });
   expect((stop.data.output ?? '') + (await call('control')).data.output).toBe('end\n');
 });
 

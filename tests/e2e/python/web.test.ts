@@ -52,49 +52,55 @@ const FRAMEWORKS = [
   },
 ];
 
-test.for(FRAMEWORKS)('$title stops in a view, before and after its reloader restarts it', async (framework) => {
-  const server = await pythonProject({ 'app.py': framework.app });
-  const port = await freePort();
-  const breakpoints = [{ file: 'app.py', text: '# here' }];
-  await server.launch(framework.command(port), { breakpoints, timeout_ms: 0 });
+test.for(FRAMEWORKS)(
+  '$title stops in a view, before and after its reloader restarts it',
+  async (framework) => {
+    const server = await pythonProject({ 'app.py': framework.app });
+    const port = await freePort();
+    const breakpoints = [{ file: 'app.py', text: '# here' }];
+    await server.launch(framework.command(port), { breakpoints, timeout_ms: 0 });
 
-  /** Sends requests until one stops, and lets it finish. */
-  async function visit() {
-    for (;;) {
-      const body = fetch(`http://127.0.0.1:${port}/hi`).then((response) => response.text(), () => undefined);
-      let settled = false;
-      void body.then(() => (settled = true));
-      do {
-        const stop = await server.call('control', { action: 'wait', timeout_ms: 300 });
-        expect(stop.data.state, stop.text).toMatch(/starting|running|paused/);
-        if (stop.data.state !== 'paused') continue;
-        const [pid, url] = await valuesOf(server, ['__import__("os").getpid()', framework.path]);
-        await server.call('control', { timeout_ms: 0 });
-        return { word: localsOf(stop).word, pid: Number(pid), url, body: await body };
-      } while (!settled);
-      expect(await body, 'a request was answered without a stop').toBeUndefined();
+    /** Sends requests until one stops, and lets it finish. */
+    async function visit() {
+      for (;;) {
+        const body = fetch(`http://127.0.0.1:${port}/hi`).then(
+          (response) => response.text(),
+          () => undefined,
+        );
+        let settled = false;
+        void body.then(() => (settled = true));
+        do {
+          const stop = await server.call('control', { action: 'wait', timeout_ms: 300 });
+          expect(stop.data.state, stop.text).toMatch(/starting|running|paused/);
+          if (stop.data.state !== 'paused') continue;
+          const [pid, url] = await valuesOf(server, ['__import__("os").getpid()', framework.path]);
+          await server.call('control', { timeout_ms: 0 });
+          return { word: localsOf(stop).word, pid: Number(pid), url, body: await body };
+        } while (!settled);
+        expect(await body, 'a request was answered without a stop').toBeUndefined();
+      }
     }
-  }
 
-  const before = await visit();
-  expect(before).toMatchObject({ word: "'one'", url: "'/hi'", body: 'one' });
+    const before = await visit();
+    expect(before).toMatchObject({ word: "'one'", url: "'/hi'", body: 'one' });
 
-  const file = path.join(server.cwd, 'app.py');
-  writeFileSync(file, readFileSync(file, 'utf8').replace('"one"', '"three"'));
-  // A watcher that has not yet made its first scan misses an edit, so the file is touched until the child is gone.
-  await expect
-    .poll(
-      () => {
-        const alive = isAlive(before.pid);
-        if (alive) utimesSync(file, new Date(), new Date());
-        return alive;
-      },
-      { interval: 1500 },
-    )
-    .toBe(false);
-  const after = await visit();
-  expect(after).toMatchObject({ word: "'three'", url: "'/hi'" });
+    const file = path.join(server.cwd, 'app.py');
+    writeFileSync(file, readFileSync(file, 'utf8').replace('"one"', '"three"'));
+    // A watcher that has not yet made its first scan misses an edit, so the file is touched until the child is gone.
+    await expect
+      .poll(
+        () => {
+          const alive = isAlive(before.pid);
+          if (alive) utimesSync(file, new Date(), new Date());
+          return alive;
+        },
+        { interval: 1500 },
+      )
+      .toBe(false);
+    const after = await visit();
+    expect(after).toMatchObject({ word: "'three'", url: "'/hi'" });
 
-  await server.call('close');
-  await expectAllToDie([after.pid]);
-});
+    await server.call('close');
+    await expectAllToDie([after.pid]);
+  },
+);

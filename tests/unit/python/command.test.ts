@@ -17,7 +17,11 @@ test.for([
 });
 
 test("knows a console script in the project's environment by its first line", () => {
-  const cwd = project({ 'venv/pyvenv.cfg': '', 'venv/bin/mine': '#!/x/python3.12\n', 'venv/bin/other': '#!/bin/sh\n' });
+  const cwd = project({
+    'venv/pyvenv.cfg': '',
+    'venv/bin/mine': '#!/x/python3.12\n',
+    'venv/bin/other': '#!/bin/sh\n',
+  });
   const known = ['mine', 'other', 'absent'].map((name) => isPythonCommand({ argv: [name], cwd, env: {} }));
   expect(known).toEqual([true, false, false]);
 });
@@ -33,9 +37,14 @@ test('goes past a pyenv shim only where its choice is certain', () => {
     'prefix/.python-version': '3.2\n',
   });
   const chosen = (folder: string, env = {}) =>
-    path.relative(root, pastShim(path.join(root, 'shims/python'), { cwd: path.join(root, folder), env }).file);
+    path.relative(
+      root,
+      pastShim(path.join(root, 'shims/python'), { cwd: path.join(root, folder), env }).file,
+    );
   expect(chosen('.')).toBe('versions/3.1.0/bin/python');
   expect(chosen('local/below')).toBe('versions/3.2.0/bin/python');
   expect(chosen('local', { PYENV_VERSION: '3.1.0' })).toBe('versions/3.1.0/bin/python');
-  expect([chosen('several'), chosen('prefix'), chosen('.', { PYENV_VERSION: 'system' })]).toEqual(Array(3).fill('shims/python'));
+  expect([chosen('several'), chosen('prefix'), chosen('.', { PYENV_VERSION: 'system' })]).toEqual(
+    Array(3).fill('shims/python'),
+  );
 });

@@ -19,6 +19,7 @@ from _pydevd_bundle.pydevd_additional_thread_info import set_additional_thread_i
 from . import frames
 from .calls import CallListener, MonitoredCalls, TracedCalls, Tracer
 from .patches import Patches
+from .threads import get_ident
 
 # pydevd's step commands. The `USER` ones pass over library code.
 RUN, INTO, OVER, OUT, INTO_USER, OVER_USER, INTO_COROUTINE = -1, 107, 108, 109, 144, 159, 206
@@ -62,6 +63,8 @@ class Engine:
         self._patches = Patches()
         self._active = True
         self._dormant = False
+        # By their real identity: under gevent, `threading` lists them by their greenlets'.
+        self._suspended_before: dict[int, threading.Thread] = {}
         self._names: set[str] = set()
         self._calls = MonitoredCalls(listener) if _monitoring else TracedCalls(listener)
         overrides = {
@@ -182,7 +185,7 @@ class Engine:
         _tracing.set_trace_to_threads(self._adopt, list(self._threads()), False)
 
     def _threads(self) -> dict[int, threading.Thread]:
-        threads = dict(vars(threading)["_active"])
+        threads = {**self._suspended_before, **vars(threading)["_active"]}
         return {ident: thread for ident, thread in threads.items() if not hasattr(thread, "is_pydev_daemon_thread")}
 
     def _forget_skips(self) -> None:
@@ -246,6 +249,8 @@ class Engine:
         self, thread: threading.Thread, frame: FrameType, event: str, arg: Any, *_args: object, **_kwargs: object
     ) -> None:
         set_additional_thread_info(thread).pydev_state = _RUNNING
+        if get_ident() not in vars(threading)["_active"]:
+            self._suspended_before[get_ident()] = thread
         self._listener.suspended(frame, event, arg)
         if isinstance(self._calls, TracedCalls):
             sys.settrace(self._adopt)  # Function sites may have come or gone meanwhile.

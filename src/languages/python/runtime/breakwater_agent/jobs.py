@@ -56,7 +56,7 @@ class Job:
         except BaseException as error:
             self.error = error
         if handler is not None:
-            _signal.signal(_signal.SIGURG, handler)
+            _signal.signal(_signal.SIGWINCH, handler)
         self.finished = True
         self._done.release()
 
@@ -70,14 +70,16 @@ class Job:
                 _interrupt(self._runner)
                 _absorb_interrupt()
                 if self._wakeable:
-                    _signal.pthread_kill(self._runner, _signal.SIGURG)
+                    _signal.pthread_kill(self._runner, _signal.SIGWINCH)
 
     def _make_wakeable(self) -> Any:
         """A handled signal ends a sleep or a wait, but only the main thread handles signals. Returns the old handler."""
-        if get_ident() != threading.main_thread().ident or not hasattr(_signal, "SIGURG"):
+        if get_ident() != threading.main_thread().ident or not hasattr(_signal, "SIGWINCH"):
             return None
+        if _signal.getsignal(_signal.SIGWINCH) is None:
+            return None  # Native code's own, which could not be put back.
         self._wakeable = True
-        return _signal.signal(_signal.SIGURG, lambda _number, _frame: None)
+        return _signal.signal(_signal.SIGWINCH, lambda _number, _frame: None)
 
 
 def _interrupt(ident: int) -> None:

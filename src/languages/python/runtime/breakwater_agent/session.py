@@ -56,10 +56,11 @@ class Session:
         )
         self._patches.set(os, "_exit", self._exit_now)
         self._patches.set(sys, "breakpointhook", self._on_breakpoint_call)
-        coexistence.arrange(self._patches, self._engine, self._note)
+        coexistence.arrange(self._patches, self._engine, self._note, launch)
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._forked)
-        self._handlers: dict[str, Callable[..., Message | None]] = {
+        # Each returns the answer, or what to do after answering.
+        self._handlers: dict[str, Callable[..., Message | Callable[[], None] | None]] = {
             "lines": lambda file, sites: {"bindings": self._lines.set(file, sites)},
             "functions": lambda sites: {"bindings": self._functions.set(sites)},
             "exceptions": self._set_exceptions,
@@ -148,7 +149,10 @@ class Session:
 
     def _answer(self, name: str, request: Message) -> None:
         try:
-            self._channel.respond(request, self._handlers[name](**request.get("arguments", {})) or {})
+            result = self._handlers[name](**request.get("arguments", {}))
+            self._channel.respond(request, result if isinstance(result, dict) else {})
+            if callable(result):
+                result()
         except Late as late:
             self._channel.respond(request, {"late": str(late)})
         except Refusal as refusal:
@@ -166,10 +170,11 @@ class Session:
         if entry:
             self._stops.stop_at_entry()
 
-    def _resume(self, motion: str, thread: int) -> None:
+    def _resume(self, motion: str, thread: int) -> Callable[[], None]:
+        """The answer goes first: once let go, the program may keep the interpreter lock for good."""
         ident = 0 if motion == "continue" else self._threads.ident(thread)
         self._inspection.forget_frames()
-        self._stops.resume(motion, ident)
+        return lambda: self._stops.resume(motion, ident)
 
     def _sample(self) -> Message:
         self._probes.flush()

@@ -38,6 +38,7 @@ class LineSites:
         self._threads = threads
         # The files not seen to run yet: their real path, and the worker's name for them.
         self._awaited: dict[str, str] = {}
+        self._compared: set[str] = set()
 
     def set(self, file: str, sites: list[Message]) -> list[Message]:
         text = source.read(file)
@@ -56,9 +57,22 @@ class LineSites:
         return bindings
 
     def running(self, filename: str) -> None:
-        file = self._awaited.pop(frames.real_path(filename), None) if self._awaited else None
+        if not self._awaited:
+            return
+        real = frames.real_path(filename)
+        file = self._awaited.pop(real, None)
         if file is not None:
             self._channel.event("breakwater/loaded", {"file": file})
+        elif "-packages" in real and real not in self._compared:
+            self._compared.add(real)
+            self._warn_of_copy(real)
+
+    def _warn_of_copy(self, installed: str) -> None:
+        module = installed.rpartition("-packages")[2]
+        for file in list(self._awaited):
+            if file.endswith(module) and module.count(os.sep) > 1 and not frames.is_library_file(file):
+                text = f"The program runs {installed}, not {file}. Break in that copy, or install with pip install -e."
+                self._channel.event("breakwater/note", {"text": text})
 
     def _passing(self, sites: list[Message], text: source.Source | None, line: int) -> Callable[[FrameType], bool]:
         keys = [site["key"] for site in sites]

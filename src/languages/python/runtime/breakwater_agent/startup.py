@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import _imp
+import _signal
+import faulthandler
 import os
 import sys
 
@@ -53,9 +55,19 @@ def _join(address: str, launch: bool) -> bool:
         channel.refuse(request, f"{type(error).__name__}: {error}")
         channel.receive()  # The worker either ends this process or lets it go by closing.
         return False
+    if launch:
+        _dump_stacks_on_signal(options["dump"])
     channel.respond(request, {})
     session.serve(channel)
     return True
+
+
+def _dump_stacks_on_signal(file: str) -> None:
+    """For when native code holds the interpreter lock, and no thread of ours can run. By default the signal is ignored."""
+    try:
+        faulthandler.register(_signal.SIGURG, os.open(file, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600))
+    except OSError:
+        pass  # This process has dropped the rights to the folder.
 
 
 def _describe() -> Message:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _signal
 import _thread
 import sys
 import threading
@@ -52,6 +53,8 @@ class Threads:
     def _help(self) -> None:
         self._own.add(get_ident())
         self._exempt()
+        if hasattr(_signal, "pthread_sigmask"):  # The program's signals are for its own threads.
+            _signal.pthread_sigmask(_signal.SIG_BLOCK, _signal.valid_signals())
         while work := self._work.get():
             work()
             with self._counting:

@@ -1,0 +1,62 @@
+// The stacks of a process whose agent cannot answer, because native code holds the interpreter lock.
+// Python's faulthandler writes them from a signal handler, which needs no lock.
+import { readFileSync, truncateSync } from 'node:fs';
+import { lineage, signalIfSame } from '../../containment/identity.js';
+import { poll, TIMED_OUT } from '../../support/deadline.js';
+import { isInside } from '../../support/paths.js';
+import type { DriverFrame, DriverThread } from '../driver.js';
+
+const DUMP_MS = 1000;
+const AGENT = /[\\/]breakwater_agent[\\/]/;
+const PACKAGES = /^<|[\\/](site|dist)-packages[\\/]/;
+
+export type SampledThread = DriverThread & { frames: DriverFrame[] };
+
+/** Undefined if the process is not the worker's descendant, or wrote nothing. */
+export async function dumpStacks(
+  pid: number,
+  file: string,
+  library: string,
+): Promise<SampledThread[] | undefined> {
+  const [self, ...ancestors] = lineage(pid);
+  if (!self || !ancestors.some((ancestor) => ancestor.pid === process.pid)) return undefined;
+  truncateSync(file);
+  if (!signalIfSame(pid, self.start, 'SIGURG')) return undefined;
+  // Nothing marks the dump's end, so it is taken once it stands still.
+  let previous = '';
+  const settled = (): string | undefined => {
+    const text = readFileSync(file, 'utf8');
+    if (text !== '' && text === previous) return text;
+    previous = text;
+    return undefined;
+  };
+  const text = await poll(settled, { timeoutMs: DUMP_MS, intervalMs: 30 });
+  return text === TIMED_OUT ? undefined : parseDump(text, library);
+}
+
+/** The dump lists the newest thread first, and has neither our numbers nor names. */
+export function parseDump(text: string, library: string): SampledThread[] {
+  const stacks = text
+    .split(/^(?:Current t|T)hread 0x.*$/m)
+    .slice(1)
+    .map((block) => [...unescape(block).matchAll(/^ {2}File "(.*)", line (\d+) in (.*)$/gm)])
+    .filter((stack) => stack.length > 0 && !AGENT.test(stack.at(-1)?.[1] ?? ''));
+  return stacks.toReversed().map((stack, index) => {
+    const id = index === 0 ? 1 : -index;
+    const frames = stack.map(([, file = '', line, name = '']) => ({
+      id: -1,
+      thread: id,
+      function: name,
+      file,
+      line: Number(line),
+      library: PACKAGES.test(file) || AGENT.test(file) || isInside(library, file),
+    }));
+    return { id, name: index === 0 ? 'MainThread' : 'thread', frames };
+  });
+}
+
+function unescape(text: string): string {
+  return text.replace(/\\(?:x([\da-f]{2})|u([\da-f]{4}))/g, (_, short?: string, long?: string) =>
+    String.fromCharCode(parseInt(short ?? long ?? '', 16)),
+  );
+}

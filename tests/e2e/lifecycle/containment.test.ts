@@ -75,9 +75,9 @@ it('ends when the parent between host and server dies, though stdin stays open',
   await stage.rig.expectNothingBeside();
 });
 
-it('starts the guardian with the first launch, outside its own tree, and replaces one that dies', async (context) => {
+it('starts the guardian with the first worker, outside its own tree, and replaces one that dies', async (context) => {
   const { rig, sharedFolder } = stageFor(context);
-  const host = await rig.startServer();
+  const host = await rig.startServer({ env: { BREAKWATER_SPARE_WORKER: '0' } });
   await host.sessions();
   expect(rig.guardianOf(host.server)).toBeUndefined();
   const { worker } = await launchFamily(rig, host, familyLaunch(python, sharedFolder), 'running');

@@ -52,12 +52,20 @@ export function livingMembersOf({ worker, adapter, program, self, strays }: Fami
   return [worker, adapter ?? [], program, self, strays].flat().filter(stillLives);
 }
 
-/** Closes the debug session, which must be verified gone by the time of the reply. */
+/**
+ * Closes the debug session, which must be gone by the time a reply says `verified`. A `close` is bounded, so on a busy
+ * machine it may first name survivors instead.
+ */
 export async function close(host: Host, family: Family) {
-  const { data } = await host.call<{ closed: Closed[] }>('close', { session: family.session });
-  expect(data.closed).toMatchObject([{ session: family.session, verified: true, survivors: [] }]);
+  let closed: Closed | undefined;
+  const verified = async () => {
+    [closed] = (await host.call<{ closed: Closed[] }>('close', { session: family.session })).data.closed;
+    expect(closed).toMatchObject({ session: family.session, verified: closed?.survivors.length === 0 });
+    return closed?.verified;
+  };
+  await until('close is verified', verified, true);
   expect(livingMembersOf(family)).toEqual([]);
-  return data.closed[0]!;
+  return closed!;
 }
 
 /** With the server still there: nothing else is, every slot is free, and `sessions` says how each one ended. */

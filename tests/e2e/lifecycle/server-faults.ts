@@ -73,7 +73,8 @@ export const serverFaults: Faults = {
 
     signal(second.server, 'SIGKILL');
     await until("The second server's processes", () => livingMembersOf(doomed), []);
-    await until('Open records', () => rig.openRecords().length, both.length);
+    const owners = () => [...new Set(rig.openRecords().map(({ server }) => server?.pid))];
+    await until('The owners of open records', owners, [host.server.pid]);
 
     expect(both.flatMap(livingMembersOf)).toEqual(members);
     for (const family of both) {

@@ -1,8 +1,18 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs';
 import path from 'node:path';
+import type { SessionRecord } from '../../../src/containment/record.js';
 import { serverEnv } from '../environment.js';
 import { carrying, sight, signal, stillLives, until, type Sighting } from './census.js';
 import { startHost, type HostOptions } from './host.js';
@@ -70,16 +80,39 @@ export class Rig {
   }
 
   openRecords() {
-    return this.#namesIn(path.join(this.home, 'records')).filter((name) => name.endsWith('.json'));
+    const folder = path.join(this.home, 'records');
+    return this.#namesIn(folder)
+      .filter((name) => name.endsWith('.json'))
+      .flatMap((name) => {
+        try {
+          return [JSON.parse(readFileSync(path.join(folder, name), 'utf8')) as SessionRecord];
+        } catch (error) {
+          // Closed since the listing.
+          if ((error as NodeJS.ErrnoException).code === 'ENOENT') return [];
+          throw error;
+        }
+      });
   }
 
-  /** All that is there besides these servers and their guardians: processes, records and scratch folders. */
+  /** The processes, records and scratch folders besides these servers, each with its guardian and one spare worker. */
   leftBeside(...servers: Pick<Sighting, 'pid'>[]) {
-    const strays = this.processes().filter(
-      ({ pid, command }) => !servers.some((server) => server.pid === pid || guards(command, server)),
+    const records = this.openRecords();
+    const isUnused = ({ session, processes }: SessionRecord) =>
+      !session && processes.length === 1 && !this.#watched.has(processes[0]!.pid);
+    const spares = servers.flatMap(
+      ({ pid }) => records.find((record) => record.server?.pid === pid && isUnused(record)) ?? [],
     );
-    const scratch = this.#namesIn(this.#tmp).filter((name) => name.startsWith('bw-'));
-    return [...strays.map(({ pid, command }) => `${pid} ${command}`), ...this.openRecords(), ...scratch];
+    const allowed = [...servers, ...spares.flatMap(({ processes }) => processes)].map(({ pid }) => pid);
+    const strays = this.processes().filter(
+      ({ pid, command }) => !allowed.includes(pid) && !servers.some((server) => guards(command, server)),
+    );
+    return [
+      ...strays.map(({ pid, command }) => `${pid} ${command}`),
+      ...records.filter((record) => !spares.includes(record)).map((record) => JSON.stringify(record)),
+      ...this.#namesIn(this.#tmp).filter(
+        (name) => name.startsWith('bw-') && !spares.some(({ scratch }) => scratch?.endsWith(name)),
+      ),
+    ];
   }
 
   /** The check that ends every fault. */

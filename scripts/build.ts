@@ -1,12 +1,25 @@
 // Bundles the server, and apart from it each program that runs in a process of its own.
 import { chmodSync, cpSync, existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { build, type BuildOptions } from 'esbuild';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
 
 const root = path.resolve(import.meta.dirname, '..');
 const sources = readdirSync(path.join(root, 'src'), { recursive: true, encoding: 'utf8' });
 
+/** The SDK loads Ajv for features that we do not use. Its other validator costs a start nothing. */
+const lightValidator: Plugin = {
+  name: 'light-validator',
+  setup(bundler) {
+    bundler.onLoad({ filter: /@modelcontextprotocol.server.dist.shimsNode\.mjs$/ }, () => ({
+      resolveDir: root,
+      contents: `export { default as process } from 'node:process';
+        export { CfWorkerJsonSchemaValidator as DefaultJsonSchemaValidator } from '@modelcontextprotocol/server/validators/cf-worker';`,
+    }));
+  },
+};
+
 const common: BuildOptions = {
+  plugins: [lightValidator],
   absWorkingDir: root,
   bundle: true,
   platform: 'node',
@@ -30,6 +43,8 @@ await Promise.all([
     entryPoints,
     format: 'cjs',
     outdir: 'dist',
+    // Code that runs from V8's cache has no import().
+    supported: { 'dynamic-import': false },
     outExtension: { '.js': '.cjs' },
     define: { 'import.meta.dirname': '__dirname' },
   }),

@@ -1,111 +1,52 @@
 #!/usr/bin/env node
-import { Argument, Command, Option } from 'commander';
-import { messageOf } from '../protocol/errors.js';
-import { LOG_LEVELS } from '../support/logger.js';
-import { VERSION } from '../support/version.js';
-import { createApp, type App, type CommonFlags } from './app.js';
-import { CONFIG_NAMES, printConfig } from './host-config.js';
-import type { HttpFlags } from './http.js';
-import { codeForSignal, OWN_FAILURE, runOnce, type RunFlags } from './run.js';
+// The executable: runs the server's bundle from V8's code cache, since compiling it is much of a start.
+import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { Script } from 'node:vm';
 
-const program = new Command('breakwater')
-  .description('An MCP debugging server: one call runs a command under its real debugger.')
-  .version(VERSION)
-  .enablePositionalOptions()
-  .showHelpAfterError('(breakwater --help lists the commands)');
+/** By then the code of a start has been compiled, and so is in the cache. */
+const SAVE_AFTER_MS = 2000;
+const STAMP_BYTES = 64;
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+const bundle = path.join(import.meta.dirname, 'server.cjs');
+const cacheFile = path.join(import.meta.dirname, `server.${process.version}.cache`);
+// V8 checks its own version and flags, but of the source only the length.
+const { mtimeMs, ctimeMs } = statSync(bundle);
+const stamp = Buffer.from(`${mtimeMs} ${ctimeMs}`.padEnd(STAMP_BYTES));
 
-function command(name: string, description: string): Command {
-  return program
-    .command(name, { isDefault: name === 'stdio' })
-    .description(description)
-    .option('--log-file <file>', 'append the log to this file')
-    .addOption(
-      new Option('--log-level <level>', 'default: info in a file, warn on stderr').choices(LOG_LEVELS),
-    )
-    .option('--adapters <file>', 'further debuggers, declared in JSON')
-    .option('--no-mask', 'show secrets as they are');
+function readCache(): Buffer | undefined {
+  try {
+    const saved = readFileSync(cacheFile);
+    return saved.subarray(0, STAMP_BYTES).equals(stamp) ? saved.subarray(STAMP_BYTES) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
-function server(name: string, description: string): Command {
-  return command(name, description)
-    .option('--structured', 'add structuredContent and outputSchema to the tools')
-    .option('--transcripts <folder>', "save each debug session's calls and replies here");
+function saveCache(): void {
+  process.off('exit', saveCache);
+  const draft = `${cacheFile}.${process.pid}`;
+  try {
+    writeFileSync(draft, Buffer.concat([stamp, script.createCachedData()]), { flush: true });
+    renameSync(draft, cacheFile);
+  } catch {
+    // A read-only installation only starts a little slower.
+  }
 }
 
-function complain(error: unknown): Promise<number> {
-  return new Promise((resolve) =>
-    process.stderr.write(`breakwater: ${messageOf(error)}\n`, () => resolve(OWN_FAILURE)),
-  );
+const source = `(function (require, module, exports, __dirname) {${readFileSync(bundle, 'utf8')}\n})`;
+const script = new Script(source, { filename: bundle, cachedData: readCache() });
+// The other commands never load the MCP SDK, so a cache of theirs would lack most of what matters.
+const serves = /^(stdio$|http$|--(?!help|version)|$)/.test(process.argv[2] ?? '');
+if (serves && script.cachedDataRejected !== false) {
+  setTimeout(saveCache, SAVE_AFTER_MS).unref();
+  process.on('exit', saveCache);
 }
-
-/** Runs a command to its exit code. It prints its own findings, so warnings on stderr would say them twice. */
-async function oneShot(flags: CommonFlags, task: (app: App) => Promise<number>): Promise<void> {
-  const app = createApp(
-    { logLevel: flags.logFile === undefined ? 'error' : undefined, ...flags },
-    codeForSignal,
-  );
-  await app.exit(await task(app).catch(complain), 'the command is done');
-}
-
-server('stdio', 'serve MCP over stdio (the default)').action(async (flags: CommonFlags) => {
-  (await import('./stdio.js')).runStdio(createApp(flags));
-});
-
-server('http', 'serve MCP over Streamable HTTP, at /mcp')
-  .requiredOption('--port <number>', '0 takes any free one')
-  .option('--host <host>', 'listen here (default: 127.0.0.1)')
-  .option('--allow-host <name>', 'accept this name in Host and Origin headers', collect)
-  .option('--no-auth', 'ask for no token (on loopback only)')
-  .action(async (flags: CommonFlags & HttpFlags) => {
-    await (await import('./http.js')).runHttp(createApp(flags), flags);
-  });
-
-command('run', "debug one command without MCP: print each stop, run to the end, exit with the program's code")
-  .argument('<command...>', 'the command to debug, after --')
-  .option('-b, --break <file:line>', 'report each time this line is reached', collect)
-  .option('--record <file:line=expr>', 'tabulate an expression at this line', collect)
-  .option('--show <expr>', 'show an expression at every stop', collect)
-  .option('--json', 'print each report as one line of JSON')
-  .passThroughOptions()
-  .action((words: string[], flags: CommonFlags & RunFlags) =>
-    oneShot(flags, (app) => runOnce(app, words, flags)),
-  );
-
-command('doctor', 'prove each language by a real launch, and list leftovers')
-  .argument('[languages...]', 'check only these, and fail if one is not ready')
-  .option('--json', 'print the findings as JSON')
-  .action((languages: string[], flags: CommonFlags & { json?: boolean }) =>
-    oneShot(flags, async (app) =>
-      (await import('./doctor.js')).runDoctor(app, languages, flags.json === true),
-    ),
-  );
-
-program
-  .command('config')
-  .description("print a host's configuration, the agent skill or the subagent")
-  .addArgument(new Argument('<for>').choices(CONFIG_NAMES))
-  .action(printConfig);
-
-program
-  .command('transcript')
-  .description('print a saved transcript as Markdown')
-  .argument('<file>')
-  .action(async (file: string) => {
-    process.stdout.write((await import('./transcript.js')).transcriptAsMarkdown(file));
-  });
-
-program.addHelpText(
-  'after',
-  `
-Examples:
-  breakwater config claude-code                 how to add the server to a host
-  breakwater run -- pytest -k cart              stop where the test fails
-  breakwater run -b app.js:12 -- npm test       report each time a line is reached
-  breakwater run --record a.py:9=total -- python a.py
-  breakwater http --port 7300                   serve several clients
-  breakwater doctor python go                   check two languages`,
+const module = { exports: {} };
+(script.runInThisContext() as (...scope: unknown[]) => void)(
+  createRequire(bundle),
+  module,
+  module.exports,
+  import.meta.dirname,
 );
-
-program.parseAsync().catch(async (error: unknown) => process.exit(await complain(error)));

@@ -3,7 +3,7 @@ import type { Inspected } from '../session/inspect.js';
 import { recordsHeading, tableLines } from './records.js';
 import { numberLines } from './report.js';
 import { describeFrame, describeThreads } from './stack.js';
-import { countFitting, LIST_ROOM, location, oneLine, sentence, shorten } from './text.js';
+import { countFitting, LIST_ROOM, location, noteLines, oneLine, sentence, shorten } from './text.js';
 
 /** As many entries as fit, and the call that gives the next ones. */
 function paged(
@@ -23,8 +23,7 @@ function remainder(next: number, total: number): string[] {
 }
 
 export function renderInspected(found: Inspected, cwd: string): string {
-  const notes = 'notes' in found ? (found.notes ?? []) : [];
-  return [...notes.flatMap((note) => sentence(`note: ${note}`)), ...body(found, cwd)].join('\n');
+  return [...noteLines(found.notes), ...body(found, cwd)].join('\n');
 }
 
 function body(found: Inspected, cwd: string): string[] {
@@ -96,9 +95,14 @@ function body(found: Inspected, cwd: string): string[] {
   }
 }
 
-export function renderEvaluations(results: Evaluation[], start: number): string {
+export function renderEvaluations(
+  { results, notes }: { results: Evaluation[]; notes?: string[] },
+  start: number,
+): string {
   const room = { bytes: LIST_ROOM.bytes / results.length - 100, lines: LIST_ROOM.lines / results.length - 2 };
-  return results.flatMap((result) => describeEvaluation(result, start, room)).join('\n');
+  return [...noteLines(notes), ...results.flatMap((result) => describeEvaluation(result, start, room))].join(
+    '\n',
+  );
 }
 
 function describeEvaluation(

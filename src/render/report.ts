@@ -4,7 +4,7 @@ import { clip, plural } from '../support/text.js';
 import { breakpointNews } from './breakpoints.js';
 import { recordsInBrief } from './records.js';
 import { foldStack, threadsInBrief } from './stack.js';
-import { countFitting, labelled, location, oneLine, sentence, shorten } from './text.js';
+import { countFitting, labelled, location, noteLines, oneLine, sentence, shorten } from './text.js';
 
 const LOCALS_BYTES = 600;
 const MESSAGE_LINES = 12;
@@ -34,7 +34,7 @@ export function renderReport(view: ReportView): string {
     ...describeNews(report, news, cwd),
     ...(records ? recordsInBrief(records, cwd) : []),
     ...(reaped ? [describeReaped(reaped)] : []),
-    ...(report.notes ?? []).flatMap((note) => sentence(`note: ${note}`)),
+    ...noteLines(report.notes),
     ...(report.output === undefined || report.reason?.includes(report.output.trim())
       ? []
       : labelled('output', report.output)),

@@ -23,6 +23,10 @@ export function sentence(text: string): string[] {
   return [first, ...quoted(rest)];
 }
 
+export function noteLines(notes: string[] = []): string[] {
+  return notes.flatMap((note) => sentence(`note: ${note}`));
+}
+
 export function quoted(lines: string[]): string[] {
   return lines.map((line) => `| ${line}`.trimEnd());
 }

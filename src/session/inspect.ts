@@ -29,11 +29,11 @@ export interface InspectInput extends FrameAddress, Page {
 }
 
 /** `total` is the size of the list that was paged, after any `grep`. */
-export type Inspected = { start: number; total: number } & (
+export type Inspected = { start: number; total: number; notes?: string[] } & (
   | { what: 'locals' | 'globals'; variables: Variable[] }
   | { what: 'stack'; stack: Frame[] }
   | ({ what: 'threads' } & Sample)
-  | { what: 'records'; records: Records[]; notes: string[] }
+  | { what: 'records'; records: Records[] }
   | ({ what: 'source' | 'memory' | 'disassembly'; numbers?: number[] } & Omit<Lines, 'total'>)
 );
 

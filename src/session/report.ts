@@ -83,6 +83,11 @@ export function toRecords(status: BreakpointStatus, rows: RecordRow[], kept: num
   return { breakpoint: id, hits, file, line, function: status.function, rows, kept };
 }
 
+/** For a reply that is no report: its own notes, and those that came meanwhile. */
+export function withPendingNotes(session: DebugSession, own: string[] = []): string[] | undefined {
+  return some([...own, ...session.notes.splice(0)]);
+}
+
 function some<T>(items: T[]): T[] | undefined {
   return items.length > 0 ? items : undefined;
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { renderEvaluations } from '../../render/inspection.js';
+import { withPendingNotes } from '../../session/report.js';
 import { askPaused } from '../../session/requests.js';
 import { listOf, objectOf, STRING } from '../json-schema.js';
 import { DEFAULT_TIMEOUT_MS, defineTool, onSession } from '../tool.js';
@@ -37,7 +38,7 @@ export const evaluate = defineTool({
         params,
         timeoutMs + args.expressions.length * SLACK_MS,
       );
-      const data = context.safe({ results });
-      return { data, text: renderEvaluations(data.results, args.start ?? 0) };
+      const data = context.safe({ results, notes: withPendingNotes(session) });
+      return { data, text: renderEvaluations(data, args.start ?? 0) };
     }),
 });

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { renderInspected } from '../../render/inspection.js';
 import { inspect as read, SUBJECTS, type Inspected } from '../../session/inspect.js';
+import { withPendingNotes } from '../../session/report.js';
 import { INTEGER, listOf, STRING } from '../json-schema.js';
 import { defineTool, onSession } from '../tool.js';
 import { FRAMES, natural, positive, RECORDS, text, THREADS, VARIABLES } from './fields.js';
@@ -31,7 +32,8 @@ export const inspect = defineTool({
   annotations: { readOnlyHint: true, openWorldHint: false },
   handle: (args, context) =>
     onSession(args.session, context, async (session) => {
-      const found = context.safe(await read(session, { ...args, what: args.what ?? 'locals' }));
+      const result = await read(session, { ...args, what: args.what ?? 'locals' });
+      const found = context.safe({ ...result, notes: withPendingNotes(session, result.notes) });
       return { text: renderInspected(found, session.plan.cwd), data: toResult(found) };
     }),
 });

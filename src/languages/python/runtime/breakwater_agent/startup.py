@@ -18,12 +18,11 @@ SERVICES = ("multiprocessing.resource_tracker",)
 _injections: dict[str, object] = {}
 
 
-def launched() -> None:
-    """At the start of any Python process that the command leads to."""
+def launched(loaded_before: set[str]) -> None:
+    """At the start of any Python process that the command leads to, given the modules that it had without us."""
     address = os.environ.get(children.SOCKET_VARIABLE)
     if not address or _is_auxiliary():
         return
-    loaded_before = set(sys.modules)
     if _join(address, launch=True):
         children.pass_hook_on(address)
         _unload_shadowed(set(sys.modules) - loaded_before)

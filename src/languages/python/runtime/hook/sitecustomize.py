@@ -16,12 +16,13 @@ def _start():
     elif "breakwater_agent" not in sys.modules:
         # The agent and debugpy sit in Breakwater's cache, where their bytecode is kept whatever the user's setting.
         setting, sys.dont_write_bytecode = sys.dont_write_bytecode, False
+        loaded_before = set(sys.modules)
         sys.path.insert(0, os.path.dirname(folder))
         try:
             from breakwater_agent import startup
 
             del sys.path[0]
-            startup.launched()
+            startup.launched(loaded_before)
         finally:
             sys.dont_write_bytecode = setting
     if __name__ == "sitecustomize":

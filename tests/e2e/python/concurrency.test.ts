@@ -169,7 +169,7 @@ test('a hang inside one native call still shows its line', async () => {
   expect(reply.data.threads).toMatchObject([
     { names: ['MainThread'], source: 'return re.match("(a+)+$", text)' },
   ]);
-  expect((await server.call('breakpoints', { add: ['café.py:3'] })).text).toContain('busy in native code');
+  expect((await server.call('breakpoints', { add: ['café.py:4'] })).text).toContain('busy in native code');
 });
 
 test('1,000 threads are one group in a sample, and do not keep a stop from coming', async () => {

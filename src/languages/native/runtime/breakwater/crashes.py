@@ -106,8 +106,11 @@ def _uncaught(debugger: Debugger, top: Frame) -> Json | None:
 
 
 def _thrown(debugger: Debugger, thrown: int, type_info: int) -> Json:
-    name = debugger.symbol_at(type_info).partition("typeinfo for ")[2].partition("@")[0]
-    name = name or debugger.c_string(debugger.word(type_info + 8))
+    mangled = debugger.word(type_info + 8)
+    # The record may be a copy in the program, under a versioned symbol that LLDB does not demangle.
+    symbols = f"{debugger.symbol_at(type_info)}\n{debugger.symbol_at(mangled)}"
+    match = re.search(r"^typeinfo (?:name )?for ([^@\n]+)", symbols, re.MULTILINE)
+    name = match.group(1) if match else debugger.c_string(mangled)
     return {"type": name, "message": _what(debugger, thrown, name) or "thrown"}
 
 

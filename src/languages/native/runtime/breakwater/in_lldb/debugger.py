@@ -12,7 +12,7 @@ from ..model import CRASH_SIGNALS, Debugger, Frame, Halt, Json, OnPass, Refusal,
 from ..names import rust_pattern
 from .child import Child
 from .frames import LldbFrame, place_of
-from .traps import CodeTrap, DataTrap
+from .traps import CodeTrap, DataTrap, Stepping
 from .values import LldbValue
 
 SETTINGS = (
@@ -94,6 +94,7 @@ class Lldb(Debugger):
         thread, error = frame.raw.GetThread(), lldb.SBError()
         self._process.SetSelectedThread(thread)
         self._stepping = None if motion == "continue" else thread
+        Stepping.thread = None if motion == "continue" else frame.thread
         self._moved_at = self._process.GetStopID()
         if motion == "continue":
             error = self._process.Continue()

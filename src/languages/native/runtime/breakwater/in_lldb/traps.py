@@ -10,9 +10,16 @@ from .frames import LldbFrame, place_of
 _handlers: dict[int, OnPass] = {}
 
 
+class Stepping:
+    #: The index of the thread that is in a step.
+    thread: int | None = None
+
+
 def on_hit(frame: lldb.SBFrame, location: lldb.SBBreakpointLocation, _: object) -> bool:
     handler = _handlers.get(location.GetBreakpoint().GetID())
-    return handler is not None and handler(LldbFrame(frame))
+    stops = handler is not None and handler(LldbFrame(frame))
+    # LLDB forgets a step that ends on a breakpoint which does not stop. The worker finishes such steps.
+    return stops or frame.GetThread().GetIndexID() == Stepping.thread
 
 
 class CodeTrap(Trap):

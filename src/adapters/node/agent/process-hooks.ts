@@ -2,7 +2,7 @@ import childProcess from 'node:child_process';
 import Module from 'node:module';
 import vm from 'node:vm';
 import { isMainThread } from 'node:worker_threads';
-import { dataOf, isObject } from './reflect.js';
+import { dataOf, isObject, textOf } from './reflect.js';
 
 type Method = (...args: unknown[]) => unknown;
 
@@ -74,8 +74,9 @@ export function rethrowFromScripts(): (() => void)[] {
     wrap(vm, 'compileFunction', rethrow),
   ];
   // Code from `node -e` or stdin runs as such a script, inside the function that this module returns.
+  // Under --inspect-brk there is no argv yet.
   const fromFile = (): boolean =>
-    Reflect.get(process, '_eval') === undefined && /^[^-]/.test(process.argv[1] ?? '');
+    Reflect.get(process, '_eval') === undefined && /^[^-]/.test(textOf(process.argv, 1) ?? '');
   if (!isMainThread || fromFile()) return undo;
   const forEval = wrap(Module.prototype, '_compile', ([, name], compile) => {
     const run = compile() as Method;

@@ -56,9 +56,7 @@ export class Thread {
     const { cdp } = this;
     cdp.on('Debugger.scriptParsed', (parsed: Debugger.ScriptParsedEventDataType) => this.#onScript(parsed));
     cdp.on('Debugger.paused', (paused: Paused) => this.#onPaused(paused));
-    // An exit that the agent did not see must not wait for us either.
-    cdp.on('NodeRuntime.waitingForDisconnect', () => cdp.close());
-    cdp.post('NodeRuntime.notifyWhenWaitingForDisconnect', { enabled: true });
+
     const installed = this.agent.install((notice) => {
       if (notice.kind === 'probes') this.events.probes(notice.events);
       else if (notice.kind === 'exit') this.#exit = notice;

@@ -38,6 +38,9 @@ export function joinProcess(host: Host, target: NodeTarget, options: NodeAttachA
         arguments: options,
       });
     });
+  // An exit that the agent did not see must not wait for us. A worker thread would wait because it was asked to tell.
+  target.cdp.on('NodeRuntime.waitingForDisconnect', () => target.cdp.close());
+  target.cdp.post('NodeRuntime.notifyWhenWaitingForDisconnect', { enabled: true });
   watchWorkers(target.cdp, (cdp, name) => {
     join({ cdp, name, toLocal: target.toLocal, claimEntry: target.claimEntry }).catch((error: unknown) => {
       host.log.debug(`${name} did not join: ${messageOf(error)}`);

@@ -51,7 +51,7 @@ function importRules(layer, index) {
 }
 
 export default defineConfig(
-  { ignores: ['dist', '.tools', 'tests/fixtures', 'examples'] },
+  { ignores: ['dist', '.tools', 'tests/fixtures', 'examples', 'bench/seeded/programs'] },
   js.configs.recommended,
   {
     files: ['src/**/*.ts'],

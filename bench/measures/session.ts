@@ -1,0 +1,85 @@
+// The life of one debug session: launch, steps, 1,000 values and close, by each side in turn.
+import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
+import { allDead } from '../family.js';
+import { checkValues, writeWork, type Work } from '../programs.js';
+import { Samples, timed } from '../samples.js';
+import { startBreakwater } from '../sides/breakwater.js';
+import { startFloor } from '../sides/floor.js';
+import { startPeer } from '../sides/peer.js';
+import type { Side } from '../sides/side.js';
+import { Checked, rotated, type Run } from './run.js';
+
+const STEPS = 10;
+/** The peer's JavaScript launch sometimes waits out a timer of this length. Only its fast runs are compared. */
+const PEER_TIMER_MS = 12_000;
+
+export async function measureSession({ bench, languages, repeats, samples }: Run): Promise<void> {
+  const sides = [
+    await startBreakwater(bench),
+    await startPeer(bench),
+    startFloor(bench),
+    await startBreakwater(bench, false),
+  ];
+  const discarded = new Samples();
+  try {
+    // Round -1 warms the caches, and is not kept.
+    for (let round = -1; round < repeats; round++) {
+      for (const language of languages) {
+        const work = writeWork(bench.folder, language);
+        for (const side of rotated(sides, round)) {
+          const whole = round >= 0 && side.name !== 'no spare';
+          const label = `${language}/${side.name}`;
+          await samples.attempt(label, () => live(side, work, label, round < 0 ? discarded : samples, whole));
+          if (language !== 'go' || round < 0) continue;
+          const edited = writeWork(bench.folder, language, randomUUID().slice(0, 8));
+          await samples.attempt(label, () => live(side, edited, `edited/${side.name}`, samples, false));
+        }
+      }
+    }
+  } finally {
+    await Promise.all(sides.map((side) => side.stop()));
+  }
+}
+
+async function live(side: Side, work: Work, label: string, samples: Samples, whole: boolean): Promise<void> {
+  await side.family.settle();
+  const checked = await Checked.launch(side, work);
+  const waitedOut = label === 'javascript/peer' && checked.launchMs >= PEER_TIMER_MS;
+  samples.add(waitedOut ? 'dropped' : `launch/${label}`, checked.launchMs);
+  try {
+    await side.family.settle();
+    if (!whole) return;
+    for (let step = 0; step < STEPS; step++) samples.add(`step/${label}`, await checked.step());
+    await collect(checked, work, label, samples);
+    await side.family.settle();
+  } finally {
+    const ms = await close(side, checked);
+    if (whole) samples.add(`close/${label}`, ms);
+    await side.family.settle();
+  }
+}
+
+async function collect(
+  { session }: Checked,
+  { loops }: Work,
+  label: string,
+  samples: Samples,
+): Promise<void> {
+  for (const [index, [name, way]] of Object.entries(session.ways).entries()) {
+    const loop = loops[index];
+    assert.ok(loop);
+    await session.approach(loop);
+    const [ms, values] = await timed(() => way(loop));
+    checkValues(values);
+    samples.add(`values/${label}/${name}`, ms);
+  }
+}
+
+/** Until the last process is dead, whether the reply comes before that or after. */
+async function close(side: Side, { session, program }: Checked): Promise<number> {
+  const processes = side.sessionProcesses(program);
+  assert.ok(processes.some(({ pid }) => pid === program));
+  const [[ms]] = await Promise.all([timed(() => allDead(processes)), session.close()]);
+  return ms;
+}

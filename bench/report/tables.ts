@@ -1,0 +1,134 @@
+import { IDLE_SECONDS } from '../measures/idle.js';
+import { SESSION_COUNTS } from '../measures/scale.js';
+import { LANGUAGES } from '../programs.js';
+import { median, quantile, type Samples } from '../samples.js';
+import { comparisons, ratioOf, type Comparison } from './comparisons.js';
+
+const FLOOD_LIMIT = 2;
+/** A thousandth of one processor. */
+const IDLE_LIMIT_MS = IDLE_SECONDS;
+
+export function figure(value: number): string {
+  return value.toLocaleString('en-US', { maximumFractionDigits: Math.abs(value) < 20 ? 1 : 0 });
+}
+
+/** Rounded towards the miss, so that a missed target never reads as if it were met. */
+export function times(ratio: number): string {
+  return Number.isNaN(ratio)
+    ? ''
+    : `${figure(ratio < 20 ? Math.floor(ratio * 10) / 10 : Math.floor(ratio))}×`;
+}
+
+/** The median, and the quartiles if they differ. */
+function spread(values: number[]): string {
+  if (values.length === 0) return '';
+  const [low, high] = [0.25, 0.75].map((share) => figure(quantile(values, share)));
+  return figure(median(values)) + (low === high ? '' : ` (${low}–${high})`);
+}
+
+function verdict(target: string, met: boolean): string {
+  return `${target}: ${met ? 'met' : '**missed**'}`;
+}
+
+function table(head: string[], rows: string[][]): string[] {
+  if (rows.length === 0) return [];
+  const widths = head.map((_, column) =>
+    Math.max(3, ...[head, ...rows].map((row) => row[column]?.length ?? 0)),
+  );
+  const line = (cells: string[]): string =>
+    `| ${widths.map((width, column) => (cells[column] ?? '').padEnd(width)).join(' | ')} |`;
+  return [[head, widths.map((width) => '-'.repeat(width)), ...rows].map(line).join('\n')];
+}
+
+function againstFloor({ ours, floor, floorTarget }: Comparison): string[] {
+  if (!floorTarget) return [];
+  if ('times' in floorTarget) {
+    const ratio = median(ours) / median(floor);
+    return [`${ratio.toFixed(2)}×`, verdict(`${floorTarget.times}×`, ratio <= floorTarget.times)];
+  }
+  const extra = median(ours) - median(floor);
+  return [
+    `${extra > 0 ? '+' : ''}${extra.toFixed(2)}`,
+    verdict(`+${floorTarget.extraMs}`, extra <= floorTarget.extraMs),
+  ];
+}
+
+function comparisonTable(samples: Samples): string[] {
+  const rows = comparisons(samples).map((row) => [
+    row.measure,
+    spread(row.ours),
+    spread(row.peer),
+    times(ratioOf(row)),
+    row.target ? verdict(`${row.target}×`, ratioOf(row) >= row.target) : '',
+    spread(row.floor),
+    ...againstFloor(row),
+  ]);
+  return table(['Measure', 'Breakwater', 'Peer', 'Better by', 'Target', 'Floor', 'Over it', 'Limit'], rows);
+}
+
+function perLanguage(samples: Samples, key: string, cells: (language: string) => string[]): string[][] {
+  return Object.entries(LANGUAGES)
+    .filter(([language]) => Object.keys(samples.series).some((name) => name.startsWith(`${key}/${language}`)))
+    .map(([language, name]) => [name, ...cells(language)]);
+}
+
+function scaleTable(samples: Samples): string[] {
+  const columns = [
+    ['scale-step', 'Step (ms)'],
+    ['scale-memory', 'MB'],
+  ].flatMap(([key, title]) => SESSION_COUNTS.map((count) => ({ key, count, title: `${title} at ${count}` })));
+  const rows = perLanguage(samples, 'scale-step', (language) =>
+    columns.map(({ key, count }) => spread(samples.get(`${key}/${language}/${count}`))),
+  );
+  return table(['Debug sessions', ...columns.map(({ title }) => title)], rows);
+}
+
+function floodTable(samples: Samples): string[] {
+  const rows = perLanguage(samples, 'flooded', (language) => {
+    const [quiet = [], flooded = [], rate = []] = ['quiet', 'flooded', 'flood-rate'].map((key) =>
+      samples.get(`${key}/${language}`),
+    );
+    const ratio = median(flooded) / median(quiet);
+    const limit = verdict(`${FLOOD_LIMIT}×`, ratio <= FLOOD_LIMIT);
+    return [spread(rate), spread(quiet), spread(flooded), `${ratio.toFixed(2)}×`, limit];
+  });
+  return table(
+    ['A flooding neighbour', 'Flood (MB/s)', 'Step alone (ms)', 'Beside it (ms)', 'Ratio', 'Limit'],
+    rows,
+  );
+}
+
+function idleTable(samples: Samples): string[] {
+  const [ours = [], peer = []] = ['breakwater', 'peer'].map((name) => samples.get(`idle/${name}`));
+  const limit = verdict(String(IDLE_LIMIT_MS), median(ours) <= IDLE_LIMIT_MS);
+  const rows = ours.length > 0 ? [[`CPU in ${IDLE_SECONDS} s (ms)`, spread(ours), spread(peer), limit]] : [];
+  return table(['An idle server', 'Breakwater', 'Peer', 'Limit'], rows);
+}
+
+function notes(samples: Samples): string[] {
+  const dropped = samples.get('dropped').length;
+  const kept = samples.get('launch/javascript/peer').length;
+  const ways = Object.entries(LANGUAGES).flatMap(([language, name]) =>
+    ['logpoint', 'condition'].flatMap((way) => {
+      const values = samples.get(`values/${language}/peer/${way}`);
+      return values.length > 0 ? [`${name} by ${way} ${figure(median(values))} ms`] : [];
+    }),
+  );
+  return [
+    ...(dropped + kept > 0
+      ? [
+          `Of the peer's ${dropped + kept} JavaScript launches, ${dropped} waited out its timer and are left out.`,
+        ]
+      : []),
+    ...(ways.length > 0 ? [`The peer's ways to 1,000 values: ${ways.join(', ')}.`] : []),
+    samples.failures.length === 0
+      ? 'Every answer was right.'
+      : `Failures:\n\n${samples.failures.map((failure) => `- ${failure.replaceAll('\n', ' ')}`).join('\n')}`,
+  ];
+}
+
+export function renderTables(samples: Samples): string {
+  return [comparisonTable, scaleTable, floodTable, idleTable, notes]
+    .flatMap((part) => part(samples))
+    .join('\n\n');
+}

@@ -24,8 +24,9 @@ need_packages() {
 }
 export -f need_packages
 
-[ $# -gt 0 ] || set -- $(basename -s .sh scripts/setup/*.sh)
-for name in "$@"; do
+names=("$@")
+[ $# -gt 0 ] || read -ra names <<<"$(basename -s .sh scripts/setup/*.sh | xargs)"
+for name in "${names[@]}"; do
   script="scripts/setup/$name.sh"
   stamp="$TOOLS/$name.done"
   # A script's pinned inputs sit beside it, in a folder of the same name.

@@ -5,12 +5,26 @@ import type { Metafile } from 'esbuild';
 
 const PACKAGE_FOLDER = /^(.*\/)?node_modules\/(@[^/]+\/)?[^/]+/;
 
+interface Manifest {
+  name: string;
+  version: string;
+  license?: string;
+  author?: string | { name: string };
+}
+
+/** For a package that ships no licence file. */
+function declaredLicence({ name, license, author }: Manifest): string {
+  const holder = typeof author === 'string' ? author : author?.name;
+  if (!license || !holder) throw new Error(`${name} is bundled, but does not give its licence and author.`);
+  return `By ${holder}, under the ${license} licence. The package has no licence file.`;
+}
+
 function noticeOf(folder: string): string {
   const read = (name: string): string => readFileSync(path.join(folder, name), 'utf8').trim();
-  const { name, version } = JSON.parse(read('package.json')) as { name: string; version: string };
+  const manifest = JSON.parse(read('package.json')) as Manifest;
   const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
-  if (files.length === 0) throw new Error(`${name} is bundled, but has no licence file in ${folder}.`);
-  return [`===== ${name} ${version} =====`, ...files.map(read)].join('\n\n');
+  const texts = files.length > 0 ? files.map(read) : [declaredLicence(manifest)];
+  return [`===== ${manifest.name} ${manifest.version} =====`, ...texts].join('\n\n');
 }
 
 /** Writes dist/THIRD-PARTY-NOTICES.txt, for every package of which some code is in a bundle. */

@@ -51,6 +51,7 @@ function startWinston(level: LogLevel, file: number | undefined): Winston.Logger
   return createLogger({
     level,
     format: format.printf((line) => `${new Date().toISOString()} ${line.level} ${String(line.message)}`),
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- winston types its classes as interfaces
     transports: file === undefined ? [to(STDERR, level)] : [to(file, level), to(STDERR, 'warn')],
   });
 }

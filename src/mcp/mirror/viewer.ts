@@ -30,9 +30,13 @@ export class Viewer {
     private readonly watched: Watched,
   ) {
     this.#view = new StopView(watched.session, watched.safe);
-    const turnAway = (): void => void (this.#standing === 'stranger' && socket.destroy());
+    const turnAway = (): void => {
+      if (this.#standing === 'stranger') socket.destroy();
+    };
     setTimeout(turnAway, STRANGER_MS).unref();
-    socket.on('data', () => socket.bytesRead > STRANGER_BYTES && turnAway());
+    socket.on('data', () => {
+      if (socket.bytesRead > STRANGER_BYTES) turnAway();
+    });
     this.#dap = new DapConnection(
       { input: socket, output: socket },
       {

@@ -2,6 +2,7 @@
 import { chmodSync, cpSync, existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { writeNotices } from './notices.js';
 
 const root = path.resolve(import.meta.dirname, '..');
 const sources = readdirSync(path.join(root, 'src'), { recursive: true, encoding: 'utf8' });
@@ -37,12 +38,13 @@ const entryPoints = Object.fromEntries(
     .map((file) => [path.basename(file, '.entry.ts'), `src/${file}`]),
 );
 
-await Promise.all([
+const [bundles] = await Promise.all([
   build({
     ...common,
     entryPoints,
     format: 'cjs',
     outdir: 'dist',
+    metafile: true,
     // Code that runs from V8's cache has no import().
     supported: { 'dynamic-import': false },
     outExtension: { '.js': '.cjs' },
@@ -56,6 +58,7 @@ await Promise.all([
     outfile: 'dist/index.js',
   }),
 ]);
+writeNotices(root, bundles.metafile);
 chmodSync(path.join(root, 'dist/breakwater.cjs'), 0o755);
 
 // `src/languages/NAME/runtime` holds what runs inside the program or its debugger, in their own language.

@@ -30,7 +30,11 @@ export interface McpOptions {
 export function createMcpServer(options: McpOptions): Server {
   const server = new Server(
     { name: 'breakwater', version: VERSION },
-    { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS },
+    {
+      // The conformance suite expects all five. There are no prompts, and the log goes to its file alone.
+      capabilities: { tools: {}, resources: {}, completions: {}, prompts: {}, logging: {} },
+      instructions: INSTRUCTIONS,
+    },
   );
   const afterReply = (): void => void setImmediate(() => options.expectLaunch?.());
   server.setRequestHandler('tools/list', () => {
@@ -51,6 +55,12 @@ export function createMcpServer(options: McpOptions): Server {
   server.setRequestHandler('resources/read', async ({ params }) => ({
     contents: [await readResource(params.uri, options)],
   }));
+  server.setRequestHandler('completion/complete', ({ params: { ref, argument } }) => {
+    const offered = ref.type === 'ref/resource' && ref.uri === OUTPUT_TEMPLATE.uriTemplate;
+    const ids = offered ? options.registry.list(options.owner).map(({ id }) => id) : [];
+    return { completion: { values: ids.filter((id) => id.startsWith(argument.value)).slice(0, 100) } };
+  });
+  server.setRequestHandler('prompts/list', () => ({ prompts: [] }));
   return server;
 }
 

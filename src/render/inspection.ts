@@ -59,7 +59,7 @@ function body(found: Inspected, cwd: string): string[] {
       return found.records.flatMap((records) => {
         const share = found.records.length;
         const lines = tableLines(records, 200);
-        const room = { bytes: LIST_ROOM.bytes / share - 250, lines: LIST_ROOM.lines / share - 2 };
+        const room = { bytes: LIST_ROOM.bytes / share - 250, lines: LIST_ROOM.lines / share - 3 };
         const shown = lines.slice(
           0,
           countFitting(

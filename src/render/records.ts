@@ -14,7 +14,7 @@ export interface TableLine {
 export function recordsHeading({ breakpoint, hits, rows, ...place }: Records, cwd: string): string {
   const where = place.function ?? location(cwd, place);
   const traced = rows[0]?.depth !== undefined;
-  const columns = traced || !rows[0] ? '' : `; hit: ${oneLine(Object.keys(rows[0].values).join(' | '))}`;
+  const columns = traced || !rows[0] ? '' : `\n  hit: ${oneLine(Object.keys(rows[0].values).join(' | '))}`;
   return `${traced ? 'trace' : 'records'} of breakpoint ${breakpoint}, ${oneLine(where)}: ${plural(hits, traced ? 'call' : 'hit')}${columns}`;
 }
 

@@ -53,7 +53,7 @@ export class Snapshots {
     const frame = stack.frames[index];
     const thread = this.links.numberOf(halt);
     const crashed = reason === 'exception';
-    const [locals = [], show, source, frames, exception, returned, threadName, sample] = await Promise.all([
+    const [locals = [], show, source, frames, exception, returned, threadName] = await Promise.all([
       part('locals', frame && driver.variables(frame, 'locals')),
       frame && this.show.length > 0
         ? Promise.all(this.show.map((each) => evaluateShown(each, halt, frame)))
@@ -63,8 +63,10 @@ export class Snapshots {
       part('exception', crashed ? driver.exception(halt.stop, stack.frames) : undefined),
       arrival.returned && frame ? driver.returned(frame).catch(ignore) : undefined,
       this.#nameOf(halt, thread),
-      part('threads', reason === 'pause' ? this.sample() : undefined),
     ]);
+    // A runtime that detects a deadlock blames one thread, but the cause lies between them.
+    const hung = reason === 'pause' || /deadlock/i.test(exception?.message ?? '');
+    const sample = await part('threads', hung ? this.sample() : undefined);
 
     const call = [thread, stack.depth - index, frame?.function, frame?.file].join('|');
     const sameFrame = this.#previous?.call === call;

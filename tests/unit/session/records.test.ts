@@ -42,7 +42,7 @@ test('the first and the last 50,000 rows are kept', () => {
 
 test('runs of equal rows are folded', () => {
   expect(table(rowsOf(1000, (hit) => ({ ok: hit < 700 })))).toEqual([
-    'records of breakpoint 1, a.py:3: 1000 hits; hit: ok',
+    'records of breakpoint 1, a.py:3: 1000 hits\n  hit: ok',
     '  1-699: true (×699)',
     '  700-1000: false (×301)',
   ]);

@@ -9,6 +9,8 @@ import { countFitting, labelled, location, noteLines, oneLine, sentence, shorten
 const LOCALS_BYTES = 600;
 const MESSAGE_LINES = 12;
 const PENDING_LINES = 10;
+/** Whoever stops inside a library wants to know its callers there too. */
+const LIBRARY_CALLERS = 2;
 
 /** The stop report, or what stands in its place while the program runs and when it has ended. */
 export function renderReport(view: ReportView): string {
@@ -25,7 +27,9 @@ export function renderReport(view: ReportView): string {
     ...(report.show ?? []).map(({ expression, value, error }) =>
       oneLine(`show: ${expression}${value === undefined ? ` failed: ${error ?? ''}` : ` = ${value}`}`),
     ),
-    ...(stop && stack.length > 1 && !brief ? [`stack: ${foldStack(stack, cwd, stop.frame)}`] : []),
+    ...(stop && stack.length > 1 && !brief
+      ? [`stack: ${foldStack(stack, cwd, stop.frame, stack[stop.frame]?.library ? LIBRARY_CALLERS : 0)}`]
+      : []),
     ...(threadCount > (stop ? 1 : 0) ? threadsInBrief(threads, cwd) : []),
     ...pending.slice(0, PENDING_LINES).map((line) => `waiting on: ${oneLine(shorten(line, 200))}`),
     ...(pending.length > PENDING_LINES

@@ -19,14 +19,16 @@ export function describeFrame(frame: Frame, cwd: string): string {
 
 /**
  * A stack on one line, innermost first, with library frames and recursion folded. The frame at `focus` always
- * shows. Where the position no longer gives a frame's index, `#n` does.
+ * shows, with that many of its `callers`. Where the position no longer gives a frame's index, `#n` does.
  */
-export function foldStack(frames: Frame[], cwd: string, focus: number): string {
+export function foldStack(frames: Frame[], cwd: string, focus: number, callers = 0): string {
+  const folds = (frame?: Frame): boolean =>
+    frame?.library === true && (frame.index < focus || frame.index > focus + callers);
   const entries: Entry[] = [];
   for (let at = 0; at < frames.length;) {
     const frame = frames[at] as Frame;
-    const folded = frame.library && frame.index !== focus;
-    const span = folded ? libraryRun(frames, at, focus) : recursion(frames, at);
+    const folded = folds(frame);
+    const span = folded ? libraryRun(frames, at, folds) : recursion(frames, at);
     const next = frames[at + span.length]?.index ?? (frames.at(-1)?.index ?? 0) + 1;
     const size = next - frame.index;
     const number = frame.index === entries.length ? '' : `#${frame.index} `;
@@ -60,9 +62,13 @@ function trim(entries: Entry[]): string[] {
   ];
 }
 
-function libraryRun(frames: Frame[], from: number, focus: number): { length: number; period: number } {
+function libraryRun(
+  frames: Frame[],
+  from: number,
+  folds: (frame?: Frame) => boolean,
+): { length: number; period: number } {
   let length = 1;
-  while (frames[from + length]?.library && frames[from + length]?.index !== focus) length++;
+  while (folds(frames[from + length])) length++;
   return { length, period: 1 };
 }
 

@@ -23,6 +23,7 @@ import type {
 } from '../driver.js';
 import type { Host } from '../language.js';
 import { disassemble, readMemory } from './dap-memory.js';
+import { COMMANDS, stopReason, toExceptionInfo } from './dap-terms.js';
 import { DapValues } from './dap-values.js';
 
 export interface DapSetup {
@@ -36,15 +37,6 @@ export interface DapSetup {
 
 /** A launch may include a build, which the caller's own timeout reports on meanwhile. */
 const LAUNCH_TIMEOUT_MS = 600_000;
-
-const COMMANDS: Record<Motion, string> = {
-  continue: 'continue',
-  next: 'next',
-  step_in: 'stepIn',
-  step_out: 'stepOut',
-  step_back: 'stepBack',
-  reverse: 'reverseContinue',
-};
 
 /** DAP as the specification has it. A language overrides the methods where its debugger differs. */
 export class DapDriver implements Driver {
@@ -180,15 +172,7 @@ export class DapDriver implements Driver {
           .request<Dap.ExceptionInfoResponse['body']>('exceptionInfo', { threadId: stop.thread })
           .catch(ignore)
       : undefined;
-    const causes: NonNullable<ExceptionInfo['causes']> = [];
-    for (let inner = info?.details?.innerException?.[0]; inner; inner = inner.innerException?.[0]) {
-      causes.push({ type: inner.typeName ?? 'exception', message: inner.message ?? '' });
-    }
-    return {
-      type: info?.details?.typeName ?? info?.exceptionId ?? 'exception',
-      message: info?.details?.message ?? info?.description ?? stop.description ?? '',
-      ...(causes.length > 0 && { causes }),
-    };
+    return toExceptionInfo(info, stop.description);
   }
 
   returned(_frame: DriverFrame): Promise<string | undefined> {
@@ -383,12 +367,4 @@ export class DapDriver implements Driver {
 
 export function refuse(sites: readonly Site[], cause: unknown): Binding[] {
   return sites.map(() => ({ verified: false, message: messageOf(cause) }));
-}
-
-function stopReason(reason: string): DriverStop['reason'] {
-  if (reason === 'data breakpoint') return 'data';
-  if (reason.includes('breakpoint')) return 'breakpoint';
-  if (reason === 'step' || reason === 'goto') return 'step';
-  if (reason === 'exception' || reason === 'signal') return 'exception';
-  return reason === 'entry' ? 'entry' : 'pause';
 }

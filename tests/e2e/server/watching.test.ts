@@ -89,6 +89,10 @@ test("the program's output is a resource", async () => {
   expect((await client.readResource({ uri })).contents).toEqual([
     { uri, mimeType: 'text/plain', text: 'counting ```\n' },
   ]);
+  const ref = { type: 'ref/resource', uri: uri.replace('s1', '{session}') } as const;
+  expect(
+    (await client.complete({ ref, argument: { name: 'session', value: 's' } })).completion.values,
+  ).toEqual(['s1']);
   await expect(client.readResource({ uri: uri.replace('s1', 's2') })).rejects.toThrow(/not found/i);
 });
 

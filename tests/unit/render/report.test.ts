@@ -12,7 +12,7 @@ const frames = (...names: string[]) =>
     function: name,
     file: '/p/cart.py',
     line: 9,
-    library: name === 'lib',
+    library: name.startsWith('lib'),
   }));
 const paused: Report = {
   session: 's1',
@@ -57,6 +57,13 @@ test('a step in the same call shows only what changed', () => {
     > 9  subtotal += item
     changed: subtotal: 19 -> 28"
   `);
+});
+
+test('a stop inside a library names its nearest callers', () => {
+  const text = render({ ...paused, stack: frames('lib', 'lib2', 'lib3', 'lib', 'main') });
+  expect(text).toContain(
+    'lib cart.py:9 < lib2 cart.py:9 < lib3 cart.py:9 < (1 library frame) < main cart.py:9',
+  );
 });
 
 test('recursion is folded, with its true depth', () => {

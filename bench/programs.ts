@@ -7,8 +7,9 @@ import type { View } from './sides/side.js';
 export const LANGUAGES = { python: 'Python', javascript: 'JavaScript', go: 'Go' } as const;
 export type Language = keyof typeof LANGUAGES;
 
-/** Straight-line code, because debuggers differ in how they step through a loop's header. */
-const ADDITIONS = Array.from({ length: 100 }, (_, index) => `total = total + ${index + 1}`);
+/** Stands for the lines to step over. They run straight, because debuggers differ at a loop's header. */
+const ADDITIONS = 'ADDITIONS';
+export const STEPS = 10;
 export const TURNS = 1000;
 
 export interface Program {
@@ -36,7 +37,7 @@ const SOURCES: Record<Language, { work: string; flood: string }> = {
 def work(pid):
     name, items, prices = "cart", [1, 2, 3], {"tea": 4, "jam": 7}
     total = 0
-    ${ADDITIONS.join('\n    ')}
+    ${ADDITIONS}
 ${`    total = 0
     for turn in range(${TURNS}):
         value = turn * turn + 1
@@ -53,7 +54,7 @@ main()
     work: `function work(pid) {
   const name = 'cart', items = [1, 2, 3], prices = { tea: 4, jam: 7 };
   let total = 0;
-  ${ADDITIONS.join(';\n  ')};
+  ${ADDITIONS}
 ${`  total = 0;
   for (let turn = 0; turn < ${TURNS}; turn++) {
     const value = turn * turn + 1;
@@ -76,7 +77,7 @@ import "os"
 func work(pid int) int {
   name, items, prices := "cart", []int{1, 2, 3}, map[string]int{"tea": 4, "jam": 7}
   total := 0
-  ${ADDITIONS.join('\n  ')}
+  ${ADDITIONS}
 ${`  total = 0
   for turn := 0; turn < ${TURNS}; turn++ {
     value := turn*turn + 1
@@ -121,8 +122,12 @@ export function linesWith(source: string, text: string): number[] {
 }
 
 /** An `edit` changes a string in the program, so that a compiler has to build it again. */
-export function writeWork(folder: string, language: Language, edit = ''): Work {
-  const source = SOURCES[language].work.replace('jam', `jam${edit}`);
+export function writeWork(folder: string, language: Language, { edit = '', steps = STEPS } = {}): Work {
+  const additions = (_: string, indent: string): string =>
+    Array.from({ length: steps + 1 }, (_, index) => `${indent}total = total + ${index + 1}`).join('\n');
+  const source = SOURCES[language].work
+    .replace(new RegExp(`( +)${ADDITIONS}`), additions)
+    .replace('jam', `jam${edit}`);
   const ends = linesWith(source, 'total -= 1');
   return {
     ...writeProgram(folder, language, edit ? 'edited' : 'work', source),

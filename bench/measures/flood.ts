@@ -20,7 +20,7 @@ export async function measureFlood({ bench, languages, samples }: Run): Promise<
   for (const language of languages) {
     await using(await startBreakwater(bench), (side) =>
       samples.attempt(`flood/${language}`, async () => {
-        const stepper = await Checked.launch(side, writeWork(bench.folder, language));
+        const stepper = await Checked.launch(side, writeWork(bench.folder, language, { steps: STEPS * 4 }));
         const steps = async (key: string, count: number): Promise<void> => {
           for (let step = 0; step < count; step++)
             samples.add(key, await sleep(GAP_MS).then(() => stepper.step()));

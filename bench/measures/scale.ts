@@ -1,16 +1,15 @@
 // Breakwater alone: how a step's time and the memory grow with the number of debug sessions.
 import { availableParallelism } from 'node:os';
-import { writeWork } from '../programs.js';
+import { STEPS, writeWork } from '../programs.js';
 import { startBreakwater } from '../sides/breakwater.js';
 import { memoryOf } from './memory.js';
 import { launchMany, using, type Checked, type Run } from './run.js';
 
 export const SESSION_COUNTS = [1, 16, 64];
-const STEPS = 10;
 
 export async function measureScale({ bench, languages, samples }: Run): Promise<void> {
   for (const language of languages) {
-    const work = writeWork(bench.folder, language);
+    const work = writeWork(bench.folder, language, { steps: STEPS * SESSION_COUNTS.length });
     await using(await startBreakwater(bench), (side) =>
       samples.attempt(`scale/${language}`, async () => {
         const open: Checked[] = [];

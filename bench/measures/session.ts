@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { allDead } from '../family.js';
-import { checkValues, writeWork, type Work } from '../programs.js';
+import { checkValues, STEPS, writeWork, type Work } from '../programs.js';
 import { Samples, timed } from '../samples.js';
 import { startBreakwater } from '../sides/breakwater.js';
 import { startFloor } from '../sides/floor.js';
@@ -10,7 +10,6 @@ import { startPeer } from '../sides/peer.js';
 import type { Side } from '../sides/side.js';
 import { Checked, rotated, type Run } from './run.js';
 
-const STEPS = 10;
 /** The peer's JavaScript launch sometimes waits out a timer of this length. Only its fast runs are compared. */
 const PEER_TIMER_MS = 12_000;
 
@@ -32,7 +31,7 @@ export async function measureSession({ bench, languages, repeats, samples }: Run
           const label = `${language}/${side.name}`;
           await samples.attempt(label, () => live(side, work, label, round < 0 ? discarded : samples, whole));
           if (language !== 'go' || round < 0) continue;
-          const edited = writeWork(bench.folder, language, randomUUID().slice(0, 8));
+          const edited = writeWork(bench.folder, language, { edit: randomUUID().slice(0, 8) });
           await samples.attempt(label, () => live(side, edited, `edited/${side.name}`, samples, false));
         }
       }

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { dialWhenListening } from '../../src/languages/shared/dial.js';
+import { ignore } from '../../src/support/async.js';
 import type { Family } from '../family.js';
 import { JsonLines, nextEvent, PATIENCE_MS } from '../json-lines.js';
 import type { Work } from '../programs.js';
@@ -78,6 +79,10 @@ export async function launchDelve(
 
   await setBreakpoint(firstLine);
   const firstStop = await move('continue').then(view);
+  // Delve's threads hand each ptrace call to one another, which is fastest on one processor.
+  setImmediate(() =>
+    family.spawn('taskset', ['-a', '-p', '-c', '0', String(delve.pid)], cwd).on('error', ignore),
+  );
   return {
     firstStop,
     step: () => move('next').then(view),

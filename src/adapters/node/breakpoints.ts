@@ -26,6 +26,7 @@ export class Breakpoints {
   readonly #placed = new WeakMap<Site, Set<Script>>();
   readonly #entry = {};
   #seenUserScript = false;
+  #everQuiet = false;
   #lastId = 0;
 
   constructor(
@@ -55,6 +56,7 @@ export class Breakpoints {
         },
     );
     this.#groups.set(group, sites);
+    this.#everQuiet ||= wanted.some(({ probes }) => !probes.every(alwaysStops));
     this.#later(async () => {
       // Once that is answered, each script is either known here or will be held.
       await this.updateGate();
@@ -64,6 +66,11 @@ export class Breakpoints {
       }
     });
     return sites;
+  }
+
+  /** Whether a pass can go by without a pause, which leaves its count waiting in the agent. */
+  get mayHoldCounts(): boolean {
+    return this.#everQuiet;
   }
 
   leaveEntry(): Promise<void> {
@@ -113,6 +120,10 @@ export class Breakpoints {
   #later(task: () => Promise<void>): void {
     this.#work.run(task).catch(ignore);
   }
+}
+
+function alwaysStops({ stops, condition, hit, trace }: Probe): boolean {
+  return stops && !condition && !hit && !trace;
 }
 
 function unbound({ place }: WantedSite): Binding {

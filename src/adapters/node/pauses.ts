@@ -193,7 +193,8 @@ export class Pauses {
     const { agent, breakpoints, events } = this.tools;
     const step = this.#step;
     if (halt.reason === 'step') view.returned = step?.returned;
-    await Promise.all([step?.end(), breakpoints.leaveEntry(), agent.ask('stopped()')]);
+    const counted = breakpoints.mayHoldCounts ? agent.ask('stopped()') : agent.tell('stopped()');
+    await Promise.all([step?.end(), breakpoints.leaveEntry(), counted]);
     this.#interrupter.settle();
     this.#pauseWanted = false;
     this.#answerSample(() => view);

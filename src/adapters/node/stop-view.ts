@@ -26,10 +26,10 @@ export class StopView {
   ) {}
 
   async variables(index: number, which: 'locals' | 'globals'): Promise<Variable[]> {
-    const live = this.#select(index);
-    const all = await (live && this.#touched
+    const live = this.#touched ? this.#select(index) : undefined;
+    const all = await (live
       ? this.agent.askInFrame<Variable[]>(live.callFrameId, `variables('${which}', ${IN_FRAME})`)
-      : this.agent.ask<Variable[]>(`variables('${which}')`));
+      : this.#askOf<Variable[]>(index, `variables('${which}')`));
     // Runners and emitters give every callback a `this`, which few use.
     const unused =
       all.some(({ name }) => name === 'this') && (await this.#functionOf(index))?.usesThis === false;
@@ -39,8 +39,7 @@ export class StopView {
   async argumentsOf(index: number): Promise<string | undefined> {
     const within = this.frames[index]?.library ? undefined : await this.#functionOf(index);
     if (!within?.parameters.length) return undefined;
-    this.#select(index);
-    return this.agent.ask(`summary(${JSON.stringify(within.parameters)})`);
+    return this.#askOf(index, `summary(${JSON.stringify(within.parameters)})`);
   }
 
   async evaluate(
@@ -83,13 +82,17 @@ export class StopView {
 
   /** Requests run in order, so the agent has the frame before whatever is asked next. */
   #select(index: number): Debugger.CallFrame | undefined {
+    // Any member will do, since only the selection matters.
+    this.#askOf(index, 'name').catch(ignore);
+    const values = this.frames[index]?.values;
+    return typeof values === 'object' ? values : undefined;
+  }
+
+  /** Selects the frame, and evaluates a member of the agent, in one request. */
+  #askOf<T>(index: number, member: string): Promise<T> {
     const values = this.frames[index]?.values ?? -1;
-    if (typeof values === 'number') {
-      this.agent.tell(`select(${values})`);
-      return undefined;
-    }
+    if (typeof values === 'number') return this.agent.ask(`select(${values}).${member}`);
     const { layout, objects } = scopesOf(values, index);
-    this.agent.askWith(objects, undefined, `select(${JSON.stringify(layout)}, values)`).catch(ignore);
-    return values;
+    return this.agent.askWith(objects, undefined, `select(${JSON.stringify(layout)}, values).${member}`);
   }
 }

@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { serveInProcess } from '../../adapters/in-process.js';
 import {
@@ -7,7 +8,7 @@ import {
   type NodeEvaluateArguments,
   type NodeTarget,
 } from '../../adapters/node/session.js';
-import { watchWorkers } from '../../adapters/node/transports.js';
+import { overSocket, watchWorkers } from '../../adapters/node/transports.js';
 import type { ExceptionMode, ProbeEvent } from '../../protocol/breakpoints.js';
 import { buildFailed, isKind, messageOf, timedOut } from '../../protocol/errors.js';
 import type { Evaluation, ExceptionInfo, Variable } from '../../protocol/results.js';
@@ -48,6 +49,17 @@ export function joinProcess(host: Host, target: NodeTarget, options: NodeAttachA
     });
   });
   return join(target);
+}
+
+/** The same, for a process whose relay has connected. */
+export function joinRelayed(
+  host: Host,
+  relay: Socket,
+  claimEntry: () => boolean,
+  options: NodeAttachArguments,
+): Promise<void> {
+  const target = { cdp: overSocket(relay), toLocal: (file: string) => file, relayed: true, claimEntry };
+  return joinProcess(host, target, options);
 }
 
 class NodeDriver extends DapDriver {

@@ -1,13 +1,11 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { overSocket } from '../../adapters/node/transports.js';
 import { badInput, messageOf, missingTool } from '../../protocol/errors.js';
-import { deferred } from '../../support/async.js';
+import { deferred, ignore } from '../../support/async.js';
 import { distPath } from '../../support/paths.js';
 import type { Host, LaunchPlan } from '../language.js';
 import { commandName, findExecutable } from '../shared/executables.js';
 import { INSTALL_NODE, isNode } from './commands.js';
-import { joinProcess } from './driver.js';
 import { scriptOf, withoutInspectFlags } from './node-arguments.js';
 import { writeNodeShim } from './node-shim.js';
 import { joiningVariables, pathWithShim } from './preload/variables.js';
@@ -20,16 +18,13 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const claimEntry = (): boolean => plan.stopOnEntry && entries++ === 0;
   const firstJoined = deferred();
   const socket = await host.listen((connection) => {
-    const target = {
-      cdp: overSocket(connection),
-      toLocal: (each: string) => each,
-      relayed: true,
-      claimEntry,
-    };
-    joinProcess(host, target, plan.options).then(firstJoined.resolve, (error: unknown) => {
-      host.log.debug(`a Node process did not join: ${messageOf(error)}`);
-      target.cdp.close();
-    });
+    connection.on('error', ignore);
+    import('./driver.js')
+      .then(({ joinRelayed }) => joinRelayed(host, connection, claimEntry, plan.options))
+      .then(firstJoined.resolve, (error: unknown) => {
+        host.log.debug(`a Node process did not join: ${messageOf(error)}`);
+        connection.destroySoon();
+      });
   });
   const env = { ...plan.env, ...joiningVariables(plan.env, preload, socket) };
   if (process.platform !== 'win32') {
@@ -38,6 +33,8 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   }
   const program = await host.spawnProgram({ file, args, cwd: plan.cwd, env });
   program.once('exit', () => firstJoined.resolve());
+  // The adapter loads while Node starts.
+  await import('./driver.js');
   // A wrapper may work for any time before it starts Node.
   if (isNode(file) && scriptOf(args) && !args.includes('--permission')) {
     await host.expect(firstJoined.promise, 'Node did not connect to the debugger');

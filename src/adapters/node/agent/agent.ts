@@ -108,8 +108,9 @@ export class Agent {
   }
 
   /** Chooses the frame for the calls that follow: a live one by its scopes, or the current failure's by index. */
-  select(frame: ScopeLayout | number, objects: unknown[] = []): void {
+  select(frame: ScopeLayout | number, objects: unknown[] = []): this {
     this.#frame = typeof frame === 'number' ? this.failures.frame(frame) : FrameValues.take(frame, objects);
+    return this;
   }
 
   variables(which: 'locals' | 'globals', fresh?: Evaluator): Variable[] {

@@ -63,7 +63,7 @@ export class DelveDriver extends Inspector implements Driver {
         return this.evaluator.values(expression, { GoroutineID: goroutine, Frame: 0 });
       },
       (seen) => {
-        if (++this.#passCount === BUSY_PASSES) target.spec.onBusy?.();
+        if (++this.#passCount === BUSY_PASSES) target.expectTraffic();
         events.probes(seen);
       },
     );
@@ -151,6 +151,8 @@ export class DelveDriver extends Inspector implements Driver {
     const stepping = motion === 'continue' ? undefined : await this.#stepOf(motion, thread);
     this.#aboutToMove();
     this.#runner.start(stepping?.first ?? { name: 'continue' }, stepping?.step);
+    // Each step sets and clears a breakpoint on every line of the function.
+    if (stepping) setImmediate(() => this.target.expectTraffic());
   }
 
   pause(): Promise<void> {

@@ -106,7 +106,8 @@ export class Goroutines {
   }
 
   async #named(goroutines: Goroutine[]): Promise<DriverThread[]> {
-    const reasons = await (this.#waitReasons ??= this.#readWaitReasons());
+    const anyWaits = goroutines.some(({ status }) => status === WAITING);
+    const reasons = anyWaits ? await (this.#waitReasons ??= this.#readWaitReasons()) : [];
     return goroutines.map(({ id, status, waitReason }) => {
       const reason = status === WAITING ? reasons[waitReason] : undefined;
       return { id, name: `goroutine ${id}${reason ? ` [${reason}]` : ''}` };

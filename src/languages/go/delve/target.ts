@@ -18,7 +18,7 @@ export interface TargetSpec {
   cwd: string;
   stopOnEntry?: boolean;
   pathMappings?: PathMapping[];
-  /** Called once, when breakpoints are passed so often that their cost matters. */
+  /** Called once, when the cost of Delve's ptrace calls begins to matter. */
   onBusy?: () => void;
 }
 
@@ -27,6 +27,7 @@ export class Target {
   readonly isCore: boolean;
   #process: { pid: number; start: string } | undefined;
   #shared = false;
+  #busy = false;
 
   constructor(
     private readonly client: DelveClient,
@@ -59,6 +60,11 @@ export class Target {
       throw noDebugInfo();
     });
     return stopped;
+  }
+
+  expectTraffic(): void {
+    if (!this.#busy) this.spec.onBusy?.();
+    this.#busy = true;
   }
 
   /** Known only for a process on this machine. */

@@ -1,6 +1,7 @@
-import { ChildProcess } from 'node:child_process';
+import type childProcess from 'node:child_process';
 import path from 'node:path';
 import { withoutInspectFlags } from '../node-arguments.js';
+import { builtin } from './builtin.js';
 import { joiningVariables, pathWithShim } from './variables.js';
 
 interface SpawnOptions {
@@ -11,6 +12,7 @@ interface SpawnOptions {
 
 /** Makes Node children join too, whatever environment and `--inspect` flags they are given. */
 export function followChildren(preload: string, socket: string, runsScripts: boolean): void {
+  const { ChildProcess } = builtin('node:child_process') as typeof childProcess;
   const prototype = ChildProcess.prototype as unknown as { spawn: (options: SpawnOptions) => unknown };
   const { spawn } = prototype;
   prototype.spawn = function (options) {

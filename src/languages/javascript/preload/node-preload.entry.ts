@@ -1,16 +1,19 @@
 // Runs first in every Node process of a launched command, and holds it until its breakpoints are set.
+import type inspector from 'node:inspector';
 import path from 'node:path';
 import { isMainThread, Worker } from 'node:worker_threads';
 import { realPath } from '../../../support/paths.js';
 import { isInspectFlag } from '../node-arguments.js';
+import { builtin } from './builtin.js';
 import { followChildren } from './children.js';
+import { raise, READY, RELEASED } from './signals.js';
 import { SOCKET_VARIABLE } from './variables.js';
 
 const PACKAGE_MANAGERS =
   /[\\/](np[mx]-cli\.js|pnp[mx]\.[cm]?js|yarn(pkg|-[\d.]+)?(\.c?js)?|corepack[\\/]dist[\\/]\w+\.js)$/;
 const TSX_LAUNCHER = /[\\/]tsx[\\/]dist[\\/]cli\.[cm]?js$/;
 const TAKES_INSPECT_FLAGS = /[\\/]node_modules[\\/](vitest|mocha|jest|jest-cli|tsx|nodemon)[\\/]/;
-const SLICE_MS = 5;
+const SLICE_MS = 1;
 const START_TIMEOUT_MS = 120_000;
 
 /** `node --test` and `node --watch` only start other processes. */
@@ -22,26 +25,38 @@ function onlySupervises(): boolean {
 }
 
 function startRelay(socket: string): Int32Array {
-  const released = new Int32Array(new SharedArrayBuffer(4));
-  const options = { workerData: { socket, released }, execArgv: [], env: {}, stdout: true, stderr: true };
+  const signals = new Int32Array(new SharedArrayBuffer(8));
+  const options = { workerData: { socket, signals }, execArgv: [], env: {}, stdout: true, stderr: true };
   new Worker(path.join(import.meta.dirname, 'node-relay.cjs'), options).unref();
-  return released;
+  return signals;
+}
+
+/** Done while the relay's thread starts. V8 hashes every script for its first debugger, and keeps the hashes. */
+function warmUp(): void {
+  builtin('node:v8');
+  const session = new (builtin('node:inspector') as typeof inspector).Session();
+  session.connect();
+  session.post('Debugger.enable');
+  session.disconnect();
 }
 
 /** The inspector's requests arrive as interrupts. A wait serves them, but not one that came just before it began. */
-function waitFor(released: Int32Array): void {
+function waitForRelease(signals: Int32Array): void {
   const deadline = Date.now() + START_TIMEOUT_MS;
-  while (Atomics.wait(released, 0, 0, SLICE_MS) === 'timed-out' && Date.now() < deadline);
+  while (Atomics.wait(signals, RELEASED, 0, SLICE_MS) === 'timed-out' && Date.now() < deadline);
 }
 
 function join(socket: string): void {
   const script = realPath(process.argv[1] ?? '');
   const runsScripts = PACKAGE_MANAGERS.test(script);
   const debugged = !runsScripts && !TSX_LAUNCHER.test(script) && !onlySupervises();
-  const released = debugged ? startRelay(socket) : undefined;
+  const signals = debugged ? startRelay(socket) : undefined;
   if (TAKES_INSPECT_FLAGS.test(script)) process.argv = process.argv.filter((word) => !isInspectFlag(word));
   followChildren(path.join(import.meta.dirname, 'node-preload.cjs'), socket, runsScripts);
-  if (released) waitFor(released);
+  if (!signals) return;
+  warmUp();
+  raise(signals, READY);
+  waitForRelease(signals);
 }
 
 const socket = process.env[SOCKET_VARIABLE];

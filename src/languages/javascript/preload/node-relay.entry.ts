@@ -3,25 +3,32 @@
 import { Session } from 'node:inspector';
 import { connect } from 'node:net';
 import { workerData } from 'node:worker_threads';
+import { raise, READY, RELEASED } from './signals.js';
 
-const { socket: address, released } = workerData as { socket: string; released: Int32Array };
+const READY_MS = 30_000;
+
+const { socket: address, signals } = workerData as { socket: string; signals: Int32Array };
 const session = new Session();
 const socket = connect(address).setEncoding('utf8');
 let paused = false;
 let unfinished = '';
+let withheld = '';
 
-function send(message: object): void {
+/** A message that `canWait` goes out with the next that cannot. */
+function send(message: object, canWait = false): void {
   // Line readers may take these two for line ends.
   const line = JSON.stringify(message).replace(
     /[\u2028\u2029]/g,
     (char) => `\\u${char.charCodeAt(0).toString(16)}`,
   );
-  socket.write(`${line}\n`);
+  withheld += `${line}\n`;
+  if (canWait) return;
+  socket.write(withheld);
+  withheld = '';
 }
 
 function release(): void {
-  Atomics.store(released, 0, 1);
-  Atomics.notify(released, 0);
+  raise(signals, RELEASED);
 }
 
 function forward(line: string): void {
@@ -49,10 +56,15 @@ setInterval(() => undefined, 2 ** 30);
 session.on('inspectorNotification', (message) => {
   if (message.method === 'Debugger.paused') paused = true;
   if (message.method === 'Debugger.resumed') paused = false;
-  // Each evaluation is a script without a name.
-  if (message.method !== 'Debugger.scriptParsed' || Reflect.get(message.params, 'url')) send(message);
+  if (message.method !== 'Debugger.scriptParsed') return send(message);
+  // Each evaluation is a script without a name. Node's own come by the hundred, and matter only at a pause.
+  const { url } = message.params as { url: string };
+  if (url) send(message, url.startsWith('node:'));
 });
-socket.on('connect', () => session.connectToMainThread());
+socket.on('connect', () => {
+  Atomics.wait(signals, READY, 0, READY_MS);
+  session.connectToMainThread();
+});
 socket.on('data', (chunk: string) => {
   const lines = (unfinished + chunk).split('\n');
   unfinished = lines.pop() ?? '';

@@ -1,5 +1,5 @@
 // A preload whose thread relays the main thread's inspector to a Unix socket. Node's WebSocket stalls each step.
-/* global require, process, __filename */
+/* global process, __filename */
 const { isMainThread, Worker, workerData } = require('node:worker_threads');
 
 if (isMainThread) {

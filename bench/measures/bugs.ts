@@ -10,6 +10,8 @@ import type { McpServer } from '../sides/mcp-server.js';
 import { startPeer, untilPaused } from '../sides/peer.js';
 import type { Run } from './run.js';
 
+const AT_ONCE = 4;
+
 type Hunt = (server: McpServer, bug: Bug, program: Program, line: number | undefined) => Promise<string[]>;
 
 const withBreakwater: Hunt = async (server, { breakpoint, record, expression }, { command, file }, line) => {
@@ -69,10 +71,11 @@ export async function measureBugs({ bench, languages, samples }: Run): Promise<v
     }
   };
   try {
-    // Nothing here is timed, so the languages run side by side.
+    // Nothing here is timed, so several hunts run side by side.
+    const queue = BUGS.filter(({ language }) => languages.includes(language));
     await Promise.all(
-      languages.map(async (language) => {
-        for (const bug of BUGS) if (bug.language === language) await find(bug);
+      Array.from({ length: AT_ONCE }, async () => {
+        for (let bug = queue.shift(); bug; bug = queue.shift()) await find(bug);
       }),
     );
   } finally {

@@ -4,6 +4,7 @@ import { writeWork } from '../programs.js';
 import { startBreakwater } from '../sides/breakwater.js';
 import { startPeer } from '../sides/peer.js';
 import type { Side } from '../sides/side.js';
+import { byRole } from './profile.js';
 import { launchMany, using, type Checked, type Run } from './run.js';
 
 const SESSIONS = 8;
@@ -22,11 +23,14 @@ export async function measureMemory({ bench, languages, samples }: Run): Promise
     for (const start of [startBreakwater, startPeer]) {
       await using(await start(bench), (side) =>
         samples.attempt(`memory/${language}/${side.name}`, async () => {
-          const open = await launchMany(side, work, SESSIONS, SESSIONS / 2);
+          const open = await launchMany(side, work, SESSIONS, SESSIONS);
           await Promise.all(open.map((each) => each.step()));
           const { tools, all } = await memoryOf(side, open);
           samples.add(`memory/${language}/${side.name}`, tools);
           samples.add(`whole-memory/${language}/${side.name}`, all);
+          const programs = open.map(({ program }) => program);
+          for (const [role, mb] of byRole(side.family.members(), programs, (member) => pssMb([member])))
+            samples.add(`profile/memory/${language}/${side.name}/${role}`, mb);
         }),
       );
     }

@@ -8,6 +8,7 @@ import { startBreakwater } from '../sides/breakwater.js';
 import { startFloor } from '../sides/floor.js';
 import { startPeer } from '../sides/peer.js';
 import type { Side } from '../sides/side.js';
+import { CpuProfile } from './profile.js';
 import { Checked, rotated, type Run } from './run.js';
 
 /** The peer's JavaScript launch sometimes waits out a timer of this length. Only its fast runs are compared. */
@@ -30,12 +31,15 @@ export async function measureSession({ bench, languages, repeats, samples }: Run
           const whole = round >= 0 && side.name !== 'no spare';
           const label = `${language}/${side.name}`;
           await samples.attempt(label, () => live(side, work, label, round < 0 ? discarded : samples, whole));
-          if (language !== 'go' || round < 0) continue;
+          if (language !== 'go' || round < 0 || side.name === 'no spare') continue;
           const edited = writeWork(bench.folder, language, { edit: randomUUID().slice(0, 8) });
           await samples.attempt(label, () => live(side, edited, `edited/${side.name}`, samples, false));
         }
       }
     }
+    const fast = 'launch/javascript/peer';
+    if (samples.get(fast).length === 0)
+      for (const ms of samples.get('timer-runs')) samples.add(`${fast}/less its timer`, ms);
   } finally {
     await Promise.all(sides.map((side) => side.stop()));
   }
@@ -43,14 +47,19 @@ export async function measureSession({ bench, languages, repeats, samples }: Run
 
 async function live(side: Side, work: Work, label: string, samples: Samples, whole: boolean): Promise<void> {
   await side.family.settle();
+  const launching = new CpuProfile(side.family);
   const checked = await Checked.launch(side, work);
-  const waitedOut = label === 'javascript/peer' && checked.launchMs >= PEER_TIMER_MS;
-  samples.add(waitedOut ? 'dropped' : `launch/${label}`, checked.launchMs);
+  launching.note(samples, `launch/${label}`, checked.program);
+  if (label === 'javascript/peer' && checked.launchMs >= PEER_TIMER_MS)
+    samples.add('timer-runs', checked.launchMs - PEER_TIMER_MS);
+  else samples.add(`launch/${label}`, checked.launchMs);
   try {
     await side.family.settle();
     if (!whole) return;
+    const stepping = new CpuProfile(side.family);
     for (let step = 0; step < STEPS; step++) samples.add(`step/${label}`, await checked.step());
-    await collect(checked, work, label, samples);
+    stepping.note(samples, `step/${label}`, checked.program, STEPS);
+    await collect(side, checked, work, label, samples);
     await side.family.settle();
   } finally {
     const ms = await close(side, checked);
@@ -60,16 +69,19 @@ async function live(side: Side, work: Work, label: string, samples: Samples, who
 }
 
 async function collect(
-  { session }: Checked,
-  { loops }: Work,
+  side: Side,
+  { session, program }: Checked,
+  work: Work,
   label: string,
   samples: Samples,
 ): Promise<void> {
   for (const [index, [name, way]] of Object.entries(session.ways).entries()) {
-    const loop = loops[index];
+    const loop = work.loops[index];
     assert.ok(loop);
     await session.approach(loop);
+    const profile = new CpuProfile(side.family);
     const [ms, values] = await timed(() => way(loop));
+    profile.note(samples, `values/${label}`, program);
     checkValues(values);
     samples.add(`values/${label}/${name}`, ms);
   }

@@ -1,4 +1,5 @@
 import { IDLE_SECONDS } from '../measures/idle.js';
+import { ROLES } from '../measures/profile.js';
 import { SESSION_COUNTS } from '../measures/scale.js';
 import { LANGUAGES } from '../programs.js';
 import { median, quantile, type Samples } from '../samples.js';
@@ -105,8 +106,29 @@ function idleTable(samples: Samples): string[] {
   return table(['An idle server', 'Breakwater', 'Peer', 'Limit'], rows);
 }
 
+function profileTable(samples: Samples): string[] {
+  const tasks = {
+    launch: 'Launch (CPU ms)',
+    step: 'Step (CPU ms)',
+    values: '1,000 values (CPU ms)',
+    memory: 'Memory (MB)',
+  };
+  const rows = Object.entries(tasks).flatMap(([task, title]) =>
+    perLanguage(samples, `profile/${task}`, (language) =>
+      [...ROLES.map((role) => `breakwater/${role}`), 'floor/Delve', 'floor/program'].map((part) => {
+        const values = samples.get(`profile/${task}/${language}/${part}`);
+        return values.length > 0 ? figure(median(values)) : '';
+      }),
+    ).map(([name, ...cells]) => [`${title}, ${name}`, ...cells]),
+  );
+  return table(
+    ['Where it goes', 'Server', 'Workers', 'Delve', 'Programs', "Floor's Delve", "Floor's program"],
+    rows,
+  );
+}
+
 function notes(samples: Samples): string[] {
-  const dropped = samples.get('dropped').length;
+  const dropped = samples.get('timer-runs').length;
   const kept = samples.get('launch/javascript/peer').length;
   const ways = Object.entries(LANGUAGES).flatMap(([language, name]) =>
     ['logpoint', 'condition'].flatMap((way) => {
@@ -117,7 +139,7 @@ function notes(samples: Samples): string[] {
   return [
     ...(dropped + kept > 0
       ? [
-          `Of the peer's ${dropped + kept} JavaScript launches, ${dropped} waited out its timer and are left out.`,
+          `Of the peer's ${dropped + kept} JavaScript launches, ${dropped} waited out its timer and ${kept > 0 ? 'are left out' : 'are given less those 12 s'}.`,
         ]
       : []),
     ...(ways.length > 0 ? [`The peer's ways to 1,000 values: ${ways.join(', ')}.`] : []),
@@ -128,7 +150,7 @@ function notes(samples: Samples): string[] {
 }
 
 export function renderTables(samples: Samples): string {
-  return [comparisonTable, scaleTable, floodTable, idleTable, notes]
+  return [comparisonTable, scaleTable, floodTable, idleTable, profileTable, notes]
     .flatMap((part) => part(samples))
     .join('\n\n');
 }

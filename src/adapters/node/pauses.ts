@@ -193,8 +193,9 @@ export class Pauses {
     const { agent, breakpoints, events } = this.tools;
     const step = this.#step;
     if (halt.reason === 'step') view.returned = step?.returned;
-    const counted = breakpoints.mayHoldCounts ? agent.ask('stopped()') : agent.tell('stopped()');
-    await Promise.all([step?.end(), breakpoints.leaveEntry(), counted]);
+    const flushed = agent.ask('stopped()');
+    flushed.catch(ignore);
+    await Promise.all([step?.end(), breakpoints.leaveEntry(), breakpoints.mayHoldCounts && flushed]);
     this.#interrupter.settle();
     this.#pauseWanted = false;
     this.#answerSample(() => view);

@@ -6,8 +6,8 @@ import { startPeer } from '../sides/peer.js';
 import { using, type Run } from './run.js';
 
 export const IDLE_SECONDS = 10;
-/** V8 tidies its heap some 8 s after a start. That belongs to starting. */
-const LEAD_IN_MS = 10_000;
+/** V8 tidies its heap 8 and 16 s after a start. That belongs to starting. */
+const LEAD_IN_MS = 20_000;
 
 export async function measureIdle({ bench, samples }: Run): Promise<void> {
   const sides = [await startBreakwater(bench), await startPeer(bench)];

@@ -23,7 +23,7 @@ export async function measureMemory({ bench, languages, samples }: Run): Promise
     for (const start of [startBreakwater, startPeer]) {
       await using(await start(bench), (side) =>
         samples.attempt(`memory/${language}/${side.name}`, async () => {
-          const open = await launchMany(side, work, SESSIONS, SESSIONS);
+          const open = await launchMany(side, work, SESSIONS, SESSIONS / 2);
           await Promise.all(open.map((each) => each.step()));
           const { tools, all } = await memoryOf(side, open);
           samples.add(`memory/${language}/${side.name}`, tools);

@@ -134,8 +134,8 @@ export interface Host {
   output(text: string): void;
   /** Leaves this exact text out of the program's output: a runtime's banner about the debugger. */
   hideOutput(text: string): void;
-  /** Tells the caller, once, in the next reply. */
-  note(text: string): void;
+  /** Tells the caller in the next reply: once, or `again` for what qualifies each answer anew. */
+  note(text: string, options?: { again?: boolean }): void;
   /** What a long start is doing now. */
   progress(message: string): void;
   defer(cleanup: Cleanup): void;

@@ -85,7 +85,7 @@ export function toRecords(status: BreakpointStatus, rows: RecordRow[], kept: num
 
 /** For a reply that is no report: its own notes, and those that came meanwhile. */
 export function withPendingNotes(session: DebugSession, own: string[] = []): string[] | undefined {
-  return some([...own, ...session.notes.splice(0)]);
+  return some([...new Set([...own, ...session.notes.splice(0)])]);
 }
 
 function some<T>(items: T[]): T[] | undefined {

@@ -33,9 +33,9 @@ export class Outbox {
     this.#schedule();
   }
 
-  /** Each text is sent once. */
-  note(text: string): void {
-    if (this.#noted.has(text) || this.#noted.size >= 100) return;
+  /** Each text is sent once, unless it holds `again`. */
+  note(text: string, again = false): void {
+    if (again ? this.#notes.includes(text) : this.#noted.has(text) || this.#noted.size >= 100) return;
     this.#noted.add(text);
     this.#notes.push(text);
     this.#schedule();

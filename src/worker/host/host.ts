@@ -135,8 +135,8 @@ export class WorkerHost implements Host {
     this.#banners.push(text);
   }
 
-  note(text: string): void {
-    this.outbox.note(text);
+  note(text: string, { again = false } = {}): void {
+    this.outbox.note(text, again);
   }
 
   progress(message: string): void {

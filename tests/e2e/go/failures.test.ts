@@ -56,8 +56,7 @@ test('thousands of goroutines are grouped, and the reply says how many were read
     'main.crowd',
     'main.starve',
   ]);
-  const report = await server.call('control', { action: 'pause' });
-  expect(text + report.text).toMatch(/Only the first \d+ goroutines were read/);
+  expect(text).toMatch(/Only the first \d+ goroutines were read/);
 });
 
 test('a stack overflow is reported with a bounded stack', async () => {

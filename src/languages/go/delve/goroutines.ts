@@ -46,7 +46,9 @@ export class Goroutines {
       const count = more
         ? `Only the first ${goroutines.length} goroutines were read`
         : `There are ${goroutines.length} goroutines`;
-      this.host.note(`${count}. Those that began and wait at the same lines are shown with one's stack.`);
+      this.host.note(`${count}. Those that began and wait at the same lines are shown with one's stack.`, {
+        again: true,
+      });
     }
     const stacks = new Map<string, Promise<StackFrame[]>>();
     const stackOf = ({ id, userCurrentLoc, goStatementLoc }: Goroutine): Promise<StackFrame[]> => {

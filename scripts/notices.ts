@@ -5,6 +5,9 @@ import type { Metafile } from 'esbuild';
 
 const PACKAGE_FOLDER = /^(.*\/)?node_modules\/(@[^/]+\/)?[^/]+/;
 
+/** How the MCP SDK's bundler marks the code of a package that it has built in. */
+const BUILT_IN_PACKAGE = /^\/\/#region .*\/(node_modules\/(?:@[^/]+\/)?[^/]+)/gm;
+
 interface Manifest {
   name: string;
   version: string;
@@ -27,12 +30,20 @@ function noticeOf(folder: string): string {
   return [`===== ${manifest.name} ${manifest.version} =====`, ...texts].join('\n\n');
 }
 
+/** A built-in package's notice is read from its own copy, so that must be among the devDependencies. */
+function packagesIn(root: string, file: string): string[] {
+  const own = PACKAGE_FOLDER.exec(file)?.[0];
+  if (own === undefined) return [];
+  const builtIn = readFileSync(path.resolve(root, file), 'utf8').matchAll(BUILT_IN_PACKAGE);
+  return [own, ...Array.from(builtIn, ([, folder = '']) => folder)];
+}
+
 /** Writes dist/THIRD-PARTY-NOTICES.txt, for every package of which some code is in a bundle. */
 export function writeNotices(root: string, { outputs }: Metafile): void {
   const folders = Object.values(outputs)
     .flatMap(({ inputs }) => Object.entries(inputs))
     .filter(([, { bytesInOutput }]) => bytesInOutput > 0)
-    .flatMap(([file]) => PACKAGE_FOLDER.exec(file)?.[0] ?? []);
+    .flatMap(([file]) => packagesIn(root, file));
   const notices = [...new Set(folders)].sort().map((folder) => noticeOf(path.resolve(root, folder)));
   const text = ['The bundles in this folder hold code from these packages.', ...notices].join('\n\n');
   writeFileSync(path.join(root, 'dist/THIRD-PARTY-NOTICES.txt'), `${text}\n`);

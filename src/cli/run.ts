@@ -14,7 +14,7 @@ import { planLaunch } from '../session/plan.js';
 import { takeReport } from '../session/report.js';
 import { ask } from '../session/requests.js';
 import { ignore, Sequence } from '../support/async.js';
-import { shellJoin } from '../support/text.js';
+import { parseFileAndLine, shellJoin } from '../support/text.js';
 import type { App } from './app.js';
 
 /** As `env` and `timeout` have it: the tool failed, not the program. */
@@ -68,18 +68,20 @@ function exitCode(exit: Exit | undefined): number {
 
 function toBreakpoints(flags: RunFlags): BreakpointSpec[] {
   const stops = (flags.break ?? []).map((given) => {
-    const [, file, line] = /^(.+):(\d+)$/.exec(given) ?? [];
-    if (file === undefined) throw badInput(`-b ${given} is not FILE:LINE. Give it as -b app.py:12.`);
-    return { file, line: Number(line) };
+    const place = parseFileAndLine(given);
+    if (!place) throw badInput(`-b ${given} is not FILE:LINE. Give it as -b app.py:12.`);
+    return place;
   });
   const tables = new Map<string, BreakpointSpec & { record: string[] }>();
   for (const given of flags.record ?? []) {
-    const [, file, line = '', expression = ''] = /^(.+?):(\d+)=(.+)$/s.exec(given) ?? [];
-    if (file === undefined)
+    const [, where = '', expression = ''] = /^(.+?:\d+)=(.+)$/s.exec(given) ?? [];
+    const place = parseFileAndLine(where);
+    if (!place)
       throw badInput(`--record ${given} is not FILE:LINE=EXPR. Give it as --record app.py:12=total.`);
-    const table = tables.get(`${file}:${line}`) ?? { file, line: Number(line), record: [] };
+    const key = `${place.file}:${place.line}`;
+    const table = tables.get(key) ?? { ...place, record: [] };
     table.record.push(expression);
-    tables.set(`${file}:${line}`, table);
+    tables.set(key, table);
   }
   return [...stops, ...tables.values()];
 }

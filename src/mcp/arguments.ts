@@ -1,7 +1,7 @@
 // Forgives a call's arguments where their meaning is certain, and explains the rest.
 import type * as z from 'zod';
 import { badInput } from '../protocol/errors.js';
-import { clip, nearest } from '../support/text.js';
+import { clip, nearest, parseFileAndLine } from '../support/text.js';
 import type { JsonSchema } from './json-schema.js';
 
 const SYNONYMS: Record<string, string> = {
@@ -87,10 +87,9 @@ function toList(value: unknown, items: JsonSchema): unknown[] {
 
 function toObject(given: unknown, { properties }: JsonSchema, where: string): unknown {
   const value = decoded(given);
-  const place =
-    typeof value === 'string' && properties?.line ? /^(.+?):(\d+)(?::\d+)?$/.exec(value.trim()) : null;
-  if (place) return { file: place[1], line: Number(place[2]) };
   if (typeof value === 'string' && properties?.line) {
+    const place = parseFileAndLine(value);
+    if (place) return place;
     throw badInput(`"${clip(value, 80)}" is no breakpoint. Use "FILE:LINE", {file, text} or {function}.`);
   }
   if (typeof value !== 'object' || value === null || Array.isArray(value) || !properties) return value;

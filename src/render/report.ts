@@ -50,9 +50,9 @@ function headline({ report, cwd, elapsedMs, neverPaused }: ReportView): string {
   if (stop) {
     const thread = stop.threadName === undefined ? '' : ` [thread ${stop.thread} ${stop.threadName}]`;
     const at = location(cwd, stop);
-    return oneLine(
-      `${session} paused: ${describeCause(stop)} in ${stop.function}${at && `, ${at}`}${thread}`,
-    );
+    // A state in brackets stands where there is no function: "(idle, …)".
+    const within = !at && stop.function.startsWith('(') ? stop.function : `in ${stop.function}`;
+    return oneLine(`${session} paused: ${describeCause(stop)} ${within}${at && `, ${at}`}${thread}`);
   }
   if (reason !== undefined) return `${session} ${state}: ${clip(reason, 4000)}`;
   if (exit) {

@@ -70,3 +70,9 @@ export function shellJoin(words: readonly string[]): string {
     .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
     .join(' ');
 }
+
+/** `FILE:LINE`, also with the column that compilers and stack traces add. */
+export function parseFileAndLine(place: string): { file: string; line: number } | undefined {
+  const [, file, line] = /^(.+?):(\d+)(?::\d+)?$/.exec(place.trim()) ?? [];
+  return file === undefined ? undefined : { file, line: Number(line) };
+}

@@ -1,16 +1,9 @@
 import * as z from 'zod';
+import { badInput } from '../../protocol/errors.js';
 import { control as perform } from '../../session/control.js';
+import { parseFileAndLine } from '../../support/text.js';
 import { defineTool, onSession, waitOf } from '../tool.js';
-import {
-  answerWith,
-  breakpoints,
-  expressions,
-  natural,
-  positive,
-  REPORT,
-  text,
-  toFileAndLine,
-} from './fields.js';
+import { answerWith, breakpoints, expressions, natural, positive, REPORT, text } from './fields.js';
 
 export const control = defineTool({
   name: 'control',
@@ -43,7 +36,9 @@ export const control = defineTool({
   output: REPORT,
   annotations: { destructiveHint: true },
   handle(args, context) {
-    const runTo = args.run_to === undefined ? undefined : toFileAndLine(args.run_to);
+    const runTo = args.run_to === undefined ? undefined : parseFileAndLine(args.run_to);
+    if (args.run_to !== undefined && !runTo)
+      throw badInput(`"${args.run_to}" is not FILE:LINE. Give it as "app.py:12".`);
     const input = { ...args, runTo, until: args.step_until };
     return onSession(
       args.session,

@@ -1,6 +1,5 @@
 // Arguments and results that several tools share.
 import * as z from 'zod';
-import { badInput } from '../../protocol/errors.js';
 import { renderReport } from '../../render/report.js';
 import type { CommonInput } from '../../session/plan.js';
 import type { ReportView } from '../../session/report.js';
@@ -64,12 +63,6 @@ export async function toCommonInput(
   const { cwd, language, breakpoints, exceptions, show } = args;
   const options = { restartOnFailure: args.restart_on_failure, adapterOptions: args.adapter_options };
   return { base: await context.base(), cwd, language, breakpoints, exceptions, show, ...options };
-}
-
-export function toFileAndLine(place: string): { file: string; line: number } {
-  const [, file, line] = /^(.+):(\d+)$/.exec(place.trim()) ?? [];
-  if (file === undefined) throw badInput(`"${place}" is not FILE:LINE. Give it as "app.py:12".`);
-  return { file, line: Number(line) };
 }
 
 export function answerWith(view: ReportView, context: CallContext): Answer {

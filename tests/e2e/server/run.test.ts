@@ -42,6 +42,12 @@ test('--json prints a report a line, and --record makes one table per line', () 
   });
 });
 
+test('a place may carry the column that compilers add', () => {
+  const { stdout } = run(['-b', 'a.py:5:1', '--record', 'a.py:4:5=i', '--', 'python3 a.py z']);
+  expect(stdout).toMatch(/^s1 paused: breakpoint 1 in .*a\.py:5$/m);
+  expect(stdout).toMatch(/a\.py:4\b.*2 hits/);
+});
+
 test("its own failures are told apart from the program's", () => {
   expect(run(['-b', 'a.py', '--', 'python3', 'a.py'])).toMatchObject({
     status: 125,

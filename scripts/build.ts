@@ -1,71 +1,72 @@
 // Bundles the server, and apart from it each program that runs in a process of its own.
-import { chmodSync, cpSync, existsSync, readdirSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { build, type InputOptions, type OutputOptions } from 'rolldown';
+import { lighterSdk } from './lighter-sdk.js';
 import { writeNotices } from './notices.js';
 
 const root = path.resolve(import.meta.dirname, '..');
+const dist = path.join(root, 'dist');
 const sources = readdirSync(path.join(root, 'src'), { recursive: true, encoding: 'utf8' });
 
-/** The SDK loads Ajv for features that we do not use. Its other validator costs a start nothing. */
-const lightValidator: Plugin = {
-  name: 'light-validator',
-  setup(bundler) {
-    bundler.onLoad({ filter: /@modelcontextprotocol.server.dist.shimsNode\.mjs$/ }, () => ({
-      resolveDir: root,
-      contents: `export { default as process } from 'node:process';
-        export { CfWorkerJsonSchemaValidator as DefaultJsonSchemaValidator } from '@modelcontextprotocol/server/validators/cf-worker';`,
-    }));
-  },
-};
-
-const common: BuildOptions = {
-  plugins: [lightValidator],
-  absWorkingDir: root,
-  bundle: true,
+const common: InputOptions = {
+  plugins: lighterSdk,
+  cwd: root,
   platform: 'node',
-  target: 'node20',
+  transform: { target: 'node20' },
   // jsonc-parser's CommonJS build hides its imports from bundlers.
-  mainFields: ['module', 'main'],
+  resolve: { mainFields: ['module', 'main'] },
   external: ['winston', 'bufferutil', 'utf-8-validate'],
-  logLevel: 'warning',
+  // The JavaScript agent evaluates what the caller asks for.
+  checks: { eval: false },
 };
 
-// `NAME.entry.ts`, anywhere under src, becomes `dist/NAME.cjs`. CommonJS starts faster than ES modules.
-const entryPoints = Object.fromEntries(
-  sources
-    .filter((file) => file.endsWith('.entry.ts'))
-    .map((file) => [path.basename(file, '.entry.ts'), `src/${file}`]),
-);
+const commonJs: OutputOptions = {
+  dir: dist,
+  // It starts faster than ES modules, and code that runs from V8's cache has no import().
+  format: 'cjs',
+  dynamicImportInCjs: false,
+  strict: true,
+  externalLiveBindings: false,
+  // V8 keeps each source in memory, at two bytes a character unless all are ASCII.
+  charset: 'ascii',
+  comments: false,
+};
 
-const [bundles] = await Promise.all([
+/** The sources with this ending, each with its name. */
+function named(ending: string): [string, string][] {
+  return sources.filter((file) => file.endsWith(ending)).map((file) => [path.basename(file, ending), `src/${file}`]);
+}
+
+for (const old of existsSync(dist) ? readdirSync(dist) : []) {
+  if (old.includes('.cjs')) rmSync(path.join(dist, old));
+}
+const bundles = await Promise.all([
+  // `NAME.entry.ts`, anywhere under src, becomes the one file `dist/NAME.cjs`.
+  ...named('.entry.ts').map(([name, input]) =>
+    build({ ...common, input, output: { ...commonJs, entryFileNames: `${name}.cjs`, codeSplitting: false } }),
+  ),
+  // `NAME.main.ts` is split at each import(), so that a process holds only the code that it uses.
   build({
     ...common,
-    entryPoints,
-    format: 'cjs',
-    outdir: 'dist',
-    metafile: true,
-    // Code that runs from V8's cache has no import().
-    supported: { 'dynamic-import': false },
-    outExtension: { '.js': '.cjs' },
-    define: { 'import.meta.dirname': '__dirname' },
+    input: Object.fromEntries(named('.main.ts')),
+    output: { ...commonJs, entryFileNames: '[name]-main.cjs', chunkFileNames: 'part-[name].cjs' },
   }),
   build({
     ...common,
-    entryPoints: ['src/index.ts'],
-    format: 'esm',
-    packages: 'external',
-    outfile: 'dist/index.js',
+    input: path.join(root, 'src/index.ts'),
+    external: /^[^./\\](?!:)/,
+    output: { file: path.join(dist, 'index.js'), format: 'esm', codeSplitting: false },
   }),
 ]);
-writeNotices(root, bundles.metafile);
-chmodSync(path.join(root, 'dist/breakwater.cjs'), 0o755);
+writeNotices(root, bundles);
+chmodSync(path.join(dist, 'breakwater.cjs'), 0o755);
 
 // `src/languages/NAME/runtime` holds what runs inside the program or its debugger, in their own language.
 for (const language of readdirSync(path.join(root, 'src/languages'))) {
   const runtime = path.join(root, 'src/languages', language, 'runtime');
   if (!existsSync(runtime)) continue;
-  cpSync(runtime, path.join(root, 'dist/runtime', language), {
+  cpSync(runtime, path.join(dist, 'runtime', language), {
     recursive: true,
     filter: (file) => !file.includes('__pycache__'),
   });

@@ -1,7 +1,7 @@
 // The licences of bundled packages ask that their notices go wherever their code does.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { Metafile } from 'esbuild';
+import type { RolldownOutput } from 'rolldown';
 
 const PACKAGE_FOLDER = /^(.*\/)?node_modules\/(@[^/]+\/)?[^/]+/;
 
@@ -34,17 +34,18 @@ function noticeOf(folder: string): string {
 function packagesIn(root: string, file: string): string[] {
   const own = PACKAGE_FOLDER.exec(file)?.[0];
   if (own === undefined) return [];
-  const builtIn = readFileSync(path.resolve(root, file), 'utf8').matchAll(BUILT_IN_PACKAGE);
-  return [own, ...Array.from(builtIn, ([, folder = '']) => folder)];
+  const builtIn = readFileSync(file, 'utf8').matchAll(BUILT_IN_PACKAGE);
+  return [own, ...Array.from(builtIn, ([, folder = '']) => path.join(root, folder))];
 }
 
 /** Writes dist/THIRD-PARTY-NOTICES.txt, for every package of which some code is in a bundle. */
-export function writeNotices(root: string, { outputs }: Metafile): void {
-  const folders = Object.values(outputs)
-    .flatMap(({ inputs }) => Object.entries(inputs))
-    .filter(([, { bytesInOutput }]) => bytesInOutput > 0)
+export function writeNotices(root: string, bundles: RolldownOutput[]): void {
+  const folders = bundles
+    .flatMap(({ output }) => output)
+    .flatMap((file) => (file.type === 'chunk' ? Object.entries(file.modules) : []))
+    .filter(([, { renderedLength }]) => renderedLength > 0)
     .flatMap(([file]) => packagesIn(root, file));
-  const notices = [...new Set(folders)].sort().map((folder) => noticeOf(path.resolve(root, folder)));
+  const notices = [...new Set(folders)].sort().map(noticeOf);
   const text = ['The bundles in this folder hold code from these packages.', ...notices].join('\n\n');
   writeFileSync(path.join(root, 'dist/THIRD-PARTY-NOTICES.txt'), `${text}\n`);
 }

@@ -1,32 +1,9 @@
-// The worker process: connects its IPC channel and its signals to one `Worker`.
-import { died, toWire } from '../protocol/errors.js';
-import type { ParentMessage } from '../protocol/messages.js';
-import { Debuggee } from './debuggee.js';
-import { Worker } from './worker.js';
+// What the server forks: runs the worker's bundles.
+import { CachedBundles } from '../support/code-cache.js';
 
-const worker = new Worker({
-  send: (message) =>
-    new Promise((resolve) => {
-      if (process.connected && process.send) process.send(message, () => resolve());
-      else resolve();
-    }),
-  exit: (code) => process.exit(code),
-  createDebuggee: (request, outbox, end) => new Debuggee(request, outbox, end),
-});
+const bundles = new CachedBundles(import.meta.dirname);
+bundles.require('./worker-main.cjs');
 
-process.on('message', (message: ParentMessage) => worker.receive(message));
-process.on('disconnect', () => void worker.shutdown({ cause: 'terminated' }));
-for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) {
-  process.on(signal, () => {
-    void worker.shutdown({
-      cause: 'failed',
-      error: toWire(died(`The worker was told to end by ${signal}.`)),
-    });
-  });
-}
-process.on('uncaughtException', (error: unknown) => {
-  const detail = error instanceof Error ? (error.stack ?? error.message) : String(error);
-  void worker.shutdown({ cause: 'failed', error: toWire(died(`The worker crashed: ${detail}`)) });
-});
-// The server may have died while this process was loading, before anyone listened.
-if (!process.connected) void worker.shutdown({ cause: 'terminated' });
+const core = bundles.count;
+// A spare that never loaded a language has run too little to be worth a cache.
+process.on('exit', (code) => code === 0 && bundles.count > core && bundles.save());

@@ -53,7 +53,7 @@ test('the tarball holds only what a user needs, with the notices of bundled code
   expect(files.filter((file) => !needed.some((kind) => kind.test(file)))).toEqual([]);
   expect(files).toContain('LICENSE');
 
-  // esbuild names each file that it bundles in a comment.
+  // The bundler names each file that it bundles in a comment.
   const bundles = await sh(
     `tar -xzOf ${tarball.filename} --wildcards 'package/dist/*.cjs' | grep '^// '`,
     repository,

@@ -1,0 +1,32 @@
+// Takes out of the MCP SDK what a server never uses, and would pay for at every start.
+import { parse } from 'acorn';
+import type { Plugin } from 'rolldown';
+
+/** The SDK loads Ajv for features that we do not use. Its other validator costs a start nothing. */
+const lightValidator: Plugin = {
+  name: 'light-validator',
+  load: {
+    filter: { id: /@modelcontextprotocol.server.dist.shimsNode\.mjs$/ },
+    handler: () => `export { default as process } from 'node:process';
+      export { CfWorkerJsonSchemaValidator as DefaultJsonSchemaValidator } from '@modelcontextprotocol/server/validators/cf-worker';`,
+  },
+};
+
+/** The SDK builds some 170 schemas as it loads. Once they are marked as pure, the unused ones are dropped. */
+const pureSchemas: Plugin = {
+  name: 'pure-schemas',
+  transform: {
+    filter: { id: /@modelcontextprotocol.core.dist.schemas-[\w-]+\.mjs$/ },
+    handler: (code) =>
+      parse(code, { ecmaVersion: 'latest', sourceType: 'module' })
+        .body.flatMap((statement) => (statement.type === 'VariableDeclaration' ? statement.declarations : []))
+        .flatMap(({ id, init }) => (id.type === 'Identifier' && id.name.endsWith('Schema') && init) || [])
+        .reduceRight(
+          (text, { start, end }) =>
+            `${text.slice(0, start)}/* @__PURE__ */ (() => (${text.slice(start, end)}))()${text.slice(end)}`,
+          code,
+        ),
+  },
+};
+
+export const lighterSdk = [lightValidator, pureSchemas];

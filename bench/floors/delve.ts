@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { dialWhenListening } from '../../src/languages/shared/dial.js';
-import { ignore } from '../../src/support/async.js';
 import type { Family } from '../family.js';
 import { JsonLines, nextEvent, PATIENCE_MS } from '../json-lines.js';
 import type { Work } from '../programs.js';
@@ -54,7 +54,8 @@ export async function launchDelve(
   const address = path.join(bench.folder, 'delve.sock');
   rmSync(address, { force: true });
   const flags = ['--headless', '--api-version=2', '--check-go-version=false', `--listen=unix:${address}`];
-  const delve = family.spawn('dlv', [...flags, 'exec', binary], cwd);
+  // On one processor and under the batch policy, as Breakwater runs it: src/languages/go/affinity.ts says why.
+  const delve = family.spawn('taskset', ['-c', '0', 'chrt', '-b', '0', 'dlv', ...flags, 'exec', binary], cwd);
   const socket = await dialWhenListening({ path: address }, AbortSignal.timeout(PATIENCE_MS));
   const rpc = new JsonLines(socket, socket);
   const call = <Result>(method: string, params: object): Promise<Result> =>
@@ -77,12 +78,15 @@ export async function launchDelve(
     };
   };
 
-  await setBreakpoint(firstLine);
+  const { Pid } = await call<{ Pid: number }>('ProcessPid', {});
+  const release = (file: string, ...args: string[]): Promise<unknown> =>
+    nextEvent(family.spawn(file, [...args, String(Pid)], cwd), 'exit');
+  await Promise.all([
+    setBreakpoint(firstLine),
+    release('taskset', '-p', '-c', `0-${os.availableParallelism() - 1}`),
+    release('chrt', '-o', '-p', '0'),
+  ]);
   const firstStop = await move('continue').then(view);
-  // Delve's threads hand each ptrace call to one another, which is fastest on one processor.
-  setImmediate(() =>
-    family.spawn('taskset', ['-a', '-p', '-c', '0', String(delve.pid)], cwd).on('error', ignore),
-  );
   return {
     firstStop,
     step: () => move('next').then(view),

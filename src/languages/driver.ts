@@ -87,6 +87,8 @@ export interface DriverEvents {
 export interface Driver {
   /** Whether `loaded` events come, so that "never loaded" can be said. */
   readonly reportsLoads: boolean;
+  /** The main thread's id, where that never varies. A stop in it then needs no list of threads. */
+  readonly mainThread?: number;
 
   /** The handshake. `configure` sets breakpoints and exceptions; the program must not run before it resolves. */
   open(configure: () => Promise<void>): Promise<void>;

@@ -45,6 +45,10 @@ export class Worker {
     this.#outbox = new Outbox((message) => ports.send(message));
   }
 
+  get isSpare(): boolean {
+    return this.#state.phase === 'idle';
+  }
+
   receive(message: ParentMessage): void {
     if (message.kind === 'ping') void this.#outbox.send({ kind: 'pong' });
     else if (message.kind === 'terminate') void this.shutdown({ cause: 'terminated' }, message.endAttached);

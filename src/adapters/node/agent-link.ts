@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Runtime } from 'node:inspector';
 import { debuggerError } from '../../protocol/errors.js';
@@ -20,7 +19,7 @@ export interface Identity {
 /** The adapter's handle on its agent in one thread. In the source texts given here, `name` is that agent. */
 export class AgentLink {
   /** Its own, so that two debug sessions can share a process. */
-  readonly name = `__breakwater_${randomBytes(4).toString('hex')}`;
+  readonly name = `__breakwater_${Math.random().toString(16).slice(2, 10)}`;
 
   constructor(private readonly cdp: Cdp) {}
 
@@ -31,8 +30,8 @@ export class AgentLink {
     });
     this.cdp.post('Runtime.addBinding', { name: binding });
     bundle ??= readFileSync(distPath('node-agent.cjs'), 'utf8');
-    const expression = `((require, module) => {${bundle}
-      new module.exports.Agent('${this.name}', ${binding});
+    const expression = `((require, exports) => {${bundle}
+      new exports.Agent('${this.name}', ${binding});
       delete globalThis.${binding};
       return { pid: process.pid, script: process.argv?.[1] };
     })(process.getBuiltinModule ?? require, {})\n//# sourceURL=${AGENT_URL}`;

@@ -27,6 +27,7 @@ export class Breakpoints {
   readonly #entry = {};
   #seenUserScript = false;
   #everQuiet = false;
+  #underRunner = false;
   #lastId = 0;
 
   constructor(
@@ -73,6 +74,11 @@ export class Breakpoints {
     return this.#everQuiet;
   }
 
+  /** Whether a test runner has loaded, whose clock must be told of each stop. */
+  get underRunner(): boolean {
+    return this.#underRunner;
+  }
+
   leaveEntry(): Promise<void> {
     return this.#work.run(() => this.spots.remove(this.#entry));
   }
@@ -80,7 +86,7 @@ export class Breakpoints {
   add(script: Script): void {
     this.#seenUserScript ||= script.user;
     this.#later(async () => {
-      await hookRunner(script, this.spots, this.agent.name);
+      if (await hookRunner(script, this.spots, this.agent.name)) this.#underRunner = true;
       if (script.url.startsWith('node:')) return;
       await this.#place([...this.#groups.values()].flat(), script);
       if (script.user && this.claimEntry?.()) await this.#placement.atEntry(this.#entry, script);

@@ -78,7 +78,7 @@ export class Pauses {
     const step = kind && live && new Step(kind, live.callFrames, tools);
     this.#state = { is: 'running', step };
     this.#skipInternals(false);
-    this.tools.agent.tell('clock.resumed()');
+    if (this.tools.breakpoints.underRunner) this.tools.agent.tell('clock.resumed()');
     if (step) await step.start();
     else this.tools.cdp.post('Debugger.resume');
   }
@@ -193,9 +193,10 @@ export class Pauses {
     const { agent, breakpoints, events } = this.tools;
     const step = this.#step;
     if (halt.reason === 'step') view.returned = step?.returned;
-    const flushed = agent.ask('stopped()');
-    flushed.catch(ignore);
-    await Promise.all([step?.end(), breakpoints.leaveEntry(), breakpoints.mayHoldCounts && flushed]);
+    if (breakpoints.underRunner) agent.tell('clock.stopped()');
+    // The caller is about to look, so all counts must be out.
+    const flushed = breakpoints.mayHoldCounts && agent.ask('flush()');
+    await Promise.all([step?.end(), breakpoints.leaveEntry(), flushed]);
     this.#interrupter.settle();
     this.#pauseWanted = false;
     this.#answerSample(() => view);

@@ -69,9 +69,10 @@ const RUNNERS: { url: RegExp; hooks: Hook[] }[] = [
 
 export const RUNNER_URLS = RUNNERS.map(({ url }) => url.source);
 
-export async function hookRunner(script: Script, spots: Spots, agent: string): Promise<void> {
+/** Says whether the script is a runner's. */
+export async function hookRunner(script: Script, spots: Spots, agent: string): Promise<boolean> {
   const runner = RUNNERS.find(({ url }) => url.test(script.url));
-  if (!runner) return;
+  if (!runner) return false;
   const text = await script.text();
   const placed = runner.hooks.flatMap((hook) =>
     [...text.source.matchAll(hook.at)].map((match) => {
@@ -80,4 +81,5 @@ export async function hookRunner(script: Script, spots: Spots, agent: string): P
     }),
   );
   await Promise.all(placed);
+  return true;
 }

@@ -1,22 +1,13 @@
 // The three ways to an inspector: our relay's socket, Node's WebSocket, and a parent thread's session.
 import type { Socket } from 'node:net';
-import { createInterface } from 'node:readline';
 import { ignore } from '../../support/async.js';
+import { onLines } from '../../support/lines.js';
 import { Cdp } from './cdp.js';
 
 /** The relay speaks one message a line. */
 export function overSocket(socket: Socket): Cdp {
   const cdp = new Cdp({ send: (text) => socket.write(`${text}\n`), close: () => socket.destroySoon() });
-  createInterface({ input: socket, crlfDelay: Infinity })
-    .on('line', (line) => {
-      try {
-        cdp.receive(line);
-      } catch {
-        // A process that is killed may leave half a line.
-        cdp.close();
-      }
-    })
-    .on('error', ignore);
+  onLines(socket, (line) => cdp.receive(line));
   socket.on('error', ignore).on('close', () => cdp.close());
   return cdp;
 }

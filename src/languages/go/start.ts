@@ -1,4 +1,5 @@
 // Starts or reaches a Delve, and joins it to the debug session.
+import { statSync } from 'node:fs';
 import type net from 'node:net';
 import path from 'node:path';
 import { badInput, debuggerError, messageOf, unsupported } from '../../protocol/errors.js';
@@ -6,7 +7,7 @@ import { Tail } from '../../support/text.js';
 import type { AttachPlan, Host, LaunchPlan } from '../language.js';
 import { dial, dialWhenListening } from '../shared/dial.js';
 import { findExecutable, type Lookup } from '../shared/executables.js';
-import { confineToOneProcessor } from './affinity.js';
+import { Confinement, type ConfinedStart } from './affinity.js';
 import { isGoBinary, isGoTool } from './binary.js';
 import { build, type Program } from './command/build.js';
 import { DelveClient } from './delve/client.js';
@@ -15,6 +16,9 @@ import { Target, type TargetSpec } from './delve/target.js';
 import { parseOptions, type GoOptions } from './options.js';
 import { explainRefusal } from './refusals.js';
 import { findDelve, withoutTelemetry } from './toolchain.js';
+
+/** A larger binary's debug information may be worth more than one processor. */
+const SMALL_BINARY_BYTES = 25_000_000;
 
 function connect(socket: net.Socket, spec: TargetSpec, host: Host): Promise<void> {
   const client = new DelveClient(socket);
@@ -27,10 +31,11 @@ interface DelveRun extends Lookup {
   options: GoOptions;
   /** Delve's subcommand and its arguments. */
   args: string[];
+  confined?: ConfinedStart;
 }
 
 async function runDelve(
-  { dlv, options, args, cwd, env }: DelveRun,
+  { dlv, options, args, confined, cwd, env }: DelveRun,
   spec: TargetSpec,
   host: Host,
 ): Promise<void> {
@@ -50,12 +55,15 @@ async function runDelve(
   ];
   // Delve prints a warning if this is set. It matters only to builds.
   const { CGO_CFLAGS, ...rest } = env;
+  const delve = { file: dlv, args: [...flags, ...args], cwd, env: withoutTelemetry(rest) };
   const child = await host.spawnDebugger(
-    { file: dlv, args: [...flags, ...args], cwd, env: withoutTelemetry(rest) },
+    confined?.wrap(delve) ?? delve,
     spec.kind === 'launched' ? 'program' : 'none',
   );
   const said = new Tail();
-  const onBusy = (): void => void confineToOneProcessor(child.pid as number, { cwd, env }, host);
+  const hooks: Partial<TargetSpec> = confined
+    ? { beforeRun: confined.release }
+    : { onBusy: () => void Confinement.find({ cwd, env }, host)?.confine(child.pid as number) };
   child.stderr?.on('data', (chunk: Buffer) => {
     said.add(chunk);
     const refusal = explainRefusal(String(said));
@@ -63,7 +71,7 @@ async function runDelve(
   });
   await connect(
     await host.expect(dialWhenListening({ path: address }, host.signal), 'Delve did not start'),
-    { ...spec, onBusy },
+    { ...spec, ...hooks },
     host,
   );
 }
@@ -80,12 +88,17 @@ function binaryOf({ argv: [name, ...args], cwd, env }: LaunchPlan): Program {
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const options = parseOptions(plan.options);
-  const [{ file, args, cwd }, dlv] = await Promise.all([
+  const [{ file, args, cwd }, dlv, start] = await Promise.all([
     isGoTool(plan.argv[0]) ? build(plan, host) : binaryOf(plan),
     findDelve(options.dlv, plan, host),
+    // The user's flags or their own Delve might let the program run before it is released.
+    options.dlv === undefined && options.dlvFlags.length === 0
+      ? Confinement.find(plan, host)?.fromStart()
+      : undefined,
   ]);
+  const confined = statSync(file).size < SMALL_BINARY_BYTES ? start : undefined;
   await runDelve(
-    { dlv, options, args: ['exec', file, '--', ...args], cwd, env: { ...plan.env, PWD: cwd } },
+    { dlv, options, confined, args: ['exec', file, '--', ...args], cwd, env: { ...plan.env, PWD: cwd } },
     { kind: 'launched', cwd, stopOnEntry: plan.stopOnEntry },
     host,
   );

@@ -22,7 +22,9 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
     import('./driver.js')
       .then(({ joinRelayed }) => joinRelayed(host, connection, claimEntry, plan.options))
       .then(firstJoined.resolve, (error: unknown) => {
-        host.log.debug(`a Node process did not join: ${messageOf(error)}`);
+        // One that has ended meanwhile is no news.
+        if (connection.readable)
+          host.note(`A Node process could not be debugged, and runs on without: ${messageOf(error)}`);
         connection.destroySoon();
       });
   });

@@ -1,11 +1,11 @@
 // The way to the script inside the debugger: requests go over DAP, and its events come back on a socket.
-import { createInterface } from 'node:readline';
 import { isAlive } from '../../containment/identity.js';
 import { DapConnection, type DapStreams } from '../../dap/connection.js';
 import type { Binding, ProbeEvent } from '../../protocol/breakpoints.js';
 import { debuggerError, fromWire } from '../../protocol/errors.js';
 import type { ExceptionInfo, Exit, Stop } from '../../protocol/results.js';
 import { deferred, ignore } from '../../support/async.js';
+import { onLines } from '../../support/lines.js';
 import { clip } from '../../support/text.js';
 import type { Host } from '../language.js';
 import type { Binary } from './binary.js';
@@ -75,9 +75,7 @@ export class Link {
     await host.expect(Promise.race([answered, this.#garbled.promise]), 'The debugger did not answer');
     await flavour.loadScript(this.#dap, binary);
     const socket = await host.listen((connection) => {
-      createInterface(connection)
-        .on('line', (line) => this.handlers.event(JSON.parse(line) as ScriptEvent))
-        .on('error', ignore);
+      onLines(connection, (line) => this.handlers.event(JSON.parse(line) as ScriptEvent));
     });
     const runtimes = [binary.language, ...(binary.hasSanitizer ? ['sanitizer'] : [])];
     await this.request('connect', { socket, runtimes, libraries: LIBRARY_PATHS.source });

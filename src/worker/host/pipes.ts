@@ -5,7 +5,7 @@ import { connect, createServer, Socket } from 'node:net';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { ignore } from '../../support/async.js';
-import type { Child, Children } from './children.js';
+import { Children, type Child } from './children.js';
 
 const { O_RDONLY, O_WRONLY, O_NONBLOCK } = constants;
 const DRAIN_CHUNK = 65_536;
@@ -31,8 +31,24 @@ export function socketPath(scratch: string, name: string): string {
   return process.platform === 'win32' ? `\\\\.\\pipe\\breakwater-${randomUUID()}` : path.join(scratch, name);
 }
 
+type ThreePipes = [Pipe, Pipe, Pipe];
+
+let ahead: Promise<ThreePipes | undefined> | undefined;
+
+/** For a spare worker, whose launch then finds them ready. The shell ends with the worker, if not before. */
+export function openPipesAhead(): void {
+  if (process.platform !== 'linux') return;
+  ahead = openNow('/', new Children({}, new AbortController().signal, ignore)).catch(ignore);
+}
+
+export async function openThreePipes(scratch: string, children: Children): Promise<ThreePipes> {
+  const ready = ahead;
+  ahead = undefined;
+  return (await ready) ?? openNow(scratch, children);
+}
+
 /** Node cannot make a pipe, so a shell does. Three at once, since each shell costs a fork. */
-export async function openThreePipes(scratch: string, children: Children): Promise<[Pipe, Pipe, Pipe]> {
+async function openNow(scratch: string, children: Children): Promise<ThreePipes> {
   const names = ['in', 'out', 'piped'];
   const env = { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` };
   let pipes: Pipe[];
@@ -50,7 +66,7 @@ export async function openThreePipes(scratch: string, children: Children): Promi
     await children.run({ file: 'mkfifo', args: names, cwd: scratch, env });
     pipes = names.map((name) => openEnds(path.join(scratch, name)));
   }
-  return pipes as [Pipe, Pipe, Pipe];
+  return pipes as ThreePipes;
 }
 
 /** On Linux a named FIFO will not do: once its writer has gone, opening `/dev/stdin` would block for ever. */

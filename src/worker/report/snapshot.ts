@@ -104,9 +104,12 @@ export class Snapshots {
   /** Only a thread that is not plainly the program's one main thread needs naming. */
   async #nameOf(halt: Halt, number: number): Promise<string | undefined> {
     if (!this.#threadNames.has(number)) {
-      const threads = (await halt.link.driver.threads().catch(ignore)) ?? [];
+      const { driver } = halt.link;
+      const isFirst = this.links.size === 1 && number === 1;
+      const known = isFirst && driver.mainThread === halt.thread;
+      const threads = (known ? undefined : await driver.threads().catch(ignore)) ?? [];
       const name = threads.find(({ id }) => id === halt.thread)?.name;
-      const plain = this.links.size === 1 && number === 1 && threads[0]?.id === halt.thread;
+      const plain = isFirst && threads[0]?.id === halt.thread;
       this.#threadNames.set(number, plain || name === undefined ? undefined : clip(name, 60));
     }
     return this.#threadNames.get(number);

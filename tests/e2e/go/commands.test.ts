@@ -113,3 +113,20 @@ test('a release binary works with a warning, and a stripped one is refused with 
   const stripped = await server.attempt('launch', { command: './stripped', cwd });
   expect(stripped.text).toMatch(/no debug information.*go build -gcflags/);
 });
+
+test('the program has the processors and the scheduling policy that it would have without a debugger', async () => {
+  const cwd = project({
+    'main.go': `package main
+
+import ("fmt"; "runtime"; "syscall")
+
+func main() {
+	policy, _, _ := syscall.RawSyscall(syscall.SYS_SCHED_GETSCHEDULER, 0, 0, 0)
+	fmt.Println(runtime.NumCPU(), runtime.GOMAXPROCS(0), policy)
+}
+`,
+  });
+  const { data } = await (await startServer()).call('launch', { command: 'go run main.go', cwd });
+  expect(data.output).toBe(execFileSync('go', ['run', 'main.go'], { cwd, encoding: 'utf8' }));
+  expect(data.notes ?? []).toEqual([]);
+});

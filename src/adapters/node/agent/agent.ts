@@ -96,12 +96,6 @@ export class Agent {
     realSetTimeout(() => this.#pauseHere({ kind: 'idle' }), 0).unref();
   }
 
-  /** The caller is about to look, so all counts must be out. */
-  stopped(): void {
-    this.clock.stopped();
-    this.flush();
-  }
-
   flush(): void {
     this.tracer.sweep();
     this.outbox.flush();

@@ -1,13 +1,11 @@
-import { createHash } from 'node:crypto';
-import { constants, existsSync } from 'node:fs';
-import { copyFile, mkdir, rename } from 'node:fs/promises';
+import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { badInput, buildFailed } from '../../../protocol/errors.js';
-import { ignore } from '../../../support/async.js';
 import { realPath } from '../../../support/paths.js';
 import type { Host, LaunchPlan, ToolResult } from '../../language.js';
 import { isGoBinary } from '../binary.js';
 import { BUILD_TIMEOUT_MS, findGo, withoutTelemetry } from '../toolchain.js';
+import { withLastBinary } from './last-binary.js';
 import { parseGoCommand, type GoCommand } from './parse.js';
 import { chooseTestPackage } from './test-package.js';
 
@@ -26,27 +24,6 @@ export interface Program {
 function debugFlags({ buildFlags }: GoCommand): string[] {
   const linker = buildFlags.findLast((flag) => flag.startsWith('-ldflags='));
   return ['-gcflags=all=-N -l', '-trimpath=false', ...(linker ? [`${linker} -s=false -w=false`] : [])];
-}
-
-/**
- * Linking takes most of a small build, and Go skips it if the output is up to date. So the last binary is kept
- * in one of 16 slots, and put where the next build will look.
- */
-async function withLastBinary(
-  output: string,
-  key: unknown,
-  host: Host,
-  build: () => Promise<void>,
-): Promise<void> {
-  const folder = path.join(host.settings.cacheDir, 'go-binaries');
-  const slot = path.join(folder, createHash('sha256').update(JSON.stringify(key)).digest('hex').charAt(0));
-  await copyFile(slot, output, constants.COPYFILE_FICLONE).catch(ignore);
-  await build();
-  const staged = `${slot}.${process.pid}`;
-  await mkdir(folder, { recursive: true, mode: 0o700 })
-    .then(() => copyFile(output, staged, constants.COPYFILE_FICLONE))
-    .then(() => rename(staged, slot))
-    .catch(ignore);
 }
 
 /** Builds what `go run` or `go test` would run, with debug information. */
@@ -77,9 +54,9 @@ export async function build(plan: LaunchPlan, host: Host): Promise<Program> {
   const output = path.join(host.scratch, 'bin', path.basename(source, '.go') + (isTest ? '.test' : ''));
   const verb = isTest ? ['test', '-c', '-vet=off'] : ['build', '-buildvcs=false'];
   const args = [...verb, ...command.buildFlags, ...debugFlags(command)];
-  await mkdir(path.dirname(output), { recursive: true });
+  mkdirSync(path.dirname(output), { recursive: true });
   host.progress('building; the first debug build also compiles the standard library');
-  await withLastBinary(output, [cwd, args, targets], host, async () => {
+  await withLastBinary(output, [cwd, args, targets], host.settings.cacheDir, async () => {
     const { code, stdout, stderr } = await go.run([...args, '-o', output, ...targets]);
     if (code !== 0) throw buildFailed(`The build failed:\n${(stderr + stdout).trim()}`);
     if (stdout.includes('[no test files]'))

@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
-import { createInterface } from 'node:readline';
 import { connectionClosed } from '../../../dap/connection.js';
 import { debuggerError, timedOut } from '../../../protocol/errors.js';
 import { deferred, ignore, type Deferred } from '../../../support/async.js';
 import { byDeadline } from '../../../support/deadline.js';
+import { onLines } from '../../../support/lines.js';
 import { clip } from '../../../support/text.js';
 import {
   CURRENT_SCOPE,
@@ -41,9 +41,7 @@ export class DelveClient {
 
   constructor(private readonly socket: Socket) {
     socket.on('error', ignore);
-    createInterface({ input: socket })
-      .on('error', ignore)
-      .on('line', (line) => this.#receive(line));
+    onLines(socket, (line) => this.#receive(line));
     this.closed = new Promise((resolve) => {
       socket.once('close', () => {
         this.#failure ??= connectionClosed();

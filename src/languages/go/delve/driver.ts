@@ -37,6 +37,7 @@ const OPTIMISED =
 
 export class DelveDriver extends Inspector implements Driver {
   readonly reportsLoads = false;
+  readonly mainThread = 1;
   readonly #traps: Traps;
   readonly #sites: Sites;
   readonly #watches: Watches;
@@ -102,7 +103,7 @@ export class DelveDriver extends Inspector implements Driver {
       return;
     }
     if (this.target.spec.stopOnEntry) await this.#sites.stopOnEntry();
-
+    await this.target.ready;
     this.#runner.start({ name: 'continue' });
   }
 

@@ -20,11 +20,15 @@ export interface TargetSpec {
   pathMappings?: PathMapping[];
   /** Called once, when the cost of Delve's ptrace calls begins to matter. */
   onBusy?: () => void;
+  /** Called with the program's pid. It stays stopped until this is done. */
+  beforeRun?: (pid: number) => Promise<void>;
 }
 
 /** How the program is taken hold of and let go, which depends on whose it is. */
 export class Target {
   readonly isCore: boolean;
+  /** Settles once the program may run. */
+  ready: Promise<void> | undefined;
   #process: { pid: number; start: string } | undefined;
   #shared = false;
   #busy = false;
@@ -50,6 +54,7 @@ export class Target {
       const { Pid: pid } = await this.client.request('ProcessPid', {});
       this.#process = { pid, start: startTimeOf(pid) ?? '' };
       this.host.programStarted(pid);
+      this.ready = this.spec.beforeRun?.(pid);
       void this.#watchForDeath(pid);
     }
     const stopped = this.spec.kind === 'headless' ? await this.#join(State) : State;

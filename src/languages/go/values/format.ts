@@ -138,7 +138,7 @@ function formatMap(map: Value, type: string, room: number): string {
   if (map.base === 0 && map.len === 0) return type ? `${type}(nil)` : 'nil';
   const sorted = entriesOf(map)
     .map(([key, value]) => ({ key: format(key, 60, false), value }))
-    .sort((a, b) => a.key.localeCompare(b.key, 'en', { numeric: true }));
+    .sort((a, b) => Number(a.key) - Number(b.key) || (a.key < b.key ? -1 : 1));
   const { text, whole } = fit(
     sorted,
     map.len,

@@ -3,25 +3,20 @@
 import { Session } from 'node:inspector';
 import { connect } from 'node:net';
 import { workerData } from 'node:worker_threads';
+import { onLines } from '../../../support/lines.js';
 import { raise, READY, RELEASED } from './signals.js';
 
 const READY_MS = 30_000;
 
 const { socket: address, signals } = workerData as { socket: string; signals: Int32Array };
 const session = new Session();
-const socket = connect(address).setEncoding('utf8');
+const socket = connect(address);
 let paused = false;
-let unfinished = '';
 let withheld = '';
 
 /** A message that `canWait` goes out with the next that cannot. */
 function send(message: object, canWait = false): void {
-  // Line readers may take these two for line ends.
-  const line = JSON.stringify(message).replace(
-    /[\u2028\u2029]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16)}`,
-  );
-  withheld += `${line}\n`;
+  withheld += `${JSON.stringify(message)}\n`;
   if (canWait) return;
   socket.write(withheld);
   withheld = '';
@@ -65,11 +60,7 @@ socket.on('connect', () => {
   Atomics.wait(signals, READY, 0, READY_MS);
   session.connectToMainThread();
 });
-socket.on('data', (chunk: string) => {
-  const lines = (unfinished + chunk).split('\n');
-  unfinished = lines.pop() ?? '';
-  lines.forEach(forward);
-});
+onLines(socket, forward);
 socket.on('error', release).on('close', () => {
   // The debugger died while the program was paused. What it was kept from doing must not happen now.
   if (paused) process.kill(process.pid, 'SIGKILL');

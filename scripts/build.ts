@@ -35,7 +35,9 @@ const commonJs: OutputOptions = {
 
 /** The sources with this ending, each with its name. */
 function named(ending: string): [string, string][] {
-  return sources.filter((file) => file.endsWith(ending)).map((file) => [path.basename(file, ending), `src/${file}`]);
+  return sources
+    .filter((file) => file.endsWith(ending))
+    .map((file) => [path.basename(file, ending), `src/${file}`]);
 }
 
 for (const old of existsSync(dist) ? readdirSync(dist) : []) {

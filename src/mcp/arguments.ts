@@ -1,7 +1,7 @@
 // Forgives a call's arguments where their meaning is certain, and explains the rest.
 import type * as z from 'zod';
 import { badInput } from '../protocol/errors.js';
-import { clip, nearest, parseFileAndLine } from '../support/text.js';
+import { clip, didYouMean, parseFileAndLine } from '../support/text.js';
 import type { JsonSchema } from './json-schema.js';
 
 const SYNONYMS: Record<string, string> = {
@@ -99,9 +99,9 @@ function toObject(given: unknown, { properties }: JsonSchema, where: string): un
     fields.map(([name, field]) => {
       const known = Object.keys(properties);
       if (known.includes(name)) return [name, coerce(field, properties[name] ?? {}, name)];
-      throw badInput(
-        `${where} has no argument "${clip(name, 40)}". Did you mean "${nearest(name, known) ?? ''}"? It takes: ${known.join(', ')}.`,
-      );
+      const holder = known.find((key) => Object.hasOwn(properties[key]?.items?.properties ?? {}, name));
+      const hint = holder ? ` It goes inside an item of "${holder}".` : didYouMean(name, known);
+      throw badInput(`${where} has no argument "${clip(name, 40)}".${hint} It takes: ${known.join(', ')}.`);
     }),
   );
 }

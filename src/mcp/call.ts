@@ -5,7 +5,7 @@ import { sanitise } from '../render/sanitise.js';
 import { fit, sentence } from '../render/text.js';
 import type { DebugSession } from '../session/debug-session.js';
 import { ignore } from '../support/async.js';
-import { clip, nearest } from '../support/text.js';
+import { clip, didYouMean } from '../support/text.js';
 import { parseArguments } from './arguments.js';
 import { inputSchemaOf, TOOLS } from './catalogue.js';
 import type { McpOptions } from './server.js';
@@ -67,7 +67,7 @@ function findTool(name: string): Tool {
   if (tool) return tool;
   const names = TOOLS.map((each) => each.name);
   throw badInput(
-    `There is no tool "${clip(name, 40)}". Did you mean "${nearest(name, names) ?? ''}"? The tools: ${names.join(', ')}.`,
+    `There is no tool "${clip(name, 40)}".${didYouMean(name, names)} The tools: ${names.join(', ')}.`,
   );
 }
 

@@ -21,19 +21,29 @@ function editDistance(a: string, b: string): number {
   return previous[b.length] ?? 0;
 }
 
+/** From 0 for equal to 1 for nothing in common, and half a point less if one contains the other. */
+function unlikeness(word: string, candidate: string): number {
+  const wanted = word.slice(0, 200).toLowerCase();
+  const other = candidate.slice(0, 200).toLowerCase();
+  const related =
+    Math.min(other.length, wanted.length) > 2 && (other.includes(wanted) || wanted.includes(other));
+  return editDistance(wanted, other) / Math.max(wanted.length, other.length, 1) - (related ? 0.5 : 0);
+}
+
 /** The candidate most like `word`. One that contains it, or that it contains, comes first. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
-  const wanted = word.slice(0, 200).toLowerCase();
   let best: { candidate: string; score: number } | undefined;
   for (const candidate of candidates) {
-    const other = candidate.slice(0, 200).toLowerCase();
-    const related =
-      Math.min(other.length, wanted.length) > 2 && (other.includes(wanted) || wanted.includes(other));
-    const score =
-      editDistance(wanted, other) / Math.max(wanted.length, other.length, 1) - (related ? 0.5 : 0);
+    const score = unlikeness(word, candidate);
     if (!best || score < best.score) best = { candidate, score };
   }
   return best?.candidate;
+}
+
+/** A sentence to append, or nothing where the nearest name is too far off to be the one meant. */
+export function didYouMean(word: string, names: Iterable<string>): string {
+  const name = nearest(word, names);
+  return name !== undefined && unlikeness(word, name) <= 0.5 ? ` Did you mean "${name}"?` : '';
 }
 
 /** Keeps the end of a stream of text, for failure messages. */

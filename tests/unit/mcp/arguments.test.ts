@@ -32,6 +32,8 @@ test.for<[string, object, string]>([
     { breakpoints: [{ file: 'a', lien: 3 }] },
     'breakpoints[0] has no argument "lien". Did you mean "line"?',
   ],
+  ['launch', { record: ['x'] }, 'launch has no argument "record". It goes inside an item of "breakpoints".'],
+  ['launch', { verbose: true }, 'launch has no argument "verbose". It takes: command'],
   ['launch', { breakpoints: ['main'] }, '"main" is no breakpoint'],
   ['evaluate', {}, 'expressions is required'],
   ['control', { action: 'jump' }, '"continue"|"next"'],

@@ -17,6 +17,9 @@ export interface Site {
 
 const MAPPED_TRIES = 40;
 const ENTRY_STATEMENTS = 30;
+const NO_CODE = 'there is no code to run at or after this line';
+const SHORTER =
+  "the code that runs is shorter than this file. Restart if it was edited; if it was rewritten as it loaded, turn on that tool's source maps";
 
 /** `Cart.total`, `Cart#total` and `Cart.prototype.total()` are the same. */
 export function namePath(name: string): string[] {
@@ -83,7 +86,7 @@ export class Placement {
       if (found?.file === wanted.file && (!map || found.line === mapped)) return { verified: true, ...found };
       await this.spots.remove(site, location);
     }
-    return { verified: false, message: 'there is no code to run at or after this line' };
+    return { verified: false, message: !map && wanted.line > script.lastLine ? SHORTER : NO_CODE };
   }
 
   async #inFunction(site: Site, within: FunctionOutline, script: Script): Promise<FileLine | undefined> {

@@ -35,6 +35,10 @@ export class Script {
     return isUserScript(this.url);
   }
 
+  get lastLine(): number {
+    return this.parsed.endLine + 1;
+  }
+
   get file(): string | undefined {
     return (this.#file ??= { value: fileOf(this.url, this.toLocal) }).value;
   }

@@ -25,6 +25,9 @@ export interface StepTools {
   skipInternals(): void;
 }
 
+/** Istanbul calls this before every statement, and its source maps do not always leave it out. */
+const COVERAGE_COUNTER = /^cov_[a-z\d]{6,}$/;
+
 type Frames = Debugger.CallFrame[];
 
 function functionOf(frame: Debugger.CallFrame | undefined): string | undefined {
@@ -139,7 +142,8 @@ export class Step {
   }
 
   #lineOf(frame: Debugger.CallFrame | undefined): FileLine | undefined {
-    return frame && this.tools.scripts.get(frame.location.scriptId)?.original(frame.location, false);
+    if (!frame || COVERAGE_COUNTER.test(frame.functionName)) return undefined;
+    return this.tools.scripts.get(frame.location.scriptId)?.original(frame.location, false);
   }
 
   #send(command: StepKind | 'resume'): false {

@@ -29,9 +29,13 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
       });
   });
   const env = { ...plan.env, ...joiningVariables(plan.env, preload, socket) };
+  // A project's own tool may start another by name, as it can under npx.
+  const folder = path.dirname(file);
+  if (folder.endsWith(path.join('node_modules', '.bin')))
+    env.PATH = [folder, plan.env.PATH].filter(Boolean).join(path.delimiter);
   if (process.platform !== 'win32') {
     writeNodeShim(preload, socket);
-    env.PATH = pathWithShim(plan.env.PATH ?? '', socket);
+    env.PATH = pathWithShim(env.PATH ?? '', socket);
   }
   const program = await host.spawnProgram({ file, args, cwd: plan.cwd, env });
   program.once('exit', () => firstJoined.resolve());

@@ -4,7 +4,7 @@ import { DapConnection, type DapStreams } from '../../dap/connection.js';
 import type { Binding, ProbeEvent } from '../../protocol/breakpoints.js';
 import { debuggerError, fromWire } from '../../protocol/errors.js';
 import type { ExceptionInfo, Exit, Stop } from '../../protocol/results.js';
-import { deferred, ignore } from '../../support/async.js';
+import { deferred } from '../../support/async.js';
 import { onLines } from '../../support/lines.js';
 import { clip } from '../../support/text.js';
 import type { Host } from '../language.js';

@@ -137,3 +137,42 @@ test('an error in the code under test stops where it was thrown, in TypeScript u
   const stop = await launch('npx jest');
   expect([where(stop), localsOf(stop)]).toEqual(['exception user.ts:4', { user: '{}' }]);
 });
+
+test.for(['nyc mocha cart.test.js', 'jest --coverage'])(
+  'breakpoints hold in code that `%s` rewrites, and coverage is still counted',
+  async (command) => {
+    const { launch, control } = await inProject({
+      'package.json': JSON.stringify({ nyc: { cacheDir: '.cache' } }),
+      'cart.js': lines(
+        "'use strict'; exports.total = function total(prices) {",
+        '  let sum = 0;',
+        '  for (const price of prices) {',
+        '    sum += price;',
+        '  }',
+        '  return sum;',
+        '};',
+      ),
+      'cart.test.js': lines(REQUIRES, "it('adds', () => assert.equal(total([1, 2]), 3));"),
+    });
+    const stop = await launch(command, { breakpoints: [{ file: 'cart.js', line: 4, hit: '2' }] });
+    expect([where(stop), localsOf(stop)]).toMatchObject(['breakpoint cart.js:4', { sum: '1', price: '2' }]);
+    expect(where(await control('step_in'))).toMatch(/^step cart.js:[36]$/);
+    const end = await control();
+    expect(end.data.exit).toEqual({ code: 0 });
+    expect(end.data.output).toMatch(/cart\.js +\| +100/);
+  },
+);
+
+test('a breakpoint past the end of a file that a loader rewrote names that cause', async () => {
+  const { launch } = await inProject({
+    'main.js': lines(
+      "const { readFileSync } = require('node:fs');",
+      "require.extensions['.js'] = (module, file) =>",
+      "  module._compile(readFileSync(file, 'utf8').replaceAll('\\n', ''), file);",
+      "require('./cart.js').total([1]);",
+    ),
+    'cart.js': CART,
+  });
+  const end = await launch('node main.js', { breakpoints: ['cart.js:4'] });
+  expect(end.text).toContain('rewritten as it loaded');
+});

@@ -144,19 +144,23 @@ test.for(['nyc mocha cart.test.js', 'jest --coverage'])(
     const { launch, control } = await inProject({
       'package.json': JSON.stringify({ nyc: { cacheDir: '.cache' } }),
       'cart.js': lines(
-        "'use strict'; exports.total = function total(prices) {",
+        'exports.total = function total(prices) {',
         '  let sum = 0;',
         '  for (const price of prices) {',
-        '    sum += price;',
+        '    sum = add(sum, price);',
         '  }',
         '  return sum;',
         '};',
+        'function add(a, b) {',
+        '  return a + b;',
+        '}',
       ),
       'cart.test.js': lines(REQUIRES, "it('adds', () => assert.equal(total([1, 2]), 3));"),
     });
     const stop = await launch(command, { breakpoints: [{ file: 'cart.js', line: 4, hit: '2' }] });
     expect([where(stop), localsOf(stop)]).toMatchObject(['breakpoint cart.js:4', { sum: '1', price: '2' }]);
-    expect(where(await control('step_in'))).toMatch(/^step cart.js:[36]$/);
+    expect((await control('step_in')).text).toContain('step in add,');
+    expect((await control('step_in')).text).toContain('step in add,');
     const end = await control();
     expect(end.data.exit).toEqual({ code: 0 });
     expect(end.data.output).toMatch(/cart\.js +\| +100/);

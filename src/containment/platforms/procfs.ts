@@ -47,9 +47,16 @@ export interface Stat extends ProcessInfo {
   threads: number;
 }
 
+/** The fields of `/proc/PID/stat` from the state on. The name before it may hold spaces and parentheses. */
+export function statFields(text: string): string[] {
+  return text
+    .slice(text.lastIndexOf(')') + 2)
+    .trimEnd()
+    .split(' ');
+}
+
 export function parseStat(text: string): Stat | undefined {
-  // The second field is the name in parentheses, and may itself hold spaces and parentheses.
-  const fields = text.slice(text.lastIndexOf(')') + 2).split(' ');
+  const fields = statFields(text);
   const start = fields[19];
   if (start === undefined || !/^\d+$/.test(start)) return undefined;
   return {

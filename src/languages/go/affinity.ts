@@ -1,6 +1,7 @@
 // Delve is faster on one processor. It hands every ptrace call from one of its threads to another, and a pass of a
 // breakpoint takes dozens; on a single processor that wakes no other, which halves the cost of a pass.
 import { readFileSync } from 'node:fs';
+import { statFields } from '../../containment/platforms/procfs.js';
 import { ignore } from '../../support/async.js';
 import type { Host, SpawnSpec } from '../language.js';
 import { findExecutable, type Lookup } from '../shared/executables.js';
@@ -43,7 +44,7 @@ export class Confinement {
    */
   async fromStart(): Promise<ConfinedStart | undefined> {
     const chrt = findExecutable('chrt', this.lookup);
-    const policy = readFileSync('/proc/self/stat', 'utf8').split(') ').at(-1)?.split(' ')[POLICY_FIELD];
+    const policy = statFields(readFileSync('/proc/self/stat', 'utf8'))[POLICY_FIELD];
     if (!chrt || policy !== '0') return undefined;
     const { taskset, allowed } = this;
     const prefix = ['-c', this.chosen, chrt, '-b', '0'];

@@ -1,6 +1,6 @@
 import os from 'node:os';
+import { readPage, statFields } from '../../containment/platforms/procfs.js';
 import type { Exit } from '../../protocol/results.js';
-import { readHead } from './executables.js';
 
 /** In /proc/PID/stat, counted from the state. */
 const WAIT_STATUS_FIELD = 49;
@@ -13,11 +13,7 @@ export function exitFromStatus(status: number): Exit {
 
 /** How a process ended that its debugger has not yet collected. Only Linux tells. */
 export function exitOfZombie(pid: number): Exit | undefined {
-  const stat = readHead(`/proc/${pid}/stat`, 2048).toString();
-  const fields = stat
-    .slice(stat.lastIndexOf(')') + 2)
-    .trim()
-    .split(' ');
+  const fields = statFields(readPage(`/proc/${pid}/stat`) ?? '');
   if (fields[0] !== 'Z' || fields[WAIT_STATUS_FIELD] === undefined) return undefined;
   const status = Number(fields[WAIT_STATUS_FIELD]);
   return exitFromStatus(status & 0x7f ? -(status & 0x7f) : status >> 8);

@@ -1,8 +1,8 @@
 import { EventEmitter, once } from 'node:events';
-import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { deferred, ignore, type Deferred } from '../src/support/async.js';
 import { byDeadline } from '../src/support/deadline.js';
+import { onLines } from '../src/support/lines.js';
 
 export const PATIENCE_MS = 120_000;
 
@@ -26,9 +26,9 @@ export class JsonLines {
     private readonly envelope: object = {},
   ) {
     output.on('error', ignore);
-    createInterface({ input })
+    onLines(input, (line) => this.#receive(JSON.parse(line) as Message));
+    input
       .on('error', ignore)
-      .on('line', (line) => this.#receive(JSON.parse(line) as Message))
       .on('close', () =>
         this.#pending.forEach((answer) => answer.reject(new Error('the connection closed'))),
       );

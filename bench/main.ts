@@ -15,6 +15,7 @@ import { LANGUAGES, type Language } from './programs.js';
 import { describeSetup, writePage } from './report/page.js';
 import { renderTables } from './report/tables.js';
 import { Samples, timed } from './samples.js';
+import { buildRelay } from './sides/relay.js';
 import { prepareWorkbench } from './workbench.js';
 
 const MEASURES = {
@@ -56,6 +57,7 @@ for (const signal of ['SIGINT', 'SIGTERM'])
   process.once(signal, () => void cleanUp().then(() => process.exit(1)));
 
 try {
+  await buildRelay(run.bench);
   for (const name of measures) {
     const [ms] = await timed(() => run.samples.attempt(name, () => MEASURES[name](run)));
     console.error(`${name} took ${Math.round(ms / 1000)} s`);

@@ -10,6 +10,7 @@ export const PEER_VERSION = '0.24.2';
 
 export interface Workbench {
   node: string;
+  root: string;
   /** Holds the peer and Breakwater's cache. */
   home: string;
   /** Holds the programs, and is removed at the end. */
@@ -41,5 +42,5 @@ export function prepareWorkbench(): Workbench {
     VIRTUAL_ENV: undefined,
     CONDA_PREFIX: undefined,
   };
-  return { node, home: path.join(tools, 'bench'), folder, env };
+  return { node, root: ROOT, home: path.join(tools, 'bench'), folder, env };
 }

@@ -1,37 +1,12 @@
 // Bundles the server, and apart from it each program that runs in a process of its own.
 import { chmodSync, cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { build, type InputOptions, type OutputOptions } from 'rolldown';
-import { lighterSdk } from './lighter-sdk.js';
+import { build } from 'rolldown';
+import { bundleAlone, common, commonJs, root } from './bundling.js';
 import { writeNotices } from './notices.js';
 
-const root = path.resolve(import.meta.dirname, '..');
 const dist = path.join(root, 'dist');
 const sources = readdirSync(path.join(root, 'src'), { recursive: true, encoding: 'utf8' });
-
-const common: InputOptions = {
-  plugins: lighterSdk,
-  cwd: root,
-  platform: 'node',
-  transform: { target: 'node20' },
-  // jsonc-parser's CommonJS build hides its imports from bundlers.
-  resolve: { mainFields: ['module', 'main'] },
-  external: ['winston', 'bufferutil', 'utf-8-validate'],
-  // The JavaScript agent evaluates what the caller asks for.
-  checks: { eval: false },
-};
-
-const commonJs: OutputOptions = {
-  dir: dist,
-  // It starts faster than ES modules, and code that runs from V8's cache has no import().
-  format: 'cjs',
-  dynamicImportInCjs: false,
-  strict: true,
-  externalLiveBindings: false,
-  // V8 keeps each source in memory, at two bytes a character unless all are ASCII.
-  charset: 'ascii',
-  comments: false,
-};
 
 /** The sources with this ending, each with its name. */
 function named(ending: string): [string, string][] {
@@ -45,14 +20,12 @@ for (const old of existsSync(dist) ? readdirSync(dist) : []) {
 }
 const bundles = await Promise.all([
   // `NAME.entry.ts`, anywhere under src, becomes the one file `dist/NAME.cjs`.
-  ...named('.entry.ts').map(([name, input]) =>
-    build({ ...common, input, output: { ...commonJs, entryFileNames: `${name}.cjs`, codeSplitting: false } }),
-  ),
+  ...named('.entry.ts').map(([name, input]) => bundleAlone(input, path.join(dist, `${name}.cjs`))),
   // `NAME.main.ts` is split at each import(), so that a process holds only the code that it uses.
   build({
     ...common,
     input: Object.fromEntries(named('.main.ts')),
-    output: { ...commonJs, entryFileNames: '[name]-main.cjs', chunkFileNames: 'part-[name].cjs' },
+    output: { ...commonJs, dir: dist, entryFileNames: '[name]-main.cjs', chunkFileNames: 'part-[name].cjs' },
   }),
   build({
     ...common,

@@ -2,14 +2,14 @@ import type { ChildProcess } from 'node:child_process';
 import { createServer, type Socket } from 'node:net';
 import path from 'node:path';
 import { nextEvent } from '../json-lines.js';
-import type { Workbench } from '../workbench.js';
+import type { Place } from './launchers.js';
 
 /** Starts a program that connects to the Unix socket in its `FLOOR_SOCKET`. */
 export async function callBack(
-  bench: Workbench,
+  bench: Place,
   start: (env: NodeJS.ProcessEnv) => ChildProcess,
 ): Promise<{ child: ChildProcess; socket: Socket }> {
-  const address = path.join(bench.folder, 'floor.sock');
+  const address = path.join(bench.folder, `floor-${process.pid}.sock`);
   const server = createServer().listen(address);
   try {
     const child = start({ FLOOR_SOCKET: address });

@@ -3,19 +3,18 @@ import path from 'node:path';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { DapConnection } from '../../src/dap/connection.js';
 import { ignore } from '../../src/support/async.js';
-import type { Family } from '../family.js';
 import { nextEvent } from '../json-lines.js';
 import type { Work } from '../programs.js';
 import { byName, LOG_MESSAGE, loggedValues, type Session, type View } from '../sides/side.js';
-import type { Workbench } from '../workbench.js';
 import { callBack } from './call-back.js';
+import type { Place, Spawner } from './launchers.js';
 
 export async function launchDebugpy(
   { file, firstLine }: Work,
-  bench: Workbench,
-  family: Family,
+  bench: Place,
+  family: Spawner,
 ): Promise<Session> {
-  const boot = path.join(import.meta.dirname, 'debugpy_direct.py');
+  const boot = path.join(bench.root, 'bench/floors/debugpy_direct.py');
   // The boot script replaces the address.
   const args = ['-X', 'frozen_modules=off', boot, '--connect', '127.0.0.1:1', '--wait-for-client', file];
   const { child, socket } = await callBack(bench, (env) =>

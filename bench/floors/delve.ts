@@ -2,11 +2,10 @@ import { rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { dialWhenListening } from '../../src/languages/shared/dial.js';
-import type { Family } from '../family.js';
 import { JsonLines, nextEvent, PATIENCE_MS } from '../json-lines.js';
 import type { Work } from '../programs.js';
 import { byName, type Session, type View } from '../sides/side.js';
-import type { Workbench } from '../workbench.js';
+import type { Place, Spawner } from './launchers.js';
 
 interface Value {
   name: string;
@@ -38,8 +37,8 @@ function show({ value, children = [] }: Value): string {
 
 export async function launchDelve(
   { file, firstLine }: Work,
-  bench: Workbench,
-  family: Family,
+  bench: Place,
+  family: Spawner,
 ): Promise<Session> {
   const cwd = path.dirname(file);
   // Always the same output, so that Go does not link an unchanged program again.
@@ -51,7 +50,7 @@ export async function launchDelve(
   );
   if ((await nextEvent(build, 'exit')) !== 0) throw new Error('go build failed');
 
-  const address = path.join(bench.folder, 'delve.sock');
+  const address = path.join(bench.folder, `delve-${process.pid}.sock`);
   rmSync(address, { force: true });
   const flags = ['--headless', '--api-version=2', '--check-go-version=false', `--listen=unix:${address}`];
   // On one processor and under the batch policy, as Breakwater runs it: src/languages/go/affinity.ts says why.

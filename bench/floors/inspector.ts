@@ -1,12 +1,11 @@
 import type { Debugger, Runtime } from 'node:inspector';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Family } from '../family.js';
 import { JsonLines } from '../json-lines.js';
 import type { Work } from '../programs.js';
 import { byName, type Session, type View } from '../sides/side.js';
-import type { Workbench } from '../workbench.js';
 import { callBack } from './call-back.js';
+import type { Place, Spawner } from './launchers.js';
 
 type Paused = Debugger.PausedEventDataType;
 
@@ -17,8 +16,8 @@ function show({ value, preview }: Runtime.RemoteObject): string {
   return members?.join(', ') ?? String(value);
 }
 
-export async function launchInspector(work: Work, bench: Workbench, family: Family): Promise<Session> {
-  const args = ['--require', path.join(import.meta.dirname, 'inspector-relay.cjs'), work.file];
+export async function launchInspector(work: Work, bench: Place, family: Spawner): Promise<Session> {
+  const args = ['--require', path.join(bench.root, 'bench/floors/inspector-relay.cjs'), work.file];
   const { child, socket } = await callBack(bench, (env) =>
     family.spawn(bench.node, args, path.dirname(work.file), env),
   );

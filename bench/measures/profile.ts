@@ -12,7 +12,7 @@ function roleOf({ pid }: ProcessInfo, members: ProcessInfo[], programs: number[]
   if (programs.includes(pid)) return 'program';
   if (/(^|\/)dlv$/.test(file)) return 'Delve';
   if (args.includes('stdio')) return 'server';
-  const isWorker = args.some((word) => word.startsWith('--breakwater-worker='));
+  const isWorker = args.some((word) => /^--(breakwater|relay)-worker/.test(word));
   return isWorker && members.some(({ parent }) => parent === pid) ? 'worker' : undefined;
 }
 

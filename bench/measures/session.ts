@@ -7,6 +7,7 @@ import { Samples, timed } from '../samples.js';
 import { startBreakwater } from '../sides/breakwater.js';
 import { startFloor } from '../sides/floor.js';
 import { startPeer } from '../sides/peer.js';
+import { startRelay } from '../sides/relay.js';
 import type { Side } from '../sides/side.js';
 import { CpuProfile } from './profile.js';
 import { Checked, rotated, type Run } from './run.js';
@@ -19,6 +20,7 @@ export async function measureSession({ bench, languages, repeats, samples }: Run
     await startBreakwater(bench),
     await startPeer(bench),
     startFloor(bench),
+    await startRelay(bench),
     await startBreakwater(bench, false),
   ];
   const discarded = new Samples();
@@ -46,6 +48,7 @@ export async function measureSession({ bench, languages, repeats, samples }: Run
 }
 
 async function live(side: Side, work: Work, label: string, samples: Samples, whole: boolean): Promise<void> {
+  await side.forkAhead?.();
   await side.family.settle();
   const launching = new CpuProfile(side.family);
   const checked = await Checked.launch(side, work);

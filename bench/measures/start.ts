@@ -1,17 +1,23 @@
 // From spawning a server to its answer to `tools/list`, and that answer's size.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { timed } from '../samples.js';
 import { spawnBreakwater } from '../sides/breakwater.js';
 import { refuseStrangers, spawnPeer } from '../sides/peer.js';
+import { spawnRelay } from '../sides/relay.js';
 import { rotated, type Run } from './run.js';
 
 const SERVERS = [
   { name: 'breakwater', spawn: spawnBreakwater, tool: 'launch' },
   { name: 'peer', spawn: spawnPeer, tool: 'start_debugging' },
+  { name: 'relay', spawn: spawnRelay, tool: 'relay' },
 ];
 
 export async function measureStart({ bench, repeats, samples }: Run): Promise<void> {
+  const empty = path.join(bench.folder, 'empty.cjs');
+  writeFileSync(empty, '');
   // Round -1 warms the caches, and is not kept.
   for (let round = -1; round < repeats * 2; round++) {
     for (const { name, spawn, tool } of rotated(SERVERS, round)) {
@@ -26,7 +32,7 @@ export async function measureStart({ bench, repeats, samples }: Run): Promise<vo
       if (round < 0) samples.add(`listing/${name}`, Buffer.byteLength(JSON.stringify(listing)));
       else samples.add(`start/${name}`, ms);
     }
-    const [bare] = await timed(async () => execFileSync(bench.node, ['-e', ''], { env: bench.env }));
+    const [bare] = await timed(async () => execFileSync(bench.node, [empty], { env: bench.env }));
     if (round >= 0) samples.add('start/floor', bare);
   }
 }

@@ -1,0 +1,6 @@
+// Runs the relay's server or its worker from V8's code cache, as Breakwater runs its own.
+import { CachedBundles } from '../../src/support/code-cache.js';
+
+const bundles = new CachedBundles(import.meta.dirname);
+process.on('exit', () => bundles.save());
+bundles.require(process.send ? './worker.cjs' : './server.cjs');

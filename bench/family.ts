@@ -48,13 +48,13 @@ export class Family {
 
   /** Waits until the side has finished its background work, as it would while an agent thinks. */
   async settle(): Promise<void> {
-    const members = this.members();
     const end = Date.now() + SETTLE_LIMIT_MS;
     let used = Infinity;
     while (used > QUIET_CPU_MS && Date.now() < end) {
-      const before = cpuMs(members);
+      const before = cpuMs(this.members());
       await sleep(QUIET_WINDOW_MS);
-      used = Math.abs(cpuMs(members) - before);
+      // Listed anew, since a spare worker is forked just after a reply.
+      used = Math.abs(cpuMs(this.members()) - before);
     }
   }
 

@@ -7,6 +7,7 @@ export interface Comparison {
   ours: number[];
   peer: number[];
   floor: number[];
+  relay: number[];
   /** How many times smaller than the peer's figure ours should be. */
   target?: number;
   floorTarget?: { times: number } | { extraMs: number };
@@ -16,6 +17,22 @@ const languages = Object.entries(LANGUAGES) as [Language, string][];
 
 export function ratioOf({ ours, peer }: Comparison): number {
   return median(peer) / median(ours);
+}
+
+/** Each of the row's targets, with the largest figure that would meet it. */
+export function limitsOf({
+  peer,
+  floor,
+  target,
+  floorTarget,
+}: Comparison): { target: string; most: number }[] {
+  const limits = target ? [{ target: `peer ÷ ${target}`, most: median(peer) / target }] : [];
+  if (!floorTarget) return limits;
+  return limits.concat(
+    'times' in floorTarget
+      ? { target: `floor × ${floorTarget.times}`, most: median(floor) * floorTarget.times }
+      : { target: `floor + ${floorTarget.extraMs}`, most: median(floor) + floorTarget.extraMs },
+  );
 }
 
 export function comparisons(samples: Samples): Comparison[] {
@@ -30,6 +47,7 @@ export function comparisons(samples: Samples): Comparison[] {
     ours: best(`${key}/breakwater`),
     peer: best(`${key}/peer`),
     floor: best(`${key}/floor`),
+    relay: best(`${key}/relay`),
     ...more,
   });
   const each = (
@@ -57,6 +75,6 @@ export function comparisons(samples: Samples): Comparison[] {
     ...each('Memory with programs (MB)', 'whole-memory'),
     row('Calls per bug', 'calls', { target: 4 }),
     row('Reply bytes per bug', 'bytes', { target: 4 }),
-    row('Bytes of tools/list', 'listing', { target: 2 }),
+    row('Bytes of tools/list', 'listing', { target: 2, relay: [] }),
   ].filter(({ ours, peer }) => ours.length + peer.length > 0);
 }

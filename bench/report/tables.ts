@@ -3,7 +3,7 @@ import { ROLES } from '../measures/profile.js';
 import { SESSION_COUNTS } from '../measures/scale.js';
 import { LANGUAGES } from '../programs.js';
 import { median, quantile, type Samples } from '../samples.js';
-import { comparisons, ratioOf, type Comparison } from './comparisons.js';
+import { comparisons, limitsOf, ratioOf, type Comparison } from './comparisons.js';
 
 const FLOOD_LIMIT = 2;
 /** A thousandth of one processor. */
@@ -67,6 +67,23 @@ function comparisonTable(samples: Samples): string[] {
   return table(['Measure', 'Breakwater', 'Peer', 'Better by', 'Target', 'Floor', 'Over it', 'Limit'], rows);
 }
 
+/** For each miss, the most that the target allows, beside what the floor and the relay already take. */
+function missTable(samples: Samples): string[] {
+  const rows = comparisons(samples).flatMap((row) =>
+    limitsOf(row)
+      .filter(({ most }) => median(row.ours) > most)
+      .map(({ target, most }) => [
+        row.measure,
+        target,
+        figure(most),
+        ...[row.floor, row.relay, row.ours].map((values) =>
+          values.length > 0 ? figure(median(values)) : '',
+        ),
+      ]),
+  );
+  return table(['Missed', 'Target', 'It allows', 'Floor', 'Relay', 'Breakwater'], rows);
+}
+
 function perLanguage(samples: Samples, key: string, cells: (language: string) => string[]): string[][] {
   return Object.entries(LANGUAGES)
     .filter(([language]) => Object.keys(samples.series).some((name) => name.startsWith(`${key}/${language}`)))
@@ -113,18 +130,18 @@ function profileTable(samples: Samples): string[] {
     values: '1,000 values (CPU ms)',
     memory: 'Memory (MB)',
   };
+  const cell = (key: string, role: string): string =>
+    ['breakwater', 'relay']
+      .map((side) => samples.get(`${key}/${side}/${role}`))
+      .filter((values) => values.length > 0)
+      .map((values) => figure(median(values)))
+      .join(' / ');
   const rows = Object.entries(tasks).flatMap(([task, title]) =>
     perLanguage(samples, `profile/${task}`, (language) =>
-      [...ROLES.map((role) => `breakwater/${role}`), 'floor/Delve', 'floor/program'].map((part) => {
-        const values = samples.get(`profile/${task}/${language}/${part}`);
-        return values.length > 0 ? figure(median(values)) : '';
-      }),
+      ROLES.map((role) => cell(`profile/${task}/${language}`, role)),
     ).map(([name, ...cells]) => [`${title}, ${name}`, ...cells]),
   );
-  return table(
-    ['Where it goes', 'Server', 'Workers', 'Delve', 'Programs', "Floor's Delve", "Floor's program"],
-    rows,
-  );
+  return table(['Where it goes: Breakwater / relay', 'Server', 'Workers', 'Delve', 'Programs'], rows);
 }
 
 function notes(samples: Samples): string[] {
@@ -150,7 +167,7 @@ function notes(samples: Samples): string[] {
 }
 
 export function renderTables(samples: Samples): string {
-  return [comparisonTable, scaleTable, floodTable, idleTable, profileTable, notes]
+  return [comparisonTable, missTable, scaleTable, floodTable, idleTable, profileTable, notes]
     .flatMap((part) => part(samples))
     .join('\n\n');
 }

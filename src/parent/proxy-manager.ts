@@ -204,6 +204,7 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
 
   #receive(message: WorkerMessage, enclosure: Enclosure): void {
     if (message.feed) this.emit('feed', message.feed);
+    for (const id of message.feed?.accepted ?? []) this.#pending.get(id)?.resolve(null);
     if (message.kind === 'pong') {
       // Heartbeats begin with the first answer, so that a slow machine's start is not taken for ill health.
       if (this.isRunning()) this.#heartbeat.start();

@@ -145,6 +145,8 @@ export interface Feed {
   rows?: FeedRow[];
   observations?: Observation[];
   notes?: string[];
+  /** The ids of requests that have succeeded, with nothing to say. */
+  accepted?: number[];
 }
 
 export type Ending =

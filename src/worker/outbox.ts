@@ -16,6 +16,7 @@ export class Outbox {
   readonly #noted = new Set<string>();
   #notes: string[] = [];
   #rows: FeedRow[] = [];
+  readonly #accepted: number[] = [];
   #observe: (() => Observation[]) | undefined;
   #flushDue = false;
   #nextFlushMs = FLUSH_MS;
@@ -36,7 +37,7 @@ export class Outbox {
   /** Each text is sent once, unless it holds `again`. */
   note(text: string, again = false): void {
     if (again ? this.#notes.includes(text) : this.#noted.has(text) || this.#noted.size >= 100) return;
-    this.#noted.add(text);
+    if (!again) this.#noted.add(text);
     this.#notes.push(text);
     this.#schedule();
   }
@@ -44,6 +45,11 @@ export class Outbox {
   /** The observations have changed. They are read when the next message leaves. */
   observed(read: () => Observation[]): void {
     this.#observe = read;
+    this.#schedule();
+  }
+
+  accept(id: number): void {
+    this.#accepted.push(id);
     this.#schedule();
   }
 
@@ -76,6 +82,7 @@ export class Outbox {
     if (output.length > 0) feed.output = output;
     if (this.#rows.length > 0) feed.rows = this.#rows;
     if (this.#notes.length > 0) feed.notes = this.#notes;
+    if (this.#accepted.length > 0) feed.accepted = this.#accepted.splice(0);
     if (this.#observe) feed.observations = this.#observe();
     this.#rows = [];
     this.#notes = [];

@@ -9,6 +9,7 @@ import type {
 } from '../protocol/messages.js';
 import { ignore } from '../support/async.js';
 import { within } from '../support/deadline.js';
+import { isStep } from './execution/journey.js';
 import { Outbox } from './outbox.js';
 
 /** The parent's own deadline, which ends in SIGKILL, stands behind these. */
@@ -75,7 +76,9 @@ export class Worker {
     const { id } = request;
     try {
       const result = request.method === 'start' ? this.#start(request.params) : await this.#handle(request);
-      await this.#outbox.send({ kind: 'response', id, result });
+      // A step's stop is about to follow, and one message can carry both.
+      if (request.method === 'resume' && isStep(request.params.motion)) this.#outbox.accept(id);
+      else await this.#outbox.send({ kind: 'response', id, result });
     } catch (error) {
       await this.#outbox.send({ kind: 'response', id, error: toWire(error) });
     }

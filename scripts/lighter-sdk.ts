@@ -7,7 +7,7 @@ const lightValidator: Plugin = {
   name: 'light-validator',
   load: {
     filter: { id: /@modelcontextprotocol.server.dist.shimsNode\.mjs$/ },
-    handler: () => `export { default as process } from 'node:process';
+    handler: () => `export const { process } = globalThis;
       export { CfWorkerJsonSchemaValidator as DefaultJsonSchemaValidator } from '@modelcontextprotocol/server/validators/cf-worker';`,
   },
 };
@@ -29,4 +29,13 @@ const pureSchemas: Plugin = {
   },
 };
 
-export const lighterSdk = [lightValidator, pureSchemas];
+/** Zod compiles a parser for each object schema at its first use, which a server's few calls never repay. */
+const uncompiledParsers: Plugin = {
+  name: 'uncompiled-parsers',
+  transform: {
+    filter: { id: /zod.v4.core.core\.js$/ },
+    handler: (code) => `${code}\nconfig({ jitless: true });`,
+  },
+};
+
+export const lighterSdk = [lightValidator, pureSchemas, uncompiledParsers];

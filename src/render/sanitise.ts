@@ -29,15 +29,17 @@ export function sanitise<T>(result: T, masking: boolean): T {
     if (typeof value !== 'object' || value === null) return value;
     if (Array.isArray(value)) return value.map((item) => visit(item));
     const fields = value as Record<string, unknown>;
-    const own = [fields.name, fields.expression].find((label) => typeof label === 'string');
-    return Object.fromEntries(
-      Object.entries(fields).flatMap(([key, field]): [string, unknown][] => {
-        if (field === undefined) return [];
-        if (MAPS_BY_NAME.has(key) && typeof field === 'object' && field) return [[key, byName(field)]];
-        if (VERBATIM.has(key) && typeof field === 'string') return [[key, clean(field)]];
-        return [[key, visit(field, NAMED_VALUES.has(key) ? own : undefined)]];
-      }),
-    );
+    const label = typeof fields.name === 'string' ? fields.name : fields.expression;
+    const own = typeof label === 'string' ? label : undefined;
+    const copy: Record<string, unknown> = {};
+    for (const key in fields) {
+      const field = fields[key];
+      if (field === undefined || key === '__proto__') continue;
+      if (MAPS_BY_NAME.has(key) && typeof field === 'object' && field) copy[key] = byName(field);
+      else if (VERBATIM.has(key) && typeof field === 'string') copy[key] = clean(field);
+      else copy[key] = visit(field, NAMED_VALUES.has(key) ? own : undefined);
+    }
+    return copy;
   };
   const byName = (values: object): object =>
     Object.fromEntries(Object.entries(values).map(([name, value]) => [clean(name), visit(value, name)]));

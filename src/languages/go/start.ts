@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import type net from 'node:net';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { badInput, debuggerError, messageOf, unsupported } from '../../protocol/errors.js';
 import { Tail } from '../../support/text.js';
 import type { AttachPlan, Host, LaunchPlan } from '../language.js';
@@ -91,9 +92,9 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const [{ file, args, cwd }, dlv, start] = await Promise.all([
     isGoTool(plan.argv[0]) ? build(plan, host) : binaryOf(plan),
     findDelve(options.dlv, plan, host),
-    // The user's flags or their own Delve might let the program run before it is released.
+    // The user's flags or their own Delve might let the program run before it is released. The build starts first.
     options.dlv === undefined && options.dlvFlags.length === 0
-      ? Confinement.find(plan, host)?.fromStart()
+      ? setImmediate().then(() => Confinement.find(plan, host)?.fromStart())
       : undefined,
   ]);
   const confined = statSync(file).size < SMALL_BINARY_BYTES ? start : undefined;

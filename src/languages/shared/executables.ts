@@ -50,16 +50,19 @@ export function withUsualPath(env: Environment): Environment {
 /** The executable that a shell would run for `name`, else the project's own in `node_modules/.bin`. */
 export function findExecutable(name: string, { cwd, env }: Lookup): string | undefined {
   const suffixes = process.platform === 'win32' ? ['.exe', '.cmd', '.bat', ''] : [''];
-  const folders =
-    path.basename(name) === name
-      ? [
-          ...(env.PATH ?? env.Path ?? '').split(path.delimiter).filter(Boolean),
-          ...ancestors(cwd).map((folder) => path.join(folder, 'node_modules', '.bin')),
-        ]
-      : [cwd];
+  const isBare = path.basename(name) === name;
+  const folders = isBare
+    ? [
+        ...(env.PATH ?? env.Path ?? '').split(path.delimiter).filter(Boolean),
+        ...ancestors(cwd).map((folder) => path.join(folder, 'node_modules', '.bin')),
+      ]
+    : [cwd];
   for (const folder of folders) {
-    const found = suffixes.map((suffix) => path.resolve(cwd, folder, name + suffix)).find(isExecutable);
-    if (found) return found;
+    // Resolving every candidate would cost a fresh worker more than looking for it does.
+    const stem =
+      path.isAbsolute(folder) && isBare ? folder + path.sep + name : path.resolve(cwd, folder, name);
+    const suffix = suffixes.find((each) => isExecutable(stem + each));
+    if (suffix !== undefined) return path.normalize(stem + suffix);
   }
   return undefined;
 }

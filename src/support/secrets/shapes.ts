@@ -26,12 +26,17 @@ const URL_PASSWORD = /(:\/\/[^\s:/'"]*:)[^\s/'"]+(?=@)/g;
 const URL_USER = /(:\/\/)([^\s:/@'"]+)(?=@)/g;
 const WEBHOOK = /(hooks\.slack\.com\/services\/|discord\.com\/api\/webhooks\/)[\w/-]+/g;
 const BEARER = /(\b[Bb]earer )([\w+/=.~-]+)/g;
+/** Most texts hold none, and one search is cheaper than six. */
+const ANY = new RegExp(
+  [PRIVATE_KEY, TOKEN, URL_PASSWORD, URL_USER, WEBHOOK, BEARER].map(({ source }) => source).join('|'),
+);
 
 function maskIfCredential(whole: string, lead: string, value: string): string {
   return looksLikeCredential(value) ? lead + MASK : whole;
 }
 
 export function maskShapes(text: string): string {
+  if (!ANY.test(text)) return text;
   return text
     .replace(PRIVATE_KEY, `$1${MASK}`)
     .replace(TOKEN, MASK)

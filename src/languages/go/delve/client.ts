@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import { connectionClosed } from '../../../dap/connection.js';
-import { debuggerError, timedOut } from '../../../protocol/errors.js';
+import { debuggerError, isKind, timedOut } from '../../../protocol/errors.js';
 import { deferred, ignore, type Deferred } from '../../../support/async.js';
 import { byDeadline } from '../../../support/deadline.js';
 import { onLines } from '../../../support/lines.js';
@@ -28,6 +28,10 @@ interface Response {
   error: string | null;
 }
 
+function hasUnreadable(result: object): boolean {
+  return /"unreadable":"[^"]/.test(JSON.stringify(result));
+}
+
 /**
  * A connection to a headless Delve, in its own API. Its DAP server would not do: that names only one of the
  * goroutines that stop together, and can neither cancel a step, interrupt a call, nor read memory by address.
@@ -52,18 +56,23 @@ export class DelveClient {
   }
 
   /** A refusal is a `debugger` error in Delve's words. */
-  request<M extends keyof Methods>(
+  async request<M extends keyof Methods>(
     method: M,
     params: Methods[M][0],
     timeoutMs = REQUEST_TIMEOUT_MS,
   ): Promise<Methods[M][1]> {
-    if (!this.#primed && 'Cfg' in params) {
-      this.#primed = true;
-      this.evaluate(INTERFACE_IN_MEMORY, CURRENT_SCOPE).catch(ignore);
-    }
-    return byDeadline(this.#send(method, params), timeoutMs, () =>
-      timedOut(`Delve did not answer "${method}" within ${timeoutMs / 1000} s. Try again, or restart.`),
-    );
+    const ask = (): Promise<Methods[M][1]> =>
+      byDeadline(this.#send(method, params), timeoutMs, () =>
+        timedOut(`Delve did not answer "${method}" within ${timeoutMs / 1000} s. Try again, or restart.`),
+      );
+    if (this.#primed || !('Cfg' in params)) return ask();
+    // Priming costs more than the read itself, so it waits until something could not be read.
+    const first = await ask().catch((error: unknown) => {
+      if (!isKind(error, 'debugger')) throw error;
+    });
+    if (first && !hasUnreadable(first)) return first;
+    this.#prime();
+    return ask();
   }
 
   /** Moves the program. The answer comes with its next stop, so the deadline is the caller's to set. */
@@ -94,6 +103,12 @@ export class DelveClient {
   /** What was already requested is still sent. */
   close(): void {
     this.socket.destroySoon();
+  }
+
+  #prime(): void {
+    if (this.#primed) return;
+    this.#primed = true;
+    this.evaluate(INTERFACE_IN_MEMORY, CURRENT_SCOPE).catch(ignore);
   }
 
   #send<M extends keyof Methods>(method: M, params: Methods[M][0]): Promise<Methods[M][1]> {

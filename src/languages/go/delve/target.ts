@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { isAlive, signalIfSame, startTimeOf } from '../../../containment/identity.js';
 import { debuggerError, isKind } from '../../../protocol/errors.js';
 import type { PathMapping } from '../../../protocol/messages.js';
@@ -49,12 +50,17 @@ export class Target {
       this.host.settings.startTimeoutMs * 2,
     );
     await this.host.expect(greeting, 'Delve did not answer');
-    const { State } = await this.client.request('State', { NonBlocking: true });
-    if (this.spec.kind === 'launched' || this.spec.kind === 'attached') {
-      const { Pid: pid } = await this.client.request('ProcessPid', {});
+    const isLocal = this.spec.kind === 'launched' || this.spec.kind === 'attached';
+    const [{ State }, found] = await Promise.all([
+      this.client.request('State', { NonBlocking: true }),
+      isLocal ? this.client.request('ProcessPid', {}) : undefined,
+    ]);
+    if (found) {
+      const pid = found.Pid;
       this.#process = { pid, start: startTimeOf(pid) ?? '' };
       this.host.programStarted(pid);
-      this.ready = this.spec.beforeRun?.(pid);
+      // Once Delve has its next request to work on.
+      this.ready = setImmediate().then(() => this.spec.beforeRun?.(pid));
       void this.#watchForDeath(pid);
     }
     const stopped = this.spec.kind === 'headless' ? await this.#join(State) : State;

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { DriverStop } from '../../driver.js';
 import {
   INTERFACE_IN_MEMORY,
@@ -107,7 +106,7 @@ export class Traps {
     const traps = this.#byAddress.get(addr);
     const placed = this.#placed.get(addr);
     const capture = traps && captureFor(traps);
-    if (isDeepStrictEqual(capture, placed?.capture)) return;
+    if (JSON.stringify(capture) === JSON.stringify(placed?.capture)) return;
     if (placed) {
       this.#placed.delete(addr);
       this.#removed.add(placed.id);

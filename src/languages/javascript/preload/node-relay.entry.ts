@@ -41,6 +41,8 @@ function forward(line: string): void {
       error
         ? { id, error: { message: error.message.replace(/^Inspector error -?\d+: /, '') } }
         : { id, result },
+      // Nothing waits for a step's answer, and its pause is about to follow.
+      method.startsWith('Debugger.step'),
     );
   });
 }
@@ -50,7 +52,7 @@ setInterval(() => undefined, 2 ** 30);
 
 session.on('inspectorNotification', (message) => {
   if (message.method === 'Debugger.paused') paused = true;
-  if (message.method === 'Debugger.resumed') paused = false;
+  if (message.method === 'Debugger.resumed') return void (paused = false);
   if (message.method !== 'Debugger.scriptParsed') return send(message);
   // Each evaluation is a script without a name. Node's own come by the hundred, and matter only at a pause.
   const { url } = message.params as { url: string };

@@ -47,10 +47,10 @@ async function send(url: URL, { path = url.pathname, headers, body, signal }: Ra
 }
 
 /** A client of the revisions that have sessions. */
-async function connect(url: URL, token: string) {
+async function connect(url: URL, token: string, afterTest: typeof onTestFinished) {
   const client = new Client(IDENTITY);
   const transport = new StreamableHTTPClientTransport(url, bearer(token));
-  onTestFinished(() => client.close());
+  afterTest(() => client.close());
   await client.connect(transport);
   /** Drops its connections and sends no DELETE, as a client that crashed. */
   const abandon = () => client.close();
@@ -58,18 +58,24 @@ async function connect(url: URL, token: string) {
 }
 
 /** A client of the sessionless revision. */
-async function connectSessionless(url: URL, token: string) {
+async function connectSessionless(url: URL, token: string, afterTest: typeof onTestFinished) {
   const client = new current.Client(IDENTITY, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
-  onTestFinished(() => client.close());
+  afterTest(() => client.close());
   await client.connect(new current.StreamableHTTPClientTransport(url, bearer(token)));
   const callTool: Client['callTool'] = (params, _, options) =>
     client.callTool(params, { timeout: options?.timeout, signal: options?.signal }) as never;
   return { ...callsOf({ callTool }), client, abandon: () => client.close() };
 }
 
-/** The built server on a free loopback port. It is stopped after the test. Rejects with its stderr if it exits at once. */
-export async function startHttpServer({ env, flags = ['--structured'], cwd }: ServerOptions = {}) {
-  const folder = tempDir();
+/**
+ * The built server on a free loopback port. Rejects with its stderr if it exits at once. It is stopped after the
+ * test, and a concurrent test must pass its context's hook for that.
+ */
+export async function startHttpServer(
+  { env, flags = ['--structured'], cwd }: ServerOptions = {},
+  afterTest = onTestFinished,
+) {
+  const folder = tempDir(undefined, afterTest);
   const logFile = path.join(folder, 'server.log');
   const child = spawn(
     process.execPath,
@@ -81,7 +87,7 @@ export async function startHttpServer({ env, flags = ['--structured'], cwd }: Se
     },
   );
   const exited = once(child, 'exit');
-  onTestFinished(async () => {
+  afterTest(async () => {
     child.kill('SIGTERM');
     await exited;
   });
@@ -103,7 +109,7 @@ export async function startHttpServer({ env, flags = ['--structured'], cwd }: Se
     stderr: () => stderr,
     log: () => readFileSync(logFile, 'utf8'),
     send: (request: RawRequest) => send(url, request),
-    connect: (token = TOKEN) => connect(url, token),
-    connectSessionless: (token = TOKEN) => connectSessionless(url, token),
+    connect: (token = TOKEN) => connect(url, token, afterTest),
+    connectSessionless: (token = TOKEN) => connectSessionless(url, token, afterTest),
   };
 }

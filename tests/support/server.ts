@@ -18,9 +18,9 @@ export const PATIENT_MS = 120_000;
 const WAITING_TOOLS = ['launch', 'attach', 'control', 'evaluate'];
 
 /** A folder that is removed after the test. */
-export function tempDir(prefix = 'bw-test-') {
+export function tempDir(prefix = 'bw-test-', afterTest = onTestFinished) {
   const folder = realpathSync(mkdtempSync(path.join(os.tmpdir(), prefix)));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  afterTest(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
   return folder;
 }
 

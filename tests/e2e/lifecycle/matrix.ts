@@ -16,8 +16,8 @@ export function rigFor({ onTestFinished }: TestContext) {
   return rig;
 }
 
-async function httpClientVanishes({ rig, row, sharedFolder }: Stage) {
-  const server = await startHttpServer({ env: { ...row.env, ...rig.env, ...QUICK_REAPING } });
+async function httpClientVanishes({ rig, row, sharedFolder }: Stage, { onTestFinished }: TestContext) {
+  const server = await startHttpServer({ env: { ...row.env, ...rig.env, ...QUICK_REAPING } }, onTestFinished);
   const client = await server.connect();
   await launchPair(rig, client, familyLaunch(row, sharedFolder));
   await client.abandon();
@@ -41,7 +41,7 @@ export function describeMatrix(row: LanguageRow, faults: Faults) {
 
     // Alone and first, which also provisions the debugger and fills the build caches for the rest.
     it('an HTTP client vanishes', (context) =>
-      httpClientVanishes({ rig: rigFor(context), row, sharedFolder }));
+      httpClientVanishes({ rig: rigFor(context), row, sharedFolder }, context));
 
     for (const [title, play] of Object.entries(faults)) {
       it.concurrent(title, (context) => play({ rig: rigFor(context), row, sharedFolder }));

@@ -145,8 +145,6 @@ export interface Feed {
   rows?: FeedRow[];
   observations?: Observation[];
   notes?: string[];
-  /** The ids of requests that have succeeded, with nothing to say. */
-  accepted?: number[];
 }
 
 export type Ending =
@@ -170,7 +168,11 @@ export type ParentMessage =
   | { kind: 'ping' }
   | { kind: 'terminate'; endAttached: boolean };
 
-export type WorkerMessage = { feed?: Feed } & (
+export type WorkerMessage = {
+  feed?: Feed;
+  /** The ids of requests that have succeeded, with nothing to say. */
+  accepted?: number[];
+} & (
   | { kind: 'response'; id: number; result?: unknown; error?: WireError }
   | ({ kind: 'event' } & WorkerEvent)
   | { kind: 'feed' }

@@ -48,6 +48,7 @@ export class Outbox {
     this.#schedule();
   }
 
+  /** Answers a request with the next message, or by itself if none follows soon. */
   accept(id: number): void {
     this.#accepted.push(id);
     this.#schedule();
@@ -58,7 +59,7 @@ export class Outbox {
   }
 
   send(message: WorkerMessage): Promise<void> {
-    return this.transmit({ ...message, feed: this.#take() });
+    return this.transmit({ ...message, ...this.#take() });
   }
 
   #schedule(): void {
@@ -70,19 +71,23 @@ export class Outbox {
   /** A flush stays due until the write is done, so a server that does not read gets no second one. */
   async #flush(): Promise<void> {
     this.#nextFlushMs = this.#output.flooded ? FLOOD_FLUSH_MS : FLUSH_MS;
-    const feed = this.#take();
-    if (feed) await this.transmit({ kind: 'feed', feed });
+    const riders = this.#take();
+    if (riders) await this.transmit({ kind: 'feed', ...riders });
     this.#flushDue = false;
-    if (feed) this.#schedule();
+    if (riders) this.#schedule();
   }
 
-  #take(): Feed | undefined {
+  #take(): Pick<WorkerMessage, 'feed' | 'accepted'> | undefined {
+    const feed = this.#takeFeed();
+    return this.#accepted.length > 0 ? { feed, accepted: this.#accepted.splice(0) } : feed && { feed };
+  }
+
+  #takeFeed(): Feed | undefined {
     const feed: Feed = {};
     const output = this.#output.take();
     if (output.length > 0) feed.output = output;
     if (this.#rows.length > 0) feed.rows = this.#rows;
     if (this.#notes.length > 0) feed.notes = this.#notes;
-    if (this.#accepted.length > 0) feed.accepted = this.#accepted.splice(0);
     if (this.#observe) feed.observations = this.#observe();
     this.#rows = [];
     this.#notes = [];

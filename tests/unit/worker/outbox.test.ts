@@ -23,12 +23,12 @@ test('an acceptance rides on the next message', async () => {
   outbox.accept(7);
   outbox.event({ event: 'running' });
   await vi.runAllTimersAsync();
-  expect(sent).toEqual([{ kind: 'event', event: 'running', feed: { accepted: [7] } }]);
+  expect(sent).toEqual([{ kind: 'event', event: 'running', accepted: [7] }]);
 });
 
 test('an acceptance goes by itself when no stop follows', async () => {
   const { sent, outbox } = open();
   outbox.accept(7);
   await vi.runAllTimersAsync();
-  expect(sent).toEqual([{ kind: 'feed', feed: { accepted: [7] } }]);
+  expect(sent).toEqual([{ kind: 'feed', accepted: [7] }]);
 });

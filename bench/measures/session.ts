@@ -14,6 +14,8 @@ import { Checked, rotated, type Run } from './run.js';
 
 /** The peer's JavaScript launch sometimes waits out a timer of this length. Only its fast runs are compared. */
 const PEER_TIMER_MS = 12_000;
+/** A round's further launches by Breakwater and the floor, which differ by little more than a launch varies. */
+const MORE_LAUNCHES = 2;
 
 export async function measureSession({ bench, languages, repeats, samples }: Run): Promise<void> {
   const sides = [
@@ -33,6 +35,12 @@ export async function measureSession({ bench, languages, repeats, samples }: Run
           const whole = round >= 0 && side.name !== 'no spare';
           const label = `${language}/${side.name}`;
           await samples.attempt(label, () => live(side, work, label, round < 0 ? discarded : samples, whole));
+          for (
+            let more = 0;
+            more < MORE_LAUNCHES && whole && side.name !== 'peer' && side.name !== 'relay';
+            more++
+          )
+            await samples.attempt(label, () => live(side, work, label, samples, false));
           if (language !== 'go' || round < 0 || side.name === 'no spare') continue;
           const edited = writeWork(bench.folder, language, { edit: randomUUID().slice(0, 8) });
           await samples.attempt(label, () => live(side, edited, `edited/${side.name}`, samples, false));

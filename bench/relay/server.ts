@@ -13,7 +13,6 @@ function ask(number: number, order: Order): Promise<Outcome> {
   return new Promise((resolve) => worker.once('message', resolve));
 }
 
-/* eslint-disable @typescript-eslint/no-deprecated -- Breakwater uses this class too. */
 serveStdio(() => {
   const server = new Server({ name: 'relay', version: '1' }, { capabilities: { tools: {} } });
   server.setRequestHandler('tools/list', () => ({

@@ -1,6 +1,7 @@
 // Takes out of the MCP SDK what a server never uses, and would pay for at every start.
 import { parse } from 'acorn';
 import type { Plugin } from 'rolldown';
+import { lazySchemas } from './lazy-schemas.js';
 
 /** The SDK loads Ajv for features that we do not use. Its other validator costs a start nothing. */
 const lightValidator: Plugin = {
@@ -38,4 +39,4 @@ const uncompiledParsers: Plugin = {
   },
 };
 
-export const lighterSdk = [lightValidator, pureSchemas, uncompiledParsers];
+export const lighterSdk = [lightValidator, pureSchemas, lazySchemas, uncompiledParsers];

@@ -1,4 +1,4 @@
-// For servers that embed Breakwater's worker. See docs/embedding.md.
+// For servers that embed Breakwater's worker. See docs/architecture.md.
 export { createContainment } from './containment/containment.js';
 export type { Containment, Enclosure, Sweep } from './containment/enclosure.js';
 export {

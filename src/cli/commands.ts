@@ -1,13 +1,13 @@
 import { Argument, Command, Option } from 'commander';
-import { messageOf } from '../protocol/errors.js';
 import { LOG_LEVELS } from '../support/logger.js';
 import { VERSION } from '../support/version.js';
 import { createApp, type App, type CommonFlags } from './app.js';
+import { complain } from './complaint.js';
 import { CONFIG_NAMES, printConfig } from './host-config.js';
 import type { HttpFlags } from './http.js';
-import { codeForSignal, OWN_FAILURE, runOnce, type RunFlags } from './run.js';
+import { codeForSignal, runOnce, type RunFlags } from './run.js';
 
-const program = new Command('breakwater')
+export const program = new Command('breakwater')
   .description('An MCP debugging server: one call runs a command under its real debugger.')
   .version(VERSION)
   .enablePositionalOptions()
@@ -31,12 +31,6 @@ function server(name: string, description: string): Command {
   return command(name, description)
     .option('--structured', 'add structuredContent and outputSchema to the tools')
     .option('--transcripts <folder>', "save each debug session's calls and replies here");
-}
-
-function complain(error: unknown): Promise<number> {
-  return new Promise((resolve) =>
-    process.stderr.write(`breakwater: ${messageOf(error)}\n`, () => resolve(OWN_FAILURE)),
-  );
 }
 
 /** Runs a command to its exit code. It prints its own findings, so warnings on stderr would say them twice. */
@@ -106,5 +100,3 @@ Examples:
   breakwater http --port 7300                   serve several clients
   breakwater doctor python go                   check two languages`,
 );
-
-program.parseAsync().catch(async (error: unknown) => process.exit(await complain(error)));

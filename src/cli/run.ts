@@ -16,9 +16,8 @@ import { ask } from '../session/requests.js';
 import { ignore, Sequence } from '../support/async.js';
 import { parseFileAndLine, shellJoin } from '../support/text.js';
 import type { App } from './app.js';
+import { OWN_FAILURE } from './complaint.js';
 
-/** As `env` and `timeout` have it: the tool failed, not the program. */
-export const OWN_FAILURE = 125;
 const OUTPUT_EVERY_MS = 250;
 /** No later call can fetch what a report leaves out, so output is printed whole. */
 const ALL_OUTPUT = { bytes: Infinity, lines: Infinity };

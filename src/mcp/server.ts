@@ -4,8 +4,7 @@ import type { Owner, Registry } from '../session/registry.js';
 import { ignore } from '../support/async.js';
 import type { Logger } from '../support/logger.js';
 import { VERSION } from '../support/version.js';
-import { callTool } from './call.js';
-import { INSTRUCTIONS, listTools } from './catalogue.js';
+import { instructions, plainTools, structuredTools } from './listing.data.js';
 import { listResources, OUTPUT_TEMPLATE, readResource } from './resources.js';
 import type { Transcripts } from './transcripts.js';
 
@@ -33,15 +32,17 @@ export function createMcpServer(options: McpOptions): Server {
     {
       // The conformance suite expects all five. There are no prompts, and the log goes to its file alone.
       capabilities: { tools: {}, resources: {}, completions: {}, prompts: {}, logging: {} },
-      instructions: INSTRUCTIONS,
+      instructions,
     },
   );
   const afterReply = (): void => void setImmediate(() => options.expectLaunch?.());
   server.setRequestHandler('tools/list', () => {
     afterReply();
-    return { tools: listTools(options.structured) } as ListToolsResult;
+    setImmediate(() => void import('./call.js'));
+    return { tools: options.structured ? structuredTools : plainTools } as ListToolsResult;
   });
   server.setRequestHandler('tools/call', async ({ params }, request): Promise<CallToolResult> => {
+    const { callTool } = await import('./call.js');
     const { text, data, isError } = await callTool(params, options, request, () => firstRoot(server));
     afterReply();
     return {

@@ -1,0 +1,11 @@
+import { messageOf } from '../protocol/errors.js';
+
+/** As `env` and `timeout` have it: the tool failed, not the program. */
+export const OWN_FAILURE = 125;
+
+/** Says why a command failed, and resolves with its exit code. */
+export function complain(error: unknown): Promise<number> {
+  return new Promise((resolve) =>
+    process.stderr.write(`breakwater: ${messageOf(error)}\n`, () => resolve(OWN_FAILURE)),
+  );
+}

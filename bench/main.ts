@@ -41,7 +41,7 @@ const { measures, languages, repeats, write } = program
   .name('npm run bench --')
   .addOption(someOf('--measures <names...>', 'session is launch, step, 1,000 values and close', MEASURES))
   .addOption(someOf('--languages <names...>', 'the languages to debug', LANGUAGES))
-  .option('--repeats <n>', 'rounds of the timed comparisons', count, 7)
+  .option('--repeats <n>', 'rounds of the timed comparisons', count, 5)
   .option('--write', 'put the results into docs/performance.md, and draw its chart')
   .parse()
   .opts<{ measures: (keyof typeof MEASURES)[]; languages: Language[]; repeats: number; write?: true }>();

@@ -203,7 +203,6 @@ export class DelveDriver extends Inspector implements Driver {
   }
 
   #aboutToMove(): void {
-    this.forgetLocals();
     this.goroutines.forget();
     if (this.#waiting.length === 0) return;
     const ids = this.#waiting.splice(0).map(({ thread }) => thread);
@@ -221,9 +220,7 @@ export class DelveDriver extends Inspector implements Driver {
     };
     this.#waiting = others;
     this.#last = { stop, state };
-    const frame = this.#saidOptimised ? undefined : this.goroutines.userFrame(stop.thread);
-    if (stop.reason === 'step') this.readAhead(stop.thread);
-    if ((await frame)?.function?.optimized) {
+    if (!this.#saidOptimised && (await this.goroutines.userFrame(stop.thread))?.function?.optimized) {
       this.#saidOptimised = true;
       this.host.note(OPTIMISED);
     }

@@ -1,6 +1,5 @@
 import { debuggerError, isKind } from '../../../protocol/errors.js';
 import type { Evaluation, Variable } from '../../../protocol/results.js';
-import { ignore } from '../../../support/async.js';
 import type { DriverFrame, DriverStack, DriverThread, EvaluateOptions } from '../../driver.js';
 import type { Host } from '../../language.js';
 import { explainFailedCall } from '../refusals.js';
@@ -25,7 +24,6 @@ export abstract class Inspector {
   protected readonly sources: Sources;
   protected readonly goroutines: Goroutines;
   protected readonly evaluator: Evaluator;
-  #ahead: { goroutine: number; locals: Promise<Value[]> } | undefined;
 
   constructor(
     protected readonly client: DelveClient,
@@ -44,17 +42,6 @@ export abstract class Inspector {
 
   protected abstract call(expression: string, goroutine: number, timeoutMs: number): Promise<Value[]>;
 
-  /** Asks for a goroutine's innermost locals before their frame is known, which saves a step a round trip. */
-  protected readAhead(goroutine: number): void {
-    this.#ahead = { goroutine, locals: this.evaluator.locals({ GoroutineID: goroutine, Frame: 0 }) };
-    this.#ahead.locals.catch(ignore);
-  }
-
-  /** The program moves, or may be changed. */
-  protected forgetLocals(): void {
-    this.#ahead = undefined;
-  }
-
   threads(): Promise<DriverThread[]> {
     return this.goroutines.list();
   }
@@ -68,12 +55,7 @@ export abstract class Inspector {
       // On a function's first line its named results are not yet zeroed, and hold garbage.
       const isSet = ({ flags, DeclLine }: Value): boolean =>
         !(flags & Flag.result) || DeclLine < (frame.line ?? 0);
-      const ahead =
-        frame.id === 0 && this.#ahead?.goroutine === frame.thread ? this.#ahead.locals : undefined;
-      this.forgetLocals();
-      return (await (ahead ?? this.evaluator.locals(scopeOf(frame))))
-        .filter(isSet)
-        .map((each) => summarise(each));
+      return (await this.evaluator.locals(scopeOf(frame))).filter(isSet).map((each) => summarise(each));
     }
     const name = (await this.client.stack(frame.thread, frame.id + 1))[frame.id]?.function?.name;
     if (name === undefined) throw debuggerError('This frame is in no Go package. Choose another.');
@@ -92,7 +74,6 @@ export abstract class Inspector {
     frame: DriverFrame,
     options: EvaluateOptions,
   ): Promise<Omit<Evaluation, 'expression'>> {
-    this.forgetLocals();
     // Those who know Delve write its prefix.
     return this.evaluator.evaluate(expression.replace(/^\s*call\s+(?=\w)/, ''), scopeOf(frame), options);
   }

@@ -1,5 +1,6 @@
 import { platform } from './platforms/current.js';
 import type { ProcessInfo, Program } from './platforms/platform.js';
+import { isExiting } from './platforms/procfs.js';
 
 /** Tells a process from a later one with the same pid. Undefined when it is dead or a zombie. */
 export function startTimeOf(pid: number): string | undefined {
@@ -9,6 +10,11 @@ export function startTimeOf(pid: number): string | undefined {
 /** A zombie counts as dead. */
 export function isAlive(pid: number): boolean {
   return platform.isAlive(pid);
+}
+
+/** Dead, or past saving. Only Linux tells the latter. */
+export function isDying(pid: number): boolean {
+  return isExiting(pid) || !isAlive(pid);
 }
 
 export function programOf(pid: number): Program | undefined {

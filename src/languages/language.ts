@@ -125,6 +125,8 @@ export interface Host {
   programStarted(pid: number): void;
   /** The end of a program that `spawnProgram` did not start. Give only what was observed. */
   programExited(exit: Exit): void;
+  /** The same, when the OS tells it and the debugger has not: the debugger's own death may be the cause. */
+  programFoundDead(exit: Exit): void;
   /** Should the program exit with an error, this is why: it does not compile, say. The state is then `failed`. */
   explainFailure(error: BreakwaterError): void;
   /** Ends the debug session as `failed`. */

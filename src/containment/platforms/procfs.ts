@@ -85,6 +85,19 @@ export function lookup(pid: number): ProcessInfo | undefined {
   return !zombie || (threads > 1 && hasLivingThread(pid)) ? info : undefined;
 }
 
+/** In /proc/PID/stat, counted from the state. */
+const FLAGS_FIELD = 6;
+const PENDING_FIELD = 28;
+/** The kernel's PF_EXITING and PF_SIGNALED. */
+const EXIT_FLAGS = 0x404;
+const SIGKILL_BIT = 0x100;
+
+/** Whether the first thread has begun to exit, or has a SIGKILL pending, as every thread of a crashing process has. */
+export function isExiting(pid: number): boolean {
+  const fields = statFields(readPage(`/proc/${pid}/stat`) ?? '');
+  return Boolean(Number(fields[FLAGS_FIELD]) & EXIT_FLAGS || Number(fields[PENDING_FIELD]) & SIGKILL_BIT);
+}
+
 /** The soft value of the file-locks limit, from the text of `/proc/PID/limits`. */
 export function fileLocksIn(limits: string): number | undefined {
   const soft = /^Max file locks +(\d+) /m.exec(limits)?.[1];

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { isAlive } from '../../containment/identity.js';
+import { isAlive, isDying } from '../../containment/identity.js';
 import { BreakwaterError, debuggerError, died, isKind, messageOf, toWire } from '../../protocol/errors.js';
 import { describeExit } from '../../protocol/exit.js';
 import type { Ending } from '../../protocol/messages.js';
@@ -20,6 +20,7 @@ export class Fate {
   readonly #said = { debugger: new Tail(), program: new Tail(1000) };
   /** `own`: we spawned it, so its exit will be seen. */
   #program: { own: boolean; pid?: number } = { own: false };
+  readonly #debuggers = new Map<number, Promise<Exit>>();
   #debuggerDeath: BreakwaterError | undefined;
 
   constructor(
@@ -54,12 +55,14 @@ export class Fate {
     this.#program.own = true;
     void exited.then(async (exit) => {
       await within(this.links.allClosed(), LAST_EVENTS_MS);
-      this.#conclude(exit);
+      await this.#concludeUnlessOrphaned(exit);
     });
   }
 
-  watchDebugger(exited: Promise<Exit>): void {
+  watchDebugger(pid: number, exited: Promise<Exit>): void {
+    this.#debuggers.set(pid, exited);
     void exited.then(async (exit) => {
+      this.#debuggers.delete(pid);
       const death = died(
         `The debugger died: it ${describeExit(exit)}. Use control {action: "restart"} to start again.`,
       );
@@ -75,13 +78,17 @@ export class Fate {
     if (!this.#program.own) this.#conclude(exit);
   }
 
+  programFoundDead(exit: Exit): void {
+    if (!this.#program.own) void this.#concludeUnlessOrphaned(exit);
+  }
+
   /** With no process of ours to watch, the last connection's end is the only sign. */
   async lastLinkClosed(): Promise<void> {
     if (this.#program.own) return;
     await delay(BETTER_CAUSE_MS, this.signal);
     if (this.links.size > 0) return;
     const { pid } = this.#program;
-    if (pid !== undefined && !isAlive(pid)) this.#conclude({});
+    if (pid !== undefined && !isAlive(pid)) await this.#concludeUnlessOrphaned({});
     else
       this.#failNow(
         died('The connection to the debugger was lost. Use control {action: "restart"} to start again.'),
@@ -94,6 +101,13 @@ export class Fate {
     // What the debugger wrote to stderr first is in its pipe by now, and one turn of polling reads it.
     else if (isKind(error, 'debugger')) await nextTurn().then(() => nextTurn());
     this.#failNow(error);
+  }
+
+  /** A debugger's death may take its program along, and be told later: its other threads have yet to end. */
+  async #concludeUnlessOrphaned(exit: Exit): Promise<void> {
+    const dying = [...this.#debuggers].filter(([pid]) => exit.code !== 0 && isDying(pid));
+    await within(Promise.all(dying.map(([, exited]) => exited)), BETTER_CAUSE_MS);
+    this.#conclude(exit);
   }
 
   #conclude(exit: Exit): void {

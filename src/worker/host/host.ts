@@ -72,7 +72,7 @@ export class WorkerHost implements Host {
     const hear = (chunk: Buffer): void => this.fate.heard(chunk, 'debugger');
     process.stderr?.on('data', hear);
     if (!mode.startsWith('dap')) process.stdout?.on('data', hear);
-    this.fate.watchDebugger(exited);
+    this.fate.watchDebugger(process.pid as number, exited);
     return process;
   }
 
@@ -117,6 +117,10 @@ export class WorkerHost implements Host {
 
   programExited(exit: Exit): void {
     this.fate.programExited(exit);
+  }
+
+  programFoundDead(exit: Exit): void {
+    this.fate.programFoundDead(exit);
   }
 
   explainFailure(error: BreakwaterError): void {

@@ -113,7 +113,7 @@ export class Target {
     const exit = exitOfZombie(pid);
     // If there is no zombie, Delve has collected it, and its report is on the way.
     if (!exit) await delay(REPORT_MS, signal);
-    if (!signal.aborted) this.host.programExited(exit ?? {});
+    if (!signal.aborted) this.host.programFoundDead(exit ?? {});
   }
 
   async #join(state: State): Promise<State> {

@@ -26,22 +26,24 @@ const URL_PASSWORD = /(:\/\/[^\s:/'"]*:)[^\s/'"]+(?=@)/g;
 const URL_USER = /(:\/\/)([^\s:/@'"]+)(?=@)/g;
 const WEBHOOK = /(hooks\.slack\.com\/services\/|discord\.com\/api\/webhooks\/)[\w/-]+/g;
 const BEARER = /(\b[Bb]earer )([\w+/=.~-]+)/g;
-/** Most texts hold none, and one search is cheaper than six. */
-const ANY = new RegExp(
-  [PRIVATE_KEY, TOKEN, URL_PASSWORD, URL_USER, WEBHOOK, BEARER].map(({ source }) => source).join('|'),
-);
 
-function maskIfCredential(whole: string, lead: string, value: string): string {
-  return looksLikeCredential(value) ? lead + MASK : whole;
-}
+type Replacer = (whole: string, lead: string, value: string) => string;
+
+const maskAfterLead: Replacer = (_, lead) => lead + MASK;
+const maskIfCredential: Replacer = (whole, lead, value) => (looksLikeCredential(value) ? lead + MASK : whole);
+
+/** In the order in which they are masked. */
+const SHAPES: [RegExp, Replacer][] = [
+  [PRIVATE_KEY, maskAfterLead],
+  [TOKEN, () => MASK],
+  [URL_PASSWORD, maskAfterLead],
+  [URL_USER, maskIfCredential],
+  [WEBHOOK, maskAfterLead],
+  [BEARER, maskIfCredential],
+];
+/** Most texts hold none, and one search is cheaper than one for each. */
+const ANY = new RegExp(SHAPES.map(([shape]) => shape.source).join('|'));
 
 export function maskShapes(text: string): string {
-  if (!ANY.test(text)) return text;
-  return text
-    .replace(PRIVATE_KEY, `$1${MASK}`)
-    .replace(TOKEN, MASK)
-    .replace(URL_PASSWORD, `$1${MASK}`)
-    .replace(URL_USER, maskIfCredential)
-    .replace(WEBHOOK, `$1${MASK}`)
-    .replace(BEARER, maskIfCredential);
+  return ANY.test(text) ? SHAPES.reduce((masked, [shape, mask]) => masked.replace(shape, mask), text) : text;
 }

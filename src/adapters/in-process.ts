@@ -1,16 +1,30 @@
-import { PassThrough } from 'node:stream';
-import type { DebugSession } from '@vscode/debugadapter';
-import type { DapStreams } from '../dap/connection.js';
+import { DebugSession } from '@vscode/debugadapter';
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import type { DapChannel } from '../dap/channel.js';
 
 /**
- * Runs one of our adapters in this process, and returns the client's ends of its DAP streams.
- * The adapter ends the connection with `stop()`, and gets `shutdown()` when the client does.
+ * One of our adapters, which runs in its client's process. Messages pass as objects, so neither side may change
+ * one. The adapter ends the connection with `stop()`, and gets `shutdown()` when the client does.
  */
-export function serveInProcess(session: DebugSession): DapStreams {
-  const requests = new PassThrough();
-  const replies = new PassThrough();
-  // Otherwise the library's shutdown exits the process.
-  session.setRunAsServer(true);
-  session.start(requests, replies);
-  return { input: replies, output: requests };
+export abstract class InProcessSession extends DebugSession {
+  #ended: (() => void) | undefined;
+
+  readonly channel: DapChannel = {
+    open: (receive, ended) => {
+      this.#ended = ended;
+      this.onDidSendMessage((message) => this.#ended && receive({ kind: 'message', message }));
+    },
+    send: (message) => this.handleMessage(message as Dap.ProtocolMessage),
+    close: () => {
+      this.#ended = undefined;
+      this.shutdown();
+    },
+  };
+
+  override stop(): void {
+    this.#ended?.();
+  }
+
+  /** The library's own would exit the process. */
+  abstract override shutdown(): void;
 }

@@ -1,19 +1,12 @@
-import type { Readable, Writable } from 'node:stream';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { debuggerError, died, messageOf, timedOut } from '../protocol/errors.js';
-import { deferred, ignore, type Deferred } from '../support/async.js';
+import { deferred, type Deferred } from '../support/async.js';
 import { byDeadline } from '../support/deadline.js';
-import { encodeFrame, FrameParser } from './framing.js';
+import { overStreams, type DapChannel, type DapStreams } from './channel.js';
 
 const REQUEST_TIMEOUT_MS = 30_000;
 /** After a malformed frame, how long a request may still wait for an answer that was not in it. */
 const AFTER_MALFORMED_MS = 2000;
-
-/** `input` carries what the other side sends. A socket is both. */
-export interface DapStreams {
-  input: Readable;
-  output: Writable;
-}
 
 export interface DapHandlers {
   event(name: string, body: unknown): void;
@@ -24,27 +17,26 @@ export interface DapHandlers {
   closed(): void;
 }
 
-/** Requests, responses and events over a pair of streams. Every request has a deadline. */
+/** Requests, responses and events over a channel or a pair of streams. Every request has a deadline. */
 export class DapConnection {
   readonly #pending = new Map<number, Deferred<unknown>>();
+  readonly #channel: DapChannel;
   #seq = 0;
   #open = true;
 
   constructor(
-    private readonly streams: DapStreams,
+    carrier: DapStreams | DapChannel,
     private readonly handlers: DapHandlers,
   ) {
-    const parser = new FrameParser();
-    streams.input.on('data', (chunk: Buffer) => {
-      for (const parsed of parser.push(chunk)) {
+    this.#channel = 'input' in carrier ? overStreams(carrier) : carrier;
+    this.#channel.open(
+      (parsed) => {
         if (parsed.kind === 'message') this.#dispatch(parsed.message);
         else if (parsed.kind === 'text') handlers.text(parsed.text);
         else this.#onMalformed(parsed.cause);
-      }
-    });
-    for (const event of ['end', 'close', 'error']) streams.input.on(event, () => this.close());
-    // What the other side wrote before it left is still to be read, so only the input ends the connection.
-    streams.output.on('error', ignore);
+      },
+      () => this.close(),
+    );
   }
 
   get open(): boolean {
@@ -79,8 +71,7 @@ export class DapConnection {
   close(): void {
     if (!this.#open) return;
     this.#open = false;
-    this.streams.output.destroy();
-    this.streams.input.destroy();
+    this.#channel.close();
     for (const response of this.#pending.values()) response.reject(connectionClosed());
     this.handlers.closed();
   }
@@ -97,7 +88,7 @@ export class DapConnection {
 
   #send(message: object): number {
     const seq = ++this.#seq;
-    if (this.#open) this.streams.output.write(encodeFrame({ seq, ...message }));
+    if (this.#open) this.#channel.send({ seq, ...message });
     return seq;
   }
 

@@ -1,12 +1,13 @@
 import type { Socket } from 'node:net';
 import path from 'node:path';
-import { DebugSession, Event, InitializedEvent, Response } from '@vscode/debugadapter';
+import { Event, InitializedEvent, Response } from '@vscode/debugadapter';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { signalIfSame, startTimeOf } from '../../containment/identity.js';
 import type { ExceptionMode } from '../../protocol/breakpoints.js';
 import { messageOf, unsupported } from '../../protocol/errors.js';
 import { ignore } from '../../support/async.js';
 import { within } from '../../support/deadline.js';
+import { InProcessSession } from '../in-process.js';
 import { Breakpoints } from './breakpoints.js';
 import { DbgpConnection } from './connection.js';
 import { Exceptions } from './exceptions.js';
@@ -35,7 +36,7 @@ const CHANGE_MS = 2000;
 const ALARM_SLACK_MS = 250;
 
 /** DAP for one Xdebug connection: one script, or one request of a web server. A frame's id is its level. */
-export class DbgpSession extends DebugSession {
+export class DbgpSession extends InProcessSession {
   readonly #dbgp: DbgpConnection;
   readonly #variables: Variables;
   readonly #breakpoints: Breakpoints;

@@ -1,8 +1,9 @@
 import path from 'node:path';
-import { DebugSession, Event, InitializedEvent, Response } from '@vscode/debugadapter';
+import { Event, InitializedEvent, Response } from '@vscode/debugadapter';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { ExceptionMode, Probe } from '../../protocol/breakpoints.js';
 import { messageOf, unsupported } from '../../protocol/errors.js';
+import { InProcessSession } from '../in-process.js';
 import type { Page } from './agent/contract.js';
 import type { WantedSite } from './breakpoints.js';
 import type { Cdp } from './cdp.js';
@@ -45,7 +46,7 @@ const SAMPLED_FRAMES = 100;
  * A DAP adapter for one thread of Node. Beyond the standard, a breakpoint carries `probes`, which run in the
  * program, and the requests from `frameVariables` on answer with finished values.
  */
-export class NodeSession extends DebugSession {
+export class NodeSession extends InProcessSession {
   readonly #thread: Thread;
   #name = '';
   #configured = false;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import path from 'node:path';
-import type { DapStreams } from '../../dap/connection.js';
+import type { DapStreams } from '../../dap/channel.js';
 import { debuggerError, missingTool } from '../../protocol/errors.js';
 import type { Host } from '../language.js';
 import { dialWhenListening } from '../shared/dial.js';

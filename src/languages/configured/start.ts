@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { DapStreams } from '../../dap/connection.js';
+import type { DapStreams } from '../../dap/channel.js';
 import { badInput, debuggerError, messageOf, unsupported } from '../../protocol/errors.js';
 import type { AttachPlan, Host, LaunchPlan } from '../language.js';
 import { dial } from '../shared/dial.js';

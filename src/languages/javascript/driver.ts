@@ -1,6 +1,5 @@
 import type { Socket } from 'node:net';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { serveInProcess } from '../../adapters/in-process.js';
 import {
   NodeSession,
   THREAD_ID,
@@ -29,7 +28,7 @@ interface StopDetails {
 export function joinProcess(host: Host, target: NodeTarget, options: NodeAttachArguments): Promise<void> {
   const join = (thread: NodeTarget): Promise<void> =>
     host.connect((events) => {
-      const streams = serveInProcess(new NodeSession(thread));
+      const streams = new NodeSession(thread).channel;
       return new NodeDriver({
         streams,
         host,

@@ -1,6 +1,7 @@
 // The way to the script inside the debugger: requests go over DAP, and its events come back on a socket.
 import { isAlive } from '../../containment/identity.js';
-import { DapConnection, type DapStreams } from '../../dap/connection.js';
+import type { DapStreams } from '../../dap/channel.js';
+import { DapConnection } from '../../dap/connection.js';
 import type { Binding, ProbeEvent } from '../../protocol/breakpoints.js';
 import { debuggerError, fromWire } from '../../protocol/errors.js';
 import type { ExceptionInfo, Exit, Stop } from '../../protocol/results.js';

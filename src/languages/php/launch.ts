@@ -1,7 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { DbgpSession } from '../../adapters/dbgp/session.js';
-import { serveInProcess } from '../../adapters/in-process.js';
 import { buildFailed, debuggerError, missingTool } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
 import { ignore } from '../../support/async.js';
@@ -23,7 +22,7 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const declarations = new Declarations([host.root, plan.cwd]);
   let stopOnEntry = plan.stopOnEntry;
   const socket = await host.listen((stream) => {
-    const streams = serveInProcess(new DbgpSession(stream, { helper, isLibrary, stopOnEntry }));
+    const streams = new DbgpSession(stream, { helper, isLibrary, stopOnEntry }).channel;
     stopOnEntry = false;
     host.connect((events) => new PhpDriver({ streams, host, events }, declarations)).catch(ignore);
   });

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { connectionClosed, DapConnection, type DapStreams } from '../../dap/connection.js';
+import type { DapChannel, DapStreams } from '../../dap/channel.js';
+import { connectionClosed, DapConnection } from '../../dap/connection.js';
 import type { Binding, ExceptionMode } from '../../protocol/breakpoints.js';
 import { debuggerError, isKind, messageOf, timedOut, unsupported } from '../../protocol/errors.js';
 import type { Motion } from '../../protocol/messages.js';
@@ -27,7 +28,7 @@ import { COMMANDS, stopReason, toExceptionInfo } from './dap-terms.js';
 import { DapValues } from './dap-values.js';
 
 export interface DapSetup {
-  streams: DapStreams;
+  streams: DapStreams | DapChannel;
   host: Host;
   events: DriverEvents;
   adapterId: string;

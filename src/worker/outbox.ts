@@ -19,6 +19,7 @@ export class Outbox {
   readonly #accepted: number[] = [];
   #observe: (() => Observation[]) | undefined;
   #flushDue = false;
+  #timer: NodeJS.Timeout | undefined;
   #nextFlushMs = FLUSH_MS;
 
   constructor(private readonly transmit: (message: WorkerMessage) => Promise<void>) {}
@@ -59,17 +60,20 @@ export class Outbox {
   }
 
   send(message: WorkerMessage): Promise<void> {
+    // Nothing is left for the timer, which would only part the next step's acceptance from its stop.
+    if (this.#nextFlushMs === FLUSH_MS) this.#timer?.refresh();
     return this.transmit({ ...message, ...this.#take() });
   }
 
   #schedule(): void {
     if (this.#flushDue) return;
     this.#flushDue = true;
-    setTimeout(() => void this.#flush(), this.#nextFlushMs);
+    this.#timer = setTimeout(() => void this.#flush(), this.#nextFlushMs);
   }
 
   /** A flush stays due until the write is done, so a server that does not read gets no second one. */
   async #flush(): Promise<void> {
+    this.#timer = undefined;
     this.#nextFlushMs = this.#output.flooded ? FLOOD_FLUSH_MS : FLUSH_MS;
     const riders = this.#take();
     if (riders) await this.transmit({ kind: 'feed', ...riders });

@@ -109,10 +109,15 @@ export function toStream(descriptor: Descriptor, direction: 'readable' | 'writab
   return stream.on('error', ignore);
 }
 
+let drainBuffer: Buffer | undefined;
+
 /** What is in a non-blocking pipe right now. Bounded, as its writer may never pause. */
 export function readAvailable(descriptor: number): Buffer[] {
   const chunks: Buffer[] = [];
-  const buffer = Buffer.allocUnsafe(DRAIN_CHUNK);
+  const buffer = (drainBuffer ??= Buffer.allocUnsafe(DRAIN_CHUNK));
+  // Every stop ends in the error below, and its stack would cost more than the read.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
   try {
     for (let size; chunks.length < DRAIN_TURNS && (size = readSync(descriptor, buffer)) > 0;) {
       chunks.push(Buffer.from(buffer.subarray(0, size)));
@@ -120,5 +125,6 @@ export function readAvailable(descriptor: number): Buffer[] {
   } catch {
     // EAGAIN: the pipe is empty.
   }
+  Error.stackTraceLimit = stackTraceLimit;
   return chunks;
 }

@@ -32,3 +32,17 @@ test('an acceptance goes by itself when no stop follows', async () => {
   await vi.runAllTimersAsync();
   expect(sent).toEqual([{ kind: 'feed', accepted: [7] }]);
 });
+
+test('the timer of one step does not part the next step’s acceptance from its stop', async () => {
+  const { sent, outbox } = open();
+  for (const id of [1, 2]) {
+    outbox.accept(id);
+    await vi.advanceTimersByTimeAsync(15);
+    outbox.event({ event: 'running' });
+  }
+  await vi.runAllTimersAsync();
+  expect(sent.map(({ kind, accepted }) => [kind, accepted])).toEqual([
+    ['event', [1]],
+    ['event', [2]],
+  ]);
+});

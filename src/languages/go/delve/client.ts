@@ -28,8 +28,14 @@ interface Response {
   error: string | null;
 }
 
-function hasUnreadable(result: object): boolean {
-  return /"unreadable":"[^"]/.test(JSON.stringify(result));
+function hasUnreadable(part: unknown): boolean {
+  if (typeof part !== 'object' || part === null) return false;
+  return Boolean((part as { unreadable?: string }).unreadable) || Object.values(part).some(hasUnreadable);
+}
+
+/** A request's fields, but for its id. */
+function toCall(method: string, params: object): string {
+  return `"method":"RPCServer.${method}","params":[${JSON.stringify(params)}]`;
 }
 
 /**
@@ -39,6 +45,8 @@ function hasUnreadable(result: object): boolean {
 export class DelveClient {
   readonly closed: Promise<void>;
   readonly #pending = new Map<number, Deferred<unknown>>();
+  /** By their request's text. */
+  readonly #ahead = new Map<string, Promise<unknown>>();
   #lastId = 0;
   #primed = false;
   #failure: Error | undefined;
@@ -73,6 +81,12 @@ export class DelveClient {
     if (first && !hasUnreadable(first)) return first;
     this.#prime();
     return ask();
+  }
+
+  /** Sends a read now, for a `request` that is about to follow. Any other request discards its answer. */
+  readAhead<M extends keyof Methods>(method: M, params: Methods[M][0]): void {
+    const call = toCall(method, params);
+    this.#ahead.set(call, this.#write(call));
   }
 
   /** Moves the program. The answer comes with its next stop, so the deadline is the caller's to set. */
@@ -112,12 +126,21 @@ export class DelveClient {
   }
 
   #send<M extends keyof Methods>(method: M, params: Methods[M][0]): Promise<Methods[M][1]> {
-    if (this.#failure) return Promise.reject(this.#failure);
-    const id = ++this.#lastId;
+    const call = toCall(method, params);
+    const early = this.#ahead.get(call);
+    if (!this.#ahead.delete(call)) this.#ahead.clear();
+    return (early ?? this.#write(call)) as Promise<Methods[M][1]>;
+  }
+
+  #write(call: string): Promise<unknown> {
     const response = deferred<unknown>();
-    this.#pending.set(id, response);
-    this.socket.write(`${JSON.stringify({ method: `RPCServer.${method}`, params: [params], id })}\n`);
-    return response.promise as Promise<Methods[M][1]>;
+    if (this.#failure) {
+      response.reject(this.#failure);
+    } else {
+      this.#pending.set(++this.#lastId, response);
+      this.socket.write(`{${call},"id":${this.#lastId}}\n`);
+    }
+    return response.promise;
   }
 
   #receive(line: string): void {

@@ -220,6 +220,7 @@ export class DelveDriver extends Inspector implements Driver {
     };
     this.#waiting = others;
     this.#last = { stop, state };
+    this.expectInspection(stop);
     if (!this.#saidOptimised && (await this.goroutines.userFrame(stop.thread))?.function?.optimized) {
       this.#saidOptimised = true;
       this.host.note(OPTIMISED);

@@ -1,6 +1,7 @@
 import { debuggerError, isKind } from '../../../protocol/errors.js';
 import type { Evaluation, Variable } from '../../../protocol/results.js';
-import type { DriverFrame, DriverStack, DriverThread, EvaluateOptions } from '../../driver.js';
+import { ignore } from '../../../support/async.js';
+import type { DriverFrame, DriverStack, DriverStop, DriverThread, EvaluateOptions } from '../../driver.js';
 import type { Host } from '../../language.js';
 import { explainFailedCall } from '../refusals.js';
 import { Evaluator, truthOf } from '../values/evaluator.js';
@@ -24,6 +25,7 @@ export abstract class Inspector {
   protected readonly sources: Sources;
   protected readonly goroutines: Goroutines;
   protected readonly evaluator: Evaluator;
+  #localsRead = false;
 
   constructor(
     protected readonly client: DelveClient,
@@ -42,6 +44,15 @@ export abstract class Inspector {
 
   protected abstract call(expression: string, goroutine: number, timeoutMs: number): Promise<Value[]>;
 
+  /** A step's locals are asked for with its stack, unless the last stop's went unread, as in a run of steps. */
+  protected expectInspection({ reason, thread }: DriverStop): void {
+    if (reason === 'step' && this.#localsRead) {
+      this.goroutines.top(thread).catch(ignore);
+      this.evaluator.readLocalsAhead({ GoroutineID: thread, Frame: 0 });
+    }
+    this.#localsRead = false;
+  }
+
   threads(): Promise<DriverThread[]> {
     return this.goroutines.list();
   }
@@ -52,6 +63,7 @@ export abstract class Inspector {
 
   async variables(frame: DriverFrame, scope: 'locals' | 'globals'): Promise<Variable[]> {
     if (scope === 'locals') {
+      this.#localsRead = true;
       // On a function's first line its named results are not yet zeroed, and hold garbage.
       const isSet = ({ flags, DeclLine }: Value): boolean =>
         !(flags & Flag.result) || DeclLine < (frame.line ?? 0);

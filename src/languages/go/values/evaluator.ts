@@ -60,6 +60,12 @@ export class Evaluator {
     return [...new Map(byName).values()];
   }
 
+  /** Only the first requests of `locals`: a later one could meet a running program, and block its halt. */
+  readLocalsAhead(scope: Scope): void {
+    this.client.readAhead('ListFunctionArgs', { Scope: scope, Cfg: ONE_LINE });
+    this.client.readAhead('ListLocalVars', { Scope: scope, Cfg: ONE_LINE });
+  }
+
   async locals(scope: Scope): Promise<Value[]> {
     return Promise.all((await this.#locals(scope)).map((value) => this.#deepen(value, value.name, scope)));
   }

@@ -1,13 +1,11 @@
 import { readFileSync } from 'node:fs';
-import type { Runtime } from 'node:inspector';
+import type { Debugger, Runtime } from 'node:inspector';
 import { debuggerError } from '../../protocol/errors.js';
 import { ignore } from '../../support/async.js';
 import { distPath } from '../../support/paths.js';
+import { callOnFrame, callWith, QUIETLY } from './agent-calls.js';
 import { AGENT_URL, type Notice } from './agent/contract.js';
 import type { Cdp } from './cdp.js';
-
-/** The agent's own work must not trip the program's exception or line breakpoints. */
-const QUIETLY = { silent: true, returnByValue: true };
 
 let bundle: string | undefined;
 
@@ -63,19 +61,26 @@ export class AgentLink {
     beside: Runtime.RemoteObject | undefined,
     member: string,
   ): Promise<T> {
-    return this.#value('Runtime.callFunctionOn', {
-      objectId: values.find((value) => value.objectId)?.objectId ?? beside?.objectId,
-      functionDeclaration: `(...values) => ${this.name}.${member}`,
-      arguments: values.map(({ objectId, value, unserializableValue }) =>
-        objectId ? { objectId } : { value: value as unknown, unserializableValue },
-      ),
-    });
+    return valueOf(this.cdp.request('Runtime.callFunctionOn', callWith(this.name, member, values, beside)));
   }
 
-  async #value<T>(method: string, params: object): Promise<T> {
-    const answer = await this.cdp.request<Runtime.EvaluateReturnType>(method, { ...QUIETLY, ...params });
-    const problem = answer.exceptionDetails;
-    if (problem) throw debuggerError(problem.exception?.description?.split('\n')[0] ?? problem.text);
-    return answer.result.value as T;
+  /** The same, once the agent has selected a paused frame. */
+  askOf<T>(frame: Debugger.CallFrame, index: number, member: string): Promise<T> {
+    return valueOf(this.cdp.request('Runtime.callFunctionOn', callOnFrame(this.name, member, frame, index)));
   }
+
+  /** The answer to what the relay has asked in our name. */
+  answerTo<T>(id: number): Promise<T> {
+    return valueOf(this.cdp.answerTo(id));
+  }
+
+  #value<T>(method: string, params: object): Promise<T> {
+    return valueOf(this.cdp.request(method, { ...QUIETLY, ...params }));
+  }
+}
+
+async function valueOf<T>(answer: Promise<Runtime.EvaluateReturnType>): Promise<T> {
+  const { result, exceptionDetails: problem } = await answer;
+  if (problem) throw debuggerError(problem.exception?.description?.split('\n')[0] ?? problem.text);
+  return result.value as T;
 }

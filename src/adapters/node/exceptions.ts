@@ -1,10 +1,11 @@
 import type { Runtime } from 'node:inspector';
 import type { ExceptionMode } from '../../protocol/breakpoints.js';
 import { ignore } from '../../support/async.js';
+import { scopesOf } from './agent-calls.js';
 import type { AgentLink } from './agent-link.js';
 import type { Cdp } from './cdp.js';
 import type { Scripts } from './script.js';
-import { rawStack, scopesOf, type Paused } from './stacks.js';
+import { rawStack, type Paused } from './stacks.js';
 
 const KEPT_FRAMES = 64;
 /** Each throw costs a pause. A program may throw this many at once, and then this many a second. */

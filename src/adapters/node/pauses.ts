@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { wrongState } from '../../protocol/errors.js';
+import type { Variable } from '../../protocol/results.js';
 import { deferred, ignore, type Deferred } from '../../support/async.js';
 import type { Cause, Failure } from './agent/contract.js';
 import type { Breakpoints } from './breakpoints.js';
@@ -17,7 +18,7 @@ export interface Halt {
   description?: string;
 }
 
-interface Tools extends Omit<StepTools, 'skipInternals'> {
+interface Tools extends Omit<StepTools, 'skipInternals' | 'localsWanted'> {
   breakpoints: Breakpoints;
   exceptions: Exceptions;
   stacks: Stacks;
@@ -39,6 +40,7 @@ export class Pauses {
   #sample: Deferred<ShownFrame[]> | undefined;
   readonly #interrupter: Interrupter;
   #skipsInternals = false;
+  #localsAhead: Promise<Variable[]> | undefined;
   readonly #causes: Cause[] = [];
 
   constructor(private readonly tools: Tools) {
@@ -73,8 +75,10 @@ export class Pauses {
 
   async resume(kind?: StepKind): Promise<void> {
     if (this.#state.is !== 'stopped') return;
-    const { live } = this.#state;
-    const tools = { ...this.tools, skipInternals: () => this.#skipInternals(true) };
+    const { live, view } = this.#state;
+    // In a run of steps, nobody reads them.
+    const localsWanted = view.localsRead;
+    const tools = { ...this.tools, localsWanted, skipInternals: () => this.#skipInternals(true) };
     const step = kind && live && new Step(kind, live.callFrames, tools);
     this.#state = { is: 'running', step };
     this.#skipInternals(false);
@@ -89,6 +93,8 @@ export class Pauses {
 
   async take(paused: Paused): Promise<void> {
     const { agent, breakpoints, exceptions, spots } = this.tools;
+    this.#localsAhead = paused.localsId === undefined ? undefined : agent.answerTo(paused.localsId);
+    this.#localsAhead?.catch(ignore);
     await breakpoints.settled();
     await spots.runWithheld(paused);
     const causes = this.#causes.splice(0);
@@ -178,7 +184,9 @@ export class Pauses {
   }
 
   #stop(halt: Halt, paused: Paused): Promise<void> {
-    return this.#enter(halt, this.#liveView(paused), paused);
+    const view = this.#liveView(paused);
+    view.localsAhead = this.#localsAhead;
+    return this.#enter(halt, view, paused);
   }
 
   #liveView(paused: Paused): StopView {

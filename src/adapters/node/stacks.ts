@@ -1,9 +1,10 @@
-import type { Debugger, Runtime } from 'node:inspector';
-import { isUserScript, type RawFrame, type RawStack, type ScopeLayout } from './agent/contract.js';
+import type { Debugger } from 'node:inspector';
+import type { LocalsAhead } from './agent-calls.js';
+import { isUserScript, type RawFrame, type RawStack } from './agent/contract.js';
 import type { Place, Script, Scripts } from './script.js';
 import { fileOf, type ToLocal } from './source-map.js';
 
-export type Paused = Debugger.PausedEventDataType;
+export type Paused = Debugger.PausedEventDataType & LocalsAhead;
 
 /** A frame as the caller sees it. */
 export interface ShownFrame extends Partial<Place> {
@@ -29,21 +30,6 @@ export function rawStack({ callFrames, asyncStackTrace }: Paused): RawStack {
     }
   }
   return { frames: callFrames.map(rawFrame), earlier: earlier.slice(0, MAX_EARLIER) };
-}
-
-/** A frame's `this` and scopes, flat, as `FrameValues.take` wants them. */
-export function scopesOf(
-  frame: Debugger.CallFrame,
-  index: number,
-): { layout: ScopeLayout; objects: Runtime.RemoteObject[] } {
-  const chain = frame.scopeChain.filter(({ type }) => type !== 'with');
-  // At the top of a module or script, its own scope is the local one.
-  const own = chain.findIndex(({ type }) => !['block', 'catch'].includes(type));
-  const locals = Math.min(own + 1, chain.length - 1);
-  return {
-    layout: { frame: index, locals, outer: chain.length - 1 - locals },
-    objects: [frame.this, ...chain.map(({ object }) => object)],
-  };
 }
 
 /** Turns V8's frames into the caller's: source-mapped, with the calls that scheduled them beneath. */

@@ -1,5 +1,6 @@
 import type { Debugger } from 'node:inspector';
 import { ignore } from '../../support/async.js';
+import type { StepParameters } from './agent-calls.js';
 import type { AgentLink } from './agent-link.js';
 import type { Cdp } from './cdp.js';
 import { pauseCondition } from './conditions.js';
@@ -23,6 +24,8 @@ export interface StepTools {
   spots: Spots;
   /** Makes V8 itself step through Node's code, to whatever of the program's it calls. */
   skipInternals(): void;
+  /** Whether the locals at the step's end are likely to be asked for. */
+  localsWanted: boolean;
 }
 
 /** Istanbul calls this before every statement, and its source maps do not always leave it out. */
@@ -147,7 +150,9 @@ export class Step {
   }
 
   #send(command: StepKind | 'resume'): false {
-    this.tools.cdp.post(`Debugger.${command}`);
+    const { cdp, agent, localsWanted } = this.tools;
+    const parameters: StepParameters = localsWanted ? { localsFrom: agent.name } : {};
+    cdp.post(`Debugger.${command}`, parameters);
     return false;
   }
 }

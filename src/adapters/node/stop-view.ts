@@ -6,7 +6,7 @@ import type { AgentLink } from './agent-link.js';
 import type { Page } from './agent/contract.js';
 import { syntaxErrorIn } from './conditions.js';
 import type { Scripts } from './script.js';
-import { scopesOf, type ShownFrame } from './stacks.js';
+import type { ShownFrame } from './stacks.js';
 import type { FunctionOutline } from './syntax.js';
 
 /** Evaluates text with the frame's variables in scope, and assigns to them too. */
@@ -16,6 +16,9 @@ const IN_FRAME = '(__source) => eval(__source)';
 export class StopView {
   exception: ExceptionInfo | undefined;
   returned: string | undefined;
+  /** The top frame's, if the relay asked for them as the thread paused. */
+  localsAhead: Promise<Variable[]> | undefined;
+  localsRead = false;
   /** An expression has run, so V8's copies of the scopes may be out of date. */
   #touched = false;
 
@@ -27,9 +30,11 @@ export class StopView {
 
   async variables(index: number, which: 'locals' | 'globals'): Promise<Variable[]> {
     const live = this.#touched ? this.#select(index) : undefined;
+    const ahead = index === 0 && which === 'locals' && !this.localsRead ? this.localsAhead : undefined;
+    this.localsRead ||= which === 'locals';
     const all = await (live
       ? this.agent.askInFrame<Variable[]>(live.callFrameId, `variables('${which}', ${IN_FRAME})`)
-      : this.#askOf<Variable[]>(index, `variables('${which}')`));
+      : (ahead ?? this.#askOf<Variable[]>(index, `variables('${which}')`)));
     // Runners and emitters give every callback a `this`, which few use.
     const unused =
       all.some(({ name }) => name === 'this') && (await this.#functionOf(index))?.usesThis === false;
@@ -92,7 +97,6 @@ export class StopView {
   #askOf<T>(index: number, member: string): Promise<T> {
     const values = this.frames[index]?.values ?? -1;
     if (typeof values === 'number') return this.agent.ask(`select(${values}).${member}`);
-    const { layout, objects } = scopesOf(values, index);
-    return this.agent.askWith(objects, undefined, `select(${JSON.stringify(layout)}, values).${member}`);
+    return this.agent.askOf(values, index, member);
   }
 }

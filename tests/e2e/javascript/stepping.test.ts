@@ -25,6 +25,27 @@ describe.each(NODES)('on Node $node', ({ env }) => {
     for (const line of [5, 6, 7, 8]) expect(where(await control('next'))).toBe(`step app.js:${line}`);
   });
 
+  test('each step shows its own locals, and a later look shows what was changed since', async () => {
+    const { launch, control, values, call } = await inProject({
+      'app.js': lines(
+        'function main(n, seen) {',
+        '  n += 1;',
+        '  seen.push(n); n *= -0;',
+        '  n = seen.length;',
+        '  n += 10;',
+        '  return n;',
+        '}',
+        'main(1, []);',
+      ),
+    });
+    await launch('node app.js', { env, breakpoints: ['app.js:2'] });
+    expect(localsOf(await control('next'))).toEqual({ n: '2', seen: '[]' });
+    expect(localsOf(await control('next'))).toEqual({ n: '-0', seen: '[2]' });
+    await values(['seen.push(7)']);
+    expect((await call('inspect', { what: 'locals' })).text).toContain('[2, 7]');
+    expect(localsOf(await control('next', { count: 2 }))).toEqual({ n: '12', seen: '[2, 7]' });
+  });
+
   test('step_in reaches a package and a callback, but never Node’s own code', async () => {
     const { launch, control } = await inProject({
       'app.js': lines(

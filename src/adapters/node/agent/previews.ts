@@ -18,6 +18,8 @@ export class Previews {
 
   line(value: unknown, room = LINE_CHARS, around: object[] = []): string {
     if (typeof value === 'string') return quote(value, Math.max(room, 20));
+    // The commonest case, for which `inspect` is slow. Zero may be negative.
+    if (typeof value === 'number' && value !== 0) return String(value);
     if (!isObject(value)) return clip(inspect(value), LINE_CHARS);
     if (around.includes(value)) return '[Circular]';
     return (

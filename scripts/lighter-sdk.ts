@@ -39,4 +39,27 @@ const uncompiledParsers: Plugin = {
   },
 };
 
-export const lighterSdk = [lightValidator, pureSchemas, lazySchemas, uncompiledParsers];
+/** What each of the SDK's tests for a kind of message needs in any case. */
+const NECESSARY = {
+  isJSONRPCRequest: 'value?.id !== undefined',
+  isJSONRPCNotification: 'value?.id === undefined',
+  isJSONRPCResultResponse: 'value?.result !== undefined',
+  isJSONRPCErrorResponse: 'value?.error !== undefined',
+};
+
+/** The SDK tells a message's kind by parsing it as each in turn, and a parse that fails is slow. */
+const quickGuards: Plugin = {
+  name: 'quick-guards',
+  transform: {
+    filter: { id: /@modelcontextprotocol.server.dist.src-[\w-]+\.mjs$/ },
+    handler: (code) =>
+      Object.entries(NECESSARY).reduce((text, [name, test]) => {
+        const head = `const ${name} = (value) => `;
+        if (!text.includes(head))
+          throw new Error(`The MCP SDK no longer has ${name}(). Adapt or drop quickGuards.`);
+        return text.replace(head, `${head}${test} && `);
+      }, code),
+  },
+};
+
+export const lighterSdk = [lightValidator, pureSchemas, lazySchemas, quickGuards, uncompiledParsers];

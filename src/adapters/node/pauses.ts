@@ -7,7 +7,7 @@ import type { Breakpoints } from './breakpoints.js';
 import { thrownValue, type Exceptions } from './exceptions.js';
 import { compileError, exceptionInfo, failureFrames } from './failure-view.js';
 import { Interrupter } from './interrupter.js';
-import { rawStack, type Paused, type ShownFrame, type Stacks } from './stacks.js';
+import { isThrow, rawStack, type Paused, type ShownFrame, type Stacks } from './stacks.js';
 import { Step, type PauseKind, type StepKind, type StepTools } from './stepper.js';
 import { StopView } from './stop-view.js';
 
@@ -79,7 +79,7 @@ export class Pauses {
     // In a run of steps, nobody reads them.
     const localsWanted = view.localsRead;
     const tools = { ...this.tools, localsWanted, skipInternals: () => this.#skipInternals(true) };
-    const step = kind && live && new Step(kind, live.callFrames, tools);
+    const step = kind && live && new Step(kind, live, tools);
     this.#state = { is: 'running', step };
     this.#skipInternals(false);
     if (this.tools.breakpoints.underRunner) this.tools.agent.tell('clock.resumed()');
@@ -100,7 +100,7 @@ export class Pauses {
     const causes = this.#causes.splice(0);
     const has = (kind: Cause['kind']): boolean => causes.some((cause) => cause.kind === kind);
     const [top] = paused.callFrames;
-    const thrown = paused.reason === 'exception' || paused.reason === 'promiseRejection';
+    const thrown = isThrow(paused);
     const asked = this.#interrupter.settle();
     this.#answerSample(() => this.#viewAtPause(paused, has('idle')));
     if (thrown) exceptions.capture(paused);
@@ -131,7 +131,7 @@ export class Pauses {
     const step = this.#step;
     if (this.#pauseWanted) this.#interrupter.ask();
     if (!step) this.tools.cdp.post('Debugger.resume');
-    else if (await step.advance(paused.callFrames, kind)) await this.#stop({ reason: 'step' }, paused);
+    else if (await step.advance(paused, kind)) await this.#stop({ reason: 'step' }, paused);
   }
 
   #answerSample(view: () => StopView): void {

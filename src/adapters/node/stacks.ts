@@ -18,6 +18,10 @@ export interface ShownFrame extends Partial<Place> {
 const MAX_EARLIER = 100;
 const SHOWN_EARLIER = 10;
 
+export function isThrow({ reason }: Paused): boolean {
+  return reason === 'exception' || reason === 'promiseRejection';
+}
+
 export function rawFrame({ functionName, location }: Debugger.CallFrame): RawFrame {
   return [functionName, location.scriptId, location.lineNumber, location.columnNumber ?? 0];
 }

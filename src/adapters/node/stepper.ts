@@ -4,9 +4,11 @@ import type { StepParameters } from './agent-calls.js';
 import type { AgentLink } from './agent-link.js';
 import type { Cdp } from './cdp.js';
 import { pauseCondition } from './conditions.js';
+import { Landings } from './landings.js';
 import type { Scripts } from './script.js';
 import type { FileLine } from './source-map.js';
 import { keyOf, type Spots } from './spots.js';
+import { isThrow, type Paused } from './stacks.js';
 
 export type StepKind = 'stepOver' | 'stepInto' | 'stepOut';
 
@@ -45,18 +47,24 @@ export class Step {
   /** What the function that the step left has returned. */
   returned: string | undefined;
   #depth: number;
+  readonly #origin: Frames;
+  readonly #landings: Landings;
   readonly #function: string | undefined;
   readonly #line: FileLine | undefined;
   readonly #visited = new Set<string>();
   /** Stepping out of deeper frames, back to where the step was. */
   #climbing = false;
   #left = false;
+  #atThrow: boolean;
 
   constructor(
     private readonly kind: StepKind,
-    private readonly origin: Frames,
+    from: Paused,
     private readonly tools: StepTools,
   ) {
+    const origin = (this.#origin = from.callFrames);
+    this.#landings = new Landings(tools.scripts, tools.spots);
+    this.#atThrow = isThrow(from);
     this.#depth = origin.length;
     this.#function = functionOf(origin[0]);
     this.#line = this.#lineOf(origin[0]);
@@ -64,30 +72,37 @@ export class Step {
 
   async start(): Promise<void> {
     if (this.kind === 'stepInto') this.tools.skipInternals();
-    await this.#noteReturn(this.origin);
-    if (this.origin[0]) this.#visited.add(keyOf(this.origin[0].location));
+    const origin = this.#origin;
+    await this.#noteReturn(origin);
+    await (this.#atThrow ? this.#landings.atThrow(origin) : this.#landings.atStart(origin));
+    if (origin[0]) this.#visited.add(keyOf(origin[0].location));
     await this.#proceed();
   }
 
   /** Takes a pause that is no stop in its own right. Says whether the step ends there; if not, it has moved on. */
-  async advance(frames: Frames, pause: PauseKind): Promise<boolean> {
-    const interrupted = pause !== 'own';
+  async advance(paused: Paused, pause: PauseKind): Promise<boolean> {
+    const frames = paused.callFrames;
+    this.#atThrow = isThrow(paused);
     const [top] = frames;
     if (!top) return true;
     const onStack = functionOf(frames[frames.length - this.#depth]) === this.#function;
+    this.#left ||= !onStack && this.#landings.cannotSuspend;
+    const atHome = functionOf(top) === this.#function;
+    // After an await, the function goes on at another depth, and a landing there is as good as V8's own stop.
+    const interrupted =
+      pause !== 'own' && !(pause === 'aside' && atHome && !onStack && this.#landings.waiting);
     if (interrupted && !onStack && !this.#left) {
       // The function is suspended at an await, and V8 still means to stop when it goes on.
       return this.#send('resume');
     }
+    if (this.#atThrow && onStack && !this.#left) await this.#landings.atThrow(frames.slice(-this.#depth));
+    else if (atHome) await this.#landings.landed();
     this.#climbing = (interrupted || this.#climbing) && frames.length > this.#depth - Number(this.#left);
     if (this.#climbing && this.kind !== 'stepInto') {
-      await this.end();
+      await this.tools.spots.remove(this);
       return this.#send('stepOut');
     }
-    const inOrigin =
-      !this.#left &&
-      functionOf(top) === this.#function &&
-      (frames.length === this.#depth || this.kind !== 'stepInto');
+    const inOrigin = !this.#left && atHome && (frames.length === this.#depth || this.kind !== 'stepInto');
     if (inOrigin) {
       this.#depth = frames.length;
       await this.#noteReturn(frames);
@@ -109,8 +124,8 @@ export class Step {
     return false;
   }
 
-  end(): Promise<void> {
-    return this.tools.spots.remove(this);
+  async end(): Promise<void> {
+    await Promise.all([this.tools.spots.remove(this), this.#landings.end()]);
   }
 
   /** Out of code that no file shows. With no caller to return to, the step goes to whatever runs next. */
@@ -124,8 +139,8 @@ export class Step {
 
   async #proceed(): Promise<void> {
     const { scripts, spots, agent } = this.tools;
-    const [frame] = this.origin;
-    await this.end();
+    const [frame] = this.#origin;
+    await spots.remove(this);
     if (this.kind === 'stepOut' && !this.#left && frame) {
       // V8 shows a return value only while paused at the return.
       const stops = await scripts.get(frame.location.scriptId)?.stopsFrom(frame.location).catch(ignore);
@@ -151,8 +166,10 @@ export class Step {
 
   #send(command: StepKind | 'resume'): false {
     const { cdp, agent, localsWanted } = this.tools;
+    // Told to step out at a throw, V8 also leaves the function that catches it.
+    const sent = command === 'stepOut' && this.#atThrow ? 'stepOver' : command;
     const parameters: StepParameters = localsWanted ? { localsFrom: agent.name } : {};
-    cdp.post(`Debugger.${command}`, parameters);
+    cdp.post(`Debugger.${sent}`, parameters);
     return false;
   }
 }

@@ -1,5 +1,12 @@
-// What the inspector does not tell about a script: its functions' names and parameters, and where it begins.
-import { parse, type AnyNode, type Function as FunctionNode, type Pattern, type Program } from 'acorn';
+// What the inspector does not tell about a script: its functions' names and parameters, its handlers, and where it begins.
+import {
+  parse,
+  type AnyNode,
+  type Function as FunctionNode,
+  type Pattern,
+  type Program,
+  type TryStatement,
+} from 'acorn';
 import { fullAncestor } from 'acorn-walk';
 
 export interface FunctionOutline {
@@ -17,8 +24,17 @@ export interface FunctionOutline {
   generator: boolean;
 }
 
+/** A `catch` or `finally` block, from `entry` to `end`, for what is thrown from `start` on. */
+export interface Handler {
+  start: number;
+  entry: number;
+  end: number;
+  rethrows: boolean;
+}
+
 export interface Outline {
   functions: FunctionOutline[];
+  handlers: Handler[];
   /** The offsets of the top-level statements that do something. */
   statements: number[];
 }
@@ -29,11 +45,13 @@ const INERT = /^(Function|Class|Import|ExportAll)Declaration$|^EmptyStatement$/;
 export function outlineOf(source: string): Outline {
   const program = parseAs(source, 'module') ?? parseAs(source, 'commonjs');
   const functions: FunctionOutline[] = [];
-  if (!program) return { functions, statements: [] };
+  const handlers: Handler[] = [];
+  if (!program) return { functions, handlers, statements: [] };
   fullAncestor(program, (node, _state, ancestors) => {
     if (FUNCTIONS.includes(node.type)) functions.push(describe(node as FunctionNode, ancestors, source));
+    if (node.type === 'TryStatement') handlers.push(...handlersOf(node));
   });
-  return { functions, statements: program.body.filter(acts).map(({ start }) => start) };
+  return { functions, handlers, statements: program.body.filter(acts).map(({ start }) => start) };
 }
 
 function parseAs(source: string, sourceType: 'module' | 'commonjs'): Program | undefined {
@@ -48,6 +66,12 @@ function acts(node: AnyNode | null | undefined): boolean {
   if (node?.type === 'ExportNamedDeclaration' || node?.type === 'ExportDefaultDeclaration')
     return acts(node.declaration);
   return !!node && !INERT.test(node.type) && !('directive' in node);
+}
+
+function handlersOf({ start, handler, finalizer }: TryStatement): Handler[] {
+  return [handler?.body, finalizer].flatMap((block) =>
+    block ? { start, entry: block.start, end: block.end, rethrows: block === finalizer } : [],
+  );
 }
 
 function describe(node: FunctionNode, ancestors: AnyNode[], source: string): FunctionOutline {

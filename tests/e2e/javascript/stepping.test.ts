@@ -25,6 +25,62 @@ describe.each(NODES)('on Node $node', ({ env }) => {
     for (const line of [5, 6, 7, 8]) expect(where(await control('next'))).toBe(`step app.js:${line}`);
   });
 
+  test('a step over a call that throws ends in the handler', async () => {
+    const calls = [
+      'fail()',
+      'tidily()',
+      "require('./missing')",
+      '[1].forEach(fail)',
+      'await rejects()',
+      'await later()',
+      'await Promise.reject(1)',
+    ];
+    const head = [
+      "function fail() { throw new Error('no'); }",
+      'function tidily() { try { fail(); } finally { fail.tidied = true; } }',
+      'async function rejects() { fail(); }',
+      'async function later() { await null; tidily(); }',
+      '(async () => {',
+    ];
+    const { launch, control } = await inProject({
+      'app.js': lines(
+        ...head,
+        ...calls.flatMap((call) => [`  try { ${call};`, '  } catch { fail.caught = true; }']),
+        '  rejects().catch(() => {});',
+        '  fail.done = true;',
+        '})();',
+      ),
+    });
+    const first = head.length + 1;
+    await launch('node app.js', { env, breakpoints: [`app.js:${first}`] });
+    for (let line = first + 1; line <= first + 2 * calls.length + 1; line++)
+      expect(where(await control('next'))).toBe(`step app.js:${line}`);
+  });
+
+  test('a step that leaves its function by an exception ends in the caller’s handler', async () => {
+    const { launch, control } = await inProject({
+      'app.js': lines(
+        'function fail(tidy) {',
+        "  if (!tidy) throw new Error('no');",
+        '  try { fail(); } finally {',
+        '    fail.tidied = true;',
+        '  }',
+        '}',
+        'for (const tidy of [false, true, true]) {',
+        '  try { fail(tidy); } catch {',
+        '    fail.caught = true;',
+        '  }',
+        '}',
+      ),
+    });
+    await launch('node app.js', { env, breakpoints: [{ file: 'app.js', line: 2, hit: '1' }] });
+    expect(where(await control('step_out'))).toBe('step app.js:9');
+    await control('continue', { run_to: 'app.js:3' });
+    expect(where(await control('step_out'))).toBe('step app.js:9');
+    await control('continue', { run_to: 'app.js:4' });
+    expect(where(await control('next'))).toBe('step app.js:9');
+  });
+
   test('each step shows its own locals, and a later look shows what was changed since', async () => {
     const { launch, control, values, call } = await inProject({
       'app.js': lines(
@@ -67,6 +123,23 @@ describe.each(NODES)('on Node $node', ({ env }) => {
     await control('continue', { run_to: 'app.js:7' });
     expect(where(await control('step_in'))).toBe('step app.js:3');
   });
+});
+
+test('step_out of a recursion by an exception ends in the call that catches it', async () => {
+  const { launch, control } = await inProject({
+    'app.js': lines(
+      'function down(n) {',
+      "  if (n === 0) throw new Error('no');",
+      '  try { down(n - 1); } catch {',
+      '    down.caught = n;',
+      '  }',
+      '}',
+      'down(2);',
+    ),
+  });
+  await launch('node app.js', { breakpoints: [{ file: 'app.js', line: 2, hit: '3' }] });
+  const out = await control('step_out');
+  expect([where(out), localsOf(out).n]).toEqual(['step app.js:4', '1']);
 });
 
 test('step_out of a recursion gives this call’s result', async () => {

@@ -7,6 +7,7 @@ import re
 import struct
 
 from . import channel, crashes
+from .catches import Catches
 from .inspection import Inspection
 from .model import BACKWARDS, Debugger, Frame, Halt, Json, Trap
 from .sites import Functions, Sites
@@ -31,6 +32,7 @@ class Execution:
         self._functions = Functions(debugger, "rust" in runtimes, re.compile(libraries).search)
         self._sites = Sites(debugger, self._functions, self._remember)
         self._watches = Watches(debugger, "rust" in runtimes)
+        self._catches = Catches(debugger) if "cpp" in runtimes else None
         self._crash_traps: list[Trap] = []
         self._entry_trap: Trap | None = None
         self._remembered: dict[int, Json] = {}
@@ -96,6 +98,8 @@ class Execution:
         self._watches.refresh()
         frame = self._debugger.top() if thread is None else self._inspection.frame(thread, level)
         self._motion = motion
+        if self._catches:
+            self._catches.follow(motion, frame)
         self._debugger.move(motion, frame)
 
     def pause(self) -> None:

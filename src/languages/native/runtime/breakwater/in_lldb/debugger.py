@@ -157,7 +157,7 @@ class Lldb(Debugger):
 
     def break_at_symbol(self, name: str, on_pass: OnPass) -> Trap:
         self._run(f"breakpoint set --name {name} --skip-prologue false")
-        return CodeTrap(self._target.GetBreakpointAtIndex(self._target.GetNumBreakpoints() - 1), on_pass)
+        return CodeTrap(self._target.GetBreakpointAtIndex(self._target.GetNumBreakpoints() - 1), on_pass, True)
 
     def watch(self, address: int, size: int) -> Trap:
         return DataTrap(self._target, address, size)

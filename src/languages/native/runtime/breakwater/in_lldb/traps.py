@@ -8,6 +8,8 @@ from ..model import Location, OnPass, Refusal, Trap
 from .frames import LldbFrame, place_of
 
 _handlers: dict[int, OnPass] = {}
+#: On a runtime's own functions, where no step ends.
+_out_of_the_way: set[int] = set()
 
 
 class Stepping:
@@ -16,15 +18,18 @@ class Stepping:
 
 
 def on_hit(frame: lldb.SBFrame, location: lldb.SBBreakpointLocation, _: object) -> bool:
-    handler = _handlers.get(location.GetBreakpoint().GetID())
+    number = location.GetBreakpoint().GetID()
+    handler = _handlers.get(number)
     stops = handler is not None and handler(LldbFrame(frame))
     # LLDB forgets a step that ends on a breakpoint which does not stop. The worker finishes such steps.
-    return stops or frame.GetThread().GetIndexID() == Stepping.thread
+    return stops or (frame.GetThread().GetIndexID() == Stepping.thread and number not in _out_of_the_way)
 
 
 class CodeTrap(Trap):
-    def __init__(self, breakpoint: lldb.SBBreakpoint, on_pass: OnPass) -> None:
+    def __init__(self, breakpoint: lldb.SBBreakpoint, on_pass: OnPass, in_runtime: bool = False) -> None:
         self._breakpoint = breakpoint
+        if in_runtime:
+            _out_of_the_way.add(breakpoint.GetID())
         _handlers[breakpoint.GetID()] = on_pass
         breakpoint.SetScriptCallbackFunction(f"{__name__}.on_hit")
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { localsOf } from '../../support/server.js';
+import { localsOf, project } from '../../support/server.js';
 import { flow, launchCase } from './support.js';
 
 test("a runtime error stops in the user's frame, and then ends the program", async () => {
@@ -17,6 +17,28 @@ test("a runtime error stops in the user's frame, and then ends the program", asy
   expect(raised.data.stop?.exception?.message).toBe('runtime error: index out of range [5] with length 3');
   await server.call('breakpoints', { exceptions: 'none' });
   expect((await server.call('control')).data.exit).toEqual({ code: 2 });
+});
+
+test('a step whose call panics ends in the deferred function, also when it passes a probe', async () => {
+  const source = [
+    'package main',
+    'func fail() {',
+    '\tpanic("no")',
+    '}',
+    'func run() {',
+    '\tdefer func() {',
+    '\t\trecover()',
+    '\t}()',
+    '\tfail()',
+    '}',
+    'func main() { run() }',
+  ];
+  const cwd = project({ 'go.mod': 'module app\n\ngo 1.22\n', 'main.go': source.join('\n') });
+  for (const probes of [[], [{ file: 'main.go', line: 3, log: 'passed' }]]) {
+    const { server } = await launchCase('', { breakpoints: ['main.go:9', ...probes] }, cwd);
+    const { stop } = (await server.call('control', { action: 'next' })).data;
+    expect(stop).toMatchObject({ reason: 'step', function: 'main.run.func1' });
+  }
 });
 
 test('a recovered panic stops only with exceptions: all, and a panic during a panic names both', async () => {

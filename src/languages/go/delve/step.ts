@@ -6,6 +6,7 @@ export type StepMotion = 'next' | 'step_in' | 'step_out';
 
 /** How far down a stack the user's frame is looked for. */
 export const SEARCH_DEPTH = 200;
+const PANIC = 'runtime.gopanic';
 const COMMANDS = { next: 'next', step_in: 'step', step_out: 'stepOut' } as const;
 
 /**
@@ -41,8 +42,10 @@ export class Step {
       return { name: 'continue' };
     }
     if (!this.#isWanted(top.file)) return this.#climb();
+    // Delve loses a step that climbs on from a deferred call into a panic's recovery.
+    const unwinding = !interrupted && stack.slice(1, 3).some((frame) => frame.function?.name === PANIC);
     if (top.FrameOffset < this.origin.FrameOffset)
-      return this.motion === 'step_in' ? undefined : this.#climb();
+      return this.motion === 'step_in' || unwinding ? undefined : this.#climb();
     if (top.FrameOffset > this.origin.FrameOffset) return undefined;
     return this.motion === 'step_out' || top.line === this.origin.line ? this.#move() : undefined;
   }

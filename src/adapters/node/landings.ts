@@ -1,9 +1,19 @@
 import type { Debugger } from 'node:inspector';
 import { ignore } from '../../support/async.js';
-import type { Scripts } from './script.js';
+import type { Script, Scripts } from './script.js';
 import type { Spots } from './spots.js';
 
+const FEW_THROWS = 10;
+
 type Kind = 'statements' | 'handlers';
+
+async function stopsIn(frame: Debugger.CallFrame, script: Script): Promise<Debugger.Location[]> {
+  const start = frame.functionLocation ?? frame.location;
+  const text = await script.text();
+  // At the very top of a script, V8 would take a function that is declared there for the one meant.
+  const first = text.offset(start) <= 0 ? (await script.outline()).statements[0] : undefined;
+  return script.stopsFrom(first === undefined ? start : text.position(first));
+}
 
 /**
  * Breakpoints wherever a step may come down after a throw. V8 follows an exception only to its first handler, and
@@ -12,6 +22,7 @@ type Kind = 'statements' | 'handlers';
 export class Landings {
   /** The step's function is known to have no `await` or `yield`, so once it is off the stack it is over. */
   cannotSuspend = false;
+  #throws = 0;
   readonly #owners = new Map<Kind, object>();
 
   constructor(
@@ -23,12 +34,18 @@ export class Landings {
     return this.#owners.size > 0;
   }
 
+  /** Following each throw to its handler costs a second pause, so after a few the landings alone must do. */
+  get suffice(): boolean {
+    return this.#throws > FEW_THROWS && this.#owners.has('statements');
+  }
+
   /** At a throw in or beneath the step's frame, which is the first of `frames`. */
   async atThrow(frames: Debugger.CallFrame[]): Promise<void> {
     const [own] = frames;
     const script = own && this.scripts.get(own.location.scriptId);
     if (!own || !script) return;
-    await this.#lay('statements', () => script.stopsFrom(own.functionLocation ?? own.location).catch(ignore));
+    this.#throws++;
+    await this.#lay('statements', () => stopsIn(own, script).catch(ignore));
     await this.#lay('handlers', () => this.#handlersAround(frames));
   }
 

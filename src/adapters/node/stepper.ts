@@ -100,7 +100,7 @@ export class Step {
     this.#climbing = (interrupted || this.#climbing) && frames.length > this.#depth - Number(this.#left);
     if (this.#climbing && this.kind !== 'stepInto') {
       await this.tools.spots.remove(this);
-      return this.#send('stepOut');
+      return this.#send(this.#landings.suffice ? 'resume' : 'stepOut');
     }
     const inOrigin = !this.#left && atHome && (frames.length === this.#depth || this.kind !== 'stepInto');
     if (inOrigin) {

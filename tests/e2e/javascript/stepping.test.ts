@@ -34,10 +34,12 @@ describe.each(NODES)('on Node $node', ({ env }) => {
       'await rejects()',
       'await later()',
       'await Promise.reject(1)',
+      'stubbornly()',
     ];
     const head = [
       "function fail() { throw new Error('no'); }",
       'function tidily() { try { fail(); } finally { fail.tidied = true; } }',
+      'function stubbornly() { for (let n = 0; n < 30; n++) try { fail(); } catch {} fail(); }',
       'async function rejects() { fail(); }',
       'async function later() { await null; tidily(); }',
       '(async () => {',
@@ -123,6 +125,19 @@ describe.each(NODES)('on Node $node', ({ env }) => {
     await control('continue', { run_to: 'app.js:7' });
     expect(where(await control('step_in'))).toBe('step app.js:3');
   });
+});
+
+test('a step at the top of a module outlasts many throws', async () => {
+  const { launch, control } = await inProject({
+    'app.js': lines(
+      "function fail() { throw new Error('no'); }",
+      'function careful() { for (let n = 0; n < 30; n++) try { fail(); } catch {} }',
+      'for (const turn of [1, 2])',
+      '  careful();',
+    ),
+  });
+  await launch('node app.js', { breakpoints: ['app.js:4'] });
+  expect(where(await control('next'))).toBe('step app.js:3');
 });
 
 test('step_out of a recursion by an exception ends in the call that catches it', async () => {

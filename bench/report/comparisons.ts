@@ -19,20 +19,37 @@ export function ratioOf({ ours, peer }: Comparison): number {
   return median(peer) / median(ours);
 }
 
-/** Each of the row's targets, with the largest figure that would meet it. */
-export function limitsOf({
-  peer,
-  floor,
-  target,
-  floorTarget,
-}: Comparison): { target: string; most: number }[] {
-  const limits = target ? [{ target: `peer ÷ ${target}`, most: median(peer) / target }] : [];
-  if (!floorTarget) return limits;
-  return limits.concat(
-    'times' in floorTarget
-      ? { target: `floor × ${floorTarget.times}`, most: median(floor) * floorTarget.times }
-      : { target: `floor + ${floorTarget.extraMs}`, most: median(floor) + floorTarget.extraMs },
-  );
+/** A target, as a formula and in brief, with the largest figure that meets it. */
+export interface Limit {
+  formula: string;
+  brief: string;
+  most: number;
+  met: boolean;
+}
+
+export function limitsOf({ ours, peer, floor, target, floorTarget }: Comparison): {
+  peer?: Limit;
+  floor?: Limit;
+} {
+  const limit = (formula: string, brief: string, most: number): Limit => ({
+    formula,
+    brief,
+    most,
+    met: median(ours) <= most,
+  });
+  return {
+    ...(target && { peer: limit(`peer ÷ ${target}`, `${target}×`, median(peer) / target) }),
+    ...(floorTarget && {
+      floor:
+        'times' in floorTarget
+          ? limit(`floor × ${floorTarget.times}`, `${floorTarget.times}×`, median(floor) * floorTarget.times)
+          : limit(
+              `floor + ${floorTarget.extraMs}`,
+              `+${floorTarget.extraMs}`,
+              median(floor) + floorTarget.extraMs,
+            ),
+    }),
+  };
 }
 
 export function comparisons(samples: Samples): Comparison[] {

@@ -3,7 +3,7 @@ import { ROLES } from '../measures/profile.js';
 import { SESSION_COUNTS } from '../measures/scale.js';
 import { LANGUAGES } from '../programs.js';
 import { median, quantile, type Samples } from '../samples.js';
-import { comparisons, limitsOf, ratioOf, type Comparison } from './comparisons.js';
+import { comparisons, limitsOf, ratioOf, type Comparison, type Limit } from './comparisons.js';
 
 const FLOOD_LIMIT = 2;
 /** A thousandth of one processor. */
@@ -41,17 +41,15 @@ function table(head: string[], rows: string[][]): string[] {
   return [[head, widths.map((width) => '-'.repeat(width)), ...rows].map(line).join('\n')];
 }
 
-function againstFloor({ ours, floor, floorTarget }: Comparison): string[] {
-  if (!floorTarget) return [];
-  if ('times' in floorTarget) {
-    const ratio = median(ours) / median(floor);
-    return [`${ratio.toFixed(2)}×`, verdict(`${floorTarget.times}×`, ratio <= floorTarget.times)];
-  }
+function overFloor({ ours, floor, floorTarget }: Comparison): string {
+  if (!floorTarget) return '';
+  if ('times' in floorTarget) return `${(median(ours) / median(floor)).toFixed(2)}×`;
   const extra = median(ours) - median(floor);
-  return [
-    `${extra > 0 ? '+' : ''}${extra.toFixed(2)}`,
-    verdict(`+${floorTarget.extraMs}`, extra <= floorTarget.extraMs),
-  ];
+  return `${extra > 0 ? '+' : ''}${extra.toFixed(2)}`;
+}
+
+function verdictOn(limit: Limit | undefined): string {
+  return limit ? verdict(limit.brief, limit.met) : '';
 }
 
 function comparisonTable(samples: Samples): string[] {
@@ -60,9 +58,10 @@ function comparisonTable(samples: Samples): string[] {
     spread(row.ours),
     spread(row.peer),
     times(ratioOf(row)),
-    row.target ? verdict(`${row.target}×`, ratioOf(row) >= row.target) : '',
+    verdictOn(limitsOf(row).peer),
     spread(row.floor),
-    ...againstFloor(row),
+    overFloor(row),
+    verdictOn(limitsOf(row).floor),
   ]);
   return table(['Measure', 'Breakwater', 'Peer', 'Better by', 'Target', 'Floor', 'Over it', 'Limit'], rows);
 }
@@ -70,11 +69,11 @@ function comparisonTable(samples: Samples): string[] {
 /** For each miss, the most that the target allows, beside what the floor and the relay already take. */
 function missTable(samples: Samples): string[] {
   const rows = comparisons(samples).flatMap((row) =>
-    limitsOf(row)
-      .filter(({ most }) => median(row.ours) > most)
-      .map(({ target, most }) => [
+    Object.values(limitsOf(row))
+      .filter(({ met }) => !met)
+      .map(({ formula, most }) => [
         row.measure,
-        target,
+        formula,
         figure(most),
         ...[row.floor, row.relay, row.ours].map((values) =>
           values.length > 0 ? figure(median(values)) : '',

@@ -107,6 +107,7 @@ export class Debuggee implements Subject {
       // A paused program must not run on, not even to handle a signal.
       const paused = ready.filter((link) => this.#execution.isStopped(link));
       const ending = !this.#fate.ownsProgram ? ready : target.keepChildren ? [] : paused;
+      if (paused.length > 0) io?.mute();
       await Promise.all([
         children.end('program', paused.length > 0 ? 'forced' : 'polite'),
         detach(ending, true, END_MS),

@@ -38,7 +38,9 @@ export class ProgramIo {
   stdio: Descriptor[];
   readonly #reading: Socket;
   #input: Input;
+  #muted = false;
   #consumer: Promise<unknown> | undefined;
+  readonly #hear = (chunk: Buffer): void => void (this.#muted || this.onOutput(chunk));
 
   private constructor(
     private readonly pipes: Pipes,
@@ -48,7 +50,7 @@ export class ProgramIo {
   ) {
     this.stdio = [pipes.in.reader, pipes.out.writer, pipes.out.writer];
     this.#input = { open: true, stream: toStream(pipes.in.writer, 'writable') };
-    this.#reading = toStream(pipes.out.reader, 'readable').on('data', onOutput).resume();
+    this.#reading = toStream(pipes.out.reader, 'readable').on('data', this.#hear).resume();
   }
 
   static async open(
@@ -112,7 +114,13 @@ export class ProgramIo {
   /** Takes in what the program has written so far, so that a report holds all that came before it. */
   drain(): void {
     const { reader } = this.pipes.out;
-    if (typeof reader === 'number' && !this.#reading.destroyed) readAvailable(reader).forEach(this.onOutput);
+    if (typeof reader === 'number' && !this.#reading.destroyed) readAvailable(reader).forEach(this.#hear);
+  }
+
+  /** Before a kill, whose only trace would be a shell's "Killed". The rest of a pipeline is still heard. */
+  mute(): void {
+    this.drain();
+    this.#muted = !this.#consumer;
   }
 
   /** After the program's end. Returns false if the rest of its pipeline did not finish. */

@@ -31,6 +31,14 @@ test.each([
   expect(end.data.exit).toEqual({ code: command.startsWith('make') ? 2 : 3 });
 });
 
+test('a restart does not show what a shell says of the earlier run’s end', async () => {
+  const { launch, control } = await inProject(FILES);
+  await launch('npm test', { breakpoints: ['app.js:1'] });
+  const again = await control('restart');
+  expect(where(again)).toBe('breakpoint app.js:1');
+  expect(again.data.output).toMatch(/^\s*> test/);
+});
+
 test('the package manager itself never stops, and a command with no Node in it says so', async () => {
   const { launch } = await inProject({ 'package.json': JSON.stringify({ scripts: { test: 'echo plain' } }) });
   const end = await launch('npm test', { exceptions: 'all', stop_on_entry: true });

@@ -40,7 +40,9 @@ export class ProgramIo {
   #input: Input;
   #muted = false;
   #consumer: Promise<unknown> | undefined;
-  readonly #hear = (chunk: Buffer): void => void (this.#muted || this.onOutput(chunk));
+  readonly #hear = (chunk: Buffer): void => {
+    if (!this.#muted) this.onOutput(chunk);
+  };
 
   private constructor(
     private readonly pipes: Pipes,

@@ -90,12 +90,12 @@ export class Landings {
       const script = this.scripts.get(location.scriptId);
       if (!script?.user && index === 0) break;
       if (!script?.user) continue;
-      const [text, { functions, handlers }] = await Promise.all([script.text(), script.outline()]);
+      const [text, { handlers }] = await Promise.all([script.text(), script.outline()]);
       const offset = text.offset(location);
       for (const handler of handlers.filter(({ start, entry }) => start <= offset && offset < entry))
         found.set(handler, { scriptId: script.id, ...text.position(handler.entry) });
-      // Inner functions are listed first. The top of a module may await.
-      const within = functions.find(({ start, end }) => start <= offset && offset <= end);
+      // The top of a module may await.
+      const within = await script.functionAt(location);
       if (!within || within.async || within.generator) break;
       this.cannotSuspend = true;
     }

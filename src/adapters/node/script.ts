@@ -2,7 +2,7 @@ import type { Debugger } from 'node:inspector';
 import { isDependency, isUserScript } from './agent/contract.js';
 import type { Cdp } from './cdp.js';
 import { fileOf, SourceMap, type FileLine, type Position, type ToLocal } from './source-map.js';
-import type { Outline } from './syntax.js';
+import type { FunctionOutline, Outline } from './syntax.js';
 
 export interface Place {
   /** A local file, or else a label such as `node:fs`. */
@@ -78,6 +78,13 @@ export class Script {
     return (this.#outline ??= Promise.all([this.text(), import('./syntax.js')]).then(
       ([{ source }, { outlineOf }]) => outlineOf(source),
     ));
+  }
+
+  /** The innermost function around a position. */
+  async functionAt(position: Position): Promise<FunctionOutline | undefined> {
+    const offset = (await this.text()).offset(position);
+    // Inner functions are listed before the ones around them.
+    return (await this.outline()).functions.find(({ start, end }) => start <= offset && offset <= end);
   }
 
   /** Where V8 can stop in the function around `start`, from there on. */

@@ -79,10 +79,7 @@ export class StopView {
   async #functionOf(index: number): Promise<FunctionOutline | undefined> {
     const [, scriptId = '', lineNumber = 0, columnNumber] = this.frames[index]?.raw ?? [];
     const script = this.scripts.get(scriptId);
-    if (!script?.user) return undefined;
-    const offset = (await script.text()).offset({ lineNumber, columnNumber });
-    // Inner functions are listed before the ones around them.
-    return (await script.outline()).functions.find(({ start, end }) => start <= offset && offset <= end);
+    return script?.user ? script.functionAt({ lineNumber, columnNumber }) : undefined;
   }
 
   /** Requests run in order, so the agent has the frame before whatever is asked next. */

@@ -3,6 +3,9 @@ import { parse, type AssignmentProperty, type Node, type Program, type Property 
 import { simple } from 'acorn-walk';
 import type { Plugin } from 'rolldown';
 
+/** The SDK's file that holds its schemas and its tests of messages. */
+export const SDK_PROTOCOL = /@modelcontextprotocol.server.dist.src-[\w-]+\.mjs$/;
+
 /** The function that builds them, and the one that lists them by method. */
 const BUILDER = 'build$1';
 const REGISTRY = 'registryMaps';
@@ -57,5 +60,5 @@ function postpone(code: string): string {
 
 export const lazySchemas: Plugin = {
   name: 'lazy-schemas',
-  transform: { filter: { id: /@modelcontextprotocol.server.dist.src-[\w-]+\.mjs$/ }, handler: postpone },
+  transform: { filter: { id: SDK_PROTOCOL }, handler: postpone },
 };

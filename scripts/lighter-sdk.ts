@@ -1,7 +1,7 @@
 // Takes out of the MCP SDK what a server never uses, and would pay for at every start.
 import { parse } from 'acorn';
 import type { Plugin } from 'rolldown';
-import { lazySchemas } from './lazy-schemas.js';
+import { lazySchemas, SDK_PROTOCOL } from './lazy-schemas.js';
 
 /** The SDK loads Ajv for features that we do not use. Its other validator costs a start nothing. */
 const lightValidator: Plugin = {
@@ -51,7 +51,7 @@ const NECESSARY = {
 const quickGuards: Plugin = {
   name: 'quick-guards',
   transform: {
-    filter: { id: /@modelcontextprotocol.server.dist.src-[\w-]+\.mjs$/ },
+    filter: { id: SDK_PROTOCOL },
     handler: (code) =>
       Object.entries(NECESSARY).reduce((text, [name, test]) => {
         const head = `const ${name} = (value) => `;

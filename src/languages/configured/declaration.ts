@@ -1,4 +1,5 @@
 // One entry of the adapters file, checked field by field.
+import { isRecord } from '../../support/json.js';
 import { nearest } from '../../support/text.js';
 import { variablesIn, type Template } from './template.js';
 
@@ -28,10 +29,6 @@ export class FieldError extends Error {
 }
 
 type Check = (value: unknown, field: string) => void;
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 function mustBe(what: string, holds: (value: unknown) => boolean): Check {
   return (value, field) => {

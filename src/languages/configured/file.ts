@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { badInput, messageOf, type BreakwaterError } from '../../protocol/errors.js';
-import { FieldError, isRecord, toDeclaration, type Declaration } from './declaration.js';
+import { isRecord } from '../../support/json.js';
+import { FieldError, toDeclaration, type Declaration } from './declaration.js';
 
 /** None if there is no such file. Throws an `input` error that names the place of a fault. */
 export function readDeclarations(file: string): Declaration[] {

@@ -1,9 +1,10 @@
 // An entry's variables for the program: its env files, then its own.
 import { existsSync, statSync } from 'node:fs';
 import { parse } from 'dotenv';
+import { isRecord } from '../../support/json.js';
 import type { EntryType } from './entry-type.js';
 import type { Fields } from './fields.js';
-import { isObject, readText } from './files.js';
+import { readText } from './files.js';
 
 /** Null unsets a variable. */
 export type EnvChanges = Record<string, string | null>;
@@ -46,9 +47,9 @@ function fromFiles(fields: Fields, type: EntryType, inherited: Inherited): EnvCh
 /** An object, a list of `{name, value}`, or a list of `NAME=value`. */
 function pairsIn(fields: Fields, key: string): [string, unknown][] {
   const written = fields.raw(key) ?? {};
-  if (isObject(written)) return Object.entries(written);
+  if (isRecord(written)) return Object.entries(written);
   return [written].flat().map((item: unknown) => {
-    if (isObject(item) && typeof item.name === 'string') return [item.name, item.value ?? null];
+    if (isRecord(item) && typeof item.name === 'string') return [item.name, item.value ?? null];
     const [, name, value] = (typeof item === 'string' ? /^([^=]+)=(.*)$/s.exec(item) : null) ?? [];
     if (name === undefined) throw fields.invalid([key], 'must map names to values');
     return [name, value];

@@ -1,9 +1,9 @@
 // Typed reading of one entry. It knows which fields were never asked for, so that none is dropped in silence.
 import path from 'node:path';
 import { badInput, type BreakwaterError } from '../../protocol/errors.js';
+import { isRecord, type JsonObject } from '../../support/json.js';
 import { isInside } from '../../support/paths.js';
 import { shellJoin } from '../../support/text.js';
-import { isObject, type JsonObject } from './files.js';
 import type { Entry } from './launch-file.js';
 import type { Variables } from './variables.js';
 
@@ -97,7 +97,7 @@ export class Fields {
   /** The fields of a nested object, or of each object in a nested list. */
   nested(key: string): Fields[] {
     return [this.raw(key) ?? []].flat().map((item) => {
-      if (!isObject(item)) throw this.invalid([key], 'must hold an object');
+      if (!isRecord(item)) throw this.invalid([key], 'must hold an object');
       return this.#child(key, item);
     });
   }

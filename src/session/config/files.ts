@@ -3,18 +3,13 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { getNodeValue, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
 import { badInput, messageOf } from '../../protocol/errors.js';
-
-export type JsonObject = Record<string, unknown>;
+import { isRecord, type JsonObject } from '../../support/json.js';
 
 export interface Jsonc {
   /** As much as could be made out, whatever the errors. */
   root?: Node;
   /** The first syntax error, in the whole file or in one node. */
   problemIn: (node?: Node) => string | undefined;
-}
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** PowerShell writes UTF-16, and older Windows editors their code page. */
@@ -59,9 +54,9 @@ export function readJsonc(file: string): Jsonc {
 
 export function objectOf(node: Node | undefined): JsonObject {
   const value: unknown = node && getNodeValue(node);
-  return isObject(value) ? value : {};
+  return isRecord(value) ? value : {};
 }
 
 export function objectsIn(value: unknown): JsonObject[] {
-  return Array.isArray(value) ? value.filter(isObject) : [];
+  return Array.isArray(value) ? value.filter(isRecord) : [];
 }

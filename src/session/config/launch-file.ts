@@ -3,9 +3,10 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { findNodeAtLocation } from 'jsonc-parser';
 import { badInput, type BreakwaterError } from '../../protocol/errors.js';
+import { isRecord, type JsonObject } from '../../support/json.js';
 import { ancestors } from '../../support/paths.js';
 import { clip } from '../../support/text.js';
-import { isObject, objectOf, objectsIn, readJsonc, type JsonObject } from './files.js';
+import { objectOf, objectsIn, readJsonc } from './files.js';
 
 export interface Entry {
   /** The folder that holds `.vscode`. */
@@ -19,7 +20,7 @@ const LAUNCH_FILE = path.join('.vscode', 'launch.json');
 const PLATFORM_SECTIONS: Record<string, string> = { linux: 'linux', darwin: 'osx', win32: 'windows' };
 
 function nameOf(entry: unknown): string {
-  const name = isObject(entry) ? entry.name : entry;
+  const name = isRecord(entry) ? entry.name : entry;
   return typeof name === 'string' ? name : '';
 }
 
@@ -37,7 +38,7 @@ function indexOf(name: string, entries: JsonObject[]): number {
 function forPlatform(entry: JsonObject, platform: string): JsonObject {
   const section = entry[PLATFORM_SECTIONS[platform] ?? ''];
   const common = Object.entries(entry).filter(([key]) => !Object.values(PLATFORM_SECTIONS).includes(key));
-  return { ...Object.fromEntries(common), ...(isObject(section) ? section : {}) };
+  return { ...Object.fromEntries(common), ...(isRecord(section) ? section : {}) };
 }
 
 function notFound(name: string, file: string, document: JsonObject, problem?: string): BreakwaterError {

@@ -2,7 +2,8 @@
 import { existsSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { isObject, objectOf, readJsonc } from './files.js';
+import { isRecord } from '../../support/json.js';
+import { objectOf, readJsonc } from './files.js';
 import type { Entry } from './launch-file.js';
 
 const NEEDS_EDITOR =
@@ -88,7 +89,7 @@ export class Variables {
     const settings = existsSync(file) ? objectOf(readJsonc(file).root) : {};
     const nested = key
       .split('.')
-      .reduce<unknown>((at, part) => (isObject(at) ? at[part] : undefined), settings);
+      .reduce<unknown>((at, part) => (isRecord(at) ? at[part] : undefined), settings);
     return this.#scalar(settings[key] ?? nested);
   }
 

@@ -1,5 +1,4 @@
 // One tool call, from its raw arguments to a reply within the budget.
-import type { ServerContext } from '@modelcontextprotocol/server';
 import { badInput, BreakwaterError, messageOf } from '../protocol/errors.js';
 import { sanitise } from '../render/sanitise.js';
 import { fit, sentence } from '../render/text.js';
@@ -8,7 +7,7 @@ import { ignore } from '../support/async.js';
 import { clip, didYouMean } from '../support/text.js';
 import { parseArguments } from './arguments.js';
 import { inputSchemaOf, TOOLS } from './catalogue.js';
-import type { McpOptions } from './server.js';
+import type { McpOptions, ToolCall } from './handlers.js';
 import type { Answer, CallContext, Tool } from './tool.js';
 
 const PROGRESS_MS = 2000;
@@ -16,11 +15,10 @@ const PROGRESS_MS = 2000;
 type Reply = Omit<Answer, 'data'> & { data?: object };
 
 export async function callTool(
-  { name, arguments: given }: { name: string; arguments?: unknown },
+  call: ToolCall,
   { registry, owner, log, masking, privacy, transcripts }: McpOptions,
-  request: ServerContext,
-  base: () => Promise<string>,
 ): Promise<Reply> {
+  const { name, arguments: given, base, signal } = call;
   const began = Date.now();
   const subjects = new Set<DebugSession>();
   const context: CallContext = {
@@ -28,11 +26,11 @@ export async function callTool(
     owner,
     privacy,
     base,
-    signal: request.mcpReq.signal,
+    signal,
     safe: (result) => sanitise(result, masking),
     watch: (session) => subjects.add(session),
   };
-  const stopProgress = sendProgress(request, () =>
+  const stopProgress = sendProgress(call, () =>
     context.safe([...subjects].map(describeWait).join(', ') || 'waiting'),
   );
   let reply: Reply;
@@ -76,13 +74,12 @@ function describeWait({ id, phase }: DebugSession): string {
 }
 
 /** Hosts reset their own timeout on progress, and show it to the user. */
-function sendProgress({ mcpReq }: ServerContext, describe: () => string): () => void {
-  const progressToken = mcpReq._meta?.progressToken;
+function sendProgress({ progressToken, notify }: ToolCall, describe: () => string): () => void {
   if (progressToken === undefined) return ignore;
   let progress = 0;
   const timer = setInterval(() => {
     const params = { progressToken, progress: ++progress, message: describe() };
-    mcpReq.notify({ method: 'notifications/progress', params }).catch(ignore);
+    notify({ method: 'notifications/progress', params }).catch(ignore);
   }, PROGRESS_MS);
   return () => clearInterval(timer);
 }

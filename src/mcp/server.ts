@@ -1,55 +1,22 @@
 import { fileURLToPath } from 'node:url';
-import { Server, type CallToolResult, type ListToolsResult } from '@modelcontextprotocol/server';
-import type { Owner, Registry } from '../session/registry.js';
+import { Server } from '@modelcontextprotocol/server';
 import { ignore } from '../support/async.js';
-import type { Logger } from '../support/logger.js';
-import { VERSION } from '../support/version.js';
-import { instructions, plainTools, structuredTools } from './listing.data.js';
+import { answerCall, answerListing, CAPABILITIES, SERVER_INFO, type McpOptions } from './handlers.js';
+import { instructions } from './listing.data.js';
 import { listResources, OUTPUT_TEMPLATE, readResource } from './resources.js';
-import type { Transcripts } from './transcripts.js';
 
 const ROOTS_MS = 2000;
-
-export interface McpOptions {
-  registry: Registry;
-  owner: Owner;
-  log: Logger;
-  structured: boolean;
-  masking: boolean;
-  privacy: boolean;
-  transcripts?: Transcripts;
-  /** A launch may come soon, and nothing waits on the server now. */
-  expectLaunch?: () => void;
-}
 
 /* eslint-disable @typescript-eslint/no-deprecated --
    The high-level server validates arguments before we can forgive them, and clients still offer roots. */
 
 /** An MCP server for one client, on any transport. It is cheap to make: the state is in the registry. */
 export function createMcpServer(options: McpOptions): Server {
-  const server = new Server(
-    { name: 'breakwater', version: VERSION },
-    {
-      // The conformance suite expects all five. There are no prompts, and the log goes to its file alone.
-      capabilities: { tools: {}, resources: {}, completions: {}, prompts: {}, logging: {} },
-      instructions,
-    },
-  );
-  const afterReply = (): void => void setImmediate(() => options.expectLaunch?.());
-  server.setRequestHandler('tools/list', () => {
-    afterReply();
-    setImmediate(() => void import('./call.js'));
-    return { tools: options.structured ? structuredTools : plainTools } as ListToolsResult;
-  });
-  server.setRequestHandler('tools/call', async ({ params }, request): Promise<CallToolResult> => {
-    const { callTool } = await import('./call.js');
-    const { text, data, isError } = await callTool(params, options, request, () => firstRoot(server));
-    afterReply();
-    return {
-      content: [{ type: 'text', text }],
-      ...(options.structured && data && { structuredContent: data }),
-      ...(isError && { isError }),
-    };
+  const server = new Server(SERVER_INFO, { capabilities: CAPABILITIES, instructions });
+  server.setRequestHandler('tools/list', () => answerListing(options));
+  server.setRequestHandler('tools/call', ({ params }, { mcpReq: { signal, notify, _meta } }) => {
+    const base = (): Promise<string> => firstRoot(server);
+    return answerCall({ ...params, progressToken: _meta?.progressToken, signal, notify, base }, options);
   });
   server.setRequestHandler('resources/list', () => ({ resources: listResources(options) }));
   server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [OUTPUT_TEMPLATE] }));
@@ -65,8 +32,8 @@ export function createMcpServer(options: McpOptions): Server {
   return server;
 }
 
-async function firstRoot(server: Server): Promise<string> {
-  const offered = server.getClientCapabilities()?.roots !== undefined;
+export async function firstRoot(server: Server | undefined): Promise<string> {
+  const offered = server?.getClientCapabilities()?.roots !== undefined;
   const listed = offered ? await server.listRoots(undefined, { timeout: ROOTS_MS }).catch(ignore) : undefined;
   const uri = listed?.roots[0]?.uri;
   return uri?.startsWith('file:') ? fileURLToPath(uri) : process.cwd();

@@ -1,6 +1,4 @@
-import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { Client as ModernClient } from '@modelcontextprotocol/client';
 import { StdioClientTransport as ModernTransport } from '@modelcontextprotocol/client/stdio';
@@ -11,6 +9,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import type { Sessions } from '../../../src/protocol/results.js';
 import { BIN, serverEnv } from '../../support/environment.js';
 import { PATIENT_MS, project, startServer, toolsOf } from '../../support/server.js';
+import { HELLO, openWire } from '../../support/wire.js';
 
 const server = { command: process.execPath, args: [BIN], env: serverEnv() };
 const PROGRAM = { 'a.js': 'const n = 6 * 7;\nconsole.log(n);\n' };
@@ -46,24 +45,15 @@ test('a client on the newest revision debugs a program', async () => {
 });
 
 test('server/discover and then initialize are both answered on one connection', async () => {
-  const child = spawn(process.execPath, [BIN], { env: server.env, stdio: ['pipe', 'pipe', 'inherit'] });
-  onTestFinished(() => void child.stdin.end());
-  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
-  const request = async (id: number, method: string, params: object) => {
-    child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`);
-    return JSON.parse((await lines.next()).value).result;
-  };
+  const wire = openWire();
+  const request = async (id: number, method: string, params: object) =>
+    (await wire.ask({ id, method, params })).result;
   const _meta = {
     'io.modelcontextprotocol/protocolVersion': '2026-07-28',
     'io.modelcontextprotocol/clientCapabilities': {},
   };
   expect((await request(1, 'server/discover', { _meta })).supportedVersions).toContain('2026-07-28');
-  const hello = {
-    protocolVersion: '2024-11-05',
-    capabilities: {},
-    clientInfo: { name: 'tests', version: '0' },
-  };
-  expect(await request(2, 'initialize', hello)).toMatchObject({
+  expect(await request(2, 'initialize', { ...HELLO, protocolVersion: '2024-11-05' })).toMatchObject({
     protocolVersion: '2024-11-05',
     instructions: expect.any(String),
   });

@@ -140,7 +140,11 @@ export class Previews {
 }
 
 function quote(text: string, size: number): string {
-  const quoted = inspect(text.slice(0, size), { breakLength: Infinity, maxStringLength: null });
+  const shown = text.slice(0, size);
+  // `inspect` is slow, and most text has nothing to escape.
+  const quoted = /[^ -~]|['\\]/.test(shown)
+    ? inspect(shown, { breakLength: Infinity, maxStringLength: null })
+    : `'${shown}'`;
   return text.length > size ? `${quoted}… (${text.length} chars)` : quoted;
 }
 

@@ -1,0 +1,13 @@
+import { inspect } from 'node:util';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Previews } from '../../../src/adapters/node/agent/previews.js';
+
+test("a short string or a number is shown in Node's own notation", () => {
+  const previews = new Previews(() => []);
+  const value = fc.oneof(fc.string(), fc.string({ unit: 'binary-ascii' }), fc.double());
+  fc.assert(
+    fc.property(value, (each) => void expect(previews.line(each)).toBe(inspect(each))),
+    { numRuns: 1000 },
+  );
+});

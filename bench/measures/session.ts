@@ -14,8 +14,11 @@ import { Checked, rotated, type Run } from './run.js';
 
 /** The peer's JavaScript launch sometimes waits out a timer of this length. Only its fast runs are compared. */
 const PEER_TIMER_MS = 12_000;
-/** A round's further launches by Breakwater and the floor, which differ by little more than a launch varies. */
-const MORE_LAUNCHES = 2;
+/** Breakwater, the floor and the relay differ by less than the machine drifts, so they take more turns, back to back. */
+const MORE_TURNS = 3;
+
+/** How far a debug session is played. */
+type Extent = 'launch' | 'steps' | 'all';
 
 export async function measureSession({ bench, languages, repeats, samples }: Run): Promise<void> {
   const sides = [
@@ -25,25 +28,32 @@ export async function measureSession({ bench, languages, repeats, samples }: Run
     await startRelay(bench),
     await startBreakwater(bench, false),
   ];
+  const rivals = sides.filter(({ name }) => name !== 'peer' && name !== 'no spare');
   const discarded = new Samples();
   try {
     // Round -1 warms the caches, and is not kept.
     for (let round = -1; round < repeats; round++) {
       for (const language of languages) {
         const work = writeWork(bench.folder, language);
-        for (const side of rotated(sides, round)) {
-          const whole = round >= 0 && side.name !== 'no spare';
+        const play = async (side: Side, extent: Extent): Promise<void> => {
           const label = `${language}/${side.name}`;
-          await samples.attempt(label, () => live(side, work, label, round < 0 ? discarded : samples, whole));
-          for (
-            let more = 0;
-            more < MORE_LAUNCHES && whole && side.name !== 'peer' && side.name !== 'relay';
-            more++
-          )
-            await samples.attempt(label, () => live(side, work, label, samples, false));
-          if (language !== 'go' || round < 0 || side.name === 'no spare') continue;
+          await samples.attempt(label, () =>
+            live(side, work, label, round < 0 ? discarded : samples, extent),
+          );
+        };
+        const playEdited = async (side: Side): Promise<void> => {
+          if (language !== 'go' || side.name === 'no spare') return;
           const edited = writeWork(bench.folder, language, { edit: randomUUID().slice(0, 8) });
-          await samples.attempt(label, () => live(side, edited, `edited/${side.name}`, samples, false));
+          const label = `edited/${side.name}`;
+          await samples.attempt(label, () => live(side, edited, label, samples, 'launch'));
+        };
+        for (const side of rotated(sides, round))
+          await play(side, round < 0 || side.name === 'no spare' ? 'launch' : 'all');
+        if (round < 0) continue;
+        for (const side of rotated(sides, round)) await playEdited(side);
+        for (let more = 0; more < MORE_TURNS; more++) {
+          for (const side of rotated(rivals, round + more)) await play(side, 'steps');
+          for (const side of rotated(rivals, round + more)) await playEdited(side);
         }
       }
     }
@@ -55,7 +65,7 @@ export async function measureSession({ bench, languages, repeats, samples }: Run
   }
 }
 
-async function live(side: Side, work: Work, label: string, samples: Samples, whole: boolean): Promise<void> {
+async function live(side: Side, work: Work, label: string, samples: Samples, extent: Extent): Promise<void> {
   await side.forkAhead?.();
   await side.family.settle();
   const launching = new CpuProfile(side.family);
@@ -66,15 +76,16 @@ async function live(side: Side, work: Work, label: string, samples: Samples, who
   else samples.add(`launch/${label}`, checked.launchMs);
   try {
     await side.family.settle();
-    if (!whole) return;
+    if (extent === 'launch') return;
     const stepping = new CpuProfile(side.family);
     for (let step = 0; step < STEPS; step++) samples.add(`step/${label}`, await checked.step());
     stepping.note(samples, `step/${label}`, checked.program, STEPS);
+    if (extent === 'steps') return;
     await collect(side, checked, work, label, samples);
     await side.family.settle();
   } finally {
     const ms = await close(side, checked);
-    if (whole) samples.add(`close/${label}`, ms);
+    if (extent === 'all') samples.add(`close/${label}`, ms);
     await side.family.settle();
   }
 }

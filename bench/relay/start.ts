@@ -2,5 +2,7 @@
 import { CachedBundles } from '../../src/support/code-cache.js';
 
 const bundles = new CachedBundles(import.meta.dirname);
-process.on('exit', () => bundles.save());
+let requests = 0;
+process.on('message', () => requests++);
+process.on('exit', () => bundles.save(requests));
 bundles.require(process.send ? './worker.cjs' : './server.cjs');

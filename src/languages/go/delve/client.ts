@@ -28,9 +28,13 @@ interface Response {
   error: string | null;
 }
 
-function hasUnreadable(part: unknown): boolean {
-  if (typeof part !== 'object' || part === null) return false;
-  return Boolean((part as { unreadable?: string }).unreadable) || Object.values(part).some(hasUnreadable);
+function isPartlyUnreadable(value: Value | null): boolean {
+  return Boolean(value?.unreadable) || (value?.children?.some(isPartlyUnreadable) ?? false);
+}
+
+/** Of an answer whose one field is a value, or a list of them. */
+function hasUnreadable(answer: object): boolean {
+  return (Object.values(answer).flat() as (Value | null)[]).some(isPartlyUnreadable);
 }
 
 /** A request's fields, but for its id. */

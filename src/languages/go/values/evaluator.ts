@@ -4,7 +4,7 @@ import type { EvaluateOptions } from '../../driver.js';
 import { Flag, Kind, ONE_LINE, quoteRegExp, type LoadConfig, type Scope, type Value } from '../delve/api.js';
 import type { DelveClient } from '../delve/client.js';
 import { Expansion, FIRST_PAGE, summarise } from './expand.js';
-import { format, formatResults, shortName } from './format.js';
+import { format, formatResults, lineOf, shortName } from './format.js';
 import { needsCall, parseAssignment, qualifyLocals } from './syntax.js';
 
 const NAMES_ONLY: LoadConfig = {
@@ -28,7 +28,7 @@ function isVisible({ name, flags }: Value): boolean {
 }
 
 export function hasRoomForMore(value: Value): boolean {
-  const text = format(value);
+  const text = lineOf(value);
   return text.length < SMALL_CHARS && text.includes('{…}');
 }
 
@@ -120,7 +120,7 @@ export class Evaluator {
   async #deepen(value: Value, expression: string, scope: Scope): Promise<Value> {
     if (!hasRoomForMore(value)) return value;
     const deep = await this.client.evaluate(expression, scope, DEEP);
-    return format(deep).length > format(value).length ? { ...deep, name: value.name } : value;
+    return format(deep).length > lineOf(value).length ? { ...deep, name: value.name } : value;
   }
 
   async #assign(target: string, value: string, scope: Scope, timeoutMs: number): Promise<void> {

@@ -4,7 +4,7 @@ import { ignore } from '../../../support/async.js';
 import type { EvaluateOptions } from '../../driver.js';
 import { CURRENT_SCOPE, Flag, hex, Kind, ONE_LINE, type LoadConfig, type Value } from '../delve/api.js';
 import type { DelveClient } from '../delve/client.js';
-import { bytesOf, childrenOf, entriesOf, format, inner, quote, shortName } from './format.js';
+import { bytesOf, childrenOf, entriesOf, format, inner, lineOf, quote, shortName } from './format.js';
 
 const TEXT_PAGE = 2000;
 const CHILD_PAGE = 50;
@@ -18,7 +18,7 @@ const MAX_INDIRECTIONS = 8;
 export const FIRST_PAGE: LoadConfig = { ...ONE_LINE, MaxStringLen: TEXT_PAGE, MaxArrayValues: CHILD_PAGE };
 
 export function summarise(value: Value, name = value.name): Variable {
-  return { name, value: format(value), type: shortName(value.type) };
+  return { name, value: lineOf(value), type: shortName(value.type) };
 }
 
 /** An expression for this value that needs no frame. */

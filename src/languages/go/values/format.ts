@@ -88,6 +88,15 @@ export function format(value: Value, room = VALUE_CHARS, typed = true): string {
   }
 }
 
+const lines = new WeakMap<Value, string>();
+
+/** At the usual length. It is kept, since a value is first judged by its line and then shown. */
+export function lineOf(value: Value): string {
+  const line = lines.get(value) ?? format(value);
+  lines.set(value, line);
+  return line;
+}
+
 /** A call's results: none, one, or a list in brackets. */
 export function formatResults(values: Value[]): string | undefined {
   const parts = values.map((value) => format(value, VALUE_CHARS / values.length));

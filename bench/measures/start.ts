@@ -9,6 +9,8 @@ import { refuseStrangers, spawnPeer } from '../sides/peer.js';
 import { spawnRelay } from '../sides/relay.js';
 import { rotated, type Run } from './run.js';
 
+/** Of each server in a round. With fewer, a few busy seconds on the machine decide the median. */
+const STARTS = 6;
 const SERVERS = [
   { name: 'breakwater', spawn: spawnBreakwater, tool: 'launch' },
   { name: 'peer', spawn: spawnPeer, tool: 'start_debugging' },
@@ -19,7 +21,7 @@ export async function measureStart({ bench, repeats, samples }: Run): Promise<vo
   const empty = path.join(bench.folder, 'empty.cjs');
   writeFileSync(empty, '');
   // Round -1 warms the caches, and is not kept.
-  for (let round = -1; round < repeats * 2; round++) {
+  for (let round = -1; round < repeats * STARTS; round++) {
     for (const { name, spawn, tool } of rotated(SERVERS, round)) {
       refuseStrangers();
       const [ms, { server, listing }] = await timed(async () => {

@@ -1,4 +1,4 @@
-// The least that Breakwater's design can cost: the MCP SDK, with one tool that passes its argument to a worker.
+// Breakwater's processes with none of its work: the MCP SDK, with one tool that passes its argument to a worker.
 import { fork, type ChildProcess } from 'node:child_process';
 import { Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';

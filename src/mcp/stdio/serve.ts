@@ -24,8 +24,9 @@ export function serveStdio(input: Readable, output: Writable, options: McpOption
     }
     if (!shortcut.take(message)) void sdk().then((link) => link.receive(message));
   });
-  input.on('close', () => {
+  const close = (): void => {
     shortcut.close();
     void loading?.then((link) => link.close());
-  });
+  };
+  input.on('end', close).on('close', close);
 }

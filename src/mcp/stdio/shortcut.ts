@@ -1,5 +1,5 @@
-// The SDK is half of the server's own start, and half of its work in a step. So on a connection that opens with
-// `initialize`, the handshake and the tools are served here. A message of any unusual shape is left to the SDK.
+// The SDK is half of the server's own start, and a third of its work in a step. So on a connection that opens
+// with `initialize`, the handshake and the tools are served here. A message of any unusual shape is left to the SDK.
 import { messageOf } from '../../protocol/errors.js';
 import { isRecord, type JsonObject } from '../../support/json.js';
 import { answerCall, answerListing, CAPABILITIES, SERVER_INFO, type McpOptions } from '../handlers.js';

@@ -2,6 +2,8 @@ import type { Binding, ExceptionMode } from '../../protocol/breakpoints.js';
 import { debuggerError, isKind, messageOf, unsupported } from '../../protocol/errors.js';
 import type { Motion } from '../../protocol/messages.js';
 import type { Evaluation, ExceptionInfo, Variable } from '../../protocol/results.js';
+import { ignore } from '../../support/async.js';
+import { within } from '../../support/deadline.js';
 import type {
   DataSite,
   Driver,
@@ -26,6 +28,8 @@ import { LOAD_TIMEOUT_MS, type DriverSetup } from './setup.js';
 const UNWIND_MS = 10_000;
 /** How far down the stack a step looks for the caller's own code. */
 const STEP_FRAMES = 200;
+/** A program in an uninterruptible call does not stop, and the detach needs time of its own. */
+const REST_MS = 2000;
 
 /** GDB or LLDB. The script inside each answers the same requests. */
 export class NativeDriver implements Driver {
@@ -79,7 +83,10 @@ export class NativeDriver implements Driver {
   }
 
   async detach(terminate: boolean): Promise<void> {
-    if (this.setup.target.kind !== 'core') await this.#link.request('detach', { kill: terminate });
+    const { kind } = this.setup.target;
+    // Told to leave a program that is passing a breakpoint, LLDB may hang, or leave it with the trap's signal.
+    if (kind === 'attach' && !terminate) await within(this.#pilot.bringToRest(), REST_MS).catch(ignore);
+    if (kind !== 'core') await this.#link.request('detach', { kill: terminate });
   }
 
   runnerOf(site: Site): ProbeRunner {
@@ -207,6 +214,7 @@ export class NativeDriver implements Driver {
       case 'halted':
         return void this.#pilot.onHalts(body).catch((error: unknown) => this.#fail(error));
       case 'exited':
+        this.#pilot.onExit();
         this.setup.exited(body);
         return this.events.closed();
       case 'probe':

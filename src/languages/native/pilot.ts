@@ -2,12 +2,15 @@
 import type { ExceptionMode } from '../../protocol/breakpoints.js';
 import { unsupported } from '../../protocol/errors.js';
 import type { Motion } from '../../protocol/messages.js';
+import { deferred, ignore, type Deferred } from '../../support/async.js';
 import type { DriverStop } from '../driver.js';
 import { expectsPanic } from './expected-panic.js';
 import type { NativeFrame } from './frames.js';
 import type { Halt, Link } from './link.js';
 import { HOW_TO_RECORD, type NativeOptions } from './options.js';
 import { firstMove, nextMove, type Journey, type Move } from './stepping.js';
+
+const AGAIN_MS = 250;
 
 export interface PilotSetup {
   link: Pick<Link, 'request'>;
@@ -31,6 +34,10 @@ export class Pilot {
   #course: Course = { motion: 'continue' };
   #pauseWanted = false;
   #recording = false;
+  #moving = false;
+  #again: NodeJS.Timeout | undefined;
+  /** Once set, the program's next halt is its last. */
+  #rest: Deferred<void> | undefined;
   /** The user frame of the crash that was last reported, until the program stops anywhere else. */
   #crashedAt: string | undefined;
 
@@ -64,10 +71,22 @@ export class Pilot {
 
   async pause(): Promise<void> {
     this.#pauseWanted = true;
-    await this.setup.link.request('pause');
+    await this.#interrupt();
+  }
+
+  /** Stops the program for good, and reports no stop. */
+  async bringToRest(): Promise<void> {
+    const rest = (this.#rest ??= deferred());
+    if (this.#moving) await Promise.all([this.#interrupt(), rest.promise]);
+  }
+
+  onExit(): void {
+    this.#standStill();
   }
 
   async onHalts(halts: Halt[]): Promise<void> {
+    this.#standStill();
+    if (this.#rest) return;
     const stops: DriverStop[] = [];
     for (const halt of halts) {
       if (halt.entry && this.setup.record === 'main') await this.#startRecording();
@@ -83,6 +102,20 @@ export class Pilot {
     }
     if (this.setup.record) await this.#startRecording();
     this.#report(halts, stops);
+  }
+
+  /** LLDB can lose the signal while several threads pass breakpoints, so it is sent until the program halts. */
+  async #interrupt(): Promise<void> {
+    await this.setup.link.request('pause');
+    clearTimeout(this.#again);
+    if (this.#moving && (this.#pauseWanted || this.#rest))
+      this.#again = setTimeout(() => void this.#interrupt().catch(ignore), AGAIN_MS).unref();
+  }
+
+  #standStill(): void {
+    clearTimeout(this.#again);
+    this.#moving = false;
+    this.#rest?.resolve();
   }
 
   #report(halts: Halt[], stops: DriverStop[]): void {
@@ -126,9 +159,14 @@ export class Pilot {
   }
 
   async #move(move: Move): Promise<void> {
+    if (this.#rest) return;
     // A thread that is merely continued may have ended meanwhile.
     const thread = move.motion === 'continue' ? undefined : this.#course.thread;
-    await this.setup.link.request('move', { ...move, thread });
+    this.#moving = true;
+    await this.setup.link.request('move', { ...move, thread }).catch((error: unknown) => {
+      this.#standStill();
+      throw error;
+    });
   }
 
   async #startRecording(): Promise<void> {

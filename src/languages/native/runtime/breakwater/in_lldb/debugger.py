@@ -36,7 +36,8 @@ class Lldb(Debugger):
         self._process = lldb.SBProcess()
         self._child: Child | None = None
         self._moved_at: int | None = None
-        self._pausing = False
+        #: The SIGSTOPs that were sent, less those that were seen to arrive.
+        self._pauses = 0
         self._stepping: lldb.SBThread | None = None
         for setting in SETTINGS:
             self._run(f"settings set {setting}")
@@ -82,7 +83,7 @@ class Lldb(Debugger):
             self._process.Stop()
             self._target.DeleteAllWatchpoints()
         _check(self._process.Kill() if kill else self._process.Detach())
-        if self._pausing and not kill:
+        if self._pauses and not kill:
             os.kill(self.pid, signal.SIGCONT)
 
     def move(self, motion: str, frame: Frame) -> None:
@@ -108,8 +109,8 @@ class Lldb(Debugger):
 
     def pause(self) -> None:
         # LLDB loses its own interrupt when that crosses with a breakpoint that does not stop.
-        if self._moved_at is not None and not self._pausing:
-            self._pausing = True
+        if self._moved_at is not None and self._process.GetState() != lldb.eStateExited:
+            self._pauses += 1
             os.kill(self.pid, signal.SIGSTOP)
 
     def take_halts(self) -> list[Halt]:
@@ -119,7 +120,8 @@ class Lldb(Debugger):
             return []
         self._moved_at = None
         halts = self._halts()
-        self._pausing = self._pausing and all(halt.reason != "pause" for halt in halts)
+        if self._pauses and any(halt.reason == "pause" for halt in halts):
+            self._pauses -= 1
         return halts or [Halt(self._process.GetSelectedThread().GetIndexID(), "other")]
 
     def exit(self) -> Json | None:

@@ -194,6 +194,8 @@ export interface Closed {
   verified: boolean;
   survivors: number[];
   reaped: Reaped[];
+  /** What went wrong in leaving an attached program. */
+  notes?: string[];
 }
 
 export type Endpoint =

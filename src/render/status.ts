@@ -35,11 +35,12 @@ function describeSession({
 }
 
 export function renderClosed(closed: Closed[]): string {
-  const lines = closed.flatMap(({ session, verified, survivors, reaped }) => [
+  const lines = closed.flatMap(({ session, verified, survivors, reaped, notes = [] }) => [
     verified
       ? `${session} closed`
       : `${session} is not fully closed: ${survivors.join(', ') || 'some processes'} survived. Breakwater keeps trying; sessions shows when it is done.`,
     ...(reaped.length > 0 ? [describeReaped(reaped)] : []),
+    ...notes.map((note) => `note: ${note}`),
   ]);
   return lines.join('\n') || 'There was nothing to close.';
 }

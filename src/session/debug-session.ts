@@ -98,11 +98,19 @@ export class DebugSession {
 
   /** Safe from any state and any number of times. If something survives, the teardown goes on after it returns. */
   async close({ endAttached = false, why }: { endAttached?: boolean; why?: string } = {}): Promise<Closed> {
+    const earlier = this.notes.length;
     if (outcomeOf(this.#phase)?.state !== 'closed') this.#finish({ state: 'closed', why }, endAttached);
     const { killGraceMs } = this.services.settings;
     const verified = await this.until((phase) => !holdsProcesses(phase), killGraceMs + CLOSE_MARGIN_MS);
     const survivors = verified ? [] : (this.#proxy?.teardown?.survivors ?? []);
-    return { session: this.id, verified, survivors, reaped: this.reaped.splice(0) };
+    const notes = this.plan.target.kind === 'attach' ? this.notes.slice(earlier) : [];
+    return {
+      session: this.id,
+      verified,
+      survivors,
+      reaped: this.reaped.splice(0),
+      ...(notes.length > 0 && { notes }),
+    };
   }
 
   #enter(phase: Phase): void {

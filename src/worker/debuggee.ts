@@ -2,7 +2,7 @@ import type { Driver, DriverEvents } from '../languages/driver.js';
 import { isKind, messageOf, unsupported, wrongState } from '../protocol/errors.js';
 import type { Ending, Params, Sample, Snapshot, StartRequest } from '../protocol/messages.js';
 import { ignore } from '../support/async.js';
-import { within } from '../support/deadline.js';
+import { TIMED_OUT, within } from '../support/deadline.js';
 import { BreakpointTable } from './breakpoints/table.js';
 import { Tally } from './breakpoints/tally.js';
 import { Execution, type Arrival } from './execution/execution.js';
@@ -18,6 +18,8 @@ import { startTarget } from './start.js';
 import type { Handlers, Subject } from './worker.js';
 
 const DETACH_MS = 3000;
+const NOT_RELEASED =
+  'The debugger did not let go of the attached program in time, and was ended. The program may be stopped, or crash at a breakpoint left in it. Check that it still runs.';
 const END_MS = 1000;
 
 /** Wires the parts that debug one program, and takes them down again. */
@@ -102,7 +104,8 @@ export class Debuggee implements Subject {
       within(Promise.all(links.map((link) => link.driver.detach(terminate).catch(ignore))), ms);
     const { ready } = this.#links;
     if (target.kind === 'attach') {
-      await detach(ready, endAttached, DETACH_MS);
+      const confirmed = (await detach(ready, endAttached, DETACH_MS)) !== TIMED_OUT;
+      if (!confirmed && !endAttached && target.core === undefined) this.outbox.note(NOT_RELEASED);
     } else {
       // A paused program must not run on, not even to handle a signal.
       const paused = ready.filter((link) => this.#execution.isStopped(link));

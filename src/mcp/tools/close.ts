@@ -14,7 +14,13 @@ export const close = defineTool({
   }),
   output: {
     closed: listOf(
-      objectOf({ session: STRING, verified: BOOLEAN, survivors: listOf(INTEGER), reaped: REAPED }),
+      objectOf({
+        session: STRING,
+        verified: BOOLEAN,
+        survivors: listOf(INTEGER),
+        reaped: REAPED,
+        notes: listOf(STRING),
+      }),
     ),
   },
   annotations: { destructiveHint: true, idempotentHint: true, openWorldHint: false },
@@ -34,7 +40,9 @@ export const close = defineTool({
       closed: await Promise.all(chosen.map((session) => session.close({ endAttached: terminate }))),
     });
     const spared =
-      chosen.some(({ plan: { target } }) => target.kind === 'attach' && !target.core) && !terminate;
+      chosen.some(({ plan: { target } }) => target.kind === 'attach' && !target.core) &&
+      !terminate &&
+      !data.closed.some(({ notes }) => notes);
     return {
       data,
       text: renderClosed(data.closed) + (spared ? '\nThe attached program was not ended.' : ''),

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import type { Sessions } from '../../../src/protocol/results.js';
 import { startChild } from '../../support/children.js';
 import { expectAllToDie } from '../../support/processes.js';
 import { localsOf, startServer } from '../../support/server.js';
@@ -57,6 +58,32 @@ describe.each(DEBUGGERS)('%s', (name) => {
     await server.call('attach', { ...target, breakpoints: [fault('tick')] });
     await server.call('close', { terminate: true });
     await expectAllToDie([child.pid]);
+  });
+
+  test('close lets go of a program that is passing a probe at that moment', async () => {
+    const { server, cwd } = await built('spin.c', name);
+    const child = startChild('./program', [], { cwd });
+    let laps = 0;
+    child.stdout!.on('data', () => laps++);
+    const breakpoints = [{ ...marked('spin.c', 'turn'), record: ['turn'] }];
+    for (let round = 0; round < 12; round++) {
+      await expect.poll(() => child.signalCode ?? laps).toBeGreaterThan(laps + 2);
+      await server.call('attach', { pid: child.pid, cwd, adapter_options, breakpoints, timeout_ms: 0 });
+      await expect
+        .poll(async () => (await server.attempt('inspect', { what: 'records' })).data?.records?.[0]?.hits)
+        .toBeGreaterThan(0);
+      expect((await server.call('close')).text).toContain('The attached program was not ended.');
+    }
+    await expect.poll(() => child.signalCode ?? laps).toBeGreaterThan(laps + 2);
+  });
+
+  test('close says so when the debugger does not let go', async () => {
+    const { server, cwd } = await built('faults.c', name);
+    const { pid } = startChild('./program', ['tick'], { cwd, stdio: 'ignore' });
+    await server.call('attach', { pid, cwd, adapter_options, breakpoints: [fault('tick')] });
+    process.kill((await server.call<Sessions>('sessions')).data.sessions[0]!.pids.adapter!, 'SIGSTOP');
+    const { text } = await server.call('close');
+    expect(text).toMatch(/^s1 closed\n(.*\n)?note: The debugger did not let go.*Check that it still runs\.$/);
   });
 
   test('a core dump is read to the faulting line', async () => {

@@ -1,5 +1,6 @@
 // The format of a record on disk: enough for another process to finish a teardown.
 import os from 'node:os';
+import { isRecord, type JsonObject } from '../support/json.js';
 import type { Claim, Known } from './claim.js';
 import type { EnclosureFacts } from './enclosure.js';
 import { startTimeOf } from './identity.js';
@@ -52,18 +53,12 @@ export function claimOf(record: SessionRecord): Claim {
   };
 }
 
-type Fields = Record<string, unknown>;
-
-function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 function isPid(value: unknown): value is number {
   return typeof value === 'number' && Number.isInteger(value) && value > 0;
 }
 
-function hasTexts(value: unknown, ...names: string[]): value is Fields {
-  return isFields(value) && names.every((name) => typeof value[name] === 'string');
+function hasTexts(value: unknown, ...names: string[]): value is JsonObject {
+  return isRecord(value) && names.every((name) => typeof value[name] === 'string');
 }
 
 function isIdentity(value: unknown): boolean {
@@ -88,7 +83,7 @@ const CHECKS: Record<string, (value: unknown) => boolean> = {
 /** Accepts missing fields and keeps unknown ones. Throws when the text is no record at all. */
 export function parseRecord(id: string, text: string): SessionRecord {
   const fields: unknown = JSON.parse(text);
-  if (!isFields(fields)) throw new Error('not a JSON object');
+  if (!isRecord(fields)) throw new Error('not a JSON object');
   const sound = Object.entries(fields).filter(
     ([name, value]) => !Object.hasOwn(CHECKS, name) || CHECKS[name]?.(value),
   );

@@ -1,3 +1,5 @@
+import { isRecord } from '../support/json.js';
+
 const HEADER = Buffer.from('Content-Length:');
 const HEADER_END = Buffer.from('\r\n\r\n');
 const MAX_HEADER_BYTES = 256;
@@ -84,7 +86,7 @@ export class FrameParser {
 function parseObject(text: string): object | undefined {
   try {
     const value: unknown = JSON.parse(text);
-    return typeof value === 'object' && value !== null && !Array.isArray(value) ? value : undefined;
+    return isRecord(value) ? value : undefined;
   } catch {
     return undefined;
   }

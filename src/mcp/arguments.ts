@@ -1,6 +1,7 @@
 // Forgives a call's arguments where their meaning is certain, and explains the rest.
 import type * as z from 'zod';
 import { badInput } from '../protocol/errors.js';
+import { isRecord } from '../support/json.js';
 import { clip, didYouMean, parseFileAndLine } from '../support/text.js';
 import type { JsonSchema } from './json-schema.js';
 
@@ -92,7 +93,7 @@ function toObject(given: unknown, { properties }: JsonSchema, where: string): un
     if (place) return place;
     throw badInput(`"${clip(value, 80)}" is no breakpoint. Use "FILE:LINE", {file, text} or {function}.`);
   }
-  if (typeof value !== 'object' || value === null || Array.isArray(value) || !properties) return value;
+  if (!isRecord(value) || !properties) return value;
 
   const fields = Object.entries(value).filter(([, field]) => field !== null && field !== undefined);
   return Object.fromEntries(

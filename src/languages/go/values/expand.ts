@@ -41,7 +41,7 @@ export class Expansion {
     const type = shortName(root.type) || undefined;
     if (root.kind !== Kind.string || root.unreadable) {
       return {
-        value: format(root),
+        value: lineOf(root),
         type,
         ...(await this.#children(root, depth, start, count ?? CHILD_PAGE)),
       };

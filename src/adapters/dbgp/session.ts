@@ -7,7 +7,7 @@ import type { ExceptionMode } from '../../protocol/breakpoints.js';
 import { messageOf, unsupported } from '../../protocol/errors.js';
 import { ignore } from '../../support/async.js';
 import { within } from '../../support/deadline.js';
-import { InProcessSession } from '../in-process.js';
+import { InProcessSession } from '../../languages/shared/in-process.js';
 import { Breakpoints } from './breakpoints.js';
 import { DbgpConnection } from './connection.js';
 import { Exceptions } from './exceptions.js';

@@ -1,4 +1,4 @@
-import { overWebSocket } from '../../adapters/node/transports.js';
+import { overWebSocket } from './adapter/transports.js';
 import { programOf, signalIfSame, startTimeOf } from '../../containment/identity.js';
 import { listeningPorts } from '../../containment/ports.js';
 import { badInput, messageOf, unsupported } from '../../protocol/errors.js';

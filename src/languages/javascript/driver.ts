@@ -6,8 +6,8 @@ import {
   type NodeAttachArguments,
   type NodeEvaluateArguments,
   type NodeTarget,
-} from '../../adapters/node/session.js';
-import { overSocket, watchWorkers } from '../../adapters/node/transports.js';
+} from './adapter/session.js';
+import { overSocket, watchWorkers } from './adapter/transports.js';
 import type { ExceptionMode, ProbeEvent } from '../../protocol/breakpoints.js';
 import { buildFailed, isKind, messageOf, timedOut } from '../../protocol/errors.js';
 import type { Evaluation, ExceptionInfo, Variable } from '../../protocol/results.js';

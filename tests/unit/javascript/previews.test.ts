@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Previews } from '../../../src/adapters/node/agent/previews.js';
+import { Previews } from '../../../src/languages/javascript/adapter/agent/previews.js';
 
 test("a short string or a number is shown in Node's own notation", () => {
   const previews = new Previews(() => []);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { namePath } from '../../../src/adapters/node/placement.js';
-import { outlineOf } from '../../../src/adapters/node/syntax.js';
+import { namePath } from '../../../src/languages/javascript/adapter/placement.js';
+import { outlineOf } from '../../../src/languages/javascript/adapter/syntax.js';
 
 test.each([
   ['function f() {}', 'f'],

@@ -3,7 +3,7 @@
 import { Session, type Debugger } from 'node:inspector';
 import { connect } from 'node:net';
 import { workerData } from 'node:worker_threads';
-import type { Paused } from '../../../adapters/node/stacks.js';
+import type { Paused } from '../adapter/stacks.js';
 import { onLines } from '../../../support/lines.js';
 import { ReadAhead } from './read-ahead.js';
 import { raise, READY, RELEASED } from './signals.js';

@@ -1,5 +1,5 @@
 import type { Debugger } from 'node:inspector';
-import { callOnFrame, type StepParameters } from '../../../adapters/node/agent-calls.js';
+import { callOnFrame, type StepParameters } from '../adapter/agent-calls.js';
 
 /** Tells the pauses at which a step will probably end, so that the program lists its locals while the pause travels. */
 export class ReadAhead {

@@ -1,6 +1,6 @@
-import { connectionClosed } from '../../dap/connection.js';
-import { debuggerError } from '../../protocol/errors.js';
-import { deferred, ignore, type Deferred } from '../../support/async.js';
+import { connectionClosed } from '../../../dap/connection.js';
+import { debuggerError } from '../../../protocol/errors.js';
+import { deferred, ignore, type Deferred } from '../../../support/async.js';
 
 export interface Wire {
   send(text: string): void;

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import type { Debugger, Runtime } from 'node:inspector';
-import { debuggerError } from '../../protocol/errors.js';
-import { ignore } from '../../support/async.js';
-import { distPath } from '../../support/paths.js';
+import { debuggerError } from '../../../protocol/errors.js';
+import { ignore } from '../../../support/async.js';
+import { distPath } from '../../../support/paths.js';
 import { callOnFrame, callWith, QUIETLY } from './agent-calls.js';
 import { AGENT_URL, type Notice } from './agent/contract.js';
 import type { Cdp } from './cdp.js';

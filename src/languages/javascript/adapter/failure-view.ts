@@ -1,4 +1,4 @@
-import type { ExceptionInfo } from '../../protocol/results.js';
+import type { ExceptionInfo } from '../../../protocol/results.js';
 import type { ErrorText, Failure } from './agent/contract.js';
 import type { ShownFrame, Stacks } from './stacks.js';
 

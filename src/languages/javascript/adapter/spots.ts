@@ -1,5 +1,5 @@
 import type { Debugger } from 'node:inspector';
-import { ignore } from '../../support/async.js';
+import { ignore } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
 import type { Cdp } from './cdp.js';
 import type { Scripts } from './script.js';

@@ -1,4 +1,4 @@
-import { hitMatches, type ProbeEvent } from '../../../protocol/breakpoints.js';
+import { hitMatches, type ProbeEvent } from '../../../../protocol/breakpoints.js';
 import type { LiveProbe } from './contract.js';
 import type { Outbox } from './outbox.js';
 import type { Previews } from './previews.js';

@@ -1,6 +1,6 @@
 import { close as closeInspector } from 'node:inspector';
 import { setTimeout } from 'node:timers';
-import type { Evaluation, Variable } from '../../../protocol/results.js';
+import type { Evaluation, Variable } from '../../../../protocol/results.js';
 import type { Cause, GatePolicy, Page, RawStack, ScopeLayout } from './contract.js';
 import { Echoes } from './echoes.js';
 import { Entries } from './entries.js';

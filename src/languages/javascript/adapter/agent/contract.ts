@@ -1,5 +1,5 @@
 // What the adapter and its agent, which runs inside the program, say to each other.
-import type { HitRule, ProbeEvent } from '../../../protocol/breakpoints.js';
+import type { HitRule, ProbeEvent } from '../../../../protocol/breakpoints.js';
 
 export const AGENT_URL = 'node:breakwater-agent';
 

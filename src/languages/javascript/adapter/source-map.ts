@@ -8,7 +8,7 @@ import {
   originalPositionFor,
   type TraceMap,
 } from '@jridgewell/trace-mapping';
-import { ancestors, realPath } from '../../support/paths.js';
+import { ancestors, realPath } from '../../../support/paths.js';
 
 /** In generated code, counted from 0 as V8 does. */
 export interface Position {

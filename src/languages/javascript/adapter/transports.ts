@@ -1,7 +1,7 @@
 // The three ways to an inspector: our relay's socket, Node's WebSocket, and a parent thread's session.
 import type { Socket } from 'node:net';
-import { ignore } from '../../support/async.js';
-import { onLines } from '../../support/lines.js';
+import { ignore } from '../../../support/async.js';
+import { onLines } from '../../../support/lines.js';
 import { Cdp } from './cdp.js';
 
 /** The relay speaks one message a line. */

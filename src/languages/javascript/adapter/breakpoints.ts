@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { Binding, Probe } from '../../protocol/breakpoints.js';
-import { ignore, Sequence } from '../../support/async.js';
+import type { Binding, Probe } from '../../../protocol/breakpoints.js';
+import { ignore, Sequence } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
 import { isDependency, type GatePolicy } from './agent/contract.js';
 import { namePath, Placement, type Site } from './placement.js';

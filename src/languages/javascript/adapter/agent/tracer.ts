@@ -1,5 +1,5 @@
 import { promiseHooks } from 'node:v8';
-import type { ProbeEvent } from '../../../protocol/breakpoints.js';
+import type { ProbeEvent } from '../../../../protocol/breakpoints.js';
 import { callers } from './call-sites.js';
 import type { LiveProbe } from './contract.js';
 import type { HiddenReader } from './members.js';

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { wrongState } from '../../protocol/errors.js';
-import type { Variable } from '../../protocol/results.js';
-import { deferred, ignore, type Deferred } from '../../support/async.js';
+import { wrongState } from '../../../protocol/errors.js';
+import type { Variable } from '../../../protocol/results.js';
+import { deferred, ignore, type Deferred } from '../../../support/async.js';
 import type { Cause, Failure } from './agent/contract.js';
 import type { Breakpoints } from './breakpoints.js';
 import { thrownValue, type Exceptions } from './exceptions.js';

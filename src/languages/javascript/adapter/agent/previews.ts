@@ -1,6 +1,6 @@
 import { inspect, types } from 'node:util';
-import type { Evaluation, Variable } from '../../../protocol/results.js';
-import { clip } from '../../../support/text.js';
+import type { Evaluation, Variable } from '../../../../protocol/results.js';
+import { clip } from '../../../../support/text.js';
 import type { Page } from './contract.js';
 import { membersOf, Placeholder, type HiddenReader, type Member, type Members } from './members.js';
 import { builtIn, errorText, isError, isObject, prototypes, sourceOf, textOf, typeOf } from './reflect.js';

@@ -1,6 +1,6 @@
 import { DebugSession } from '@vscode/debugadapter';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import type { DapChannel } from '../dap/channel.js';
+import type { DapChannel } from '../../dap/channel.js';
 
 /**
  * One of our adapters, which runs in its client's process. Messages pass as objects, so neither side may change

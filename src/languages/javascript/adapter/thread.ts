@@ -1,8 +1,8 @@
 import type { Debugger } from 'node:inspector';
-import type { ProbeEvent } from '../../protocol/breakpoints.js';
-import { messageOf } from '../../protocol/errors.js';
-import { ignore } from '../../support/async.js';
-import { TIMED_OUT, within } from '../../support/deadline.js';
+import type { ProbeEvent } from '../../../protocol/breakpoints.js';
+import { messageOf } from '../../../protocol/errors.js';
+import { ignore } from '../../../support/async.js';
+import { TIMED_OUT, within } from '../../../support/deadline.js';
 import { AgentLink, type Identity } from './agent-link.js';
 import { Breakpoints, type BreakpointEvents } from './breakpoints.js';
 import type { Cdp } from './cdp.js';

@@ -1,7 +1,7 @@
 import type { Debugger } from 'node:inspector';
-import { debuggerError, messageOf, timedOut } from '../../protocol/errors.js';
-import type { Evaluation, ExceptionInfo, Variable } from '../../protocol/results.js';
-import { ignore } from '../../support/async.js';
+import { debuggerError, messageOf, timedOut } from '../../../protocol/errors.js';
+import type { Evaluation, ExceptionInfo, Variable } from '../../../protocol/results.js';
+import { ignore } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
 import type { Page } from './agent/contract.js';
 import { syntaxErrorIn } from './conditions.js';

@@ -1,6 +1,6 @@
 import type { Runtime } from 'node:inspector';
-import type { ExceptionMode } from '../../protocol/breakpoints.js';
-import { ignore } from '../../support/async.js';
+import type { ExceptionMode } from '../../../protocol/breakpoints.js';
+import { ignore } from '../../../support/async.js';
 import { scopesOf } from './agent-calls.js';
 import type { AgentLink } from './agent-link.js';
 import type { Cdp } from './cdp.js';

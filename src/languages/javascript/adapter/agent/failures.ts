@@ -1,4 +1,4 @@
-import { clip } from '../../../support/text.js';
+import { clip } from '../../../../support/text.js';
 import type { ErrorText, Failure, RawStack, ScopeLayout } from './contract.js';
 import { FrameValues } from './frame-values.js';
 import type { Previews } from './previews.js';

@@ -1,4 +1,4 @@
-import { ignore } from '../../support/async.js';
+import { ignore } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
 import type { Cdp } from './cdp.js';
 

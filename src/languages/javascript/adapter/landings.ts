@@ -1,5 +1,5 @@
 import type { Debugger } from 'node:inspector';
-import { ignore } from '../../support/async.js';
+import { ignore } from '../../../support/async.js';
 import type { Script, Scripts } from './script.js';
 import type { Spots } from './spots.js';
 

@@ -1,4 +1,4 @@
-import { plural } from '../../../support/text.js';
+import { plural } from '../../../../support/text.js';
 import { typeOf } from './reflect.js';
 
 interface Handle {

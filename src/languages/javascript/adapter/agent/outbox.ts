@@ -1,4 +1,4 @@
-import type { ProbeEvent } from '../../../protocol/breakpoints.js';
+import type { ProbeEvent } from '../../../../protocol/breakpoints.js';
 import type { Cause, Notice } from './contract.js';
 
 const BATCH_MS = 20;

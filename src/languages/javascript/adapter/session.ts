@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { Event, InitializedEvent, Response } from '@vscode/debugadapter';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import type { ExceptionMode, Probe } from '../../protocol/breakpoints.js';
-import { messageOf, unsupported } from '../../protocol/errors.js';
-import { InProcessSession } from '../in-process.js';
+import type { ExceptionMode, Probe } from '../../../protocol/breakpoints.js';
+import { messageOf, unsupported } from '../../../protocol/errors.js';
+import { InProcessSession } from '../../shared/in-process.js';
 import type { Page } from './agent/contract.js';
 import type { WantedSite } from './breakpoints.js';
 import type { Cdp } from './cdp.js';

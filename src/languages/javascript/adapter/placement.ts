@@ -1,6 +1,6 @@
 // Finds where in a script a breakpoint belongs, and puts it there.
-import type { Binding, Place, Probe } from '../../protocol/breakpoints.js';
-import { ignore } from '../../support/async.js';
+import type { Binding, Place, Probe } from '../../../protocol/breakpoints.js';
+import { ignore } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
 import { endsOf, pauseCondition, reachCondition } from './conditions.js';
 import type { Script } from './script.js';

@@ -1,4 +1,4 @@
-import type { Variable } from '../../../protocol/results.js';
+import type { Variable } from '../../../../protocol/results.js';
 import type { ScopeLayout } from './contract.js';
 import type { Previews } from './previews.js';
 import { dataOf, descriptorOf, isObject, typeOf } from './reflect.js';

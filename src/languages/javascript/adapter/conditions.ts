@@ -1,7 +1,7 @@
 // Writes probes as the source of a V8 breakpoint condition, which hands them to the agent.
 import { Script } from 'node:vm';
-import type { Probe } from '../../protocol/breakpoints.js';
-import { messageOf } from '../../protocol/errors.js';
+import type { Probe } from '../../../protocol/breakpoints.js';
+import { messageOf } from '../../../protocol/errors.js';
 import type { FunctionOutline } from './syntax.js';
 
 /** The parser's complaint, if the text is no expression. Nothing is run. */

@@ -1,19 +1,9 @@
-// The inspector requests that reach the agent with a frame's values. The adapter and the relay both send them.
+// The inspector requests that reach the agent with a frame's values.
 import type { Debugger, Runtime } from 'node:inspector';
 import type { ScopeLayout } from './agent/contract.js';
 
 /** The agent's own work must not trip the program's exception or line breakpoints. */
 export const QUIETLY = { silent: true, returnByValue: true };
-
-/** Our addition to a step's parameters, which V8 ignores: the relay is to ask this agent for the locals at its end. */
-export interface StepParameters {
-  localsFrom?: string;
-}
-
-/** The relay's addition to a pause: it has asked for the top frame's locals, and the answer will have this id. */
-export interface LocalsAhead {
-  localsId?: number;
-}
 
 /** A frame's `this` and scopes, flat, as `FrameValues.take` wants them. */
 export function scopesOf(

@@ -69,11 +69,6 @@ export class AgentLink {
     return valueOf(this.cdp.request('Runtime.callFunctionOn', callOnFrame(this.name, member, frame, index)));
   }
 
-  /** The answer to what the relay has asked in our name. */
-  answerTo<T>(id: number): Promise<T> {
-    return valueOf(this.cdp.answerTo(id));
-  }
-
   #value<T>(method: string, params: object): Promise<T> {
     return valueOf(this.cdp.request(method, { ...QUIETLY, ...params }));
   }

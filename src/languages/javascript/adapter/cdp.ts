@@ -30,15 +30,10 @@ export class Cdp {
   }
 
   request<Result = unknown>(method: string, params: object = {}): Promise<Result> {
-    const answer = this.answerTo<Result>(++this.#id);
-    if (this.#open) this.wire.send(JSON.stringify({ id: this.#id, method, params }));
-    return answer;
-  }
-
-  answerTo<Result>(id: number): Promise<Result> {
+    if (!this.#open) return Promise.reject(connectionClosed());
     const answer = deferred<unknown>();
-    if (this.#open) this.#pending.set(id, answer);
-    else answer.reject(connectionClosed());
+    this.#pending.set(++this.#id, answer);
+    this.wire.send(JSON.stringify({ id: this.#id, method, params }));
     return answer.promise as Promise<Result>;
   }
 

@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { wrongState } from '../../../protocol/errors.js';
-import type { Variable } from '../../../protocol/results.js';
 import { deferred, ignore, type Deferred } from '../../../support/async.js';
 import type { Cause, Failure } from './agent/contract.js';
 import type { Breakpoints } from './breakpoints.js';
@@ -18,7 +17,7 @@ export interface Halt {
   description?: string;
 }
 
-interface Tools extends Omit<StepTools, 'skipInternals' | 'localsWanted'> {
+interface Tools extends Omit<StepTools, 'skipInternals'> {
   breakpoints: Breakpoints;
   exceptions: Exceptions;
   stacks: Stacks;
@@ -40,7 +39,6 @@ export class Pauses {
   #sample: Deferred<ShownFrame[]> | undefined;
   readonly #interrupter: Interrupter;
   #skipsInternals = false;
-  #localsAhead: Promise<Variable[]> | undefined;
   readonly #causes: Cause[] = [];
 
   constructor(private readonly tools: Tools) {
@@ -75,10 +73,8 @@ export class Pauses {
 
   async resume(kind?: StepKind): Promise<void> {
     if (this.#state.is !== 'stopped') return;
-    const { live, view } = this.#state;
-    // In a run of steps, nobody reads them.
-    const localsWanted = view.localsRead;
-    const tools = { ...this.tools, localsWanted, skipInternals: () => this.#skipInternals(true) };
+    const { live } = this.#state;
+    const tools = { ...this.tools, skipInternals: () => this.#skipInternals(true) };
     const step = kind && live && new Step(kind, live, tools);
     this.#state = { is: 'running', step };
     this.#skipInternals(false);
@@ -93,8 +89,6 @@ export class Pauses {
 
   async take(paused: Paused): Promise<void> {
     const { agent, breakpoints, exceptions, spots } = this.tools;
-    this.#localsAhead = paused.localsId === undefined ? undefined : agent.answerTo(paused.localsId);
-    this.#localsAhead?.catch(ignore);
     await breakpoints.settled();
     await spots.runWithheld(paused);
     const causes = this.#causes.splice(0);
@@ -184,9 +178,7 @@ export class Pauses {
   }
 
   #stop(halt: Halt, paused: Paused): Promise<void> {
-    const view = this.#liveView(paused);
-    view.localsAhead = this.#localsAhead;
-    return this.#enter(halt, view, paused);
+    return this.#enter(halt, this.#liveView(paused), paused);
   }
 
   #liveView(paused: Paused): StopView {

@@ -1,10 +1,9 @@
 import type { Debugger } from 'node:inspector';
-import type { LocalsAhead } from './agent-calls.js';
 import { isUserScript, type RawFrame, type RawStack } from './agent/contract.js';
 import type { Place, Script, Scripts } from './script.js';
 import { fileOf, type ToLocal } from './source-map.js';
 
-export type Paused = Debugger.PausedEventDataType & LocalsAhead;
+export type Paused = Debugger.PausedEventDataType;
 
 /** A frame as the caller sees it. */
 export interface ShownFrame extends Partial<Place> {

@@ -1,6 +1,5 @@
 import type { Debugger } from 'node:inspector';
 import { ignore } from '../../../support/async.js';
-import type { StepParameters } from './agent-calls.js';
 import type { AgentLink } from './agent-link.js';
 import type { Cdp } from './cdp.js';
 import { pauseCondition } from './conditions.js';
@@ -26,8 +25,6 @@ export interface StepTools {
   spots: Spots;
   /** Makes V8 itself step through Node's code, to whatever of the program's it calls. */
   skipInternals(): void;
-  /** Whether the locals at the step's end are likely to be asked for. */
-  localsWanted: boolean;
 }
 
 /** Istanbul calls this before every statement, and its source maps do not always leave it out. */
@@ -165,11 +162,9 @@ export class Step {
   }
 
   #send(command: StepKind | 'resume'): false {
-    const { cdp, agent, localsWanted } = this.tools;
     // Told to step out at a throw, V8 also leaves the function that catches it.
     const sent = command === 'stepOut' && this.#atThrow ? 'stepOver' : command;
-    const parameters: StepParameters = localsWanted ? { localsFrom: agent.name } : {};
-    cdp.post(`Debugger.${sent}`, parameters);
+    this.tools.cdp.post(`Debugger.${sent}`);
     return false;
   }
 }

@@ -16,9 +16,6 @@ const IN_FRAME = '(__source) => eval(__source)';
 export class StopView {
   exception: ExceptionInfo | undefined;
   returned: string | undefined;
-  /** The top frame's, if the relay asked for them as the thread paused. */
-  localsAhead: Promise<Variable[]> | undefined;
-  localsRead = false;
   /** An expression has run, so V8's copies of the scopes may be out of date. */
   #touched = false;
 
@@ -30,11 +27,9 @@ export class StopView {
 
   async variables(index: number, which: 'locals' | 'globals'): Promise<Variable[]> {
     const live = this.#touched ? this.#select(index) : undefined;
-    const ahead = index === 0 && which === 'locals' && !this.localsRead ? this.localsAhead : undefined;
-    this.localsRead ||= which === 'locals';
     const all = await (live
       ? this.agent.askInFrame<Variable[]>(live.callFrameId, `variables('${which}', ${IN_FRAME})`)
-      : (ahead ?? this.#askOf<Variable[]>(index, `variables('${which}')`)));
+      : this.#askOf<Variable[]>(index, `variables('${which}')`));
     // Runners and emitters give every callback a `this`, which few use.
     const unused =
       all.some(({ name }) => name === 'this') && (await this.#functionOf(index))?.usesThis === false;

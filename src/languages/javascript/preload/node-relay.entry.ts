@@ -3,9 +3,7 @@
 import { Session, type Debugger } from 'node:inspector';
 import { connect } from 'node:net';
 import { workerData } from 'node:worker_threads';
-import type { Paused } from '../adapter/stacks.js';
 import { onLines } from '../../../support/lines.js';
-import { ReadAhead } from './read-ahead.js';
 import { raise, READY, RELEASED } from './signals.js';
 
 const READY_MS = 30_000;
@@ -19,9 +17,6 @@ interface Request {
 const { socket: address, signals } = workerData as { socket: string; signals: Int32Array };
 const session = new Session();
 const socket = connect(address);
-const readAhead = new ReadAhead();
-/** The adapter's own count upwards. */
-let ownId = 0;
 let paused = false;
 let withheld = '';
 
@@ -38,8 +33,6 @@ function release(): void {
 }
 
 function forward({ id, method, params }: Request): void {
-  const isStep = method.startsWith('Debugger.step');
-  if (isStep) readAhead.sawStep(params);
   if (method === 'Debugger.disable') {
     // The thread runs on at once. If it then exits with the session still there, Node says so on stderr.
     paused = false;
@@ -53,31 +46,19 @@ function forward({ id, method, params }: Request): void {
       error
         ? { id, error: { message: error.message.replace(/^Inspector error -?\d+: /, '') } }
         : { id, result },
-      // Nothing waits for a step's answer, and its pause is about to follow.
-      isStep,
     );
   });
-}
-
-function onPaused(pause: Paused): void {
-  paused = true;
-  const params = readAhead.at(pause);
-  if (!params) return;
-  pause.localsId = --ownId;
-  forward({ id: ownId, method: 'Runtime.callFunctionOn', params });
 }
 
 // Node aborts if the main thread answers a thread that has ended, so this one lasts as long as the process.
 setInterval(() => undefined, 2 ** 30);
 
 session.on('inspectorNotification', (message) => {
-  if (message.method === 'Debugger.paused') onPaused(message.params as Paused);
-  if (message.method === 'Runtime.bindingCalled') readAhead.cancel();
+  if (message.method === 'Debugger.paused') paused = true;
   if (message.method === 'Debugger.resumed') return void (paused = false);
   if (message.method !== 'Debugger.scriptParsed') return send(message);
   // Each evaluation is a script without a name. Node's own come by the hundred, and matter only at a pause.
   const script = message.params as Debugger.ScriptParsedEventDataType;
-  readAhead.sawScript(script);
   if (script.url) send(message, script.url.startsWith('node:'));
 });
 socket.on('connect', () => {

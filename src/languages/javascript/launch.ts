@@ -22,7 +22,7 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
     import('./driver.js')
       .then(({ joinRelayed }) => joinRelayed(host, connection, claimEntry, plan.options))
       .then(firstJoined.resolve, (error: unknown) => {
-        // One that has ended meanwhile is no news.
+        // A process that has ended meanwhile needs no note.
         if (connection.readable)
           host.note(`A Node process could not be debugged, and runs on without: ${messageOf(error)}`);
         connection.destroySoon();

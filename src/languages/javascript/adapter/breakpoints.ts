@@ -2,11 +2,11 @@ import path from 'node:path';
 import type { Binding, Probe } from '../../../protocol/breakpoints.js';
 import { ignore, Sequence } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
-import { isDependency, type GatePolicy } from './agent/contract.js';
+import { isDependency, type LoadPausePolicy } from './agent/contract.js';
 import { namePath, Placement, type Site } from './placement.js';
 import { hookRunner, RUNNER_URLS } from './runner-hooks.js';
 import type { Script, Scripts } from './script.js';
-import type { Spots } from './spots.js';
+import type { SharedBreakpoints } from './shared-breakpoints.js';
 
 export interface BreakpointEvents {
   bound(site: Site): void;
@@ -32,11 +32,11 @@ export class Breakpoints {
 
   constructor(
     private readonly scripts: Scripts,
-    private readonly spots: Spots,
+    private readonly shared: SharedBreakpoints,
     private readonly agent: AgentLink,
     private readonly events: BreakpointEvents,
   ) {
-    this.#placement = new Placement(spots, agent);
+    this.#placement = new Placement(shared, agent);
   }
 
   /** Resolves when all that was asked for so far is in place. */
@@ -60,8 +60,8 @@ export class Breakpoints {
     this.#everQuiet ||= wanted.some(({ probes }) => !probes.every(alwaysStops));
     this.#later(async () => {
       // Once that is answered, each script is either known here or will be held.
-      await this.updateGate();
-      for (const site of old.filter((each) => !sites.includes(each))) await this.spots.remove(site);
+      await this.updateLoadPauses();
+      for (const site of old.filter((each) => !sites.includes(each))) await this.shared.remove(site);
       for (const script of this.scripts.values()) {
         if (!script.url.startsWith('node:')) await this.#place(sites, script);
       }
@@ -80,30 +80,30 @@ export class Breakpoints {
   }
 
   leaveEntry(): Promise<void> {
-    return this.#work.run(() => this.spots.remove(this.#entry));
+    return this.#work.run(() => this.shared.remove(this.#entry));
   }
 
   add(script: Script): void {
     this.#seenUserScript ||= script.user;
     this.#later(async () => {
-      if (await hookRunner(script, this.spots, this.agent.name)) this.#underRunner = true;
+      if (await hookRunner(script, this.shared, this.agent.name)) this.#underRunner = true;
       if (script.url.startsWith('node:')) return;
       await this.#place([...this.#groups.values()].flat(), script);
       if (script.user && this.claimEntry?.()) await this.#placement.atEntry(this.#entry, script);
     });
   }
 
-  updateGate(): Promise<void> {
+  updateLoadPauses(): Promise<void> {
     const places = [...this.#groups.values()].flat().map(({ place }) => place);
     const files = places.flatMap(({ file }) => file ?? []);
-    const policy: GatePolicy = {
+    const policy: LoadPausePolicy = {
       nextUserScript: !this.#seenUserScript,
       fileNames: files.map((file) => path.basename(file)),
       mapped: files.some(isDependency) ? 'all' : files.length > 0 ? 'user' : 'none',
       words: places.flatMap((place) => (place.kind === 'function' ? namePath(place.name).slice(-1) : [])),
       urlPatterns: RUNNER_URLS,
     };
-    return this.agent.ask(`setGate(${JSON.stringify(policy)})`);
+    return this.agent.ask(`setLoadPauses(${JSON.stringify(policy)})`);
   }
 
   async #place(sites: Site[], script: Script): Promise<void> {

@@ -11,7 +11,7 @@ const KEPT_FRAMES = 64;
 /** Each throw costs a pause. A program may throw this many at once, and then this many a second. */
 const BURST = 400;
 const PER_SECOND = 40;
-const REST_MS = 1000;
+const THROTTLE_MS = 1000;
 
 export function thrownValue(paused: Paused): Runtime.RemoteObject {
   return paused.data as Runtime.RemoteObject;
@@ -26,7 +26,7 @@ export class Exceptions {
   #armed = false;
   #allowance = BURST;
   #countedAt = Date.now();
-  #resting: NodeJS.Timeout | undefined;
+  #throttled: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly cdp: Cdp,
@@ -34,14 +34,14 @@ export class Exceptions {
     private readonly scripts: Scripts,
   ) {}
 
-  /** Until the user's code loads, throws are a runner's own business. */
+  /** Until the user's code loads, throws are a runner's, and are ignored. */
   arm(): void {
     this.#armed = true;
     this.apply();
   }
 
   apply(): void {
-    const every = this.#armed && (this.mode === 'all' || !this.#resting);
+    const every = this.#armed && (this.mode === 'all' || !this.#throttled);
     this.cdp.post('Debugger.setPauseOnExceptions', { state: every ? 'all' : 'uncaught' });
   }
 
@@ -57,7 +57,7 @@ export class Exceptions {
 
   /** Sends all it has to without waiting, so the resume can follow at once. */
   capture(paused: Paused): void {
-    this.#charge();
+    this.#throttle();
     const { callFrames } = paused;
     const beside = callFrames[0]?.scopeChain.at(-1)?.object;
     const stack = JSON.stringify(rawStack(paused));
@@ -80,17 +80,17 @@ export class Exceptions {
     }
   }
 
-  /** A program that throws as a habit would crawl, so for a while only V8's guesses pause. */
-  #charge(): void {
+  /** A program that throws often would be very slow, so for a while only throws that V8 expects to go uncaught pause. */
+  #throttle(): void {
     const now = Date.now();
     this.#allowance = Math.min(this.#allowance + ((now - this.#countedAt) / 1000) * PER_SECOND, BURST) - 1;
     this.#countedAt = now;
-    if (this.#allowance > 0 || this.#resting) return;
+    if (this.#allowance > 0 || this.#throttled) return;
     this.#allowance = 0;
-    this.#resting = setTimeout(() => {
-      this.#resting = undefined;
+    this.#throttled = setTimeout(() => {
+      this.#throttled = undefined;
       this.apply();
-    }, REST_MS).unref();
+    }, THROTTLE_MS).unref();
     this.apply();
   }
 }

@@ -7,10 +7,10 @@ import { thrownValue, type Exceptions } from './exceptions.js';
 import { compileError, exceptionInfo, failureFrames } from './failure-view.js';
 import { Interrupter } from './interrupter.js';
 import { isThrow, rawStack, type Paused, type ShownFrame, type Stacks } from './stacks.js';
-import { Step, type PauseKind, type StepKind, type StepTools } from './stepper.js';
+import { LineStep, type PauseKind, type StepKind, type StepTools } from './stepper.js';
 import { StopView } from './stop-view.js';
 
-export interface Halt {
+export interface StopEvent {
   reason: 'breakpoint' | 'step' | 'exception' | 'pause' | 'entry';
   sites?: number[];
   probes?: number[];
@@ -21,11 +21,11 @@ interface Tools extends Omit<StepTools, 'skipInternals'> {
   breakpoints: Breakpoints;
   exceptions: Exceptions;
   stacks: Stacks;
-  events: { stopped(halt: Halt): void; compileFailed(words: string): void };
+  events: { stopped(stop: StopEvent): void; compileFailed(words: string): void };
 }
 
 type State =
-  | { is: 'running'; step?: Step }
+  | { is: 'running'; step?: LineStep }
   /** Without `live`, the frames on show are gone, and there is nothing to step from. */
   | { is: 'stopped'; view: StopView; live?: Paused };
 
@@ -49,7 +49,7 @@ export class Pauses {
     return this.#state.is === 'stopped';
   }
 
-  get #step(): Step | undefined {
+  get #step(): LineStep | undefined {
     return this.#state.is === 'running' ? this.#state.step : undefined;
   }
 
@@ -75,7 +75,7 @@ export class Pauses {
     if (this.#state.is !== 'stopped') return;
     const { live } = this.#state;
     const tools = { ...this.tools, skipInternals: () => this.#skipInternals(true) };
-    const step = kind && live && new Step(kind, live, tools);
+    const step = kind && live && new LineStep(kind, live, tools);
     this.#state = { is: 'running', step };
     this.#skipInternals(false);
     if (this.tools.breakpoints.underRunner) this.tools.agent.tell('clock.resumed()');
@@ -88,9 +88,9 @@ export class Pauses {
   }
 
   async take(paused: Paused): Promise<void> {
-    const { agent, breakpoints, exceptions, spots } = this.tools;
+    const { agent, breakpoints, exceptions, shared } = this.tools;
     await breakpoints.settled();
-    await spots.runWithheld(paused);
+    await shared.runConditionsAtThrow(paused);
     const causes = this.#causes.splice(0);
     const has = (kind: Cause['kind']): boolean => causes.some((cause) => cause.kind === kind);
     const [top] = paused.callFrames;
@@ -177,8 +177,8 @@ export class Pauses {
     return (await script.text()).hasWordAt(top.location, 'debugger');
   }
 
-  #stop(halt: Halt, paused: Paused): Promise<void> {
-    return this.#enter(halt, this.#liveView(paused), paused);
+  #stop(stop: StopEvent, paused: Paused): Promise<void> {
+    return this.#enter(stop, this.#liveView(paused), paused);
   }
 
   #liveView(paused: Paused): StopView {
@@ -189,10 +189,10 @@ export class Pauses {
     return new StopView(frames, this.tools.agent, this.tools.scripts);
   }
 
-  async #enter(halt: Halt, view: StopView, live?: Paused): Promise<void> {
+  async #enter(stop: StopEvent, view: StopView, live?: Paused): Promise<void> {
     const { agent, breakpoints, events } = this.tools;
     const step = this.#step;
-    if (halt.reason === 'step') view.returned = step?.returned;
+    if (stop.reason === 'step') view.returned = step?.returned;
     if (breakpoints.underRunner) agent.tell('clock.stopped()');
     // The caller is about to look, so all counts must be out.
     const flushed = breakpoints.mayHoldCounts && agent.ask('flush()');
@@ -201,7 +201,7 @@ export class Pauses {
     this.#pauseWanted = false;
     this.#answerSample(() => view);
     this.#state = { is: 'stopped', view, live };
-    events.stopped(halt);
+    events.stopped(stop);
   }
 
   /** Only during a step, since V8 would also skip the exceptions that are thrown there. */

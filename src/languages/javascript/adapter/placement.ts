@@ -5,7 +5,7 @@ import type { AgentLink } from './agent-link.js';
 import { endsOf, pauseCondition, reachCondition } from './conditions.js';
 import type { Script } from './script.js';
 import type { FileLine } from './source-map.js';
-import type { Spots } from './spots.js';
+import type { SharedBreakpoints } from './shared-breakpoints.js';
 import type { FunctionOutline } from './syntax.js';
 
 export interface Site {
@@ -38,7 +38,7 @@ function isNamed({ path }: FunctionOutline, wanted: string[]): boolean {
 
 export class Placement {
   constructor(
-    private readonly spots: Spots,
+    private readonly shared: SharedBreakpoints,
     private readonly agent: AgentLink,
   ) {}
 
@@ -67,7 +67,7 @@ export class Placement {
       .filter((start) => script.original(start, false));
     // A runner's wrapper, or a file with no statement, has only its start.
     for (const start of starts.length > 0 ? starts.slice(0, ENTRY_STATEMENTS) : [text.position(0)]) {
-      await this.spots.add(owner, { ...start, scriptId: script.id }, condition);
+      await this.shared.add(owner, { ...start, scriptId: script.id }, condition);
     }
   }
 
@@ -79,12 +79,12 @@ export class Placement {
       { lineNumber: wanted.line - 1, columnNumber: 0 },
     ]) {
       const location = { ...position, scriptId: script.id };
-      const actual = await this.spots.add(site, location, condition);
+      const actual = await this.shared.add(site, location, condition);
       const found = actual && (map ? map.original(actual) : script.original(actual));
       // Compilers hoist, so the code after a mapping may come from anywhere.
       const mapped = map?.original(position)?.line ?? wanted.line;
       if (found?.file === wanted.file && (!map || found.line === mapped)) return { verified: true, ...found };
-      await this.spots.remove(site, location);
+      await this.shared.remove(site, location);
     }
     return { verified: false, message: !map && wanted.line > script.lastLine ? SHORTER : NO_CODE };
   }
@@ -100,7 +100,7 @@ export class Placement {
     const traced = site.probes.some(({ trace }) => trace);
     if (traced && endsOf(within) === 'promise') this.agent.tell('tracer.watchPromises()');
     const reach = reachCondition(name, site.id, site.probes, within);
-    await this.spots.add(
+    await this.shared.add(
       site,
       entry,
       within.loopsAtEntry ? `${name}.entries.isNew(${site.id}) && ${reach}` : reach,
@@ -110,7 +110,7 @@ export class Placement {
       ...(traced && endsOf(within) === 'return' ? [`${name}.tracer.returning()`] : []),
     ];
     for (const stop of onReturn.length > 0 ? stops.filter(({ type }) => type === 'return') : []) {
-      await this.spots.add(site, stop, onReturn.join());
+      await this.shared.add(site, stop, onReturn.join());
     }
     return where;
   }

@@ -2,7 +2,7 @@
 // agent which errors failed a test, and keep a stop from counting as a test's time. A runner whose code no longer
 // matches just runs as usual.
 import type { Script } from './script.js';
-import type { Spots } from './spots.js';
+import type { SharedBreakpoints } from './shared-breakpoints.js';
 
 interface Hook {
   /** The statement to run before. */
@@ -19,7 +19,7 @@ const RUNNERS: { url: RegExp; hooks: Hook[] }[] = [
         at: /(?<=\n {2}fail\(err\) \{\s+)if/g,
         run: `!this.isTodo && !this.expectFailure && $.testFailed(err?.code === 'ERR_TEST_FAILURE' ? err.cause : err)`,
       },
-      { at: /timer\.unref\(\)/g, run: '$.clock.spare(timer)' },
+      { at: /timer\.unref\(\)/g, run: '$.clock.extend(timer)' },
     ],
   },
   {
@@ -31,7 +31,7 @@ const RUNNERS: { url: RegExp; hooks: Hook[] }[] = [
         at: /const errors? = (?:e instanceof AggregateError|processError\(e\);\s+file\.result)/g,
         run: '$.testFailed(e)',
       },
-      { at: /timer\.unref\?\.\(\)/g, run: '$.clock.spare(timer)' },
+      { at: /timer\.unref\?\.\(\)/g, run: '$.clock.extend(timer)' },
       { at: /if \(now(?:\$\d)?\(\) - startTime >= timeout\)/g, run: 'void (timeout += $.clock.stoppedMs)' },
     ],
   },
@@ -44,7 +44,7 @@ const RUNNERS: { url: RegExp; hooks: Hook[] }[] = [
       },
       {
         at: /(?<=_makeTimeoutMessage\(timeout, isHook[^;]*;\s+(?:\/\/.*\s+)*)\w/g,
-        run: '$.clock.spare(timeoutID)',
+        run: '$.clock.extend(timeoutID)',
       },
     ],
   },
@@ -52,7 +52,7 @@ const RUNNERS: { url: RegExp; hooks: Hook[] }[] = [
     url: /[\\/]mocha[\\/]lib[\\/]runn(er|able)\.c?js$/,
     hooks: [
       { at: /force = force === true/g, run: '$.testFailed(err)' },
-      { at: /(?<=this\.timer = setTimeout\([^]*?\}, ms\);\s+)\}/g, run: '$.clock.spare(this.timer)' },
+      { at: /(?<=this\.timer = setTimeout\([^]*?\}, ms\);\s+)\}/g, run: '$.clock.extend(this.timer)' },
       { at: /self\.duration = new Date\(\) - start/g, run: 'void (ms &&= ms + $.clock.stoppedMs)' },
     ],
   },
@@ -70,14 +70,14 @@ const RUNNERS: { url: RegExp; hooks: Hook[] }[] = [
 export const RUNNER_URLS = RUNNERS.map(({ url }) => url.source);
 
 /** Says whether the script is a runner's. */
-export async function hookRunner(script: Script, spots: Spots, agent: string): Promise<boolean> {
+export async function hookRunner(script: Script, shared: SharedBreakpoints, agent: string): Promise<boolean> {
   const runner = RUNNERS.find(({ url }) => url.test(script.url));
   if (!runner) return false;
   const text = await script.text();
   const placed = runner.hooks.flatMap((hook) =>
     [...text.source.matchAll(hook.at)].map((match) => {
       const condition = hook.run.replaceAll('$.', `${agent}.`).replaceAll('$1', match[1] ?? '');
-      return spots.add(hook, { ...text.position(match.index), scriptId: script.id }, condition);
+      return shared.add(hook, { ...text.position(match.index), scriptId: script.id }, condition);
     }),
   );
   await Promise.all(placed);

@@ -122,8 +122,8 @@ export class NodeSession extends InProcessSession {
     super();
     const send = (name: string, body: object): void => this.sendEvent(new Event(name, body));
     this.#thread = new Thread(target.cdp, target.toLocal, {
-      stopped: ({ sites, ...halt }) =>
-        send('stopped', { ...halt, threadId: THREAD_ID, hitBreakpointIds: sites }),
+      stopped: ({ sites, ...stop }) =>
+        send('stopped', { ...stop, threadId: THREAD_ID, hitBreakpointIds: sites }),
       probes: (events) => send('probes', { events }),
       bound: (site) => send('breakpoint', { reason: 'changed', breakpoint: toDapBreakpoint(site) }),
       loaded: (file) => send('loadedSource', { reason: 'new', source: { path: file } }),

@@ -3,10 +3,10 @@ import { ignore } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
 import type { Cdp } from './cdp.js';
 import { pauseCondition } from './conditions.js';
-import { Landings } from './landings.js';
+import { StepCatchBreakpoints } from './step-catch-breakpoints.js';
 import type { Scripts } from './script.js';
 import type { FileLine } from './source-map.js';
-import { keyOf, type Spots } from './spots.js';
+import { keyOf, type SharedBreakpoints } from './shared-breakpoints.js';
 import { isThrow, type Paused } from './stacks.js';
 
 export type StepKind = 'stepOver' | 'stepInto' | 'stepOut';
@@ -22,7 +22,7 @@ export interface StepTools {
   cdp: Cdp;
   agent: AgentLink;
   scripts: Scripts;
-  spots: Spots;
+  shared: SharedBreakpoints;
   /** Makes V8 itself step through Node's code, to whatever of the program's it calls. */
   skipInternals(): void;
 }
@@ -40,17 +40,17 @@ function functionOf(frame: Debugger.CallFrame | undefined): string | undefined {
  * One step by the source's lines. V8 steps by generated statements, and forgets its step at any other pause,
  * such as one for a script that loads or an exception that is caught; so a step here is as many of V8's as it takes.
  */
-export class Step {
+export class LineStep {
   /** What the function that the step left has returned. */
   returned: string | undefined;
   #depth: number;
   readonly #origin: Frames;
-  readonly #landings: Landings;
+  readonly #catches: StepCatchBreakpoints;
   readonly #function: string | undefined;
   readonly #line: FileLine | undefined;
   readonly #visited = new Set<string>();
   /** Stepping out of deeper frames, back to where the step was. */
-  #climbing = false;
+  #steppingBackOut = false;
   #left = false;
   #atThrow: boolean;
 
@@ -60,7 +60,7 @@ export class Step {
     private readonly tools: StepTools,
   ) {
     const origin = (this.#origin = from.callFrames);
-    this.#landings = new Landings(tools.scripts, tools.spots);
+    this.#catches = new StepCatchBreakpoints(tools.scripts, tools.shared);
     this.#atThrow = isThrow(from);
     this.#depth = origin.length;
     this.#function = functionOf(origin[0]);
@@ -71,7 +71,7 @@ export class Step {
     if (this.kind === 'stepInto') this.tools.skipInternals();
     const origin = this.#origin;
     await this.#noteReturn(origin);
-    await (this.#atThrow ? this.#landings.atThrow(origin) : this.#landings.atStart(origin));
+    await (this.#atThrow ? this.#catches.atThrow(origin) : this.#catches.atStart(origin));
     if (origin[0]) this.#visited.add(keyOf(origin[0].location));
     await this.#proceed();
   }
@@ -83,23 +83,25 @@ export class Step {
     const [top] = frames;
     if (!top) return true;
     const onStack = functionOf(frames[frames.length - this.#depth]) === this.#function;
-    this.#left ||= !onStack && this.#landings.cannotSuspend;
-    const atHome = functionOf(top) === this.#function;
-    // After an await, the function goes on at another depth, and a landing there is as good as V8's own stop.
+    this.#left ||= !onStack && this.#catches.cannotSuspend;
+    const inStepFunction = functionOf(top) === this.#function;
+    // After an await, the function goes on at another depth, and a temporary breakpoint there is as good as V8's own stop.
     const interrupted =
-      pause !== 'own' && !(pause === 'aside' && atHome && !onStack && this.#landings.waiting);
+      pause !== 'own' && !(pause === 'aside' && inStepFunction && !onStack && this.#catches.waiting);
     if (interrupted && !onStack && !this.#left) {
       // The function is suspended at an await, and V8 still means to stop when it goes on.
       return this.#send('resume');
     }
-    if (this.#atThrow && onStack && !this.#left) await this.#landings.atThrow(frames.slice(-this.#depth));
-    else if (atHome) await this.#landings.landed();
-    this.#climbing = (interrupted || this.#climbing) && frames.length > this.#depth - Number(this.#left);
-    if (this.#climbing && this.kind !== 'stepInto') {
-      await this.tools.spots.remove(this);
-      return this.#send(this.#landings.suffice ? 'resume' : 'stepOut');
+    if (this.#atThrow && onStack && !this.#left) await this.#catches.atThrow(frames.slice(-this.#depth));
+    else if (inStepFunction) await this.#catches.backInFunction();
+    this.#steppingBackOut =
+      (interrupted || this.#steppingBackOut) && frames.length > this.#depth - Number(this.#left);
+    if (this.#steppingBackOut && this.kind !== 'stepInto') {
+      await this.tools.shared.remove(this);
+      return this.#send(this.#catches.suffice ? 'resume' : 'stepOut');
     }
-    const inOrigin = !this.#left && atHome && (frames.length === this.#depth || this.kind !== 'stepInto');
+    const inOrigin =
+      !this.#left && inStepFunction && (frames.length === this.#depth || this.kind !== 'stepInto');
     if (inOrigin) {
       this.#depth = frames.length;
       await this.#noteReturn(frames);
@@ -122,7 +124,7 @@ export class Step {
   }
 
   async end(): Promise<void> {
-    await Promise.all([this.tools.spots.remove(this), this.#landings.end()]);
+    await Promise.all([this.tools.shared.remove(this), this.#catches.end()]);
   }
 
   /** Out of code that no file shows. With no caller to return to, the step goes to whatever runs next. */
@@ -135,14 +137,14 @@ export class Step {
   }
 
   async #proceed(): Promise<void> {
-    const { scripts, spots, agent } = this.tools;
+    const { scripts, shared, agent } = this.tools;
     const [frame] = this.#origin;
-    await spots.remove(this);
+    await shared.remove(this);
     if (this.kind === 'stepOut' && !this.#left && frame) {
       // V8 shows a return value only while paused at the return.
       const stops = await scripts.get(frame.location.scriptId)?.stopsFrom(frame.location).catch(ignore);
       const returns = stops?.filter(({ type }) => type === 'return') ?? [];
-      await Promise.all(returns.map((stop) => spots.add(this, stop, pauseCondition(agent.name, 'return'))));
+      await Promise.all(returns.map((stop) => shared.add(this, stop, pauseCondition(agent.name, 'return'))));
     }
     this.#send(this.kind);
   }

@@ -7,14 +7,14 @@ import { AgentLink, type Identity } from './agent-link.js';
 import { Breakpoints, type BreakpointEvents } from './breakpoints.js';
 import type { Cdp } from './cdp.js';
 import { Exceptions } from './exceptions.js';
-import { Pauses, type Halt } from './pauses.js';
+import { Pauses, type StopEvent } from './pauses.js';
 import { Script } from './script.js';
 import type { ToLocal } from './source-map.js';
-import { Spots } from './spots.js';
+import { SharedBreakpoints } from './shared-breakpoints.js';
 import { Stacks, type Paused, type ShownFrame } from './stacks.js';
 
 export interface ThreadEvents extends BreakpointEvents {
-  stopped(halt: Halt): void;
+  stopped(stop: StopEvent): void;
   probes(events: ProbeEvent[]): void;
   compileFailed(words: string): void;
   exiting(code: number): void;
@@ -45,11 +45,11 @@ export class Thread {
   ) {
     const { scripts } = this;
     const agent = (this.agent = new AgentLink(cdp));
-    const spots = new Spots(cdp, agent, scripts);
-    const breakpoints = (this.breakpoints = new Breakpoints(scripts, spots, agent, events));
+    const shared = new SharedBreakpoints(cdp, agent, scripts);
+    const breakpoints = (this.breakpoints = new Breakpoints(scripts, shared, agent, events));
     const exceptions = (this.exceptions = new Exceptions(cdp, agent, scripts));
     const stacks = (this.#stacks = new Stacks(scripts, toLocal));
-    this.pauses = new Pauses({ cdp, agent, scripts, spots, breakpoints, exceptions, stacks, events });
+    this.pauses = new Pauses({ cdp, agent, scripts, shared, breakpoints, exceptions, stacks, events });
   }
 
   async open(): Promise<Identity> {
@@ -67,14 +67,14 @@ export class Thread {
       installed,
       cdp.request('Debugger.enable', { maxScriptsCacheSize: 0 }),
     ]);
-    this.#admitScripts();
+    this.#takeNewScripts();
     return identity;
   }
 
   /** Lets a thread that waits for its debugger begin. */
   async run(): Promise<void> {
-    await this.breakpoints.updateGate();
-    this.#admitScripts();
+    await this.breakpoints.updateLoadPauses();
+    this.#takeNewScripts();
     await this.breakpoints.settled();
     await this.cdp.request('Runtime.runIfWaitingForDebugger');
   }
@@ -114,10 +114,10 @@ export class Thread {
   }
 
   /**
-   * Only at a pause, or before the thread begins. The gate's own pause is on its way until then, and if it
+   * Only at a pause, or before the thread begins. The pause for a script's load is on its way until then, and if it
    * falls inside a request that runs JavaScript, Node's inspector never reads another message.
    */
-  #admitScripts(): void {
+  #takeNewScripts(): void {
     const fresh = this.#fresh.splice(0);
     for (const script of fresh) this.breakpoints.add(script);
     if (this.#sawUserCode || !fresh.some((script) => script.user)) return;
@@ -133,7 +133,7 @@ export class Thread {
       // Node would wait at the exit for the debugger to go, and say so on stderr.
       return void this.leave();
     }
-    this.#admitScripts();
+    this.#takeNewScripts();
     this.pauses.take(paused).catch((error: unknown) => {
       this.events.problem(`a pause could not be read: ${messageOf(error)}`);
       this.cdp.post('Debugger.resume');

@@ -1,13 +1,13 @@
 import { close as closeInspector } from 'node:inspector';
 import { setTimeout } from 'node:timers';
 import type { Evaluation, Variable } from '../../../../protocol/results.js';
-import type { Cause, GatePolicy, Page, RawStack, ScopeLayout } from './contract.js';
-import { Echoes } from './echoes.js';
-import { Entries } from './entries.js';
+import type { Cause, LoadPausePolicy, Page, RawStack, ScopeLayout } from './contract.js';
+import { Reevaluations } from './reevaluations.js';
+import { FunctionEntries } from './function-entries.js';
 import { pendingWork } from './event-loop.js';
 import { Failures } from './failures.js';
 import { FrameValues, type Evaluator } from './frame-values.js';
-import { Gate } from './gate.js';
+import { LoadPauses } from './load-pauses.js';
 import { LocalSession } from './local-session.js';
 import { Outbox } from './outbox.js';
 import { Previews } from './previews.js';
@@ -29,11 +29,11 @@ export class Agent {
   readonly tracer: Tracer;
   readonly probes: Probes;
   readonly failures: Failures;
-  readonly echoes = new Echoes();
-  readonly entries = new Entries();
+  readonly reevaluations = new Reevaluations();
+  readonly entries = new FunctionEntries();
   readonly clock = new RunnerClock();
   readonly pendingWork = pendingWork;
-  readonly #gate: Gate;
+  readonly #loadPauses: LoadPauses;
   readonly #undo: (() => void)[];
   #frame: FrameValues | undefined;
 
@@ -50,7 +50,7 @@ export class Agent {
     this.tracer = new Tracer(this.outbox, this.previews, hidden);
     this.probes = new Probes(this.outbox, this.previews, this.tracer);
     this.failures = new Failures(this.previews);
-    this.#gate = new Gate(this.local, this.outbox);
+    this.#loadPauses = new LoadPauses(this.local, this.outbox);
     const unwatch = watchEnd({
       uncaught: (error) => this.failures.raise(error, true) && this.#pauseHere({ kind: 'failure' }),
       exit: (code) => {
@@ -66,8 +66,8 @@ export class Agent {
     ];
   }
 
-  setGate(policy: GatePolicy): void {
-    this.#gate.policy = policy;
+  setLoadPauses(policy: LoadPausePolicy): void {
+    this.#loadPauses.policy = policy;
   }
 
   thrown(error: unknown, stack: RawStack): void {

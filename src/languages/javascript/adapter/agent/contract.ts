@@ -4,7 +4,7 @@ import type { HitRule, ProbeEvent } from '../../../../protocol/breakpoints.js';
 export const AGENT_URL = 'node:breakwater-agent';
 
 /** Which scripts must not run before the adapter has seen them. */
-export interface GatePolicy {
+export interface LoadPausePolicy {
   /** The next script outside node_modules, whatever it holds. */
   nextUserScript: boolean;
   /** Base names of the files that have breakpoints. */

@@ -34,7 +34,7 @@ export class LocalSession {
   /** Tells of each script from now on, after it is compiled and before it runs. */
   watchScripts(listener: (script: Debugger.ScriptParsedEventDataType) => void): void {
     this.post('Debugger.enable', { maxScriptsCacheSize: 0 });
-    // V8 pauses and steps by what all sessions agree on, so this one abstains.
+    // V8 pauses and steps by what all sessions agree on, so this one skips everything.
     this.post('Debugger.setSkipAllPauses', { skip: true });
     this.post('Debugger.setBlackboxPatterns', { patterns: ['.'] });
     this.#session.on('Debugger.scriptParsed', ({ params }) => listener(params));

@@ -87,7 +87,7 @@ export function rethrowFromScripts(): (() => void)[] {
   return [...undo, forEval];
 }
 
-/** The inspector is deaf while these wait, so the place is told beforehand. */
+/** The inspector answers nothing while these wait, so the place is told beforehand. */
 export function watchBlockingCalls(onChange: (stack?: string) => void): (() => void)[] {
   return ['execSync', 'execFileSync', 'spawnSync'].map((name) =>
     wrap(childProcess, name, (_, call) => {

@@ -9,7 +9,7 @@ export class RunnerClock {
   #timers: NodeJS.Timeout[] = [];
 
   /** Takes a runner's timeout, and returns false so that the breakpoint that hands it over does not pause. */
-  spare(timer: NodeJS.Timeout | undefined): false {
+  extend(timer: NodeJS.Timeout | undefined): false {
     if (timer?.refresh) this.#timers = [...this.#live().slice(-MAX_TIMERS), timer];
     return false;
   }

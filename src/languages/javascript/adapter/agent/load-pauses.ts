@@ -1,6 +1,6 @@
 import type { Debugger } from 'node:inspector';
 import { promiseHooks } from 'node:v8';
-import { isUserScript, type GatePolicy } from './contract.js';
+import { isUserScript, type LoadPausePolicy } from './contract.js';
 import type { LocalSession } from './local-session.js';
 import type { Outbox } from './outbox.js';
 
@@ -8,8 +8,8 @@ import type { Outbox } from './outbox.js';
  * Holds a new script back until the adapter has put its breakpoints in. V8's own instrumentation breakpoints
  * cannot: they miss whatever is compiled as a function, which is all of CommonJS.
  */
-export class Gate {
-  policy: GatePolicy | undefined;
+export class LoadPauses {
+  policy: LoadPausePolicy | undefined;
 
   constructor(
     private readonly session: LocalSession,
@@ -23,7 +23,10 @@ export class Gate {
     });
   }
 
-  #holds({ url, scriptId, sourceMapURL }: Debugger.ScriptParsedEventDataType, policy: GatePolicy): boolean {
+  #holds(
+    { url, scriptId, sourceMapURL }: Debugger.ScriptParsedEventDataType,
+    policy: LoadPausePolicy,
+  ): boolean {
     const user = isUserScript(url);
     if (user && policy.nextUserScript) {
       policy.nextUserScript = false;

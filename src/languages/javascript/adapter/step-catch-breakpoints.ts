@@ -1,7 +1,7 @@
 import type { Debugger } from 'node:inspector';
 import { ignore } from '../../../support/async.js';
 import type { Script, Scripts } from './script.js';
-import type { Spots } from './spots.js';
+import type { SharedBreakpoints } from './shared-breakpoints.js';
 
 const FEW_THROWS = 10;
 
@@ -16,10 +16,10 @@ async function stopsIn(frame: Debugger.CallFrame, script: Script): Promise<Debug
 }
 
 /**
- * Breakpoints wherever a step may come down after a throw. V8 follows an exception only to its first handler, and
+ * Temporary breakpoints wherever a step may go on after a throw. V8 follows an exception only to its first handler, and
  * loses the step if that is a `finally`, or an async function that turns it into a rejection.
  */
-export class Landings {
+export class StepCatchBreakpoints {
   /** The step's function is known to have no `await` or `yield`, so once it is off the stack it is over. */
   cannotSuspend = false;
   #throws = 0;
@@ -27,14 +27,14 @@ export class Landings {
 
   constructor(
     private readonly scripts: Scripts,
-    private readonly spots: Spots,
+    private readonly shared: SharedBreakpoints,
   ) {}
 
   get waiting(): boolean {
     return this.#owners.size > 0;
   }
 
-  /** Following each throw to its handler costs a second pause, so after a few the landings alone must do. */
+  /** Following each throw to its handler costs a second pause, so after a few these breakpoints alone must do. */
   get suffice(): boolean {
     return this.#throws > FEW_THROWS && this.#owners.has('statements');
   }
@@ -45,8 +45,8 @@ export class Landings {
     const script = own && this.scripts.get(own.location.scriptId);
     if (!own || !script) return;
     this.#throws++;
-    await this.#lay('statements', () => stopsIn(own, script).catch(ignore));
-    await this.#lay('handlers', () => this.#handlersAround(frames));
+    await this.#add('statements', () => stopsIn(own, script).catch(ignore));
+    await this.#add('handlers', () => this.#handlersAround(frames));
   }
 
   /** The end of a `finally` may throw its exception again, and V8 does not pause for that. */
@@ -58,29 +58,29 @@ export class Landings {
     const offset = text.offset(at);
     const { handlers } = await script.outline();
     if (!handlers.some(({ rethrows, entry, end }) => rethrows && entry <= offset && offset < end)) return;
-    await this.#lay('handlers', () => this.#handlersAround(frames));
+    await this.#add('handlers', () => this.#handlersAround(frames));
   }
 
   /** The thread is back in the step's function, where every statement would pause. The handlers stay. */
-  async landed(): Promise<void> {
-    await this.#lift('statements');
+  async backInFunction(): Promise<void> {
+    await this.#remove('statements');
   }
 
   async end(): Promise<void> {
-    await Promise.all([this.#lift('statements'), this.#lift('handlers')]);
+    await Promise.all([this.#remove('statements'), this.#remove('handlers')]);
   }
 
-  async #lay(kind: Kind, find: () => Promise<Debugger.Location[] | undefined>): Promise<void> {
+  async #add(kind: Kind, find: () => Promise<Debugger.Location[] | undefined>): Promise<void> {
     if (this.#owners.has(kind)) return;
     const owner = {};
     this.#owners.set(kind, owner);
-    await Promise.all(((await find()) ?? []).map((location) => this.spots.add(owner, location, 'true')));
+    await Promise.all(((await find()) ?? []).map((location) => this.shared.add(owner, location, 'true')));
   }
 
-  async #lift(kind: Kind): Promise<void> {
+  async #remove(kind: Kind): Promise<void> {
     const owner = this.#owners.get(kind);
     this.#owners.delete(kind);
-    if (owner) await this.spots.remove(owner);
+    if (owner) await this.shared.remove(owner);
   }
 
   /** Those in the user's code, up to the first function that keeps an exception from its caller. */

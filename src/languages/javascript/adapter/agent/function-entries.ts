@@ -1,7 +1,7 @@
 import { callers } from './call-sites.js';
 
 /** For a function that begins with a loop: tells a new call from the loop's next turn, by the stack's depth. */
-export class Entries {
+export class FunctionEntries {
   readonly #open = new Set<string>();
 
   isNew(site: number): boolean {

@@ -15,7 +15,7 @@ export interface Target {
 }
 
 interface SessionFault {
-  strike(target: Target): unknown;
+  inject(target: Target): unknown;
   /** What `sessions` may say afterwards. */
   endings: State[];
 }
@@ -31,34 +31,34 @@ async function letEnd(target: Target): Promise<void> {
 }
 
 export const SESSION_FAULTS: Record<string, SessionFault> = {
-  close: { strike: close, endings: ['closed'] },
-  'close twice': { strike: (target) => Promise.all([close(target), close(target)]), endings: ['closed'] },
-  'the program ends': { strike: letEnd, endings: ['exited'] },
+  close: { inject: close, endings: ['closed'] },
+  'close twice': { inject: (target) => Promise.all([close(target), close(target)]), endings: ['closed'] },
+  'the program ends': { inject: letEnd, endings: ['exited'] },
   'close racing the end': {
-    strike: (target) => Promise.all([letEnd(target), close(target)]),
+    inject: (target) => Promise.all([letEnd(target), close(target)]),
     endings: ['closed'],
   },
   'restart, then close': {
-    async strike(target) {
+    async inject(target) {
       await target.host.call('control', { session: target.session, action: 'restart', timeout_ms: 300 });
       await close(target);
     },
     endings: ['closed'],
   },
-  'SIGKILL to the worker': { strike: ({ worker }) => signal(worker, 'SIGKILL'), endings: ['failed'] },
-  'SIGTERM to the worker': { strike: ({ worker }) => signal(worker, 'SIGTERM'), endings: ['failed'] },
+  'SIGKILL to the worker': { inject: ({ worker }) => signal(worker, 'SIGKILL'), endings: ['failed'] },
+  'SIGTERM to the worker': { inject: ({ worker }) => signal(worker, 'SIGTERM'), endings: ['failed'] },
   'SIGKILL to the debugger': {
-    strike: ({ adapter, worker }) => signal(adapter ?? worker, 'SIGKILL'),
+    inject: ({ adapter, worker }) => signal(adapter ?? worker, 'SIGKILL'),
     endings: ['failed'],
   },
   // One that dies before its debugger has connected is a failed start.
   'SIGKILL to the program': {
-    strike: ({ program, worker }) => signal(program ?? worker, 'SIGKILL'),
+    inject: ({ program, worker }) => signal(program ?? worker, 'SIGKILL'),
     endings: ['exited', 'failed'],
   },
-  'SIGSTOP to the worker': { strike: ({ worker }) => signal(worker, 'SIGSTOP'), endings: ['failed'] },
+  'SIGSTOP to the worker': { inject: ({ worker }) => signal(worker, 'SIGSTOP'), endings: ['failed'] },
   'SIGSTOP to the worker, then close': {
-    strike(target) {
+    inject(target) {
       signal(target.worker, 'SIGSTOP');
       return close(target);
     },

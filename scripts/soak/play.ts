@@ -57,16 +57,16 @@ export async function play(
   };
   const target = await aim(host, await reachMoment(host, launch, moment), folder);
 
-  await (sessionFault?.strike ?? serverFault!)(target);
+  await (sessionFault?.inject ?? serverFault!)(target);
 
   const mortal = serverFault ? [target.worker, host.server] : [target.worker];
   await until('Left behind', () => [...mortal.filter(stillLives), ...carrying(tag)], []);
   if (sessionFault) {
-    const verdict = async (): Promise<unknown> => {
+    const outcome = async (): Promise<unknown> => {
       const summary = await summaryOf(host, target.session);
       return sessionFault.endings.includes(summary.state) && !summary.teardown ? 'ended' : summary;
     };
-    await until('sessions', verdict, 'ended');
+    await until('sessions', outcome, 'ended');
   }
   rmSync(folder, { recursive: true, force: true });
   return target.state;

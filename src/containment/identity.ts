@@ -12,7 +12,7 @@ export function isAlive(pid: number): boolean {
   return platform.isAlive(pid);
 }
 
-/** Dead, or past saving. Only Linux tells the latter. */
+/** Dead, or already exiting. Only Linux tells the latter. */
 export function isDying(pid: number): boolean {
   return isExiting(pid) || !isAlive(pid);
 }

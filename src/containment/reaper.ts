@@ -5,7 +5,7 @@ import { keyOf, type Claim, type Known } from './claim.js';
 import type { Sweep } from './enclosure.js';
 import { platform } from './platforms/current.js';
 import type { Identity, Platform } from './platforms/platform.js';
-import { strike } from './strike.js';
+import { signalOwnedProcess } from './signal-owned-process.js';
 import { chooseVictims } from './victims.js';
 
 /** Each is the longest wait: a stage ends as soon as its processes are gone. */
@@ -19,12 +19,12 @@ const COMMAND_LIMIT = 200;
 /** The operating system as the reaper uses it. */
 export interface World {
   platform: Pick<Platform, 'list' | 'isAlive' | 'programOf'>;
-  strike: typeof strike;
+  signalOwnedProcess: typeof signalOwnedProcess;
   /** Windows has no signals: each of them is a kill. */
   hasSignals: boolean;
 }
 
-const realWorld: World = { platform, strike, hasSignals: process.platform !== 'win32' };
+const realWorld: World = { platform, signalOwnedProcess, hasSignals: process.platform !== 'win32' };
 
 /** Ends one claim's processes. It remembers those it has seen, whose proof may die with their parent. */
 export class Reaper {
@@ -122,7 +122,7 @@ export class Reaper {
 
   #signal(victims: Known[], signal: NodeJS.Signals): void {
     const claim = this.#claim();
-    for (const victim of victims) this.world.strike(claim, victim, signal);
+    for (const victim of victims) this.world.signalOwnedProcess(claim, victim, signal);
   }
 
   async #awaitDeath(victims: Known[], timeoutMs: number): Promise<boolean> {

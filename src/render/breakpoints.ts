@@ -10,7 +10,7 @@ function name({ id, data, condition, ...place }: BreakpointStatus, cwd: string):
 }
 
 /** For a report: a breakpoint that has something to say. */
-export function breakpointNews(status: BreakpointStatus, cwd: string): string {
+export function breakpointMessage(status: BreakpointStatus, cwd: string): string {
   return `${name(status, cwd)}: ${oneLine(status.message ?? '')}`;
 }
 

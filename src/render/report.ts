@@ -1,7 +1,7 @@
 import type { ExceptionInfo, Reaped, Report, SourceExcerpt, Stop, Variable } from '../protocol/results.js';
 import type { ReportView } from '../session/report.js';
 import { clip, plural } from '../support/text.js';
-import { breakpointNews } from './breakpoints.js';
+import { breakpointMessage } from './breakpoints.js';
 import { recordsInBrief } from './records.js';
 import { foldStack, threadsInBrief } from './stack.js';
 import { countFitting, labelled, location, noteLines, oneLine, sentence, shorten } from './text.js';
@@ -14,7 +14,7 @@ const LIBRARY_CALLERS = 2;
 
 /** The stop report, or what stands in its place while the program runs and when it has ended. */
 export function renderReport(view: ReportView): string {
-  const { report, cwd, brief, news } = view;
+  const { report, cwd, brief, unreported } = view;
   const { stop, stack = [], threads = [], pending = [], records, reaped } = report;
   const threadCount = threads.reduce((sum, { ids }) => sum + ids.length, 0);
   return [
@@ -35,7 +35,7 @@ export function renderReport(view: ReportView): string {
     ...(pending.length > PENDING_LINES
       ? [`(${pending.length - PENDING_LINES} more: inspect {what: "threads"})`]
       : []),
-    ...describeNews(report, news, cwd),
+    ...describeUnreported(report, unreported, cwd),
     ...(records ? recordsInBrief(records, cwd) : []),
     ...(reaped ? [describeReaped(reaped)] : []),
     ...noteLines(report.notes),
@@ -100,7 +100,7 @@ function describeSource(
 ): string[] {
   const numbered = lines.map((text, offset) => ({ text, number: start + offset }));
   const shown = numbered.filter(({ text, number }) => number === current || (!brief && text.trim() !== ''));
-  // Deep indentation is all cost and no news.
+  // Deep indentation costs bytes and says nothing.
   const indent = Math.min(...shown.map(({ text }) => text.length - text.trimStart().length));
   return numberLines(
     shown.map(({ text, number }) => ({ number, text: text.slice(indent) })),
@@ -141,10 +141,10 @@ function describeLocals(locals: Variable[], total = locals.length, brief = false
   return [`${brief ? 'changed' : 'locals'}: ${shown.join('  ')}${hint}`];
 }
 
-function describeNews({ breakpoints = [] }: Report, news: number[], cwd: string): string[] {
+function describeUnreported({ breakpoints = [] }: Report, unreported: number[], cwd: string): string[] {
   const lines = breakpoints
-    .filter(({ id }) => news.includes(id))
-    .map((status) => breakpointNews(status, cwd));
+    .filter(({ id }) => unreported.includes(id))
+    .map((status) => breakpointMessage(status, cwd));
   const shown = countFitting(lines, { bytes: 1800 });
   return shown < lines.length
     ? [...lines.slice(0, shown), `(${lines.length - shown} more: call breakpoints)`]

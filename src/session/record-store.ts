@@ -14,7 +14,7 @@ function weigh({ values }: RecordRow): number {
 export class RecordStore {
   readonly #head: RecordRow[] = [];
   #tail: RecordRow[] = [];
-  /** Rows at the front of the tail that were let go. They are cut off in bulk. */
+  /** Rows at the front of the tail that were dropped. They are cut off in bulk. */
   #spent = 0;
   #headChars = 0;
   #tailChars = 0;
@@ -31,7 +31,7 @@ export class RecordStore {
     return (this.#tail.at(-1) ?? this.#head.at(-1))?.hit ?? 0;
   }
 
-  /** The index in `rows` before which rows were let go, if any were. */
+  /** The index in `rows` before which rows were dropped, if any were. */
   get gapAt(): number | undefined {
     return this.#lost ? this.#head.length : undefined;
   }
@@ -43,7 +43,7 @@ export class RecordStore {
       this.#open.delete(hit);
       if (!call) return;
       Object.assign(call, threw === undefined ? { returned } : { threw });
-      // A call that a report showed as under way is news again.
+      // A call that a report showed as under way is reported again, with its result.
       this.reported = Math.min(this.reported, hit - 1);
       return;
     }

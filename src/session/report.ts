@@ -1,6 +1,6 @@
 import type { Sample, Snapshot } from '../protocol/messages.js';
 import type { BreakpointStatus, RecordRow, Records, Report } from '../protocol/results.js';
-import type { Moment } from './breakpoints/verdict.js';
+import type { Moment } from './breakpoints/diagnosis.js';
 import type { DebugSession } from './debug-session.js';
 import { takeNew, type Budget } from './output-pages.js';
 import { outcomeOf, type Phase } from './phase.js';
@@ -13,10 +13,10 @@ const FINAL_OUTPUT: Budget = { bytes: 2500, lines: 60 };
 export interface ReportView {
   report: Report;
   cwd: string;
-  /** A step within one call: only what changed is news. */
+  /** A step within one call: only what changed is shown. */
   brief?: boolean;
   /** The breakpoints whose messages the text should give. */
-  news: number[];
+  unreported: number[];
   elapsedMs?: number;
   neverPaused?: boolean;
 }
@@ -43,7 +43,7 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
   if (phase.state === 'paused') phase.told = true;
   if (outcome && outcome.state !== 'closed') outcome.told = true;
 
-  const { statuses, news } = session.breakpoints.tell(momentOf(phase));
+  const { statuses, unreported } = session.breakpoints.tell(momentOf(phase));
   const { output, note } = takeNew(
     session.output,
     options.outputBudget ?? (outcome ? FINAL_OUTPUT : STOP_OUTPUT),
@@ -72,7 +72,7 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
     report,
     cwd: session.plan.cwd,
     brief,
-    news,
+    unreported,
     elapsedMs: outcome?.state === 'exited' ? outcome.elapsedMs : undefined,
     neverPaused: session.stopsThisRun === 0,
   };

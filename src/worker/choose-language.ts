@@ -40,7 +40,7 @@ export class LanguageChoice {
     const [program] = invocation.argv;
     if (!findExecutable(program, invocation)) {
       throw badInput(
-        `"${program}" is no program on PATH or executable file in ${invocation.cwd}. Check its name and cwd; for a script, put its interpreter first.`,
+        `"${program}" is not a program on PATH or an executable file in ${invocation.cwd}. Check its name and cwd; for a script, put its interpreter first.`,
       );
     }
     return this.#orByBreakpoints(`which language "${program}" runs`);

@@ -5,10 +5,10 @@ import { ignore } from '../support/async.js';
 import { TIMED_OUT, within } from '../support/deadline.js';
 import { BreakpointTable } from './breakpoints/table.js';
 import { Tally } from './breakpoints/tally.js';
-import { Execution, type Arrival } from './execution/execution.js';
-import { Fate } from './host/fate.js';
+import { Execution, type ReportedStop } from './execution/execution.js';
+import { ExitDiagnosis } from './host/exit-diagnosis.js';
 import { WorkerHost } from './host/host.js';
-import { Link, Links } from './links.js';
+import { DebuggerConnection, Connections } from './connections.js';
 import type { Outbox } from './outbox.js';
 import { Inspection } from './report/inspection.js';
 import { takeSample } from './report/sampling.js';
@@ -25,9 +25,9 @@ const END_MS = 1000;
 /** Wires the parts that debug one program, and takes them down again. */
 export class Debuggee implements Subject {
   readonly handlers: Handlers;
-  readonly #links = new Links();
+  readonly #connections = new Connections();
   readonly #sources = new Sources();
-  readonly #fate: Fate;
+  readonly #diagnosis: ExitDiagnosis;
   readonly #host: WorkerHost;
   readonly #tally: Tally;
   readonly #table: BreakpointTable;
@@ -40,25 +40,25 @@ export class Debuggee implements Subject {
     private readonly outbox: Outbox,
     end: (ending: Ending) => void,
   ) {
-    const links = this.#links;
+    const connections = this.#connections;
     const note = (text: string): void => outbox.note(text);
     const changed = (): void => outbox.observed(() => this.#table.observations());
-    this.#fate = new Fate(links, end, note);
-    this.#host = new WorkerHost(request, outbox, this.#fate, (create) => this.#connect(create));
+    this.#diagnosis = new ExitDiagnosis(connections, end, note);
+    this.#host = new WorkerHost(request, outbox, this.#diagnosis, (create) => this.#connect(create));
     this.#tally = new Tally(outbox, changed);
-    this.#table = new BreakpointTable(links, this.#tally, request.exceptions, changed);
+    this.#table = new BreakpointTable(connections, this.#tally, request.exceptions, changed);
     this.#execution = new Execution({
-      links,
+      connections,
       table: this.#table,
       tally: this.#tally,
       note,
-      report: (arrival) => this.#report(arrival),
+      report: (reported) => this.#report(reported),
       resumedByItself: () => outbox.event({ event: 'running' }),
     });
-    this.#snapshots = new Snapshots(links, this.#sources, () =>
-      takeSample(links, this.#execution, this.#sources),
+    this.#snapshots = new Snapshots(connections, this.#sources, () =>
+      takeSample(connections, this.#execution, this.#sources),
     );
-    const inspection = (this.#inspection = new Inspection(links, this.#execution, this.#sources));
+    const inspection = (this.#inspection = new Inspection(connections, this.#execution, this.#sources));
 
     this.handlers = {
       configure: (params) => this.#configure(params).then(() => null),
@@ -90,32 +90,36 @@ export class Debuggee implements Subject {
     try {
       await this.#configure(this.request);
       await startTarget(this.request, this.#host);
-      if (!this.#execution.current && !this.#fate.signal.aborted) this.outbox.event({ event: 'running' });
+      if (!this.#execution.current && !this.#diagnosis.signal.aborted)
+        this.outbox.event({ event: 'running' });
     } catch (error) {
-      await this.#fate.fail(error);
+      await this.#diagnosis.fail(error);
     }
   }
 
   async teardown(endAttached: boolean): Promise<void> {
-    this.#fate.seal();
+    this.#diagnosis.markEnded();
     const { target } = this.request;
     const { children, io, disposer } = this.#host;
-    const detach = (links: Link[], terminate: boolean, ms: number): Promise<unknown> =>
-      within(Promise.all(links.map((link) => link.driver.detach(terminate).catch(ignore))), ms);
-    const { ready } = this.#links;
+    const detach = (connections: DebuggerConnection[], terminate: boolean, ms: number): Promise<unknown> =>
+      within(
+        Promise.all(connections.map((connection) => connection.driver.detach(terminate).catch(ignore))),
+        ms,
+      );
+    const { ready } = this.#connections;
     if (target.kind === 'attach') {
       const confirmed = (await detach(ready, endAttached, DETACH_MS)) !== TIMED_OUT;
       if (!confirmed && !endAttached && target.core === undefined) this.outbox.note(NOT_RELEASED);
     } else {
       // A paused program must not run on, not even to handle a signal.
-      const paused = ready.filter((link) => this.#execution.isStopped(link));
-      const ending = !this.#fate.ownsProgram ? ready : target.keepChildren ? [] : paused;
+      const paused = ready.filter((connection) => this.#execution.isStopped(connection));
+      const ending = !this.#diagnosis.ownsProgram ? ready : target.keepChildren ? [] : paused;
       if (paused.length > 0) io?.mute();
       await Promise.all([
         children.end('program', paused.length > 0 ? 'forced' : 'polite'),
         detach(ending, true, END_MS),
       ]);
-      if (target.keepChildren) await detach(this.#links.ready, false, END_MS);
+      if (target.keepChildren) await detach(this.#connections.ready, false, END_MS);
     }
     await children.end('adapter', 'forced');
     if ((await io?.finish()) === false)
@@ -124,28 +128,28 @@ export class Debuggee implements Subject {
   }
 
   async #connect(create: (events: DriverEvents) => Driver): Promise<void> {
-    const link = new Link((self) => create(this.#eventsOf(self)));
-    this.#links.add(link);
-    await link.driver.open(() => {
-      if (link.phase === 'new') link.phase = 'configuring';
-      this.#links.everOpened = true;
-      return this.#table.apply(link);
+    const connection = new DebuggerConnection((self) => create(this.#eventsOf(self)));
+    this.#connections.add(connection);
+    await connection.driver.open(() => {
+      if (connection.phase === 'new') connection.phase = 'configuring';
+      this.#connections.everOpened = true;
+      return this.#table.apply(connection);
     });
-    if (link.phase === 'configuring') link.phase = 'open';
+    if (connection.phase === 'configuring') connection.phase = 'open';
   }
 
-  #eventsOf(link: Link): DriverEvents {
+  #eventsOf(connection: DebuggerConnection): DriverEvents {
     return {
       stopped: (stop) => {
-        if (!this.#fate.signal.aborted) this.#execution.stopped(link, stop);
+        if (!this.#diagnosis.signal.aborted) this.#execution.stopped(connection, stop);
       },
-      probes: (events) => events.forEach((event) => this.#tally.add(link, event)),
+      probes: (events) => events.forEach((event) => this.#tally.add(connection, event)),
       bound: (key, binding) => this.#table.bind(key, binding),
       loaded: (file) => this.#table.markLoaded(file),
       closed: () => {
-        this.#links.remove(link);
-        this.#execution.linkClosed(link);
-        if (this.#links.size === 0) void this.#fate.lastLinkClosed();
+        this.#connections.remove(connection);
+        this.#execution.connectionClosed(connection);
+        if (this.#connections.size === 0) void this.#diagnosis.lastConnectionClosed();
       },
     };
   }
@@ -157,19 +161,19 @@ export class Debuggee implements Subject {
     const here = this.#execution.current && (await this.#inspection.locate({}).catch(ignore));
     await this.#table.update(
       { breakpoints, exceptions },
-      here && { link: here.halt.link, frame: here.frame },
+      here && { connection: here.stopped.connection, frame: here.frame },
     );
   }
 
-  async #report(arrival: Arrival): Promise<void> {
+  async #report(reported: ReportedStop): Promise<void> {
     try {
-      const snapshot = await this.#snapshots.take(arrival);
-      const { halt } = arrival;
+      const snapshot = await this.#snapshots.take(reported);
+      const { stopped } = reported;
       if (this.#table.sites.some(({ place }) => place.kind === 'data')) {
-        await this.#table.apply(halt.link, await halt.frameAt(snapshot.stop.frame));
+        await this.#table.apply(stopped.connection, await stopped.frameAt(snapshot.stop.frame));
       }
       this.#host.io?.drain();
-      if (!this.#fate.signal.aborted) this.outbox.event({ event: 'stopped', snapshot });
+      if (!this.#diagnosis.signal.aborted) this.outbox.event({ event: 'stopped', snapshot });
     } catch (error) {
       // A process that died has its own report coming.
       if (!isKind(error, 'died')) throw error;
@@ -187,18 +191,21 @@ export class Debuggee implements Subject {
     // Before the sample's own pause can disturb a blocked read.
     const waiting = !this.#execution.current && this.#host.io?.awaitsInput === true;
     const sample = await this.#execution.exclusively(() =>
-      takeSample(this.#links, this.#execution, this.#sources),
+      takeSample(this.#connections, this.#execution, this.#sources),
     );
     const notes = [...(sample.notes ?? [])];
     if (waiting)
       notes.push('The program waits for input. Send it with output {input: "…"}, or end it with eof.');
-    if (!this.#links.everOpened) notes.push('No process of this language has connected to the debugger yet.');
+    if (!this.#connections.everOpened)
+      notes.push('No process of this language has connected to the debugger yet.');
     this.#host.io?.drain();
     return { ...sample, notes };
   }
 
   async #reload(): Promise<string[]> {
-    const drivers = this.#links.ready.map((link) => link.driver).filter((driver) => 'reload' in driver);
+    const drivers = this.#connections.ready
+      .map((connection) => connection.driver)
+      .filter((driver) => 'reload' in driver);
     if (drivers.length === 0) {
       throw unsupported(
         'This language cannot load edits into a running program. Use control {action: "restart"}.',
@@ -206,7 +213,7 @@ export class Debuggee implements Subject {
     }
     const names = await Promise.all(drivers.map(async (driver) => (await driver.reload?.()) ?? []));
     this.#sources.reloaded();
-    this.#execution.current?.halt.forgetFrames();
+    this.#execution.current?.stopped.forgetFrames();
     return [...new Set(names.flat())];
   }
 }

@@ -44,5 +44,5 @@ function checkTarget({ pid, pidStart, core, program }: AttachTarget): void {
     throw badInput(`Process ${pid} is not running. Find the program's current pid, or launch it.`);
   }
   const missing = [core, program].find((file) => file !== undefined && !existsSync(file));
-  if (missing !== undefined) throw badInput(`There is no file ${missing}. Correct the path, or set cwd.`);
+  if (missing !== undefined) throw badInput(`There is no file ${missing}. Fix the path, or set cwd.`);
 }

@@ -9,12 +9,12 @@ import type {
 } from '../protocol/messages.js';
 import { ignore } from '../support/async.js';
 import { within } from '../support/deadline.js';
-import { isStep } from './execution/journey.js';
+import { isStep } from './execution/resume-plan.js';
 import { Outbox } from './outbox.js';
 
 /** The parent's own deadline, which ends in SIGKILL, stands behind these. */
 const TEARDOWN_MS = 4000;
-const LAST_WORD_MS = 500;
+const FINAL_MESSAGE_MS = 500;
 
 export type Handlers = {
   [M in Exclude<Method, 'start'>]: (params: Methods[M][0]) => Methods[M][1] | Promise<Methods[M][1]>;
@@ -65,7 +65,7 @@ export class Worker {
         state.phase === 'live' ? within(state.subject.teardown(endAttached), TEARDOWN_MS) : undefined,
       )
       .catch((error: unknown) => this.#outbox.log.warn(`teardown failed: ${toWire(error).message}`))
-      .then(() => within(this.#outbox.send({ kind: 'event', event: 'ended', ending }), LAST_WORD_MS))
+      .then(() => within(this.#outbox.send({ kind: 'event', event: 'ended', ending }), FINAL_MESSAGE_MS))
       .then(ignore, ignore)
       .finally(() => this.ports.exit(ending.cause === 'failed' ? 1 : 0));
     this.#state = { phase: 'ending', done };

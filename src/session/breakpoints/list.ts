@@ -5,7 +5,7 @@ import type { BreakpointStatus } from '../../protocol/results.js';
 import { RecordStore } from '../record-store.js';
 import { place, type Placement } from './placement.js';
 import { toProbe } from './probe.js';
-import { verdictOn, type Moment, type Verdict } from './verdict.js';
+import { diagnose, type Moment, type BreakpointDiagnosis } from './diagnosis.js';
 
 const MAX_BREAKPOINTS = 500;
 
@@ -15,7 +15,7 @@ interface Entry {
   placement: Placement;
   seen?: Observation;
   records?: RecordStore;
-  /** The gist of what a reply last said about it. */
+  /** The `dedupeKey` of the last message that a reply gave. */
   told?: string;
 }
 
@@ -103,34 +103,34 @@ export class BreakpointList {
   }
 
   /** Every status, and the ids of those whose message no reply has given yet. They count as told from now on. */
-  tell(moment: Moment): { statuses: BreakpointStatus[]; news: number[] } {
-    const news: number[] = [];
+  tell(moment: Moment): { statuses: BreakpointStatus[]; unreported: number[] } {
+    const unreported: number[] = [];
     const statuses = this.#entries.map((entry) => {
-      const { status, verdict } = this.#status(entry, moment);
-      if (verdict.gist !== undefined && verdict.gist !== entry.told) news.push(status.id);
-      entry.told = verdict.gist;
+      const { status, diagnosis } = this.#status(entry, moment);
+      if (diagnosis.dedupeKey !== undefined && diagnosis.dedupeKey !== entry.told) unreported.push(status.id);
+      entry.told = diagnosis.dedupeKey;
       return status;
     });
-    return { statuses, news };
+    return { statuses, unreported };
   }
 
   #status(
     { spec, probe, placement, seen }: Entry,
     moment: Moment,
-  ): { status: BreakpointStatus; verdict: Verdict } {
-    const verdict = verdictOn({ probe, placement, seen, startedAt: this.startedAt }, moment);
+  ): { status: BreakpointStatus; diagnosis: BreakpointDiagnosis } {
+    const diagnosis = diagnose({ probe, placement, seen, startedAt: this.startedAt }, moment);
     const { text, file, line, ...behaviour } = spec;
     const bound = seen?.binding?.verified ? seen.binding : undefined;
     const status = {
       id: probe.id,
-      verified: verdict.verified,
+      verified: diagnosis.verified,
       ...behaviour,
       file: placement.file ?? bound?.file,
       line: bound?.line ?? (placement.place?.kind === 'line' ? placement.place.line : line),
       hits: seen?.hits,
-      message: verdict.message,
+      message: diagnosis.message,
     };
-    return { status, verdict };
+    return { status, diagnosis };
   }
 }
 

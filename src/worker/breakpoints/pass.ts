@@ -4,17 +4,17 @@ import { hitMatches, type Probe, type ProbeEvent } from '../../protocol/breakpoi
 import { isKind, messageOf } from '../../protocol/errors.js';
 import { ignore } from '../../support/async.js';
 import { clip } from '../../support/text.js';
-import type { Halt } from '../execution/halt.js';
+import type { StoppedThread } from '../execution/stopped-thread.js';
 import type { BreakpointTable } from './table.js';
 import type { Tally } from './tally.js';
 
 const EVALUATION = { depth: 0, start: 0, count: 200, timeoutMs: 5000 };
 
 /** The sites at a stop: those that the debugger names, else those at the top frame. */
-export async function sitesAt(halt: Halt, table: BreakpointTable): Promise<Site[]> {
-  const named = halt.stop.sites;
+export async function sitesAt(stopped: StoppedThread, table: BreakpointTable): Promise<Site[]> {
+  const named = stopped.stop.sites;
   if (named) return table.sites.filter((site) => named.includes(site.key));
-  const top = await halt.top();
+  const top = await stopped.top();
   const onLine = table.sites.filter((site) => {
     const bound = table.bindingOf(site);
     if (site.place.kind !== 'line' || !top) return false;
@@ -23,9 +23,9 @@ export async function sitesAt(halt: Halt, table: BreakpointTable): Promise<Site[
       (top.file === site.place.file || top.file === bound?.file)
     );
   });
-  if (onLine.length > 0 || halt.stop.reason === 'step') return onLine;
+  if (onLine.length > 0 || stopped.stop.reason === 'step') return onLine;
   return table.sites.filter(({ place }) =>
-    halt.stop.reason === 'data'
+    stopped.stop.reason === 'data'
       ? place.kind === 'data'
       : place.kind === 'function' && namesFunction(place.name, top),
   );
@@ -37,11 +37,11 @@ function namesFunction(name: string, frame: DriverFrame | undefined): boolean {
 }
 
 /** Makes one pass of a probe, and says whether the program should stay stopped. */
-export async function runProbe(probe: Probe, halt: Halt, tally: Tally): Promise<boolean> {
-  const { link } = halt;
-  const frame = await halt.top();
+export async function runProbe(probe: Probe, stopped: StoppedThread, tally: Tally): Promise<boolean> {
+  const { connection } = stopped;
+  const frame = await stopped.top();
   if (!frame) return probe.stops;
-  const before = tally.countsAt(link, probe.id);
+  const before = tally.countsAt(connection, probe.id);
   const event: ProbeEvent = {
     id: probe.id,
     passes: before.passes + 1,
@@ -49,20 +49,24 @@ export async function runProbe(probe: Probe, halt: Halt, tally: Tally): Promise<
     errors: before.errors,
   };
   try {
-    if (probe.condition === undefined || (await link.driver.test(probe.condition, frame))) event.hits++;
+    if (probe.condition === undefined || (await connection.driver.test(probe.condition, frame))) event.hits++;
   } catch (error) {
     if (isKind(error, 'died')) throw error;
     Object.assign(event, { errors: before.errors + 1, error: messageOf(error) });
   }
   const counts = event.hits > before.hits && hitMatches(probe.hit, event.hits);
-  if (counts) Object.assign(event, await takeNotes(probe, halt, frame));
-  tally.add(link, event);
+  if (counts) Object.assign(event, await collectValues(probe, stopped, frame));
+  tally.add(connection, event);
   return counts && probe.stops;
 }
 
-async function takeNotes(probe: Probe, halt: Halt, frame: DriverFrame): Promise<Partial<ProbeEvent>> {
+async function collectValues(
+  probe: Probe,
+  stopped: StoppedThread,
+  frame: DriverFrame,
+): Promise<Partial<ProbeEvent>> {
   const valueOf = (expression: string): Promise<string> =>
-    halt.link.driver.evaluate(expression, frame, EVALUATION).then(
+    stopped.connection.driver.evaluate(expression, frame, EVALUATION).then(
       ({ value = '', total = 0 }) =>
         total > value.length && value.length >= EVALUATION.count ? `${value}…` : value,
       (error: unknown) => `<error: ${clip(messageOf(error), 100)}>`,
@@ -73,7 +77,7 @@ async function takeNotes(probe: Probe, halt: Halt, frame: DriverFrame): Promise<
       Promise.all(
         probe.log.map(async (part) => ('text' in part ? part.text : unquote(await valueOf(part.expression)))),
       ),
-    probe.trace ? describeCall(halt, frame) : undefined,
+    probe.trace ? describeCall(stopped, frame) : undefined,
   ]);
   return { values, log: log?.join(''), call };
 }
@@ -83,11 +87,11 @@ function unquote(value: string): string {
   return /^(["'])([^]*)\1$/.exec(value)?.[2] ?? value;
 }
 
-async function describeCall(halt: Halt, frame: DriverFrame): Promise<ProbeEvent['call']> {
-  const { driver } = halt.link;
+async function describeCall(stopped: StoppedThread, frame: DriverFrame): Promise<ProbeEvent['call']> {
+  const { driver } = stopped.connection;
   const [locals, { frames }, listed] = await Promise.all([
     driver.variables(frame, 'locals'),
-    halt.stack(),
+    stopped.stack(),
     driver.argumentsOf?.(frame).catch(ignore),
   ]);
   const args = locals.filter(({ name }) => listed === undefined || `, ${listed}`.includes(`, ${name}=`));

@@ -7,7 +7,7 @@ import type {
   PlacedBreakpoint,
 } from '../../protocol/breakpoints.js';
 import { isKind, messageOf } from '../../protocol/errors.js';
-import type { Link, Links } from '../links.js';
+import type { DebuggerConnection, Connections } from '../connections.js';
 import type { Tally } from './tally.js';
 
 /** The probe of a `run_to`. The caller's own ids count from 1. */
@@ -30,12 +30,12 @@ export class BreakpointTable {
   readonly #bindings = new Map<string, Binding>();
   readonly #loaded = new Set<string>();
   /** Per connection and group, what was last sent, so that only changes are. */
-  readonly #sent = new WeakMap<Link, Map<string, string>>();
+  readonly #sent = new WeakMap<DebuggerConnection, Map<string, string>>();
   #reportsLoads = false;
   readonly #filtered = new Set<string>();
 
   constructor(
-    private readonly links: Links,
+    private readonly connections: Connections,
     private readonly tally: Tally,
     private exceptions: ExceptionMode,
     private readonly changed: () => void,
@@ -52,7 +52,7 @@ export class BreakpointTable {
   /** `at` is the current stop, where names of data are looked up. */
   async update(
     { breakpoints, exceptions }: { breakpoints?: PlacedBreakpoint[]; exceptions?: ExceptionMode },
-    at?: { link: Link; frame: DriverFrame | undefined },
+    at?: { connection: DebuggerConnection; frame: DriverFrame | undefined },
   ): Promise<void> {
     this.#breakpoints = breakpoints ?? this.#breakpoints;
     this.exceptions = exceptions ?? this.exceptions;
@@ -65,7 +65,9 @@ export class BreakpointTable {
     this.tally.expect(this.#breakpoints.map(({ probe }) => probe));
     this.changed();
     await Promise.all(
-      this.links.ready.map((link) => this.apply(link, link === at?.link ? at.frame : undefined)),
+      this.connections.ready.map((connection) =>
+        this.apply(connection, connection === at?.connection ? at.frame : undefined),
+      ),
     );
   }
 
@@ -78,11 +80,11 @@ export class BreakpointTable {
   }
 
   /** Brings one connection up to date. A debugger's refusal becomes the breakpoint's message. */
-  apply(link: Link, frame?: DriverFrame): Promise<void> {
-    this.#reportsLoads ||= link.driver.reportsLoads;
-    return link.configuring.run(async () => {
-      const sent = this.#sent.get(link) ?? new Map<string, string>();
-      this.#sent.set(link, sent);
+  apply(connection: DebuggerConnection, frame?: DriverFrame): Promise<void> {
+    this.#reportsLoads ||= connection.driver.reportsLoads;
+    return connection.configuring.run(async () => {
+      const sent = this.#sent.get(connection) ?? new Map<string, string>();
+      this.#sent.set(connection, sent);
       const groups = new Set([
         ...this.sites.map(({ place }) => groupOf(place)),
         ...sent.keys(),
@@ -94,8 +96,8 @@ export class BreakpointTable {
         const retry = group === 'data' && frame && sites.some((site) => this.bindingOf(site)?.pending);
         if (wanted === (sent.get(group) ?? '[]') && !retry) return;
         sent.set(group, wanted);
-        if (group === 'exceptions') await link.driver.setExceptions(this.exceptions);
-        else await this.#send(link, group, sites, frame);
+        if (group === 'exceptions') await connection.driver.setExceptions(this.exceptions);
+        else await this.#send(connection, group, sites, frame);
       });
       await Promise.all(work).catch((error: unknown) => {
         if (!isKind(error, 'died')) throw error;
@@ -106,7 +108,7 @@ export class BreakpointTable {
   bind(key: string, binding: Binding): void {
     // One process that has the code is enough, whatever the others say.
     const elsewhere =
-      this.#bindings.get(key)?.verified === true && (binding.pending === true || this.links.size > 1);
+      this.#bindings.get(key)?.verified === true && (binding.pending === true || this.connections.size > 1);
     if (!this.#sites.has(key) || (!binding.verified && elsewhere)) return;
     this.#bindings.set(key, binding);
     this.changed();
@@ -134,8 +136,13 @@ export class BreakpointTable {
     });
   }
 
-  async #send(link: Link, group: string, sites: Site[], frame: DriverFrame | undefined): Promise<void> {
-    const { driver } = link;
+  async #send(
+    connection: DebuggerConnection,
+    group: string,
+    sites: Site[],
+    frame: DriverFrame | undefined,
+  ): Promise<void> {
+    const { driver } = connection;
     let bindings: Binding[];
     try {
       if (group === 'function') bindings = await driver.setFunctionSites(sites as FunctionSite[]);
@@ -143,7 +150,7 @@ export class BreakpointTable {
       else bindings = await driver.setLineSites(group.slice('line:'.length), sites as LineSite[]);
     } catch (error) {
       if (isKind(error, 'died')) throw error;
-      this.#sent.get(link)?.set(group, 'refused');
+      this.#sent.get(connection)?.set(group, 'refused');
       bindings = sites.map(() => ({ verified: false, message: messageOf(error) }));
     }
     for (const [index, site] of sites.entries()) {

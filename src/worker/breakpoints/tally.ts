@@ -1,5 +1,5 @@
 import type { Probe, ProbeEvent } from '../../protocol/breakpoints.js';
-import type { Link } from '../links.js';
+import type { DebuggerConnection } from '../connections.js';
 import type { Outbox } from '../outbox.js';
 
 export interface Counts {
@@ -13,7 +13,7 @@ interface Entry {
   probe: Probe;
   total: Counts;
   /** What each process has reported so far, and the overall hit numbers of its traced calls that are under way. */
-  byLink: WeakMap<Link, Counts & { calls: Map<number, number> }>;
+  byConnection: WeakMap<DebuggerConnection, Counts & { calls: Map<number, number> }>;
 }
 
 const none = (): Counts => ({ passes: 0, hits: 0, errors: 0 });
@@ -28,7 +28,7 @@ export class Tally {
   ) {}
 
   expect(probes: Probe[]): void {
-    const fresh = (probe: Probe): Entry => ({ probe, total: none(), byLink: new WeakMap() });
+    const fresh = (probe: Probe): Entry => ({ probe, total: none(), byConnection: new WeakMap() });
     this.#entries = new Map(probes.map((probe) => [probe.id, this.#entries.get(probe.id) ?? fresh(probe)]));
   }
 
@@ -36,16 +36,16 @@ export class Tally {
     return this.#entries.get(id)?.total ?? none();
   }
 
-  countsAt(link: Link, id: number): Counts {
-    return this.#entries.get(id)?.byLink.get(link) ?? none();
+  countsAt(connection: DebuggerConnection, id: number): Counts {
+    return this.#entries.get(id)?.byConnection.get(connection) ?? none();
   }
 
-  add(link: Link, event: ProbeEvent): void {
+  add(connection: DebuggerConnection, event: ProbeEvent): void {
     const entry = this.#entries.get(event.id);
     if (!entry) return;
     const { probe, total } = entry;
-    const own = entry.byLink.get(link) ?? { ...none(), calls: new Map<number, number>() };
-    entry.byLink.set(link, own);
+    const own = entry.byConnection.get(connection) ?? { ...none(), calls: new Map<number, number>() };
+    entry.byConnection.set(connection, own);
     for (const name of ['passes', 'hits', 'errors'] as const) {
       const growth = Math.max((event[name] ?? 0) - own[name], 0);
       own[name] += growth;

@@ -75,7 +75,7 @@ export async function runEarlier(
 function changeFolder({ cwd, env }: Lookup, folder: string): Lookup {
   const target = path.resolve(cwd, folder);
   if (!statSync(target, { throwIfNoEntry: false })?.isDirectory()) {
-    throw badInput(`cd ${folder}: there is no folder ${target}. Correct the path, or set cwd.`);
+    throw badInput(`cd ${folder}: there is no folder ${target}. Fix the path, or set cwd.`);
   }
   return { cwd: target, env: { ...env, PWD: target } };
 }

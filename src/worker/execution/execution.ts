@@ -4,18 +4,18 @@ import type { ResumeRequest } from '../../protocol/messages.js';
 import { ignore, Sequence } from '../../support/async.js';
 import type { BreakpointTable } from '../breakpoints/table.js';
 import type { Tally } from '../breakpoints/tally.js';
-import type { Link, Links, ThreadRef } from '../links.js';
-import { HaltQueue } from './halt-queue.js';
-import type { Halt } from './halt.js';
-import { isStep, Journey } from './journey.js';
-import { judge, type Cause } from './judge.js';
-import { Step } from './step.js';
+import type { DebuggerConnection, Connections, ThreadRef } from '../connections.js';
+import { StopQueue } from './stop-queue.js';
+import type { StoppedThread } from './stopped-thread.js';
+import { isStep, ResumePlan } from './resume-plan.js';
+import { findStopCause, type Cause } from './stop-cause.js';
+import { ActiveStep } from './active-step.js';
 
-/** How long a step has the floor before other threads' stops are heard. It may be waiting for one of them. */
-const STEP_PATIENCE_MS = 2000;
+/** Other threads' stops wait this long during a step. Not for ever: the step may be waiting for one of them. */
+const STEP_PRIORITY_MS = 2000;
 
-export interface Arrival extends Cause {
-  halt: Halt;
+export interface ReportedStop extends Cause {
+  stopped: StoppedThread;
   /** A `step_out` ended here. */
   returned?: boolean;
   path?: string;
@@ -23,60 +23,70 @@ export interface Arrival extends Cause {
 }
 
 export interface ExecutionPorts {
-  links: Links;
+  connections: Connections;
   table: BreakpointTable;
   tally: Tally;
-  report(arrival: Arrival): Promise<void>;
+  report(reported: ReportedStop): Promise<void>;
   resumedByItself(): void;
   note(text: string): void;
 }
 
 interface Running {
   phase: 'running';
-  journey: Journey;
-  step?: Step;
+  plan: ResumePlan;
+  step?: ActiveStep;
   /** While it is set, only the stepping thread's stops are taken. */
-  patience?: NodeJS.Timeout;
+  priorityTimer?: NodeJS.Timeout;
   pausing?: boolean;
 }
 
-type RunState = Running | { phase: 'paused'; arrival: Arrival };
+type RunState = Running | { phase: 'paused'; reported: ReportedStop };
 
-const freeRun = (): Running => ({ phase: 'running', journey: new Journey({ motion: 'continue' }) });
+const freeRun = (): Running => ({ phase: 'running', plan: new ResumePlan({ motion: 'continue' }) });
 
 /** Whether the program runs or is paused, and what becomes of each stop: a report, or another motion. */
 export class Execution {
-  readonly queue = new HaltQueue();
-  readonly #turns = new Sequence();
+  readonly queue = new StopQueue();
+  readonly #tasks = new Sequence();
   #state: RunState = freeRun();
 
   constructor(private readonly ports: ExecutionPorts) {}
 
-  get current(): Arrival | undefined {
-    return this.#state.phase === 'paused' ? this.#state.arrival : undefined;
+  get current(): ReportedStop | undefined {
+    return this.#state.phase === 'paused' ? this.#state.reported : undefined;
   }
 
   /** The stop that holds a thread, as seen from that thread. */
-  haltOf(ref: ThreadRef): Halt | undefined {
-    const halts = [...(this.current ? [this.current.halt] : []), ...this.queue.all];
-    const own = halts.find(({ link, thread }) => link === ref.link && thread === ref.thread);
-    return own ?? halts.find((halt) => halt.link === ref.link)?.sibling(ref.thread);
+  findStopped(ref: ThreadRef): StoppedThread | undefined {
+    const candidates = [...(this.current ? [this.current.stopped] : []), ...this.queue.all];
+    const own = candidates.find(
+      ({ connection, thread }) => connection === ref.connection && thread === ref.thread,
+    );
+    return own ?? candidates.find((stopped) => stopped.connection === ref.connection)?.sibling(ref.thread);
   }
 
-  isStopped(link: Link): boolean {
-    return this.current?.halt.link === link || this.queue.all.some((halt) => halt.link === link);
+  isStopped(connection: DebuggerConnection): boolean {
+    return (
+      this.current?.stopped.connection === connection ||
+      this.queue.all.some((stopped) => stopped.connection === connection)
+    );
   }
 
-  stopped(link: Link, stop: DriverStop): void {
-    this.queue.arrive(link, stop);
+  stopped(connection: DebuggerConnection, stop: DriverStop): void {
+    this.queue.arrive(connection, stop);
     this.#advance();
   }
 
-  linkClosed(link: Link): void {
-    this.queue.forget(link);
+  connectionClosed(connection: DebuggerConnection): void {
+    this.queue.forget(connection);
     void this.exclusively(() => {
       const state = this.#state;
-      if (state.phase === 'running' ? state.step?.link !== link : state.arrival.halt.link !== link) return;
+      if (
+        state.phase === 'running'
+          ? state.step?.connection !== connection
+          : state.reported.stopped.connection !== connection
+      )
+        return;
       this.#enter(freeRun());
       if (state.phase === 'paused') this.ports.resumedByItself();
     });
@@ -84,7 +94,7 @@ export class Execution {
 
   /** Runs a task while no stop is being handled. */
   exclusively<T>(task: () => Promise<T> | T): Promise<T> {
-    return this.#turns.run(task).finally(() => this.#advance());
+    return this.#tasks.run(task).finally(() => this.#advance());
   }
 
   resume(request: ResumeRequest): Promise<void> {
@@ -92,21 +102,21 @@ export class Execution {
       const before = this.#state;
       if (before.phase !== 'paused') {
         if (request.motion !== 'continue') throw wrongState('The program is running. Pause it first.');
-        await this.#aimAt(request.runTo);
-        this.#enter({ ...before, journey: new Journey(request), pausing: false });
+        await this.#setRunTo(request.runTo);
+        this.#enter({ ...before, plan: new ResumePlan(request), pausing: false });
         return;
       }
       if (request.whileRunning) return;
-      const from = this.#departure(before.arrival.halt, request.thread);
-      const journey = new Journey(request, (await from.stack()).depth);
-      await journey.check(from);
-      await this.#aimAt(request.runTo);
-      await this.#move(journey, from).catch(async (error: unknown) => {
+      const from = this.#threadToResume(before.reported.stopped, request.thread);
+      const plan = new ResumePlan(request, (await from.stack()).depth);
+      await plan.check(from);
+      await this.#setRunTo(request.runTo);
+      await this.#move(plan, from).catch(async (error: unknown) => {
         this.#enter(before);
         await this.ports.table.setRunTo(undefined);
         throw error;
       });
-      if (!before.arrival.halt.holds(from)) this.queue.putBack(before.arrival.halt);
+      if (!before.reported.stopped.holds(from)) this.queue.putBack(before.reported.stopped);
     });
   }
 
@@ -114,27 +124,27 @@ export class Execution {
     return this.exclusively(async () => {
       const state = this.#state;
       if (state.phase === 'paused') return;
-      const { links } = this.ports;
-      const target = thread === undefined ? undefined : links.find(thread);
-      await this.queue.freeze(target ? [target.link] : links.ready, target?.thread);
+      const { connections } = this.ports;
+      const target = thread === undefined ? undefined : connections.find(thread);
+      await this.queue.freeze(target ? [target.connection] : connections.ready, target?.thread);
       this.#enter({ ...state, pausing: true });
     });
   }
 
   #enter(state: RunState): void {
-    const old = this.#state.phase === 'running' ? this.#state.patience : undefined;
-    if (state.phase === 'paused' || state.patience !== old) clearTimeout(old);
+    const old = this.#state.phase === 'running' ? this.#state.priorityTimer : undefined;
+    if (state.phase === 'paused' || state.priorityTimer !== old) clearTimeout(old);
     this.#state = state;
   }
 
-  #departure(current: Halt, thread: number | undefined): Halt {
+  #threadToResume(current: StoppedThread, thread: number | undefined): StoppedThread {
     if (thread === undefined) return current;
-    const from = this.haltOf(this.ports.links.find(thread));
-    if (from && (current.holds(from) || this.queue.all.some((halt) => halt.holds(from)))) return from;
+    const from = this.findStopped(this.ports.connections.find(thread));
+    if (from && (current.holds(from) || this.queue.all.some((stopped) => stopped.holds(from)))) return from;
     throw wrongState(`Thread ${thread} is running, so it cannot be stepped. Set a breakpoint in its code.`);
   }
 
-  async #aimAt(target: ResumeRequest['runTo']): Promise<void> {
+  async #setRunTo(target: ResumeRequest['runTo']): Promise<void> {
     const binding = await this.ports.table.setRunTo(target);
     if (!binding || binding.verified || binding.pending) return;
     await this.ports.table.setRunTo(undefined);
@@ -143,100 +153,106 @@ export class Execution {
     );
   }
 
-  /** Begins one motion of a journey. */
-  async #move(journey: Journey, from: Halt): Promise<void> {
-    const { motion } = journey;
+  /** Begins one motion of a plan. */
+  async #move(plan: ResumePlan, from: StoppedThread): Promise<void> {
+    const { motion } = plan;
     if (!isStep(motion)) {
-      this.#enter({ phase: 'running', journey });
-      this.queue.drop((halt) => halt === from);
-      return this.#letGo(from, motion);
+      this.#enter({ phase: 'running', plan });
+      this.queue.drop((stopped) => stopped === from);
+      return this.#release(from, motion);
     }
-    const patience = setTimeout(() => {
-      if (this.#state.phase === 'running') this.#enter({ ...this.#state, patience: undefined });
+    const priorityTimer = setTimeout(() => {
+      if (this.#state.phase === 'running') this.#enter({ ...this.#state, priorityTimer: undefined });
       this.#advance();
-    }, STEP_PATIENCE_MS);
-    this.#enter({ phase: 'running', journey, step: new Step(motion, from, await from.stack()), patience });
-    const overtaken = this.queue.all.filter((halt) => from.holds(halt));
-    await from.link.driver.resume(motion, from.thread);
-    this.queue.drop((halt) => overtaken.includes(halt));
-    if (overtaken.some((halt) => halt.thread !== from.thread && !halt.asked)) {
+    }, STEP_PRIORITY_MS);
+    this.#enter({
+      phase: 'running',
+      plan,
+      step: new ActiveStep(motion, from, await from.stack()),
+      priorityTimer,
+    });
+    const overtaken = this.queue.all.filter((stopped) => from.holds(stopped));
+    await from.connection.driver.resume(motion, from.thread);
+    this.queue.drop((stopped) => overtaken.includes(stopped));
+    if (overtaken.some((stopped) => stopped.thread !== from.thread && !stopped.asked)) {
       this.ports.note('Another thread had stopped at the same moment; this step let it run on.');
     }
   }
 
-  /** Resumes, unless the same stop holds another thread that has yet to be heard. */
-  async #letGo(halt: Halt, motion: ResumeRequest['motion']): Promise<void> {
-    if (!this.queue.all.some((other) => halt.holds(other)))
-      await halt.link.driver.resume(motion, halt.thread);
+  /** Resumes, unless the same stop holds another thread whose stop is not handled yet. */
+  async #release(stopped: StoppedThread, motion: ResumeRequest['motion']): Promise<void> {
+    if (!this.queue.all.some((other) => stopped.holds(other)))
+      await stopped.connection.driver.resume(motion, stopped.thread);
   }
 
   #advance(): void {
     if (this.#state.phase === 'paused' || this.queue.all.length === 0) return;
-    void this.#turns.run(async () => {
+    void this.#tasks.run(async () => {
       const state = this.#state;
-      const halt = state.phase === 'running' ? await this.#next(state) : undefined;
-      if (!halt || state.phase !== 'running') return;
+      const stopped = state.phase === 'running' ? await this.#next(state) : undefined;
+      if (!stopped || state.phase !== 'running') return;
       try {
-        await this.#handle(halt, state);
+        await this.#handle(stopped, state);
       } catch (error) {
         // The thread is still stopped, and silence would leave it so for ever.
         const note = `The program was left paused, because the debugger failed: ${messageOf(error)}`;
-        if (!isKind(error, 'died')) await this.#report({ halt, reason: 'pause', note }).catch(ignore);
+        if (!isKind(error, 'died')) await this.#report({ stopped, reason: 'pause', note }).catch(ignore);
       }
       this.#advance();
     });
   }
 
-  async #next({ step, patience, pausing }: Running): Promise<Halt | undefined> {
-    if (!pausing) return this.queue.take((halt) => !step || !patience || halt.asked || halt.holds(step));
+  async #next({ step, priorityTimer, pausing }: Running): Promise<StoppedThread | undefined> {
+    if (!pausing)
+      return this.queue.take((stopped) => !step || !priorityTimer || stopped.asked || stopped.holds(step));
     // Of several paused processes, the newest one that is in the user's code is the likeliest to matter.
-    for (const halt of this.queue.all.length > 1 ? this.queue.all.toReversed() : []) {
-      const stack = await halt.stack().catch(ignore);
-      if (stack?.frames.some((frame) => !frame.library)) return this.queue.take((other) => other === halt);
+    for (const stopped of this.queue.all.length > 1 ? this.queue.all.toReversed() : []) {
+      const stack = await stopped.stack().catch(ignore);
+      if (stack?.frames.some((frame) => !frame.library)) return this.queue.take((other) => other === stopped);
     }
     return this.queue.take(() => true);
   }
 
-  async #handle(halt: Halt, { journey, step, pausing }: Running): Promise<void> {
+  async #handle(stopped: StoppedThread, { plan, step, pausing }: Running): Promise<void> {
     // A step needs the whole stack in any case, so the top frame comes from it.
-    if (step ?? halt.stop.probes) halt.stack().catch(ignore);
-    const cause = await judge(halt, step, this.ports);
-    const { path } = journey;
-    if (pausing) return this.#report({ halt, path, ...(cause ?? { reason: 'pause' }) });
-    if (cause?.reason === 'until') return this.#report({ halt, ...cause });
+    if (step ?? stopped.stop.probes) stopped.stack().catch(ignore);
+    const cause = await findStopCause(stopped, step, this.ports);
+    const { path } = plan;
+    if (pausing) return this.#report({ stopped, path, ...(cause ?? { reason: 'pause' }) });
+    if (cause?.reason === 'until') return this.#report({ stopped, ...cause });
 
     const atBreakpoint = cause?.reason === 'breakpoint' || cause?.reason === 'data';
-    if (cause && (!atBreakpoint || journey.request.runTo || (await step?.isBeneath(halt)))) {
-      return this.#report({ halt, path, note: journey.unfinished, ...cause });
+    if (cause && (!atBreakpoint || plan.request.runTo || (await step?.isBeneath(stopped)))) {
+      return this.#report({ stopped, path, note: plan.unfinished, ...cause });
     }
     if (!cause) {
-      if (!step || !halt.holds(step)) return this.#letGo(halt, step ? 'continue' : journey.motion);
-      const onward = await step.onward(halt);
-      if (onward) return halt.link.driver.resume(onward, step.thread);
+      if (!step || !stopped.holds(step)) return this.#release(stopped, step ? 'continue' : plan.motion);
+      const onward = await step.nextMotion(stopped);
+      if (onward) return stopped.connection.driver.resume(onward, step.thread);
     }
-    return this.#finishLeg(
-      journey,
-      step && !cause ? halt.sibling(step.thread) : halt,
+    return this.#finishMotion(
+      plan,
+      step && !cause ? stopped.sibling(step.thread) : stopped,
       cause ?? { reason: 'step' },
     );
   }
 
-  async #finishLeg(journey: Journey, halt: Halt, cause: Cause): Promise<void> {
-    const leg = await journey.arrive(halt);
-    if (!leg.done) return this.#move(journey, halt);
-    const outcome = leg.reached ? { reason: 'until' as const } : cause;
+  async #finishMotion(plan: ResumePlan, stopped: StoppedThread, cause: Cause): Promise<void> {
+    const result = await plan.arrive(stopped);
+    if (!result.done) return this.#move(plan, stopped);
+    const outcome = result.reached ? { reason: 'until' as const } : cause;
     return this.#report({
-      halt,
+      stopped,
       ...outcome,
-      returned: journey.motion === 'step_out',
-      path: journey.path,
-      note: leg.note,
+      returned: plan.motion === 'step_out',
+      path: plan.path,
+      note: result.note,
     });
   }
 
-  async #report(arrival: Arrival): Promise<void> {
-    this.#enter({ phase: 'paused', arrival });
+  async #report(reported: ReportedStop): Promise<void> {
+    this.#enter({ phase: 'paused', reported });
     await this.ports.table.setRunTo(undefined);
-    await this.ports.report(arrival);
+    await this.ports.report(reported);
   }
 }

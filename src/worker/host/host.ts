@@ -12,11 +12,11 @@ import { Disposer, type Cleanup } from '../../support/disposal.js';
 import type { Logger } from '../../support/logger.js';
 import type { Outbox } from '../outbox.js';
 import { Children, type Stdio } from './children.js';
-import type { Fate } from './fate.js';
+import type { ExitDiagnosis } from './exit-diagnosis.js';
 import { socketPath } from './pipes.js';
 import { ProgramIo } from './program-io.js';
 
-/** The worker's side of the language interface: processes, sockets and word to the caller. */
+/** The worker's side of the language interface: processes, sockets and messages to the caller. */
 export class WorkerHost implements Host {
   readonly settings: WorkerSettings;
   readonly scratch: string;
@@ -33,13 +33,13 @@ export class WorkerHost implements Host {
   constructor(
     private readonly request: StartRequest,
     private readonly outbox: Outbox,
-    private readonly fate: Fate,
+    private readonly diagnosis: ExitDiagnosis,
     readonly connect: (create: (events: DriverEvents) => Driver) => Promise<void>,
   ) {
     this.settings = request.settings;
     this.scratch = request.scratch;
     this.root = request.cwd;
-    this.signal = fate.signal;
+    this.signal = diagnosis.signal;
     this.log = outbox.log;
     this.children = new Children(request.marks, this.signal, (role, pid) =>
       outbox.event({ event: 'process', role, pid }),
@@ -48,7 +48,7 @@ export class WorkerHost implements Host {
 
   async openIo(): Promise<ProgramIo> {
     this.io = await ProgramIo.open(this.scratch, this.children, (chunk) => {
-      this.fate.heard(chunk, 'program');
+      this.diagnosis.recordOutput(chunk, 'program');
       this.outbox.output(this.#banners.reduce(without, chunk));
     });
     return this.io;
@@ -56,7 +56,7 @@ export class WorkerHost implements Host {
 
   async spawnProgram(spec: SpawnSpec): Promise<ChildProcess> {
     const child = await this.children.spawn(spec, 'program', this.#programStdio());
-    this.fate.watchProgram(child.exited);
+    this.diagnosis.watchProgram(child.exited);
     return child.process;
   }
 
@@ -69,10 +69,10 @@ export class WorkerHost implements Host {
           ? [...pipes, ...this.#programStdio()]
           : pipes;
     const { process, exited } = await this.children.spawn(spec, 'adapter', stdio);
-    const hear = (chunk: Buffer): void => this.fate.heard(chunk, 'debugger');
-    process.stderr?.on('data', hear);
-    if (!mode.startsWith('dap')) process.stdout?.on('data', hear);
-    this.fate.watchDebugger(process.pid as number, exited);
+    const onData = (chunk: Buffer): void => this.diagnosis.recordOutput(chunk, 'debugger');
+    process.stderr?.on('data', onData);
+    if (!mode.startsWith('dap')) process.stdout?.on('data', onData);
+    this.diagnosis.watchDebugger(process.pid as number, exited);
     return process;
   }
 
@@ -107,7 +107,7 @@ export class WorkerHost implements Host {
 
   programStarted(pid: number): void {
     if (!(pid > 0)) return;
-    this.fate.knowProgram(pid);
+    this.diagnosis.knowProgram(pid);
     this.outbox.event({
       event: 'process',
       role: this.request.target.kind === 'attach' ? 'attached' : 'program',
@@ -116,19 +116,19 @@ export class WorkerHost implements Host {
   }
 
   programExited(exit: Exit): void {
-    this.fate.programExited(exit);
+    this.diagnosis.programExited(exit);
   }
 
   programFoundDead(exit: Exit): void {
-    this.fate.programFoundDead(exit);
+    this.diagnosis.programFoundDead(exit);
   }
 
   explainFailure(error: BreakwaterError): void {
-    this.fate.explanation = error;
+    this.diagnosis.explanation = error;
   }
 
   fail(error: BreakwaterError): void {
-    void this.fate.fail(error);
+    void this.diagnosis.fail(error);
   }
 
   output(text: string): void {

@@ -40,7 +40,7 @@ export class ProgramIo {
   #input: Input;
   #muted = false;
   #consumer: Promise<unknown> | undefined;
-  readonly #hear = (chunk: Buffer): void => {
+  readonly #onData = (chunk: Buffer): void => {
     if (!this.#muted) this.onOutput(chunk);
   };
 
@@ -52,7 +52,7 @@ export class ProgramIo {
   ) {
     this.stdio = [pipes.in.reader, pipes.out.writer, pipes.out.writer];
     this.#input = { open: true, stream: toStream(pipes.in.writer, 'writable') };
-    this.#reading = toStream(pipes.out.reader, 'readable').on('data', this.#hear).resume();
+    this.#reading = toStream(pipes.out.reader, 'readable').on('data', this.#onData).resume();
   }
 
   static async open(
@@ -116,10 +116,10 @@ export class ProgramIo {
   /** Takes in what the program has written so far, so that a report holds all that came before it. */
   drain(): void {
     const { reader } = this.pipes.out;
-    if (typeof reader === 'number' && !this.#reading.destroyed) readAvailable(reader).forEach(this.#hear);
+    if (typeof reader === 'number' && !this.#reading.destroyed) readAvailable(reader).forEach(this.#onData);
   }
 
-  /** Before a kill, whose only trace would be a shell's "Killed". The rest of a pipeline is still heard. */
+  /** Before a kill, whose only trace would be a shell's "Killed". The rest of a pipeline is still read. */
   mute(): void {
     this.drain();
     this.#muted = !this.#consumer;
@@ -174,7 +174,7 @@ export class ProgramIo {
     try {
       return openSync(path.resolve(cwd, target), symbol.startsWith('<') ? 'r' : symbol === '>>' ? 'a' : 'w');
     } catch (error) {
-      throw badInput(`${symbol} ${target} cannot be opened (${messageOf(error)}). Correct the path.`);
+      throw badInput(`${symbol} ${target} cannot be opened (${messageOf(error)}). Fix the path.`);
     }
   }
 }

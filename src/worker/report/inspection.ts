@@ -5,8 +5,8 @@ import type { Evaluation, Variable } from '../../protocol/results.js';
 import { byDeadline } from '../../support/deadline.js';
 import { clip } from '../../support/text.js';
 import type { Execution } from '../execution/execution.js';
-import type { Halt } from '../execution/halt.js';
-import type { Links } from '../links.js';
+import type { StoppedThread } from '../execution/stopped-thread.js';
+import type { Connections } from '../connections.js';
 import { toFrames } from './frames.js';
 import { focusOf } from './snapshot.js';
 import type { Sources } from './sources.js';
@@ -18,25 +18,25 @@ const INTERRUPT_MS = 3000;
 /** Answers questions about the current stop. */
 export class Inspection {
   constructor(
-    private readonly links: Links,
+    private readonly connections: Connections,
     private readonly execution: Execution,
     private readonly sources: Sources,
   ) {}
 
   async variables({ scope, ...address }: Params<'variables'>): Promise<Variable[]> {
-    const { halt, frame } = await this.locate(address);
-    return halt.link.driver.variables(frame, scope);
+    const { stopped, frame } = await this.locate(address);
+    return stopped.connection.driver.variables(frame, scope);
   }
 
   async stack({ thread, start = 0, count = 100 }: Params<'stack'>): Promise<Result<'stack'>> {
-    const halt = this.#haltOf(thread);
-    const { frames, depth } = await halt.link.driver.stack(halt.thread, start, count);
+    const stopped = this.#findStopped(thread);
+    const { frames, depth } = await stopped.connection.driver.stack(stopped.thread, start, count);
     return { frames: toFrames(frames, start), depth };
   }
 
   async source({ start, count, whole, ...address }: Params<'source'>): Promise<Lines> {
-    const { halt, frame } = await this.locate(address);
-    const { lines, note } = await this.sources.of(frame, halt.link);
+    const { stopped, frame } = await this.locate(address);
+    const { lines, note } = await this.sources.of(frame, stopped.connection);
     if (!lines)
       throw wrongState(note ?? `There is no source for ${frame.function}. Pick another frame of the stack.`);
     const size = whole ? lines.length : (count ?? SOURCE_LINES);
@@ -52,13 +52,15 @@ export class Inspection {
   }
 
   async memory({ address, start = 0, count = 128, ...where }: Params<'memory'>): Promise<Lines> {
-    const { halt, frame } = await this.locate(where);
-    return { lines: await halt.link.driver.memory(address, frame, start, Math.min(count, 4096)) };
+    const { stopped, frame } = await this.locate(where);
+    return { lines: await stopped.connection.driver.memory(address, frame, start, Math.min(count, 4096)) };
   }
 
   async disassembly({ address, start = 0, count = 20, ...where }: Params<'disassembly'>): Promise<Lines> {
-    const { halt, frame } = await this.locate(where);
-    return { lines: await halt.link.driver.disassembly(address, frame, start, Math.min(count, 200)) };
+    const { stopped, frame } = await this.locate(where);
+    return {
+      lines: await stopped.connection.driver.disassembly(address, frame, start, Math.min(count, 200)),
+    };
   }
 
   /** One after another, since an expression may use what the one before it assigned. */
@@ -70,7 +72,7 @@ export class Inspection {
     timeoutMs,
     ...where
   }: Params<'evaluate'>): Promise<Evaluation[]> {
-    const { halt, frame } = await this.locate(where);
+    const { stopped, frame } = await this.locate(where);
     const options = { depth: depth ?? (count !== undefined || start > 0 ? 1 : 0), start, count, timeoutMs };
     const stuck = (): Error =>
       timedOut(
@@ -82,7 +84,7 @@ export class Inspection {
       // Time that an earlier expression used up must not fail a quick one after it.
       const left = Math.max(end - Date.now(), Math.min(timeoutMs, 1000));
       try {
-        const work = halt.link.driver.evaluate(expression, frame, { ...options, timeoutMs: left });
+        const work = stopped.connection.driver.evaluate(expression, frame, { ...options, timeoutMs: left });
         results.push({ expression, ...(await byDeadline(work, left + INTERRUPT_MS, stuck)) });
       } catch (error) {
         if (isKind(error, 'died') && results.length === 0) throw error;
@@ -93,13 +95,17 @@ export class Inspection {
   }
 
   /** The frame that a call means: by default, the one that the stop report showed. */
-  async locate({ thread, frame: index }: FrameAddress): Promise<{ halt: Halt; frame: DriverFrame }> {
-    const halt = this.#haltOf(thread);
+  async locate({
+    thread,
+    frame: index,
+  }: FrameAddress): Promise<{ stopped: StoppedThread; frame: DriverFrame }> {
+    const stopped = this.#findStopped(thread);
     const { current } = this.execution;
-    const wanted = index ?? (await focusOf(current?.halt === halt ? current : { halt, reason: 'pause' }));
-    const frame = await halt.frameAt(wanted);
-    if (frame) return { halt, frame };
-    const { depth } = await halt.stack();
+    const wanted =
+      index ?? (await focusOf(current?.stopped === stopped ? current : { stopped, reason: 'pause' }));
+    const frame = await stopped.frameAt(wanted);
+    if (frame) return { stopped, frame };
+    const { depth } = await stopped.stack();
     if (depth === 0)
       throw wrongState('This thread is in no code that can be read. Set a breakpoint and continue.');
     throw badInput(
@@ -107,10 +113,12 @@ export class Inspection {
     );
   }
 
-  #haltOf(thread: number | undefined): Halt {
-    const halt =
-      thread === undefined ? this.execution.current?.halt : this.execution.haltOf(this.links.find(thread));
-    if (halt) return halt;
+  #findStopped(thread: number | undefined): StoppedThread {
+    const stopped =
+      thread === undefined
+        ? this.execution.current?.stopped
+        : this.execution.findStopped(this.connections.find(thread));
+    if (stopped) return stopped;
     throw wrongState(
       `${thread === undefined ? 'The program' : `Thread ${thread}`} is running. Pause it, or set a breakpoint in it.`,
     );

@@ -6,8 +6,8 @@ import { ignore } from '../../support/async.js';
 import { TIMED_OUT, within } from '../../support/deadline.js';
 import { clip, plural } from '../../support/text.js';
 import type { Execution } from '../execution/execution.js';
-import { userFrameIndex } from '../execution/halt.js';
-import type { Link, Links } from '../links.js';
+import { userFrameIndex } from '../execution/stopped-thread.js';
+import type { DebuggerConnection, Connections } from '../connections.js';
 import { toFrames } from './frames.js';
 import type { Sources } from './sources.js';
 
@@ -16,54 +16,63 @@ const FRAMES = 40;
 const MAX_THREADS = 2000;
 const NAMES_PER_GROUP = 1000;
 
-type Sampled = DriverThread & { frames: DriverFrame[]; link: Link };
+type Sampled = DriverThread & { frames: DriverFrame[]; connection: DebuggerConnection };
 
 /** Where every thread is. A connection that cannot say while it runs is paused; `Execution` resumes it. */
-export async function takeSample(links: Links, execution: Execution, sources: Sources): Promise<Sample> {
+export async function takeSample(
+  connections: Connections,
+  execution: Execution,
+  sources: Sources,
+): Promise<Sample> {
   const notes = new Set<string>();
   const threads: Sampled[] = [];
   const pending: string[] = [];
-  const gather = async (link: Link): Promise<void> => {
-    const { driver } = link;
-    if (!driver.sample && !execution.isStopped(link)) await execution.queue.freeze([link]);
+  const gather = async (connection: DebuggerConnection): Promise<void> => {
+    const { driver } = connection;
+    if (!driver.sample && !execution.isStopped(connection)) await execution.queue.freeze([connection]);
     const waits = driver.pending?.().then((lines) => pending.push(...lines), ignore);
-    if (driver.sample) threads.push(...(await driver.sample()).map((thread) => ({ ...thread, link })));
-    else if (execution.isStopped(link)) await readStacks(link, threads, notes);
+    if (driver.sample) threads.push(...(await driver.sample()).map((thread) => ({ ...thread, connection })));
+    else if (execution.isStopped(connection)) await readStacks(connection, threads, notes);
     else
       notes.add(
         'A process did not answer a pause, so its place is unknown. It may be blocked in native code.',
       );
     await waits;
   };
-  const all = links.ready.map((link) =>
-    gather(link).catch((error: unknown) => {
-      if (link.phase !== 'closed') notes.add(`The threads could not be read: ${clip(messageOf(error), 300)}`);
+  const all = connections.ready.map((connection) =>
+    gather(connection).catch((error: unknown) => {
+      if (connection.phase !== 'closed')
+        notes.add(`The threads could not be read: ${clip(messageOf(error), 300)}`);
     }),
   );
   if ((await within(Promise.all(all), SAMPLE_MS)) === TIMED_OUT) {
     notes.add(`The debugger is busy: only ${plural(threads.length, 'thread')} could be read in time.`);
   }
   return {
-    threads: await group([...threads], links, sources),
+    threads: await group([...threads], connections, sources),
     pending: pending.length > 0 ? [...pending] : undefined,
     notes: [...notes],
   };
 }
 
-async function readStacks(link: Link, into: Sampled[], notes: Set<string>): Promise<void> {
-  const threads = await link.driver.threads();
+async function readStacks(
+  connection: DebuggerConnection,
+  into: Sampled[],
+  notes: Set<string>,
+): Promise<void> {
+  const threads = await connection.driver.threads();
   if (threads.length > MAX_THREADS)
     notes.add(`Only the first ${MAX_THREADS} of ${threads.length} threads were read.`);
   await Promise.all(
     threads.slice(0, MAX_THREADS).map(async (thread) => {
-      const stack = await link.driver.stack(thread.id, 0, FRAMES).catch(ignore);
-      into.push({ ...thread, link, frames: stack?.frames ?? [] });
+      const stack = await connection.driver.stack(thread.id, 0, FRAMES).catch(ignore);
+      into.push({ ...thread, connection, frames: stack?.frames ?? [] });
     }),
   );
 }
 
 /** Equal stacks together; those in the user's code first. */
-async function group(threads: Sampled[], links: Links, sources: Sources): Promise<ThreadGroup[]> {
+async function group(threads: Sampled[], connections: Connections, sources: Sources): Promise<ThreadGroup[]> {
   const byStack = new Map<string, [Sampled, ...Sampled[]]>();
   for (const thread of threads) {
     const key = thread.frames
@@ -76,14 +85,18 @@ async function group(threads: Sampled[], links: Links, sources: Sources): Promis
   }
   const groups = await Promise.all(
     [...byStack.values()].map(async (members): Promise<ThreadGroup> => {
-      const [{ frames, link }] = members;
+      const [{ frames, connection }] = members;
       const focus = frames[userFrameIndex(frames)];
       const text =
-        focus && !focus.library ? (await sources.of(focus, link)).lines?.[(focus.line ?? 0) - 1] : undefined;
+        focus && !focus.library
+          ? (await sources.of(focus, connection)).lines?.[(focus.line ?? 0) - 1]
+          : undefined;
       const listed = members.slice(0, NAMES_PER_GROUP);
       return {
         names: listed.map(({ name }) => clip(name, 60)),
-        ids: listed.map((member) => links.numberOf({ link: member.link, thread: member.id })),
+        ids: listed.map((member) =>
+          connections.numberOf({ connection: member.connection, thread: member.id }),
+        ),
         count: members.length > listed.length ? members.length : undefined,
         stack: toFrames(frames.slice(0, FRAMES)),
         source: text === undefined ? undefined : clip(text.trim(), 120),

@@ -5,9 +5,9 @@ import type { Frame, Shown, SourceExcerpt, Variable } from '../../protocol/resul
 import { ignore } from '../../support/async.js';
 import { byDeadline } from '../../support/deadline.js';
 import { clip } from '../../support/text.js';
-import type { Arrival } from '../execution/execution.js';
-import { userFrameIndex, type Halt } from '../execution/halt.js';
-import type { Links } from '../links.js';
+import type { ReportedStop } from '../execution/execution.js';
+import { userFrameIndex, type StoppedThread } from '../execution/stopped-thread.js';
+import type { Connections } from '../connections.js';
 import { toFrames } from './frames.js';
 import type { Sources } from './sources.js';
 
@@ -19,9 +19,12 @@ const FRAMES_WITH_ARGUMENTS = 6;
 const MAX_LOCALS = 100;
 
 /** The frame that a stop is about: for a crash or a pause, the innermost one of the user's. */
-export async function focusOf({ halt, reason }: Pick<Arrival, 'halt' | 'reason'>): Promise<number> {
+export async function focusOf({
+  stopped,
+  reason,
+}: Pick<ReportedStop, 'stopped' | 'reason'>): Promise<number> {
   const inward = reason === 'exception' || reason === 'pause' || reason === 'data';
-  return inward ? userFrameIndex((await halt.stack()).frames) : 0;
+  return inward ? userFrameIndex((await stopped.stack()).frames) : 0;
 }
 
 /** Gathers all that a report says about a stop, with its requests in flight together. */
@@ -31,15 +34,15 @@ export class Snapshots {
   readonly #threadNames = new Map<number, string | undefined>();
 
   constructor(
-    private readonly links: Links,
+    private readonly connections: Connections,
     private readonly sources: Sources,
     private readonly sample: () => Promise<Sample>,
   ) {}
 
-  async take(arrival: Arrival): Promise<Snapshot> {
-    const { halt, reason, breakpoint, hit, path } = arrival;
-    const { driver } = halt.link;
-    const notes = arrival.note === undefined ? [] : [arrival.note];
+  async take(reported: ReportedStop): Promise<Snapshot> {
+    const { stopped, reason, breakpoint, hit, path } = reported;
+    const { driver } = stopped.connection;
+    const notes = reported.note === undefined ? [] : [reported.note];
     const part = <T>(name: string, work: Promise<T> | undefined): Promise<T | undefined> | undefined =>
       work &&
       byDeadline(work, PART_MS, () => timedOut('the debugger took too long')).catch((error: unknown) => {
@@ -48,21 +51,21 @@ export class Snapshots {
         return undefined;
       });
 
-    const stack = (await part('stack', halt.stack())) ?? { frames: [], depth: 0 };
-    const index = stack.frames.length > 0 ? await focusOf(arrival) : 0;
+    const stack = (await part('stack', stopped.stack())) ?? { frames: [], depth: 0 };
+    const index = stack.frames.length > 0 ? await focusOf(reported) : 0;
     const frame = stack.frames[index];
-    const thread = this.links.numberOf(halt);
+    const thread = this.connections.numberOf(stopped);
     const crashed = reason === 'exception';
     const [locals = [], show, source, frames, exception, returned, threadName] = await Promise.all([
       part('locals', frame && driver.variables(frame, 'locals')),
       frame && this.show.length > 0
-        ? Promise.all(this.show.map((each) => evaluateShown(each, halt, frame)))
+        ? Promise.all(this.show.map((each) => evaluateShown(each, stopped, frame)))
         : undefined,
-      frame && this.sources.of(frame, halt.link),
-      part('stack', describeStack(halt, stack, crashed)),
-      part('exception', crashed ? driver.exception(halt.stop, stack.frames) : undefined),
-      arrival.returned && frame ? driver.returned(frame).catch(ignore) : undefined,
-      this.#nameOf(halt, thread),
+      frame && this.sources.of(frame, stopped.connection),
+      part('stack', describeStack(stopped, stack, crashed)),
+      part('exception', crashed ? driver.exception(stopped.stop, stack.frames) : undefined),
+      reported.returned && frame ? driver.returned(frame).catch(ignore) : undefined,
+      this.#nameOf(stopped, thread),
     ]);
     // A runtime that detects a deadlock blames one thread, but the cause lies between them.
     const hung = reason === 'pause' || /deadlock/i.test(exception?.message ?? '');
@@ -84,7 +87,7 @@ export class Snapshots {
         hit,
         returned,
         exception,
-        data: halt.stop.data,
+        data: stopped.stop.data,
       },
       source: excerpt(source?.lines, frame?.line),
       stack: frames ?? [],
@@ -102,23 +105,23 @@ export class Snapshots {
   }
 
   /** Only a thread that is not plainly the program's one main thread needs naming. */
-  async #nameOf(halt: Halt, number: number): Promise<string | undefined> {
+  async #nameOf(stopped: StoppedThread, number: number): Promise<string | undefined> {
     if (!this.#threadNames.has(number)) {
-      const { driver } = halt.link;
-      const isFirst = this.links.size === 1 && number === 1;
-      const known = isFirst && driver.mainThread === halt.thread;
+      const { driver } = stopped.connection;
+      const isFirst = this.connections.size === 1 && number === 1;
+      const known = isFirst && driver.mainThread === stopped.thread;
       const threads = (known ? undefined : await driver.threads().catch(ignore)) ?? [];
-      const name = threads.find(({ id }) => id === halt.thread)?.name;
-      const plain = isFirst && threads[0]?.id === halt.thread;
+      const name = threads.find(({ id }) => id === stopped.thread)?.name;
+      const plain = isFirst && threads[0]?.id === stopped.thread;
       this.#threadNames.set(number, plain || name === undefined ? undefined : clip(name, 60));
     }
     return this.#threadNames.get(number);
   }
 }
 
-async function evaluateShown(expression: string, halt: Halt, frame: DriverFrame): Promise<Shown> {
+async function evaluateShown(expression: string, stopped: StoppedThread, frame: DriverFrame): Promise<Shown> {
   try {
-    const { value = '', total = 0 } = await halt.link.driver.evaluate(expression, frame, SHOW);
+    const { value = '', total = 0 } = await stopped.connection.driver.evaluate(expression, frame, SHOW);
     return {
       expression,
       value: value.length >= SHOW.count && total > value.length ? `${value}… (${total} chars)` : value,
@@ -129,15 +132,19 @@ async function evaluateShown(expression: string, halt: Halt, frame: DriverFrame)
 }
 
 /** The fetched frames and, of a deeper stack, the outermost too: they say how a recursion began. */
-async function describeStack(halt: Halt, stack: DriverStack, withArguments: boolean): Promise<Frame[]> {
-  const { driver } = halt.link;
+async function describeStack(
+  stopped: StoppedThread,
+  stack: DriverStack,
+  withArguments: boolean,
+): Promise<Frame[]> {
+  const { driver } = stopped.connection;
   const frames = toFrames(stack.frames);
   const start = Math.max(stack.depth - OUTER_FRAMES, frames.length);
   const described = withArguments
     ? frames.filter((frame) => !frame.library).slice(0, FRAMES_WITH_ARGUMENTS)
     : [];
   const [outer] = await Promise.all([
-    start < stack.depth ? driver.stack(halt.thread, start, OUTER_FRAMES).catch(ignore) : undefined,
+    start < stack.depth ? driver.stack(stopped.thread, start, OUTER_FRAMES).catch(ignore) : undefined,
     ...described.map(async (frame) => {
       const args = await driver.argumentsOf?.(stack.frames[frame.index] as DriverFrame).catch(ignore);
       if (args) frame.args = clip(args, 200);

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { DriverFrame } from '../../languages/driver.js';
 import { ignore } from '../../support/async.js';
 import { splitLines } from '../../support/text.js';
-import type { Link } from '../links.js';
+import type { DebuggerConnection } from '../connections.js';
 
 const MAX_FILE_BYTES = 20 * 1024 * 1024;
 const MAX_FILES = 200;
@@ -34,15 +34,15 @@ export class Sources {
     this.#reloadedAt = Date.now();
   }
 
-  async of(frame: DriverFrame, link: Link): Promise<SourceText> {
+  async of(frame: DriverFrame, connection: DebuggerConnection): Promise<SourceText> {
     const { file } = frame;
     const modified = file !== undefined && path.isAbsolute(file) ? modifiedAt(file) : undefined;
     const known = file === undefined ? undefined : this.#versions.get(file);
     if (file === undefined || (modified === undefined && !known)) {
-      const text = await link.driver.source(frame).catch(ignore);
+      const text = await connection.driver.source(frame).catch(ignore);
       return { lines: text === undefined ? undefined : splitLines(text) };
     }
-    const loadedAt = Math.max(link.startedAt, this.#reloadedAt) + 1;
+    const loadedAt = Math.max(connection.startedAt, this.#reloadedAt) + 1;
     // A time in the future comes from an archive or a skewed clock, not from an edit.
     const edited = modified === undefined || (modified > loadedAt && modified <= Date.now() + 1);
     if (!edited) return { lines: known?.modified === modified ? known.lines : this.#read(file) };

@@ -87,7 +87,7 @@ test('bad input is named, changes nothing, and leaves the debug session usable',
 
   await refused('control', {}, /no debug session yet.*launch/);
   await refused('launch', { command: 'python3 absent.py', cwd }, /absent\.py/);
-  await refused('launch', { command: 'no-such-program x', cwd }, /"no-such-program" is no program.*Check/);
+  await refused('launch', { command: 'no-such-program x', cwd }, /"no-such-program" is not a program.*Check/);
   await refused('launch', { command: 'python3 a.py', cwd: `${cwd}/nowhere` }, /nowhere is not a folder/);
   await refused('launch', { command: 'python3 a.py', cwd, language: 'cobol' }, /no language "cobol".*python/);
   await refused('launch', { command: 'python3 a.py', cwd, breakpoints: [{ line: 1 }] }, /needs one place/);
@@ -99,7 +99,7 @@ test('bad input is named, changes nothing, and leaves the debug session usable',
   await call('launch', { command: 'python3 a.py', cwd, breakpoints: ['a.py:2'] });
   await refused('control', { session: 's99' }, /no debug session "s99".*paused/);
   await refused('control', { run_to: 'a.py:90' }, /the file has 3 lines/);
-  await refused('control', { step_until: 'n ==' }, /no valid expression.*has not moved/);
+  await refused('control', { step_until: 'n ==' }, /not a valid expression.*has not moved/);
   await refused('control', { action: 'step_back', breakpoints: ['a.py:3'] }, /cannot run backwards/);
   await refused('control', { thread: 9 }, /no thread 9/);
   await refused('inspect', { frame: 9 }, /no frame 9/);

@@ -24,7 +24,7 @@ function setUp(processes: Pretend[], known: Known[], hasSignals = true) {
       isAlive: (pid) => living.has(pid),
       programOf: (pid) => ({ argv: ['job', `number ${pid}`] }),
     },
-    strike(_claim, { pid }, signal) {
+    signalOwnedProcess(_claim, { pid }, signal) {
       if (!living.has(pid)) return false;
       signals.push(`${signal} ${pid}`);
       if (living.get(pid)!.diesOf.includes(signal)) living.delete(pid);

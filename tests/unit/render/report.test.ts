@@ -36,7 +36,7 @@ const paused: Report = {
   output: 'loading\n',
 };
 const render = (report: Report, brief = false) =>
-  renderReport(sanitise({ report, cwd: '/p', news: [], brief }, true));
+  renderReport(sanitise({ report, cwd: '/p', unreported: [], brief }, true));
 
 test('a stop', () => {
   expect(render(paused)).toMatchInlineSnapshot(`

@@ -68,8 +68,8 @@ test.for<[Partial<Observation>, string]>([
 ])('at the end, %j is told once as %j', ([seen, message]) => {
   const { list } = listWith({ file: 'a.py', line: 2, condition: 'c', hit: '3' });
   list.observe([{ id: 1, hits: 0, errors: 0, ...seen }]);
-  expect(list.tell('over')).toMatchObject({ statuses: [{ message }], news: [1] });
-  expect(list.tell('over').news).toEqual([]);
+  expect(list.tell('over')).toMatchObject({ statuses: [{ message }], unreported: [1] });
+  expect(list.tell('over').unreported).toEqual([]);
 });
 
 test('hit rules and log messages are parsed once for all languages', () => {

@@ -3,7 +3,7 @@ import type { DriverFrame } from '../../languages/driver.js';
 import { badInput, isKind, messageOf } from '../../protocol/errors.js';
 import type { Motion, ResumeRequest } from '../../protocol/messages.js';
 import { plural } from '../../support/text.js';
-import type { Halt } from './halt.js';
+import type { StoppedThread } from './stopped-thread.js';
 
 const UNTIL_BOUND = 1000;
 const PATH_ENDS = 10;
@@ -12,15 +12,15 @@ export function isStep(motion: Motion): boolean {
   return motion !== 'continue' && motion !== 'reverse';
 }
 
-/** How a journey came out at a stop: go on, or report it, as the goal reached or with a word on why not. */
-export type Leg = { done: false } | { done: true; reached?: boolean; note?: string };
+/** What to do after one motion: go on, or report the stop, with a note if the goal was not reached. */
+export type StepResult = { done: false } | { done: true; reached?: boolean; note?: string };
 
 /** One `resume` request: a motion, repeated `count` times or until an expression is true. */
-export class Journey {
+export class ResumePlan {
   readonly motion: Motion;
   readonly #bound: number;
   readonly #visited: string[] = [];
-  #legs = 0;
+  #motions = 0;
   #file: string | undefined;
   /** The `until` expression's error, for as long as it has never had a value. */
   #error: string | undefined;
@@ -35,38 +35,38 @@ export class Journey {
   }
 
   /** Refuses an `until` that can never be true, before the program moves. */
-  async check(from: Halt): Promise<void> {
+  async check(from: StoppedThread): Promise<void> {
     const frame = await from.top();
     this.#file = frame?.file;
     if (this.request.until === undefined || !frame) return;
     await this.#test(this.request.until, from, frame);
     if (/syntax|parse|unexpected|expected/i.test(this.#error ?? '')) {
       throw badInput(
-        `step_until is no valid expression: ${this.#error ?? ''}. The program has not moved; correct it.`,
+        `step_until is not a valid expression: ${this.#error ?? ''}. The program has not moved; fix it.`,
       );
     }
   }
 
-  /** One motion has ended at `halt`. */
-  async arrive(halt: Halt): Promise<Leg> {
-    this.#legs++;
+  /** One motion has ended at `stopped`. */
+  async arrive(stopped: StoppedThread): Promise<StepResult> {
+    this.#motions++;
     if (this.#bound === 1 && this.request.until === undefined) return { done: true };
-    const { frames, depth } = await halt.stack();
+    const { frames, depth } = await stopped.stack();
     const [frame] = frames;
     const { until } = this.request;
     if (frame) this.#visit(frame);
-    if (until === undefined || !frame) return { done: this.#legs >= this.#bound };
+    if (until === undefined || !frame) return { done: this.#motions >= this.#bound };
 
-    const outcome = await this.#test(until, halt, frame);
+    const outcome = await this.#test(until, stopped, frame);
     if (outcome === true) return { done: true, reached: true };
-    const verdict = this.#everEvaluated ? 'was never true' : `always failed (${this.#error ?? ''})`;
+    const summary = this.#everEvaluated ? 'was never true' : `always failed (${this.#error ?? ''})`;
     if (outcome === undefined && isStep(this.motion) && depth < this.startDepth) {
-      return { done: true, note: `The function returned, and ${until} ${verdict} in it.` };
+      return { done: true, note: `The function returned, and ${until} ${summary} in it.` };
     }
-    if (this.#legs < this.#bound) return { done: false };
+    if (this.#motions < this.#bound) return { done: false };
     return {
       done: true,
-      note: `${until} ${verdict} in ${plural(this.#legs, 'step')}. Repeat, or raise count.`,
+      note: `${until} ${summary} in ${plural(this.#motions, 'step')}. Repeat, or raise count.`,
     };
   }
 
@@ -75,7 +75,7 @@ export class Journey {
     const { runTo, until } = this.request;
     if (runTo) return `It stopped here before reaching ${path.basename(runTo.file)}:${runTo.line}.`;
     if (until !== undefined) return `It stopped here before ${until} was true.`;
-    return this.#bound > 1 ? `It stopped here after ${this.#legs} of ${this.#bound} repeats.` : undefined;
+    return this.#bound > 1 ? `It stopped here after ${this.#motions} of ${this.#bound} repeats.` : undefined;
   }
 
   /** `12 steps: 4 (5 6)×5 7`. */
@@ -84,7 +84,7 @@ export class Journey {
     const parts = foldLoops(this.#visited);
     const brief =
       parts.length > 2 * PATH_ENDS ? [...parts.slice(0, PATH_ENDS), '…', ...parts.slice(-PATH_ENDS)] : parts;
-    return `${plural(this.#legs, 'step')}, lines ${brief.join(' ')}`;
+    return `${plural(this.#motions, 'step')}, lines ${brief.join(' ')}`;
   }
 
   #visit({ file, line }: DriverFrame): void {
@@ -92,9 +92,9 @@ export class Journey {
   }
 
   /** Undefined when it cannot be evaluated here, as a variable may not exist yet. */
-  async #test(until: string, halt: Halt, frame: DriverFrame): Promise<boolean | undefined> {
+  async #test(until: string, stopped: StoppedThread, frame: DriverFrame): Promise<boolean | undefined> {
     try {
-      const truth = await halt.link.driver.test(until, frame);
+      const truth = await stopped.connection.driver.test(until, frame);
       this.#everEvaluated = true;
       return truth;
     } catch (error) {

@@ -10,11 +10,11 @@ import type { Placement } from './placement.js';
  */
 export type Moment = 'stop' | 'waiting' | 'over' | 'cut';
 
-export interface Verdict {
+export interface BreakpointDiagnosis {
   verified: boolean;
   message?: string;
   /** A report repeats the message only when this changes. Absent for what no report needs to say. */
-  gist?: string;
+  dedupeKey?: string;
 }
 
 export interface Evidence {
@@ -25,9 +25,12 @@ export interface Evidence {
   startedAt: number | undefined;
 }
 
-const fault = (message: string): Verdict => ({ verified: false, message, gist: message });
+const fault = (message: string): BreakpointDiagnosis => ({ verified: false, message, dedupeKey: message });
 
-export function verdictOn({ probe, placement, seen, startedAt }: Evidence, moment: Moment): Verdict {
+export function diagnose(
+  { probe, placement, seen, startedAt }: Evidence,
+  moment: Moment,
+): BreakpointDiagnosis {
   const { place, problem, modified } = placement;
   const binding = seen?.binding;
   const reached = (seen?.passes ?? 0) > 0 || (seen?.hits ?? 0) > 0;
@@ -56,14 +59,15 @@ export function verdictOn({ probe, placement, seen, startedAt }: Evidence, momen
     faults.push('the file has changed since launch, so its lines may not be those that run; restart');
   }
   if (binding?.verified && binding.message) faults.push(binding.message);
-  const gist = [...faults, seen.errors > 0 ? 'condition' : ''].join('') || undefined;
+  const dedupeKey = [...faults, seen.errors > 0 ? 'condition' : ''].join('') || undefined;
   const verified = reached || binding?.verified === true;
-  if (seen.errors > 0) return { verified, gist, message: [...faults, conditionFailure(seen)].join('; ') };
+  if (seen.errors > 0)
+    return { verified, dedupeKey, message: [...faults, conditionFailure(seen)].join('; ') };
 
   const silence = moment === 'stop' ? undefined : whySilent(probe, seen, moment);
   const waiting = verified ? undefined : (binding?.message ?? 'not bound yet: its code has not loaded');
   const message = [...faults, silence ?? waiting].filter(Boolean).join('; ') || undefined;
-  return { verified, message, gist: silence === undefined ? gist : message };
+  return { verified, message, dedupeKey: silence === undefined ? dedupeKey : message };
 }
 
 function conditionFailure({ errors, passes, error }: Observation): string {

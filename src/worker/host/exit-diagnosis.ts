@@ -6,25 +6,25 @@ import type { Ending } from '../../protocol/messages.js';
 import type { Exit } from '../../protocol/results.js';
 import { delay, within } from '../../support/deadline.js';
 import { Tail } from '../../support/text.js';
-import type { Links } from '../links.js';
+import type { Connections } from '../connections.js';
 
 /** How long one sign of an end waits for the others, which say more: they come by separate channels. */
 const LAST_EVENTS_MS = 300;
 const BETTER_CAUSE_MS = 1500;
 
 /** Works out why a debug session ended, from the exits and closed connections that it sees. */
-export class Fate {
+export class ExitDiagnosis {
   /** Why the program will fail, if its language knows. */
   explanation: BreakwaterError | undefined;
   readonly #ended = new AbortController();
-  readonly #said = { debugger: new Tail(), program: new Tail(1000) };
+  readonly #output = { debugger: new Tail(), program: new Tail(1000) };
   /** `own`: we spawned it, so its exit will be seen. */
   #program: { own: boolean; pid?: number } = { own: false };
   readonly #debuggers = new Map<number, Promise<Exit>>();
   #debuggerDeath: BreakwaterError | undefined;
 
   constructor(
-    private readonly links: Links,
+    private readonly connections: Connections,
     private readonly onEnd: (ending: Ending) => void,
     private readonly note: (text: string) => void,
   ) {}
@@ -37,14 +37,14 @@ export class Fate {
     return this.#program.own;
   }
 
-  /** The end has begun, for a cause from outside or in. */
-  seal(): void {
+  /** Aborts `signal`: the debug session is ending, for whatever cause. */
+  markEnded(): void {
     this.#ended.abort();
   }
 
-  heard(chunk: Buffer, from: 'debugger' | 'program'): void {
+  recordOutput(chunk: Buffer, from: 'debugger' | 'program'): void {
     // Once a debugger is connected, the program's output is its own, and no clue to a failed start.
-    if (from === 'debugger' || !this.links.everOpened) this.#said[from].add(chunk);
+    if (from === 'debugger' || !this.connections.everOpened) this.#output[from].add(chunk);
   }
 
   knowProgram(pid: number): void {
@@ -54,7 +54,7 @@ export class Fate {
   watchProgram(exited: Promise<Exit>): void {
     this.#program.own = true;
     void exited.then(async (exit) => {
-      await within(this.links.allClosed(), LAST_EVENTS_MS);
+      await within(this.connections.allClosed(), LAST_EVENTS_MS);
       await this.#concludeUnlessOrphaned(exit);
     });
   }
@@ -69,7 +69,7 @@ export class Fate {
       // A debugger that leaves in good order may only be ahead of its program's exit.
       if (exit.code === 0) await delay(BETTER_CAUSE_MS, this.signal);
       else this.#debuggerDeath = death;
-      await within(this.links.allClosed(), LAST_EVENTS_MS);
+      await within(this.connections.allClosed(), LAST_EVENTS_MS);
       this.#failNow(death);
     });
   }
@@ -83,10 +83,10 @@ export class Fate {
   }
 
   /** With no process of ours to watch, the last connection's end is the only sign. */
-  async lastLinkClosed(): Promise<void> {
+  async lastConnectionClosed(): Promise<void> {
     if (this.#program.own) return;
     await delay(BETTER_CAUSE_MS, this.signal);
-    if (this.links.size > 0) return;
+    if (this.connections.size > 0) return;
     const { pid } = this.#program;
     if (pid !== undefined && !isAlive(pid)) await this.#concludeUnlessOrphaned({});
     else
@@ -103,7 +103,7 @@ export class Fate {
     this.#failNow(error);
   }
 
-  /** A debugger's death may take its program along, and be told later: its other threads have yet to end. */
+  /** A debugger's death may kill its program, and be reported after it: its other threads have yet to end. */
   async #concludeUnlessOrphaned(exit: Exit): Promise<void> {
     const dying = [...this.#debuggers].filter(([pid]) => exit.code !== 0 && isDying(pid));
     await within(Promise.all(dying.map(([, exited]) => exited)), BETTER_CAUSE_MS);
@@ -115,19 +115,19 @@ export class Fate {
       this.#failNow(this.#debuggerDeath);
     } else if (exit.code !== 0 && this.explanation) {
       this.#end({ cause: 'failed', error: toWire(this.explanation), exit });
-    } else if (exit.code !== 0 && !this.links.everOpened) {
+    } else if (exit.code !== 0 && !this.connections.everOpened) {
       const cause = `The command ${describeExit(exit)} before a debugger could connect. Fix what it reports, then restart.`;
       this.#end({ cause: 'failed', error: toWire(debuggerError(cause)), exit });
     } else {
-      if (!this.links.everOpened)
+      if (!this.connections.everOpened)
         this.note('No process of this language was started, so nothing was debugged.');
       this.#end({ cause: 'exited', exit });
     }
   }
 
   #failNow(error: unknown): void {
-    const { debugger: own, program } = this.#said;
-    const words = String(own) || (this.links.everOpened ? '' : String(program));
+    const { debugger: own, program } = this.#output;
+    const words = String(own) || (this.connections.everOpened ? '' : String(program));
     const quoted = isKind(error, 'died', 'debugger') && words && !error.message.includes(words);
     const failure = quoted
       ? new BreakwaterError(error.kind, `${messageOf(error)}\nIt wrote: ${words}`)
@@ -136,7 +136,7 @@ export class Fate {
   }
 
   #end(ending: Ending): void {
-    this.seal();
+    this.markEnded();
     this.onEnd(ending);
   }
 }

@@ -7,7 +7,7 @@ import type { Identity } from './platforms/platform.js';
  * Sends every signal of the reaper, and trusts no caller: it refuses a claim with an empty or default mark, an
  * attached program, whatever is older than the worker, and all that `signalIfSame` refuses.
  */
-export function strike(claim: Claim, victim: Identity, signal: NodeJS.Signals): boolean {
+export function signalOwnedProcess(claim: Claim, victim: Identity, signal: NodeJS.Signals): boolean {
   return (
     areDistinctive(claim.marks) &&
     isWithinReach(claim, victim) &&

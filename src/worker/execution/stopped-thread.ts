@@ -1,18 +1,18 @@
 import type { DriverFrame, DriverStack, DriverStop } from '../../languages/driver.js';
-import type { Link, ThreadRef } from '../links.js';
+import type { DebuggerConnection, ThreadRef } from '../connections.js';
 
 /** Frames fetched at a stop. Deeper ones are fetched when asked for. */
 export const STACK_PAGE = 200;
 
-/** A stopped thread. Its frames are fetched once, and die with it. */
-export class Halt implements ThreadRef {
+/** A stopped thread. Its frames are fetched once, and are valid until it resumes. */
+export class StoppedThread implements ThreadRef {
   #stack: Promise<DriverStack> | undefined;
   #top: Promise<DriverStack> | undefined;
 
   constructor(
-    readonly link: Link,
+    readonly connection: DebuggerConnection,
     readonly stop: DriverStop,
-    /** The worker asked for this stop, so it is no news by itself. */
+    /** The worker asked for this stop, so it is not reported. */
     readonly asked = false,
   ) {}
 
@@ -21,18 +21,18 @@ export class Halt implements ThreadRef {
   }
 
   stack(): Promise<DriverStack> {
-    return (this.#stack ??= this.link.driver.stack(this.thread, 0, STACK_PAGE));
+    return (this.#stack ??= this.connection.driver.stack(this.thread, 0, STACK_PAGE));
   }
 
   /** Cheaper than the whole stack, for a pass that may not stop. */
   async top(): Promise<DriverFrame | undefined> {
-    return (await (this.#stack ?? (this.#top ??= this.link.driver.stack(this.thread, 0, 1)))).frames[0];
+    return (await (this.#stack ?? (this.#top ??= this.connection.driver.stack(this.thread, 0, 1)))).frames[0];
   }
 
   async frameAt(index: number): Promise<DriverFrame | undefined> {
     const { frames, depth } = await this.stack();
     if (index < frames.length || index >= depth) return frames[index];
-    return (await this.link.driver.stack(this.thread, index, 1)).frames[0];
+    return (await this.connection.driver.stack(this.thread, index, 1)).frames[0];
   }
 
   /** For when code was replaced under the stopped thread. */
@@ -41,15 +41,15 @@ export class Halt implements ThreadRef {
   }
 
   /** Whether this stop also holds the given thread. */
-  holds({ link, thread }: ThreadRef): boolean {
-    return link === this.link && (thread === this.thread || this.stop.alone !== true);
+  holds({ connection, thread }: ThreadRef): boolean {
+    return connection === this.connection && (thread === this.thread || this.stop.alone !== true);
   }
 
   /** Another thread of the same stop. */
-  sibling(thread: number): Halt {
+  sibling(thread: number): StoppedThread {
     return thread === this.thread
       ? this
-      : new Halt(this.link, { thread, reason: 'pause', alone: this.stop.alone });
+      : new StoppedThread(this.connection, { thread, reason: 'pause', alone: this.stop.alone });
   }
 }
 

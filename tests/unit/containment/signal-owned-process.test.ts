@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import type { Claim } from '../../../src/containment/claim.js';
 import { startTimeOf } from '../../../src/containment/identity.js';
 import { newMarks } from '../../../src/containment/marks.js';
-import { strike } from '../../../src/containment/strike.js';
+import { signalOwnedProcess } from '../../../src/containment/signal-owned-process.js';
 import { startChild } from '../../support/children.js';
 
 it('signals only under a sound claim, whatever the caller has chosen', () => {
@@ -19,6 +19,6 @@ it('signals only under a sound claim, whatever the caller has chosen', () => {
     { since: `${Number(victim.start) + 1}` },
     { known: [{ ...victim, role: 'attached' }] },
   ];
-  expect(flaws.filter((flaw) => strike({ ...sound, ...flaw }, victim, 'SIGCONT'))).toEqual([]);
-  expect(strike(sound, victim, 'SIGCONT')).toBe(true);
+  expect(flaws.filter((flaw) => signalOwnedProcess({ ...sound, ...flaw }, victim, 'SIGCONT'))).toEqual([]);
+  expect(signalOwnedProcess(sound, victim, 'SIGCONT')).toBe(true);
 });

@@ -3,7 +3,7 @@ import { badInput } from '../protocol/errors.js';
 import { deferred, Sequence } from '../support/async.js';
 
 /** One connection to a debugger: the program, or one of its processes or threads. */
-export class Link {
+export class DebuggerConnection {
   /** Code that was edited after this is not what the process runs. */
   readonly startedAt = Date.now();
   readonly closed = deferred();
@@ -13,22 +13,22 @@ export class Link {
   phase: 'new' | 'configuring' | 'open' | 'closed' = 'new';
   readonly driver: Driver;
 
-  constructor(create: (link: Link) => Driver) {
+  constructor(create: (connection: DebuggerConnection) => Driver) {
     this.driver = create(this);
   }
 }
 
 export interface ThreadRef {
-  link: Link;
+  connection: DebuggerConnection;
   /** The debugger's own id. */
   thread: number;
 }
 
 /** The live connections, and one series of small thread numbers over all of them. */
-export class Links {
+export class Connections {
   everOpened = false;
-  readonly #live = new Set<Link>();
-  readonly #numbers = new Map<Link, Map<number, number>>();
+  readonly #live = new Set<DebuggerConnection>();
+  readonly #numbers = new Map<DebuggerConnection, Map<number, number>>();
   #lastNumber = 0;
 
   get size(): number {
@@ -36,35 +36,35 @@ export class Links {
   }
 
   /** Those that can be configured or asked, oldest first. */
-  get ready(): Link[] {
-    return [...this.#live].filter((link) => link.phase !== 'new');
+  get ready(): DebuggerConnection[] {
+    return [...this.#live].filter((connection) => connection.phase !== 'new');
   }
 
-  add(link: Link): void {
-    if (link.phase !== 'closed') this.#live.add(link);
+  add(connection: DebuggerConnection): void {
+    if (connection.phase !== 'closed') this.#live.add(connection);
   }
 
-  remove(link: Link): void {
-    link.phase = 'closed';
-    this.#live.delete(link);
-    this.#numbers.delete(link);
-    link.closed.resolve();
+  remove(connection: DebuggerConnection): void {
+    connection.phase = 'closed';
+    this.#live.delete(connection);
+    this.#numbers.delete(connection);
+    connection.closed.resolve();
   }
 
   async allClosed(): Promise<void> {
-    await Promise.all([...this.#live].map((link) => link.closed.promise));
+    await Promise.all([...this.#live].map((connection) => connection.closed.promise));
   }
 
-  numberOf({ link, thread }: ThreadRef): number {
-    const numbers = this.#numbers.get(link) ?? new Map<number, number>();
-    this.#numbers.set(link, numbers);
+  numberOf({ connection, thread }: ThreadRef): number {
+    const numbers = this.#numbers.get(connection) ?? new Map<number, number>();
+    this.#numbers.set(connection, numbers);
     if (!numbers.has(thread)) numbers.set(thread, ++this.#lastNumber);
     return numbers.get(thread) as number;
   }
 
   find(number: number): ThreadRef {
-    for (const [link, numbers] of this.#numbers) {
-      for (const [thread, candidate] of numbers) if (candidate === number) return { link, thread };
+    for (const [connection, numbers] of this.#numbers) {
+      for (const [thread, candidate] of numbers) if (candidate === number) return { connection, thread };
     }
     throw badInput(`There is no thread ${number}. inspect {what: "threads"} lists them.`);
   }

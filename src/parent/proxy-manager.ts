@@ -204,7 +204,6 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
 
   #receive(message: WorkerMessage, enclosure: Enclosure): void {
     if (message.feed) this.emit('feed', message.feed);
-    for (const id of message.accepted ?? []) this.#pending.get(id)?.resolve(null);
     if (message.kind === 'pong') {
       // Heartbeats begin with the first answer, so that a slow machine's start is not taken for ill health.
       if (this.isRunning()) this.#heartbeat.start();
@@ -216,7 +215,7 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
       if (message.error) response?.reject(fromWire(message.error));
       else response?.resolve(message.result);
     } else if (message.kind === 'event') {
-      const { kind, feed, accepted, ...event } = message;
+      const { kind, feed, ...event } = message;
       // A pid is recorded even when it comes during the teardown.
       if (event.event === 'process') enclosure.track(event.role, event.pid);
       if (event.event === 'ended') this.#end(event.ending);

@@ -168,11 +168,7 @@ export type ParentMessage =
   | { kind: 'ping' }
   | { kind: 'terminate'; endAttached: boolean };
 
-export type WorkerMessage = {
-  feed?: Feed;
-  /** The ids of requests that have succeeded, with nothing to say. */
-  accepted?: number[];
-} & (
+export type WorkerMessage = { feed?: Feed } & (
   | { kind: 'response'; id: number; result?: unknown; error?: WireError }
   | ({ kind: 'event' } & WorkerEvent)
   | { kind: 'feed' }

@@ -16,10 +16,8 @@ export class Outbox {
   readonly #noted = new Set<string>();
   #notes: string[] = [];
   #rows: FeedRow[] = [];
-  readonly #accepted: number[] = [];
   #observe: (() => Observation[]) | undefined;
   #flushDue = false;
-  #timer: NodeJS.Timeout | undefined;
   #nextFlushMs = FLUSH_MS;
 
   constructor(private readonly transmit: (message: WorkerMessage) => Promise<void>) {}
@@ -49,41 +47,28 @@ export class Outbox {
     this.#schedule();
   }
 
-  /** Answers a request with the next message, or by itself if none follows soon. */
-  accept(id: number): void {
-    this.#accepted.push(id);
-    this.#schedule();
-  }
-
   event(event: WorkerEvent): void {
     void this.send({ kind: 'event', ...event });
   }
 
   send(message: WorkerMessage): Promise<void> {
-    // Nothing is left for the timer, which would only part the next step's acceptance from its stop.
-    if (this.#nextFlushMs === FLUSH_MS) this.#timer?.refresh();
-    return this.transmit({ ...message, ...this.#take() });
+    const feed = this.#takeFeed();
+    return this.transmit(feed ? { ...message, feed } : message);
   }
 
   #schedule(): void {
     if (this.#flushDue) return;
     this.#flushDue = true;
-    this.#timer = setTimeout(() => void this.#flush(), this.#nextFlushMs);
+    setTimeout(() => void this.#flush(), this.#nextFlushMs);
   }
 
   /** A flush stays due until the write is done, so a server that does not read gets no second one. */
   async #flush(): Promise<void> {
-    this.#timer = undefined;
     this.#nextFlushMs = this.#output.flooded ? FLOOD_FLUSH_MS : FLUSH_MS;
-    const riders = this.#take();
-    if (riders) await this.transmit({ kind: 'feed', ...riders });
-    this.#flushDue = false;
-    if (riders) this.#schedule();
-  }
-
-  #take(): Pick<WorkerMessage, 'feed' | 'accepted'> | undefined {
     const feed = this.#takeFeed();
-    return this.#accepted.length > 0 ? { feed, accepted: this.#accepted.splice(0) } : feed && { feed };
+    if (feed) await this.transmit({ kind: 'feed', feed });
+    this.#flushDue = false;
+    if (feed) this.#schedule();
   }
 
   #takeFeed(): Feed | undefined {

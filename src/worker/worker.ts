@@ -9,7 +9,6 @@ import type {
 } from '../protocol/messages.js';
 import { ignore } from '../support/async.js';
 import { within } from '../support/deadline.js';
-import { isStep } from './execution/resume-plan.js';
 import { Outbox } from './outbox.js';
 
 /** The parent's own deadline, which ends in SIGKILL, stands behind these. */
@@ -76,9 +75,7 @@ export class Worker {
     const { id } = request;
     try {
       const result = request.method === 'start' ? this.#start(request.params) : await this.#handle(request);
-      // A step's stop is about to follow, and one message can carry both.
-      if (request.method === 'resume' && isStep(request.params.motion)) this.#outbox.accept(id);
-      else await this.#outbox.send({ kind: 'response', id, result });
+      await this.#outbox.send({ kind: 'response', id, result });
     } catch (error) {
       await this.#outbox.send({ kind: 'response', id, error: toWire(error) });
     }

@@ -17,32 +17,3 @@ test('notes that may be repeated do not use up the room for those that are said 
   await vi.runAllTimersAsync();
   expect(sent.flatMap(({ feed }) => feed?.notes ?? []).at(-1)).toBe('The binary is optimised');
 });
-
-test('an acceptance rides on the next message', async () => {
-  const { sent, outbox } = open();
-  outbox.accept(7);
-  outbox.event({ event: 'running' });
-  await vi.runAllTimersAsync();
-  expect(sent).toEqual([{ kind: 'event', event: 'running', accepted: [7] }]);
-});
-
-test('an acceptance goes by itself when no stop follows', async () => {
-  const { sent, outbox } = open();
-  outbox.accept(7);
-  await vi.runAllTimersAsync();
-  expect(sent).toEqual([{ kind: 'feed', accepted: [7] }]);
-});
-
-test('the timer of one step does not part the next step’s acceptance from its stop', async () => {
-  const { sent, outbox } = open();
-  for (const id of [1, 2]) {
-    outbox.accept(id);
-    await vi.advanceTimersByTimeAsync(15);
-    outbox.event({ event: 'running' });
-  }
-  await vi.runAllTimersAsync();
-  expect(sent.map(({ kind, accepted }) => [kind, accepted])).toEqual([
-    ['event', [1]],
-    ['event', [2]],
-  ]);
-});

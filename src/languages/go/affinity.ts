@@ -9,7 +9,7 @@ import { findExecutable, type Lookup } from '../shared/executables.js';
 /** Of /proc/PID/stat, counted from the field after the name. */
 const POLICY_FIELD = 38;
 
-export class Confinement {
+export class CpuAffinity {
   private constructor(
     private readonly taskset: string,
     /** The processors that we may use, as `taskset -c` takes them. */
@@ -20,7 +20,7 @@ export class Confinement {
   ) {}
 
   /** Undefined where there is no `taskset`, or only one processor anyway. */
-  static find(lookup: Lookup, host: Host): Confinement | undefined {
+  static find(lookup: Lookup, host: Host): CpuAffinity | undefined {
     const taskset = process.platform === 'linux' ? findExecutable('taskset', lookup) : undefined;
     if (!taskset) return undefined;
     const allowed = /^Cpus_allowed_list:\s*(\S+)/m.exec(readFileSync('/proc/self/status', 'utf8'))?.[1] ?? '';
@@ -30,19 +30,19 @@ export class Confinement {
     });
     // By pid, so that several debug sessions spread out.
     const chosen = String(processors[process.pid % processors.length]);
-    return processors.length > 1 ? new Confinement(taskset, allowed, chosen, lookup, host) : undefined;
+    return processors.length > 1 ? new CpuAffinity(taskset, allowed, chosen, lookup, host) : undefined;
   }
 
   /** For a Delve that runs already. Its program keeps its own processors. */
-  async confine(pid: number): Promise<void> {
+  async pin(pid: number): Promise<void> {
     await this.#works(this.taskset, ['-a', '-p', '-c', this.chosen, String(pid)]);
   }
 
   /**
-   * Delve looks once whether its new program has stopped, and if not it sleeps for 200 ms. On one processor, and
+   * Delve 1.27 looks once whether its new program has stopped, and if not it sleeps for 200 ms. On one processor, and
    * under the batch policy, the program gets there first. Undefined unless both can be set and undone here.
    */
-  async fromStart(): Promise<ConfinedStart | undefined> {
+  async fromStart(): Promise<PinnedStart | undefined> {
     const chrt = findExecutable('chrt', this.lookup);
     const policy = statFields(readFileSync('/proc/self/stat', 'utf8'))[POLICY_FIELD];
     if (!chrt || policy !== '0') return undefined;
@@ -69,8 +69,8 @@ export class Confinement {
   }
 }
 
-export interface ConfinedStart {
+export interface PinnedStart {
   wrap(delve: SpawnSpec): SpawnSpec;
-  /** The program inherits Delve's confinement, and must be rid of it before its first instruction. */
+  /** The program inherits Delve's affinity, and must be rid of it before its first instruction. */
   release: (program: number) => Promise<void>;
 }

@@ -1,4 +1,4 @@
-// Delve's refusals, with their remedies.
+// Delve's refusals, each with its fix.
 import { unsupported, type BreakwaterError } from '../../protocol/errors.js';
 
 export function noDebugInfo(): BreakwaterError {
@@ -20,7 +20,7 @@ export function explainRefusal(said: string): BreakwaterError | undefined {
   );
 }
 
-const CALL_REMEDIES: [RegExp, string][] = [
+const CALL_FIXES: [RegExp, string][] = [
   [/^could not find symbol \S+\.\S+$/, 'Only functions that the program itself uses can be called.'],
   [/escaping pointer/, 'The function might keep a pointer into the stack. Evaluate the variable itself.'],
   [
@@ -30,6 +30,6 @@ const CALL_REMEDIES: [RegExp, string][] = [
 ];
 
 export function explainFailedCall(refusal: string): BreakwaterError | undefined {
-  const remedy = CALL_REMEDIES.find(([pattern]) => pattern.test(refusal))?.[1];
-  return remedy === undefined ? undefined : unsupported(`${refusal}. ${remedy}`);
+  const fix = CALL_FIXES.find(([pattern]) => pattern.test(refusal))?.[1];
+  return fix === undefined ? undefined : unsupported(`${refusal}. ${fix}`);
 }

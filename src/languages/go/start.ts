@@ -8,7 +8,7 @@ import { Tail } from '../../support/text.js';
 import type { AttachPlan, Host, LaunchPlan } from '../language.js';
 import { dial, dialWhenListening } from '../shared/dial.js';
 import { findExecutable, type Lookup } from '../shared/executables.js';
-import { Confinement, type ConfinedStart } from './affinity.js';
+import { CpuAffinity, type PinnedStart } from './affinity.js';
 import { isGoBinary, isGoTool } from './binary.js';
 import { build, type Program } from './command/build.js';
 import { DelveClient } from './delve/client.js';
@@ -32,11 +32,11 @@ interface DelveRun extends Lookup {
   options: GoOptions;
   /** Delve's subcommand and its arguments. */
   args: string[];
-  confined?: ConfinedStart;
+  pinned?: PinnedStart;
 }
 
 async function runDelve(
-  { dlv, options, args, confined, cwd, env }: DelveRun,
+  { dlv, options, args, pinned, cwd, env }: DelveRun,
   spec: TargetSpec,
   host: Host,
 ): Promise<void> {
@@ -58,13 +58,13 @@ async function runDelve(
   const { CGO_CFLAGS, ...rest } = env;
   const delve = { file: dlv, args: [...flags, ...args], cwd, env: withoutTelemetry(rest) };
   const child = await host.spawnDebugger(
-    confined?.wrap(delve) ?? delve,
+    pinned?.wrap(delve) ?? delve,
     spec.kind === 'launched' ? 'program' : 'none',
   );
   const said = new Tail();
-  const hooks: Partial<TargetSpec> = confined
-    ? { beforeRun: confined.release }
-    : { onBusy: () => void Confinement.find({ cwd, env }, host)?.confine(child.pid as number) };
+  const hooks: Partial<TargetSpec> = pinned
+    ? { beforeRun: pinned.release }
+    : { onBusy: () => void CpuAffinity.find({ cwd, env }, host)?.pin(child.pid as number) };
   child.stderr?.on('data', (chunk: Buffer) => {
     said.add(chunk);
     const refusal = explainRefusal(String(said));
@@ -94,12 +94,12 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
     findDelve(options.dlv, plan, host),
     // The user's flags or their own Delve might let the program run before it is released. The build starts first.
     options.dlv === undefined && options.dlvFlags.length === 0
-      ? setImmediate().then(() => Confinement.find(plan, host)?.fromStart())
+      ? setImmediate().then(() => CpuAffinity.find(plan, host)?.fromStart())
       : undefined,
   ]);
-  const confined = statSync(file).size < SMALL_BINARY_BYTES ? start : undefined;
+  const pinned = statSync(file).size < SMALL_BINARY_BYTES ? start : undefined;
   await runDelve(
-    { dlv, options, confined, args: ['exec', file, '--', ...args], cwd, env: { ...plan.env, PWD: cwd } },
+    { dlv, options, pinned, args: ['exec', file, '--', ...args], cwd, env: { ...plan.env, PWD: cwd } },
     { kind: 'launched', cwd, stopOnEntry: plan.stopOnEntry },
     host,
   );

@@ -7,7 +7,7 @@ import { Adapter } from './adapter.js';
 import { isDebugAgent } from './java-command.js';
 import { readOptions } from './options.js';
 
-const REMEDY =
+const HOW_TO_ENABLE =
   'Start the JVM with -agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:5005, or use launch.';
 
 interface Address {
@@ -30,7 +30,7 @@ export async function attach(plan: AttachPlan, host: Host): Promise<void> {
     if (typeof vm === 'number') return adapter.connect({ vm });
   }
   throw badInput(
-    `No JVM takes a debugger at ${refusals.join(' or ')}, or another debugger is attached. ${REMEDY}`,
+    `No JVM takes a debugger at ${refusals.join(' or ')}, or another debugger is attached. ${HOW_TO_ENABLE}`,
   );
 }
 
@@ -43,7 +43,9 @@ function addressesOf({ pid, port, host = '127.0.0.1' }: AttachPlan): Address[] {
   const named = Number(/address=(?:[^,]*:)?(\d+)/.exec(agent ?? '')?.[1]);
   const ports = owned.filter((listener) => !named || listener.port === named);
   if (ports.length === 0) {
-    throw badInput(`Process ${pid} has no JDWP port open, or another debugger is attached to it. ${REMEDY}`);
+    throw badInput(
+      `Process ${pid} has no JDWP port open, or another debugger is attached to it. ${HOW_TO_ENABLE}`,
+    );
   }
   const loopback: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
   return ports.map((listener) => ({ host: loopback[listener.host] ?? listener.host, port: listener.port }));

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Binding } from '../../protocol/breakpoints.js';
 import type { FunctionSite, LineSite, ProbeRunner, Site } from '../driver.js';
 import { rebuildAdvice } from './binary.js';
-import type { Link } from './link.js';
+import type { DebuggerConnection } from './debugger-connection.js';
 import { LOAD_TIMEOUT_MS, type DriverSetup } from './setup.js';
 
 export function runnerOf({ place, probes }: Site): ProbeRunner {
@@ -13,7 +13,7 @@ export function runnerOf({ place, probes }: Site): ProbeRunner {
 /** Places line and function breakpoints, and says why one did not bind. */
 export class CodeSites {
   constructor(
-    private readonly link: Link,
+    private readonly connection: DebuggerConnection,
     private readonly setup: DriverSetup,
   ) {}
 
@@ -47,7 +47,11 @@ export class CodeSites {
     const message = binary.hasDebugInfo
       ? `${absent}; check that it is compiled in, with debug information`
       : `the program has no debug information. ${rebuildAdvice(binary.language)}`;
-    const bindings = await this.link.request<Binding[]>('setSites', { group, sites: specs }, LOAD_TIMEOUT_MS);
+    const bindings = await this.connection.request<Binding[]>(
+      'setSites',
+      { group, sites: specs },
+      LOAD_TIMEOUT_MS,
+    );
     return bindings.map((binding) => (binding.verified ? this.toLocal(binding) : { message, ...binding }));
   }
 }

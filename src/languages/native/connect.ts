@@ -7,11 +7,11 @@ import { explainRefusal } from './ptrace.js';
 import type { DriverSetup } from './setup.js';
 import { debuggerEnv, type Debugger } from './toolchain.js';
 
-/** Starts a debugger, and sets it on its target. */
+/** Starts a debugger, and connects it to its target. */
 export async function connect(
-  { flavour, file }: Debugger,
+  { backend, file }: Debugger,
   env: Environment,
-  setup: Omit<DriverSetup, 'streams' | 'flavour'>,
+  setup: Omit<DriverSetup, 'streams' | 'backend'>,
 ): Promise<void> {
   const { host, binary, target } = setup;
   host.identify(binary.language);
@@ -20,12 +20,12 @@ export async function connect(
       `${path.basename(binary.file)} has no debug information, so its lines and variables are unknown. ${rebuildAdvice(binary.language)}`,
     );
   }
-  const spec = { file, args: flavour.commandLine(binary), cwd: setup.sources.cwd, env: debuggerEnv(env) };
+  const spec = { file, args: backend.commandLine(binary), cwd: setup.sources.cwd, env: debuggerEnv(env) };
   const { stdin, stdout } = await host.spawnDebugger(spec, target.kind === 'launch' ? 'dap+program' : 'dap');
   if (!stdin || !stdout) throw debuggerError('The debugger was started without pipes.');
   const streams = { input: stdout, output: stdin };
   try {
-    await host.connect((events) => new NativeDriver({ ...setup, streams, flavour }, events));
+    await host.connect((events) => new NativeDriver({ ...setup, streams, backend }, events));
   } catch (error) {
     throw explainRefusal(error, target.kind === 'attach' ? target.pid : undefined);
   }

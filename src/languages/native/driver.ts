@@ -20,8 +20,8 @@ import type {
 import { disassemble, readMemory } from '../shared/dap-memory.js';
 import { CodeSites, runnerOf } from './code-sites.js';
 import type { NativeFrame, ScriptFrame } from './frames.js';
-import { Link, type Halt, type ScriptEvent } from './link.js';
-import { Pilot } from './pilot.js';
+import { DebuggerConnection, type StoppedThread, type ScriptEvent } from './debugger-connection.js';
+import { RunController } from './run-controller.js';
 import { LOAD_TIMEOUT_MS, type DriverSetup } from './setup.js';
 
 /** Beyond an evaluation's own limit, for the debugger to unwind it. */
@@ -29,27 +29,27 @@ const UNWIND_MS = 10_000;
 /** How far down the stack a step looks for the caller's own code. */
 const STEP_FRAMES = 200;
 /** A program in an uninterruptible call does not stop, and the detach needs time of its own. */
-const REST_MS = 2000;
+const FINAL_STOP_MS = 2000;
 
 /** GDB or LLDB. The script inside each answers the same requests. */
 export class NativeDriver implements Driver {
   readonly reportsLoads = false;
-  readonly #link: Link;
-  readonly #pilot: Pilot;
+  readonly #connection: DebuggerConnection;
+  readonly #controller: RunController;
   readonly #sites: CodeSites;
 
   constructor(
     private readonly setup: DriverSetup,
     private readonly events: DriverEvents,
   ) {
-    this.#link = new Link(setup, {
+    this.#connection = new DebuggerConnection(setup, {
       event: (event) => this.#onEvent(event),
       failed: (error) => this.#fail(error),
       closed: () => events.closed(),
     });
-    this.#sites = new CodeSites(this.#link, setup);
-    this.#pilot = new Pilot({
-      link: this.#link,
+    this.#sites = new CodeSites(this.#connection, setup);
+    this.#controller = new RunController({
+      connection: this.#connection,
       frames: async (thread) => (await this.#frames(thread, { start: 0, count: STEP_FRAMES })).frames,
       stopped: (stop) => events.stopped(stop),
       note: (text) => setup.host.note(text),
@@ -60,33 +60,34 @@ export class NativeDriver implements Driver {
 
   async open(configure: () => Promise<void>): Promise<void> {
     const { target, binary, record } = this.setup;
-    await this.#link.open();
+    await this.#connection.open();
     if (target.kind === 'core') {
       const args = { core: target.core, program: binary.file };
-      const halt = await this.#link.request<Halt>('openCore', args, LOAD_TIMEOUT_MS);
+      const stopped = await this.#connection.request<StoppedThread>('openCore', args, LOAD_TIMEOUT_MS);
       await configure();
-      this.#pilot.halts.set(halt.thread, halt);
-      this.events.stopped({ thread: halt.thread, reason: halt.exception ? 'exception' : 'pause' });
+      this.#controller.stoppedThreads.set(stopped.thread, stopped);
+      this.events.stopped({ thread: stopped.thread, reason: stopped.exception ? 'exception' : 'pause' });
       return;
     }
     const { kind, stopOnEntry, ...args } = { stopOnEntry: false, ...target };
-    const ready = await this.#link.request<boolean>(kind, args, LOAD_TIMEOUT_MS);
+    const ready = await this.#connection.request<boolean>(kind, args, LOAD_TIMEOUT_MS);
     if (!ready) {
       // It ended or crashed while its libraries were loading.
-      await this.#link.request('report');
+      await this.#connection.request('report');
       return;
     }
-    await this.#link.adopt();
+    await this.#connection.adopt();
     await configure();
-    if (kind === 'launch' && (stopOnEntry || record === 'main')) await this.#link.request('stopAtMain');
-    await this.#pilot.resume('continue');
+    if (kind === 'launch' && (stopOnEntry || record === 'main')) await this.#connection.request('stopAtMain');
+    await this.#controller.resume('continue');
   }
 
   async detach(terminate: boolean): Promise<void> {
     const { kind } = this.setup.target;
-    // Told to leave a program that is passing a breakpoint, LLDB may hang, or leave it with the trap's signal.
-    if (kind === 'attach' && !terminate) await within(this.#pilot.bringToRest(), REST_MS).catch(ignore);
-    if (kind !== 'core') await this.#link.request('detach', { kill: terminate });
+    // Told to leave a program that is passing a breakpoint, LLDB 19 may hang, or leave it a SIGTRAP.
+    if (kind === 'attach' && !terminate)
+      await within(this.#controller.stopForDetach(), FINAL_STOP_MS).catch(ignore);
+    if (kind !== 'core') await this.#connection.request('detach', { kill: terminate });
   }
 
   runnerOf(site: Site): ProbeRunner {
@@ -102,28 +103,28 @@ export class NativeDriver implements Driver {
   }
 
   setDataSites(sites: DataSite[], frame: DriverFrame | undefined): Promise<Binding[]> {
-    return this.#link.request('setWatches', { sites, ...(frame && at(frame)) });
+    return this.#connection.request('setWatches', { sites, ...(frame && at(frame)) });
   }
 
   async setExceptions(mode: ExceptionMode): Promise<void> {
-    this.#pilot.exceptions = mode;
+    this.#controller.exceptions = mode;
     if (this.setup.target.kind !== 'core')
-      await this.#link.request('setExceptions', { mode }, LOAD_TIMEOUT_MS);
+      await this.#connection.request('setExceptions', { mode }, LOAD_TIMEOUT_MS);
   }
 
   async resume(motion: Motion, thread: number): Promise<void> {
     if (this.setup.target.kind === 'core') {
       throw unsupported('A core dump cannot run. Read it with inspect and evaluate, or launch the program.');
     }
-    await this.#pilot.resume(motion, thread);
+    await this.#controller.resume(motion, thread);
   }
 
   pause(): Promise<void> {
-    return this.#pilot.pause();
+    return this.#controller.pause();
   }
 
   threads(): Promise<DriverThread[]> {
-    return this.#link.request('threads');
+    return this.#connection.request('threads');
   }
 
   async stack(
@@ -133,16 +134,16 @@ export class NativeDriver implements Driver {
   ): Promise<{ frames: NativeFrame[]; depth: number }> {
     const stack = await this.#frames(thread, { start, count, measure: count > 1 });
     const [top] = stack.frames;
-    if (top?.id === 0) top.line = this.#pilot.halts.get(thread)?.writtenAt ?? top.line;
+    if (top?.id === 0) top.line = this.#controller.stoppedThreads.get(thread)?.writtenAt ?? top.line;
     return stack;
   }
 
   variables(frame: DriverFrame, scope: 'locals' | 'globals'): Promise<Variable[]> {
-    return this.#link.request('variables', { ...at(frame), scope });
+    return this.#connection.request('variables', { ...at(frame), scope });
   }
 
   argumentsOf(frame: DriverFrame): Promise<string | undefined> {
-    return this.#link.request('arguments', at(frame));
+    return this.#connection.request('arguments', at(frame));
   }
 
   evaluate(
@@ -150,7 +151,7 @@ export class NativeDriver implements Driver {
     frame: DriverFrame,
     options: EvaluateOptions,
   ): Promise<Omit<Evaluation, 'expression'>> {
-    return this.#link.request(
+    return this.#connection.request(
       'evaluate',
       { ...at(frame), expression, options },
       options.timeoutMs + UNWIND_MS,
@@ -158,15 +159,17 @@ export class NativeDriver implements Driver {
   }
 
   test(expression: string, frame: DriverFrame): Promise<boolean> {
-    return this.#link.request('test', { ...at(frame), expression });
+    return this.#connection.request('test', { ...at(frame), expression });
   }
 
   exception({ thread }: DriverStop): Promise<ExceptionInfo> {
-    return Promise.resolve(this.#pilot.halts.get(thread)?.exception ?? { type: 'crash', message: '' });
+    return Promise.resolve(
+      this.#controller.stoppedThreads.get(thread)?.exception ?? { type: 'crash', message: '' },
+    );
   }
 
   returned(frame: DriverFrame): Promise<string | undefined> {
-    return this.#link.request('returned', at(frame));
+    return this.#connection.request('returned', at(frame));
   }
 
   source(): Promise<undefined> {
@@ -174,7 +177,7 @@ export class NativeDriver implements Driver {
   }
 
   async memory(address: string, frame: DriverFrame, start: number, count: number): Promise<string[]> {
-    return readMemory(this.#link, await this.#addressOf(address, frame), start, count);
+    return readMemory(this.#connection, await this.#addressOf(address, frame), start, count);
   }
 
   async disassembly(
@@ -184,22 +187,25 @@ export class NativeDriver implements Driver {
     count: number,
   ): Promise<string[]> {
     const from = await this.#addressOf(address ?? frame.address ?? '0', frame);
-    return disassemble(this.#link, { from, current: frame.address, start, count });
+    return disassemble(this.#connection, { from, current: frame.address, start, count });
   }
 
   async #addressOf(expression: string, frame: DriverFrame): Promise<string> {
     if (/^(0x[\da-f]+|\d+)$/i.test(expression)) return `0x${BigInt(expression).toString(16)}`;
-    return this.#link.request('address', { ...at(frame), expression });
+    return this.#connection.request('address', { ...at(frame), expression });
   }
 
   async #frames(
     thread: number,
     page: { start: number; count: number; measure?: boolean },
   ): Promise<{ frames: NativeFrame[]; depth: number }> {
-    const { frames, depth } = await this.#link.request<{ frames: ScriptFrame[]; depth: number }>('stack', {
-      thread,
-      ...page,
-    });
+    const { frames, depth } = await this.#connection.request<{ frames: ScriptFrame[]; depth: number }>(
+      'stack',
+      {
+        thread,
+        ...page,
+      },
+    );
     return {
       frames: frames.map((frame, index) => this.setup.sources.toFrame(frame, thread, page.start + index)),
       depth,
@@ -209,12 +215,12 @@ export class NativeDriver implements Driver {
   #onEvent({ event, body }: ScriptEvent): void {
     switch (event) {
       case 'started':
-        this.#link.watchForDeath(body);
+        this.#connection.watchForDeath(body);
         return this.setup.host.programStarted(body);
-      case 'halted':
-        return void this.#pilot.onHalts(body).catch((error: unknown) => this.#fail(error));
+      case 'threadsStopped':
+        return void this.#controller.onStopped(body).catch((error: unknown) => this.#fail(error));
       case 'exited':
-        this.#pilot.onExit();
+        this.#controller.onExit();
         this.setup.exited(body);
         return this.events.closed();
       case 'probe':

@@ -1,9 +1,9 @@
-import { importScript, type Flavour, type ScriptReply } from './flavour.js';
+import { importScript, type Backend, type ScriptReply } from './backend.js';
 
 /** The distribution's formatters for libstdc++, which a GDB from elsewhere does not look for. */
 const SYSTEM_SCRIPTS = '/usr/share/gdb/auto-load';
 
-export const gdb: Flavour = {
+export const gdb: Backend = {
   name: 'gdb',
 
   commandLine(binary) {

@@ -2,7 +2,7 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { DapConnection } from '../../dap/connection.js';
 import { debuggerError, missingTool } from '../../protocol/errors.js';
 import { clip } from '../../support/text.js';
-import { importScript, type Flavour, type ScriptReply } from './flavour.js';
+import { importScript, type Backend, type ScriptReply } from './backend.js';
 
 /** What an LLDB command printed, without the echo of the command itself. */
 async function command(dap: DapConnection, text: string, timeoutMs?: number): Promise<string> {
@@ -11,7 +11,7 @@ async function command(dap: DapConnection, text: string, timeoutMs?: number): Pr
   return result.replace(/^\(lldb\) .*\n/, '').trim();
 }
 
-export const lldb: Flavour = {
+export const lldb: Backend = {
   name: 'lldb',
 
   commandLine: () => [],

@@ -4,14 +4,14 @@ import { readHead } from '../shared/executables.js';
 const REFUSAL =
   /not permitted|ptrace|already (being )?(traced|debugged)|could not trace|lost connection|attach failed/i;
 
-/** If the error says that the kernel would not let the debugger trace, one with the remedy; else itself. */
+/** If the error says that the kernel would not let the debugger trace, one with the fix; else itself. */
 export function explainRefusal(error: unknown, pid: number | undefined): unknown {
   return isKind(error, 'debugger') && REFUSAL.test(error.message) ? refusedAccess(error.message, pid) : error;
 }
 
 export function refusedAccess(cause: string, pid: number | undefined): Error {
   const status = pid === undefined ? '' : readHead(`/proc/${pid}/status`, 4096).toString();
-  const advice = remedy({
+  const advice = ptraceFix({
     tracer: Number(/^TracerPid:\s*(\d+)/m.exec(status)?.[1] ?? 0),
     scope: Number(readHead('/proc/sys/kernel/yama/ptrace_scope').toString()),
     attaching: pid !== undefined,
@@ -19,7 +19,7 @@ export function refusedAccess(cause: string, pid: number | undefined): Error {
   return debuggerError(`The system refused ptrace (${cause.replace(/\.$/, '')}). ${advice}`);
 }
 
-export function remedy({
+export function ptraceFix({
   tracer,
   scope,
   attaching,

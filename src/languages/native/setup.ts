@@ -1,7 +1,7 @@
 import type { Exit } from '../../protocol/results.js';
 import type { Invocation } from '../language.js';
 import type { Sources } from './frames.js';
-import type { LinkSetup } from './link.js';
+import type { ConnectionSetup } from './debugger-connection.js';
 import type { NativeOptions } from './options.js';
 
 /** Reading a large program's symbols takes its time, which the caller's own timeout reports on. */
@@ -12,7 +12,7 @@ export type Target =
   | { kind: 'attach'; pid: number }
   | { kind: 'core'; core: string };
 
-export interface DriverSetup extends LinkSetup {
+export interface DriverSetup extends ConnectionSetup {
   target: Target;
   sources: Sources;
   record: NativeOptions['record'];

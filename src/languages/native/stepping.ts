@@ -1,8 +1,8 @@
-// Keeps steps in the caller's own code. Left alone, both debuggers wander into libc and standard containers.
+// Keeps steps in the caller's own code. By default, both debuggers step into libc and standard containers.
 import type { Motion } from '../../protocol/messages.js';
 import type { NativeFrame } from './frames.js';
 
-export type Step = 'next' | 'step_in' | 'step_out';
+export type StepMotion = 'next' | 'step_in' | 'step_out';
 
 /** One command to the debugger. `step_out` leaves the frame at `level`; `back_out` goes back to its call. */
 export interface Move {
@@ -10,20 +10,20 @@ export interface Move {
   level: number;
 }
 
-export interface Journey {
-  step: Step;
+export interface StepPlan {
+  step: StepMotion;
   /** The innermost user frame when the step began. */
   origin: NativeFrame;
 }
 
-export function firstMove(step: Step, origin: NativeFrame): Move {
+export function firstMove(step: StepMotion, origin: NativeFrame): Move {
   if (step === 'step_out') return { motion: step, level: origin.id };
   return origin.id > 0 ? { motion: 'step_out', level: origin.id - 1 } : { motion: step, level: 0 };
 }
 
 /** What remains of a step after the debugger has stopped; nothing if it has arrived. */
 export function nextMove(
-  { step, origin }: Journey,
+  { step, origin }: StepPlan,
   frames: readonly NativeFrame[],
   interrupted: boolean,
 ): Move | undefined {

@@ -9,14 +9,14 @@ import { realPath } from '../../support/paths.js';
 import type { Host } from '../language.js';
 import { findExecutable, type Lookup } from '../shared/executables.js';
 import { provision } from '../shared/provision.js';
-import type { Flavour } from './flavour.js';
+import type { Backend } from './backend.js';
 import { gdb } from './gdb.js';
 import { lldb } from './lldb.js';
 import type { NativeOptions } from './options.js';
 import { installDebugger } from './self-tests.js';
 
 export interface Debugger {
-  flavour: Flavour;
+  backend: Backend;
   file: string;
 }
 
@@ -35,15 +35,15 @@ export async function findDebugger(options: NativeOptions, lookup: Lookup, host:
     const file = findExecutable(options.file, lookup);
     if (file === undefined)
       throw badInput(`${options.file} is no executable. Correct it in adapter_options.`);
-    return { flavour: wanted === 'gdb' ? gdb : lldb, file };
+    return { backend: wanted === 'gdb' ? gdb : lldb, file };
   }
   const unfit: string[] = [];
   for (const file of wanted === 'lldb' ? [] : everyOnPath('gdb', lookup)) {
-    if (await speaksDap(file, lookup.env, host)) return { flavour: gdb, file };
+    if (await speaksDap(file, lookup.env, host)) return { backend: gdb, file };
     unfit.push(` ${file} is older than 14, or lacks Python.`);
   }
   const file = LLDB_NAMES.map((name) => findExecutable(name, lookup)).find(Boolean);
-  if (wanted !== 'gdb' && file !== undefined) return { flavour: lldb, file };
+  if (wanted !== 'gdb' && file !== undefined) return { backend: lldb, file };
   const missing = { gdb: 'GDB 14 or later', lldb: 'lldb-dap', either: 'lldb-dap, or GDB 14 or later,' };
   throw missingTool(
     `${missing[wanted ?? 'either']} is needed, and is not on PATH.${unfit.join('')} Install it: ${installDebugger(wanted)}`,

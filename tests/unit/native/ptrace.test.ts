@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { remedy } from '../../../src/languages/native/ptrace.js';
+import { ptraceFix } from '../../../src/languages/native/ptrace.js';
 
 test.each([
   [{ tracer: 0, scope: 1, attaching: true }, /ptrace_scope=0, or start the program with launch/],
@@ -7,6 +7,6 @@ test.each([
   [{ tracer: 0, scope: 3, attaching: true }, /until the next boot/],
   [{ tracer: 0, scope: 1, attaching: false }, /SYS_PTRACE/],
   [{ tracer: 0, scope: 0, attaching: true }, /user who owns the process/],
-])('a refused ptrace with %o names its remedy', (facts, advice) => {
-  expect(remedy(facts)).toMatch(advice);
+])('a refused ptrace with %o names its fix', (facts, advice) => {
+  expect(ptraceFix(facts)).toMatch(advice);
 });

@@ -15,10 +15,10 @@ const stack = (...frames: [number, number?][]): NativeFrame[] =>
 const origin = stack([100, 7])[0]!;
 
 test('a step that lands in a library goes back out, and finishes its line', () => {
-  const journey = { step: 'step_in', origin } as const;
-  expect(nextMove(journey, stack([80], [90], [100, 7]), false)).toEqual({ motion: 'step_out', level: 1 });
-  expect(nextMove(journey, stack([100, 7]), false)).toEqual({ motion: 'step_in', level: 0 });
-  expect(nextMove(journey, stack([90, 7], [100, 7]), false)).toBeUndefined();
+  const plan = { step: 'step_in', origin } as const;
+  expect(nextMove(plan, stack([80], [90], [100, 7]), false)).toEqual({ motion: 'step_out', level: 1 });
+  expect(nextMove(plan, stack([100, 7]), false)).toEqual({ motion: 'step_in', level: 0 });
+  expect(nextMove(plan, stack([90, 7], [100, 7]), false)).toBeUndefined();
 });
 
 test('an interrupted step first leaves the calls beneath it', () => {

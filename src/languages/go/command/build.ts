@@ -2,17 +2,12 @@ import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { badInput, buildFailed } from '../../../protocol/errors.js';
 import { realPath } from '../../../support/paths.js';
-import type { Host, LaunchPlan, ToolResult } from '../../language.js';
+import type { Host, LaunchPlan } from '../../language.js';
 import { isGoBinary } from '../binary.js';
 import { BUILD_TIMEOUT_MS, findGo, withoutTelemetry } from '../toolchain.js';
 import { withLastBinary } from './last-binary.js';
 import { parseGoCommand, type GoCommand } from './parse.js';
-import { chooseTestPackage } from './test-package.js';
-
-export interface GoTool {
-  cwd: string;
-  run(args: string[]): Promise<ToolResult>;
-}
+import { chooseTestPackage, type GoTool } from './test-package.js';
 
 export interface Program {
   file: string;

@@ -4,11 +4,16 @@ import path from 'node:path';
 import { badInput, buildFailed } from '../../../protocol/errors.js';
 import { realPath } from '../../../support/paths.js';
 import { shellJoin } from '../../../support/text.js';
-import type { GoTool } from './build.js';
+import type { ToolResult } from '../../language.js';
 import type { GoCommand } from './parse.js';
 
 const LISTED = 8;
 const LIST_FORMAT = '{{.Dir}}{{range .TestGoFiles}}\t{{.}}{{end}}{{range .XTestGoFiles}}\t{{.}}{{end}}';
+
+export interface GoTool {
+  cwd: string;
+  run(args: string[]): Promise<ToolResult>;
+}
 
 export interface TestPackage {
   /** Where its tests run. */

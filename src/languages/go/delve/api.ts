@@ -69,7 +69,7 @@ export const CURRENT = -1;
 export const CURRENT_SCOPE: Scope = { GoroutineID: CURRENT, Frame: 0 };
 
 /**
- * Delve cannot read an interface that is in registers, as arguments are on entry to a function, until it has read
+ * Delve 1.27 cannot read an interface that is in registers, as arguments are on entry to a function, until it has read
  * one in memory at the same stop. Every program has this one.
  */
 export const INTERFACE_IN_MEMORY = 'runtime.divideError';

@@ -26,9 +26,9 @@ import { Places } from './places.js';
 import { Probes } from './probes.js';
 import { Runner } from './runner.js';
 import { Sites } from './sites.js';
-import { Step } from './step.js';
+import { GoroutineStep } from './goroutine-step.js';
 import type { Target } from './target.js';
-import { Traps } from './traps.js';
+import { SharedBreakpoints } from './shared-breakpoints.js';
 import { Watches } from './watches.js';
 
 const BUSY_PASSES = 20;
@@ -38,7 +38,7 @@ const OPTIMISED =
 export class DelveDriver extends Inspector implements Driver {
   readonly reportsLoads = false;
   readonly mainThread = 1;
-  readonly #traps: Traps;
+  readonly #breakpoints: SharedBreakpoints;
   readonly #sites: Sites;
   readonly #watches: Watches;
   readonly #failures: Failures;
@@ -68,11 +68,11 @@ export class DelveDriver extends Inspector implements Driver {
         events.probes(seen);
       },
     );
-    this.#traps = new Traps(client);
-    this.#sites = new Sites(this.sources, places, this.#traps, probes);
+    this.#breakpoints = new SharedBreakpoints(client);
+    this.#sites = new Sites(this.sources, places, this.#breakpoints, probes);
     this.#watches = new Watches(client, probes, host);
-    this.#failures = new Failures(client, places, this.#traps);
-    this.#passes = new Passes(this.#traps, this.#watches, this.#failures, host);
+    this.#failures = new Failures(client, places, this.#breakpoints);
+    this.#passes = new Passes(this.#breakpoints, this.#watches, this.#failures, host);
     this.#runner = new Runner(client, {
       passes: (state) => {
         for (const [key, binding] of this.#watches.expire(state.WatchOutOfScope ?? []))
@@ -112,7 +112,7 @@ export class DelveDriver extends Inspector implements Driver {
     if (!terminate && !this.target.isCore && !this.target.isDead) {
       await this.#watches.replace([], undefined);
 
-      await this.#traps.clear();
+      await this.#breakpoints.clear();
     }
     await this.target.leave(terminate);
   }
@@ -192,13 +192,13 @@ export class DelveDriver extends Inspector implements Driver {
   async #stepOf(
     motion: 'next' | 'step_in' | 'step_out',
     thread: number,
-  ): Promise<{ step: Step; first: Command }> {
+  ): Promise<{ step: GoroutineStep; first: Command }> {
     const [top] = await this.goroutines.top(thread);
     if (!top) throw debuggerError(`Goroutine ${thread} has no stack to step in. Use continue.`);
     const { stop } = this.#last ?? {};
     const isDeliberate = stop?.thread === thread && (stop.reason === 'breakpoint' || stop.reason === 'step');
     const origin = isDeliberate ? top : ((await this.goroutines.userFrame(thread)) ?? top);
-    const step = new Step(this.client, this.sources, motion, thread, origin);
+    const step = new GoroutineStep(this.client, this.sources, motion, thread, origin);
     return { step, first: step.first(top) };
   }
 
@@ -216,7 +216,7 @@ export class DelveDriver extends Inspector implements Driver {
     this.goroutines.forget();
     const stop = {
       ...first,
-      thread: first.thread === CURRENT ? await this.goroutines.mostTelling(state) : first.thread,
+      thread: first.thread === CURRENT ? await this.goroutines.mostRelevant(state) : first.thread,
     };
     this.#waiting = others;
     this.#last = { stop, state };

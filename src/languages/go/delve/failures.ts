@@ -7,7 +7,7 @@ import { field, format, inner } from '../values/format.js';
 import { CURRENT, Kind, type StackFrame, type State, type Thread, type Value } from './api.js';
 import type { DelveClient } from './client.js';
 import { addressesOf, type Places } from './places.js';
-import type { Pass, Trap, Traps, Verdict } from './traps.js';
+import type { Pass, BreakpointHandler, SharedBreakpoints, StopDecision } from './shared-breakpoints.js';
 
 const CRASH_BREAKPOINTS = ['unrecovered-panic', 'runtime-fatal-throw'];
 const CRASH_FRAMES = 20;
@@ -19,15 +19,15 @@ function nameOf(frame: StackFrame | undefined): string {
 }
 
 /** t.Error and t.Fatal log their message first. t.Log does too, and is no failure. */
-function onTestLog({ stack }: Pass): Verdict {
+function onTestLog({ stack }: Pass): StopDecision {
   return /\)\.(Error|Fatal)f?$/.test(nameOf(stack[1])) ? { reason: 'exception' } : undefined;
 }
 
 /** A bare t.Fail or t.FailNow, unless it only follows up on a failure that was reported. */
-function onTestFail({ stack, values }: Pass): Verdict {
+function onTestFail({ stack, values }: Pass): StopDecision {
   const caller = nameOf(stack[1]) === `${TESTING}FailNow` ? stack[2] : stack[1];
-  const isNews = !nameOf(caller).startsWith('testing.') && values.get('c.failed')?.value === 'false';
-  return isNews ? { reason: 'exception' } : undefined;
+  const isFirstFailure = !nameOf(caller).startsWith('testing.') && values.get('c.failed')?.value === 'false';
+  return isFirstFailure ? { reason: 'exception' } : undefined;
 }
 
 /** Worded as the runtime would print it, as far as that takes no call. */
@@ -47,28 +47,28 @@ export class Failures {
   constructor(
     private readonly client: DelveClient,
     private readonly places: Places,
-    private readonly traps: Traps,
+    private readonly breakpoints: SharedBreakpoints,
   ) {}
 
   async stopAt(mode: ExceptionMode): Promise<void> {
-    const wanted: [string, Omit<Trap, 'addresses'>][] = [];
+    const wanted: [string, Omit<BreakpointHandler, 'addresses'>][] = [];
     if (mode !== 'none') {
       wanted.push([`${TESTING}log`, { frames: 2, onPass: onTestLog }]);
       wanted.push([`${TESTING}Fail`, { frames: 3, expressions: ['c.failed'], onPass: onTestFail }]);
     }
     if (mode === 'all') wanted.push(['runtime.gopanic', { onPass: () => ({ reason: 'exception' }) }]);
-    const traps = await Promise.all(
-      wanted.map(async ([name, trap]) => ({
-        ...trap,
+    const handlers = await Promise.all(
+      wanted.map(async ([name, handler]) => ({
+        ...handler,
         addresses: addressesOf(await this.places.exactly(name)),
       })),
     );
-    await this.traps.replace('failures', traps);
+    await this.breakpoints.replace('failures', handlers);
     this.#mode = mode;
   }
 
   /** Undefined unless the thread is at one of Delve's own breakpoints for crashes. */
-  onCrash({ breakPoint }: Thread): Verdict[] | undefined {
+  onCrash({ breakPoint }: Thread): StopDecision[] | undefined {
     if (!CRASH_BREAKPOINTS.includes(breakPoint?.name ?? '')) return undefined;
     return this.#mode === 'none' ? [] : [{ reason: 'exception' }];
   }

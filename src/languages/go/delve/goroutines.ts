@@ -5,7 +5,7 @@ import { childrenOf } from '../values/format.js';
 import { CURRENT, CURRENT_SCOPE, ONE_LINE, type Goroutine, type StackFrame, type State } from './api.js';
 import type { DelveClient } from './client.js';
 import type { Sources } from './sources.js';
-import { SEARCH_DEPTH } from './step.js';
+import { SEARCH_DEPTH } from './goroutine-step.js';
 
 const MAX_LISTED = 200;
 const MAX_SAMPLED = 2000;
@@ -88,7 +88,7 @@ export class Goroutines {
   }
 
   /** For a stop that is no goroutine's own: one in the user's code, running if possible. */
-  async mostTelling({ currentThread, Threads }: State): Promise<number> {
+  async mostRelevant({ currentThread, Threads }: State): Promise<number> {
     const running = [currentThread, ...(Threads ?? [])].flatMap((thread) => thread?.goroutineID || []);
     const listed = (await this.#first(MAX_LISTED)).goroutines.map(({ id }) => id);
     for (const id of [...new Set([...running, ...listed])].slice(0, MAX_SEARCHED)) {

@@ -3,33 +3,38 @@ import type { DriverStop } from '../../driver.js';
 import type { Host } from '../../language.js';
 import { CURRENT, type Command, type State, type Thread } from './api.js';
 import type { Failures } from './failures.js';
-import { passOf, type Trap, type Traps, type Verdict } from './traps.js';
+import {
+  passOf,
+  type BreakpointHandler,
+  type SharedBreakpoints,
+  type StopDecision,
+} from './shared-breakpoints.js';
 import type { Watches } from './watches.js';
 
-async function run(traps: Trap[], thread: Thread): Promise<Verdict[]> {
+async function run(handlers: BreakpointHandler[], thread: Thread): Promise<StopDecision[]> {
   const pass = passOf(thread);
-  const verdicts: Verdict[] = [];
-  for (const trap of traps) verdicts.push(await trap.onPass(pass));
-  return verdicts;
+  const decisions: StopDecision[] = [];
+  for (const handler of handlers) decisions.push(await handler.onPass(pass));
+  return decisions;
 }
 
 /** One stop for all the reasons that a goroutine has, or none. */
-function stopFor({ goroutineID }: Thread, all: Verdict[]): DriverStop[] {
-  const verdicts = all.filter((verdict) => verdict !== undefined);
-  const verdict = verdicts.find(({ probes }) => probes) ?? verdicts[0];
-  if (!verdict) return [];
-  const sites = verdicts.flatMap((each) => each.sites ?? []);
-  const probes = verdicts.flatMap((each) => each.probes ?? []);
-  return [{ ...verdict, thread: goroutineID || CURRENT, ...(verdict.probes && { sites, probes }) }];
+function stopFor({ goroutineID }: Thread, all: StopDecision[]): DriverStop[] {
+  const decisions = all.filter((decision) => decision !== undefined);
+  const decision = decisions.find(({ probes }) => probes) ?? decisions[0];
+  if (!decision) return [];
+  const sites = decisions.flatMap((each) => each.sites ?? []);
+  const probes = decisions.flatMap((each) => each.probes ?? []);
+  return [{ ...decision, thread: goroutineID || CURRENT, ...(decision.probes && { sites, probes }) }];
 }
 
-/** Any number of goroutines may be at breakpoints when Delve stops. This gives each its turn. */
+/** Any number of goroutines may be at breakpoints when Delve stops. This handles each in order. */
 export class Passes {
   /** The goroutine that has run a call since Delve stopped. All others have moved on. */
   #caller: number | undefined;
 
   constructor(
-    private readonly traps: Traps,
+    private readonly breakpoints: SharedBreakpoints,
     private readonly watches: Watches,
     private readonly failures: Failures,
     private readonly host: Host,
@@ -38,20 +43,20 @@ export class Passes {
   /** The stops that these passes call for. */
   async handle(state: State): Promise<DriverStop[]> {
     this.#caller = undefined;
-    return this.#stillThere(await this.#stopsOf(state.Threads ?? []));
+    return this.#stillStopped(await this.#stopsOf(state.Threads ?? []));
   }
 
   /** Passes on the call's own thread are not the program's doing, and do not count. */
   async handleDuringCall(state: State, callThread: number | undefined): Promise<void> {
     const others = (state.Threads ?? []).filter(({ id }) => id !== callThread);
-    this.#stillThere(await this.#stopsOf(others));
+    this.#stillStopped(await this.#stopsOf(others));
   }
 
-  /** Delve misses a watched write by the very instruction that a breakpoint is on. `last` led to this state. */
+  /** Delve 1.27 misses a watched write by the very instruction that a breakpoint is on. `last` led to this state. */
   hidesWrite({ currentThread, WatchOutOfScope }: State, last: Command): boolean {
     if (!this.watches.any || !currentThread) return false;
     const atOther = last.name !== 'stepInstruction' && (currentThread.breakPoint ?? WatchOutOfScope?.[0]);
-    return Boolean(atOther) || this.traps.on(currentThread.pc).length > 0;
+    return Boolean(atOther) || this.breakpoints.on(currentThread.pc).length > 0;
   }
 
   /** A step of one instruction reports neither its write nor a breakpoint that it arrives at. */
@@ -61,7 +66,7 @@ export class Passes {
     const bare = { ...thread, breakPointInfo: undefined };
     return stopFor(thread, [
       ...(await this.watches.changes(bare)),
-      ...(await run(this.traps.on(thread.pc), bare)),
+      ...(await run(this.breakpoints.on(thread.pc), bare)),
     ]);
   }
 
@@ -78,7 +83,7 @@ export class Passes {
     );
   }
 
-  #stillThere(stops: DriverStop[]): DriverStop[] {
+  #stillStopped(stops: DriverStop[]): DriverStop[] {
     const held = stops.filter(({ thread }) => this.#caller === undefined || thread === this.#caller);
     if (held.length < stops.length) {
       this.host.note('A call lets all goroutines run, and some passed a breakpoint without stopping.');
@@ -89,22 +94,22 @@ export class Passes {
   async #stopsOf(threads: Thread[]): Promise<DriverStop[]> {
     const stops: DriverStop[] = [];
     for (const thread of threads.filter(({ breakPoint }) => breakPoint)) {
-      stops.push(...stopFor(thread, await this.#verdictsOf(thread)));
+      stops.push(...stopFor(thread, await this.#decisionsOf(thread)));
     }
     return stops;
   }
 
-  async #verdictsOf(thread: Thread): Promise<Verdict[]> {
+  async #decisionsOf(thread: Thread): Promise<StopDecision[]> {
     const crash = this.failures.onCrash(thread);
     if (crash) return crash;
     const written = this.watches.onWrite(thread);
     if (written) return [await written];
-    const traps = this.traps.at(thread);
-    return traps ? run(traps, thread) : this.#foreign(thread);
+    const handlers = this.breakpoints.at(thread);
+    return handlers ? run(handlers, thread) : this.#foreign(thread);
   }
 
-  #foreign({ breakPoint }: Thread): Verdict[] {
-    if (breakPoint && this.traps.wasOurs(breakPoint.id)) return [];
+  #foreign({ breakPoint }: Thread): StopDecision[] {
+    if (breakPoint && this.breakpoints.wasOurs(breakPoint.id)) return [];
     this.host.note("It stopped at runtime.Breakpoint(), or at a breakpoint of another of Delve's clients.");
     return [{ reason: 'pause' }];
   }

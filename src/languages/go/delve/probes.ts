@@ -5,14 +5,14 @@ import { hasRoomForMore, truthOf } from '../values/evaluator.js';
 import { bytesOf, format, formatResults } from '../values/format.js';
 import { needsCall } from '../values/syntax.js';
 import { Flag, Kind, type Value } from './api.js';
-import type { Pass } from './traps.js';
+import type { Pass } from './shared-breakpoints.js';
 
 interface OpenCall {
   hit: number;
   frameOffset: number;
 }
 
-interface Tally {
+interface ProbeCounts {
   passes: number;
   hits: number;
   errors: number;
@@ -33,7 +33,7 @@ function isComplete(value: Value): boolean {
 }
 
 export class Probes {
-  readonly #tallies = new Map<number, Tally>();
+  readonly #counts = new Map<number, ProbeCounts>();
 
   constructor(
     private readonly evaluate: (expression: string, pass: Pass) => Promise<Value[]>,
@@ -44,12 +44,12 @@ export class Probes {
   async pass(probes: Probe[], pass: Pass): Promise<number[]> {
     const stopping: number[] = [];
     for (const probe of probes) {
-      const tally = this.#tallyOf(probe);
-      tally.passes++;
-      const isHit = await this.#holds(probe, tally, pass);
-      if (isHit) tally.hits++;
-      const counts = isHit && hitMatches(probe.hit, tally.hits);
-      const notes = counts ? await this.#notes(probe, tally, pass) : {};
+      const totals = this.#countsOf(probe);
+      totals.passes++;
+      const isHit = await this.#holds(probe, totals, pass);
+      if (isHit) totals.hits++;
+      const counts = isHit && hitMatches(probe.hit, totals.hits);
+      const notes = counts ? await this.#notes(probe, totals, pass) : {};
       this.#send(probe, notes);
       if (counts && probe.stops) stopping.push(probe.id);
     }
@@ -62,7 +62,7 @@ export class Probes {
     for (const probe of probes) {
       const calls = this.#unwind(probe, pass.goroutine, (call) => call.frameOffset < frameOffset);
       const call = calls.at(-1)?.frameOffset === frameOffset ? calls.pop() : undefined;
-      if (calls.length === 0) this.#tallyOf(probe).calls.delete(pass.goroutine);
+      if (calls.length === 0) this.#countsOf(probe).calls.delete(pass.goroutine);
       if (!call) continue;
       const returned =
         formatResults(pass.arguments.filter(({ flags }) => flags & Flag.result)) ?? '(no result)';
@@ -70,28 +70,28 @@ export class Probes {
     }
   }
 
-  #tallyOf({ id }: Probe): Tally {
-    const tally = this.#tallies.get(id) ?? { passes: 0, hits: 0, errors: 0, calls: new Map() };
-    this.#tallies.set(id, tally);
-    return tally;
+  #countsOf({ id }: Probe): ProbeCounts {
+    const totals = this.#counts.get(id) ?? { passes: 0, hits: 0, errors: 0, calls: new Map() };
+    this.#counts.set(id, totals);
+    return totals;
   }
 
   #send(probe: Probe, notes: Partial<ProbeEvent>): void {
-    const { calls, ...counts } = this.#tallyOf(probe);
+    const { calls, ...counts } = this.#countsOf(probe);
     this.report([{ id: probe.id, ...counts, ...notes }]);
   }
 
-  async #holds({ condition }: Probe, tally: Tally, pass: Pass): Promise<boolean> {
+  async #holds({ condition }: Probe, totals: ProbeCounts, pass: Pass): Promise<boolean> {
     try {
       return condition === undefined || truthOf((await this.#values(condition, pass))[0]);
     } catch (error) {
-      tally.errors++;
-      tally.error ??= messageOf(error);
+      totals.errors++;
+      totals.error ??= messageOf(error);
       return false;
     }
   }
 
-  async #notes(probe: Probe, tally: Tally, pass: Pass): Promise<Partial<ProbeEvent>> {
+  async #notes(probe: Probe, totals: ProbeCounts, pass: Pass): Promise<Partial<ProbeEvent>> {
     const notes: Partial<ProbeEvent> = {};
     for (const expression of probe.record ?? [])
       (notes.values ??= []).push(await this.#text(expression, pass));
@@ -107,13 +107,13 @@ export class Probes {
       args: Object.fromEntries(given.map((each) => [each.name, format(each)])),
       depth: calls.length,
     };
-    tally.calls.set(pass.goroutine, [...calls, { hit: tally.hits, frameOffset }]);
+    totals.calls.set(pass.goroutine, [...calls, { hit: totals.hits, frameOffset }]);
     return notes;
   }
 
   /** Closes the calls whose frames are gone though they never returned, and gives those that are left. */
   #unwind(probe: Probe, goroutine: number, isGone: (call: OpenCall) => boolean): OpenCall[] {
-    const calls = this.#tallyOf(probe).calls.get(goroutine) ?? [];
+    const calls = this.#countsOf(probe).calls.get(goroutine) ?? [];
     for (let last = calls.at(-1); last && isGone(last); last = calls.at(-1)) {
       calls.pop();
       this.#send(probe, { result: { hit: last.hit, threw: 'panic' } });

@@ -5,7 +5,7 @@ import type { DriverStop } from '../../driver.js';
 import { FIRST_PAGE } from '../values/expand.js';
 import { CURRENT, type Command, type State, type Value } from './api.js';
 import type { DelveClient } from './client.js';
-import type { Step } from './step.js';
+import type { GoroutineStep } from './goroutine-step.js';
 
 export interface RunnerEvents {
   /** Deals with every goroutine at a breakpoint. Returns the stops that they call for. */
@@ -21,10 +21,10 @@ export interface RunnerEvents {
 }
 
 /** The reasons to stay stopped; else the next command, if there is any. */
-interface Leg {
+interface CommandResult {
   stops: DriverStop[];
   next?: Command;
-  step?: Step;
+  step?: GoroutineStep;
 }
 
 const PAUSE: DriverStop = { thread: CURRENT, reason: 'pause' };
@@ -40,18 +40,18 @@ export class Runner {
   #state: State | undefined;
   #lastCommand: Command = { name: 'halt' };
   readonly #jobs: (() => Promise<unknown>)[] = [];
-  readonly #turns = new Sequence();
+  readonly #queue = new Sequence();
 
   constructor(
     private readonly client: DelveClient,
     private readonly events: RunnerEvents,
   ) {}
 
-  start(first: Command, step?: Step): void {
+  start(first: Command, step?: GoroutineStep): void {
     this.#running = true;
     this.#pauseWanted = false;
     // After any job that began while the program was stopped.
-    this.#turns
+    this.#queue
       .run(ignore)
       .then(() => this.#run(first, step))
       .catch((error: unknown) => this.events.failed(error));
@@ -65,7 +65,7 @@ export class Runner {
 
   /** Delve answers nothing while the program runs, so it is halted for the job, unnoticed by the caller. */
   whileStopped<T>(job: () => Promise<T>): Promise<T> {
-    if (!this.#running) return this.#turns.run(job);
+    if (!this.#running) return this.#queue.run(job);
     return new Promise((resolve, reject) => {
       this.#jobs.push(() => job().then(resolve, reject));
       this.#interrupt();
@@ -104,20 +104,21 @@ export class Runner {
     }
   }
 
-  async #run(first: Command, step: Step | undefined): Promise<void> {
-    let leg: Leg = { next: first, step, stops: [] };
+  async #run(first: Command, step: GoroutineStep | undefined): Promise<void> {
+    let result: CommandResult = { next: first, step, stops: [] };
     for (;;) {
       while (this.#jobs.length > 0) await this.#jobs.shift()?.();
       if (!this.#running) return;
-      if (leg.stops.length > 0) return this.#stop(leg.stops);
+      if (result.stops.length > 0) return this.#stop(result.stops);
       if (this.#pauseWanted) return this.#stop([PAUSE]);
-      if (!leg.next) return this.#stop([leg.step ? { thread: leg.step.goroutine, reason: 'step' } : PAUSE]);
-      leg = await this.#advance(leg.next, leg.step);
+      if (!result.next)
+        return this.#stop([result.step ? { thread: result.step.goroutine, reason: 'step' } : PAUSE]);
+      result = await this.#advance(result.next, result.step);
     }
   }
 
   /** Sends one command, and works out what follows from the stop that it leads to. */
-  async #advance(command: Command, step: Step | undefined): Promise<Leg> {
+  async #advance(command: Command, step: GoroutineStep | undefined): Promise<CommandResult> {
     const before = this.#state;
     const isSelected = !step || before?.currentGoroutine?.id === step.goroutine;
     const alone =
@@ -154,7 +155,7 @@ export class Runner {
 
   async #stop(stops: DriverStop[]): Promise<void> {
     this.#running = false;
-    const state = await this.#turns.run(async () => {
+    const state = await this.#queue.run(async () => {
       if (this.#state?.NextInProgress) {
         await this.client.request('CancelNext', {});
         this.#state.NextInProgress = false;

@@ -5,14 +5,14 @@ import type { Location } from './api.js';
 import { addressesOf, type Places } from './places.js';
 import { expressionsOf, type Probes } from './probes.js';
 import type { Sources } from './sources.js';
-import type { Trap, Traps } from './traps.js';
+import type { BreakpointHandler, SharedBreakpoints } from './shared-breakpoints.js';
 
-/** Turns the caller's line and function breakpoints into traps. */
+/** Turns the caller's line and function breakpoints into handlers. */
 export class Sites {
   constructor(
     private readonly sources: Sources,
     private readonly places: Places,
-    private readonly traps: Traps,
+    private readonly breakpoints: SharedBreakpoints,
     private readonly probes: Probes,
   ) {}
 
@@ -28,11 +28,13 @@ export class Sites {
   }
 
   async stopOnEntry(): Promise<void> {
-    const onPass: Trap['onPass'] = async () => {
-      await this.traps.replace('entry', []);
+    const onPass: BreakpointHandler['onPass'] = async () => {
+      await this.breakpoints.replace('entry', []);
       return { reason: 'entry' };
     };
-    await this.traps.replace('entry', [{ addresses: addressesOf(await this.places.entries()), onPass }]);
+    await this.breakpoints.replace('entry', [
+      { addresses: addressesOf(await this.places.entries()), onPass },
+    ]);
   }
 
   async #set<S extends Site>(
@@ -40,11 +42,11 @@ export class Sites {
     sites: S[],
     find: (site: S) => Promise<Location[]>,
   ): Promise<Binding[]> {
-    const traps: Trap[] = [];
+    const handlers: BreakpointHandler[] = [];
     const bind = async (site: S): Promise<Binding> => {
       try {
         const locations = await find(site);
-        traps.push(...(await this.#trapsFor(site, addressesOf(locations))));
+        handlers.push(...(await this.#handlersFor(site, addressesOf(locations))));
         const [first] = locations;
         return { verified: true, file: first && this.sources.toLocal(first.file), line: first?.line };
       } catch (error) {
@@ -53,14 +55,14 @@ export class Sites {
       }
     };
     const bindings = await Promise.all(sites.map(bind));
-    await this.traps.replace(group, traps);
+    await this.breakpoints.replace(group, handlers);
     return bindings;
   }
 
-  async #trapsFor({ key, probes }: Site, addresses: number[]): Promise<Trap[]> {
+  async #handlersFor({ key, probes }: Site, addresses: number[]): Promise<BreakpointHandler[]> {
     const traced = probes.filter((probe) => probe.trace);
     const call = traced.length > 0 ? { wantsArguments: true, frames: 1 } : undefined;
-    const entry: Trap = {
+    const entry: BreakpointHandler = {
       addresses,
       expressions: probes.flatMap(expressionsOf),
       ...call,
@@ -70,7 +72,7 @@ export class Sites {
       },
     };
     if (!call) return [entry];
-    const exit: Trap = {
+    const exit: BreakpointHandler = {
       addresses: await this.places.returns(addresses),
       ...call,
       onPass: (pass) => {

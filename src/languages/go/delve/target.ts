@@ -25,7 +25,7 @@ export interface TargetSpec {
   beforeRun?: (pid: number) => Promise<void>;
 }
 
-/** How the program is taken hold of and let go, which depends on whose it is. */
+/** How the program is attached to and detached from, which depends on whose it is. */
 export class Target {
   readonly isCore: boolean;
   /** Settles once the program may run. */
@@ -44,12 +44,12 @@ export class Target {
 
   /** Resolves with the program stopped. */
   async open(): Promise<State> {
-    const greeting = this.client.request(
+    const handshake = this.client.request(
       'SetApiVersion',
       { APIVersion: 2 },
       this.host.settings.startTimeoutMs * 2,
     );
-    await this.host.expect(greeting, 'Delve did not answer');
+    await this.host.expect(handshake, 'Delve did not answer');
     const isLocal = this.spec.kind === 'launched' || this.spec.kind === 'attached';
     const [{ State }, found] = await Promise.all([
       this.client.request('State', { NonBlocking: true }),
@@ -64,7 +64,7 @@ export class Target {
       void this.#watchForDeath(pid);
     }
     const stopped = this.spec.kind === 'headless' ? await this.#join(State) : State;
-    // Delve takes a stripped binary without complaint, and then finds no variable or goroutine in it.
+    // Delve 1.27 takes a stripped binary without complaint, and then finds no variable or goroutine in it.
     await this.client.evaluate('runtime.allglen', CURRENT_SCOPE).catch(async (error: unknown) => {
       if (!isKind(error, 'debugger')) throw error;
       if (this.spec.kind !== 'launched') await this.leave(false);
@@ -86,7 +86,7 @@ export class Target {
   /** The program must be stopped. */
   async leave(terminate: boolean): Promise<void> {
     if (this.spec.kind === 'launched' && this.#process) {
-      // Delve would kill its whole process group, even children that are to be kept or reported.
+      // Delve 1.27 would kill its whole process group, even children that are to be kept or reported.
       signalIfSame(this.#process.pid, this.#process.start, 'SIGKILL');
       return;
     }
@@ -96,13 +96,13 @@ export class Target {
       await this.client.request('State', { NonBlocking: true });
       return;
     }
-    if (!terminate && !this.isCore) await this.#absorbHalt().catch(ignore);
+    if (!terminate && !this.isCore) await this.#consumePendingHalt().catch(ignore);
     await this.client.request('Detach', { Kill: terminate }).catch((error: unknown) => {
       if (!isKind(error, 'died')) throw error;
     });
   }
 
-  /** Delve never learns that a stopped program was killed. */
+  /** Delve 1.27 never learns that a stopped program was killed. */
   async #watchForDeath(pid: number): Promise<void> {
     const { signal } = this.host;
     await poll(() => (this.isDead ? true : undefined), {
@@ -134,7 +134,7 @@ export class Target {
    * Delve halts with SIGTRAP. One that crossed with a breakpoint is still pending, and would kill the program
    * after the detach. A further halt makes sure that exactly one is, and a single instruction's step takes it.
    */
-  async #absorbHalt(): Promise<void> {
+  async #consumePendingHalt(): Promise<void> {
     const { currentThread } = await this.client.command({ name: 'halt' });
     await this.client.command({ name: 'switchThread', threadID: currentThread?.id });
     await this.client.request('Command', { name: 'stepInstruction' });

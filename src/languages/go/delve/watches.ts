@@ -10,7 +10,7 @@ import { format } from '../values/format.js';
 import { CURRENT_SCOPE, hex, type Breakpoint, type Scope, type Thread } from './api.js';
 import type { DelveClient } from './client.js';
 import type { Probes } from './probes.js';
-import { passOf, type Verdict } from './traps.js';
+import { passOf, type StopDecision } from './shared-breakpoints.js';
 
 const ON_WRITE = 2;
 
@@ -50,24 +50,24 @@ export class Watches {
   }
 
   /** Undefined if the thread is at no watch. */
-  onWrite(thread: Thread): Promise<Verdict> | undefined {
+  onWrite(thread: Thread): Promise<StopDecision> | undefined {
     const { breakPoint } = thread;
     const watch = breakPoint && this.#find(breakPoint);
     return watch && this.#written(watch, breakPoint.addr, thread);
   }
 
   /** Finds the writes that Delve did not report, by their effect. */
-  async changes(thread: Thread): Promise<Verdict[]> {
-    const verdicts: Verdict[] = [];
+  async changes(thread: Thread): Promise<StopDecision[]> {
+    const decisions: StopDecision[] = [];
     for (const breakpoint of (await this.client.request('ListBreakpoints', {})).Breakpoints ?? []) {
       const watch = this.#find(breakpoint);
       if (!watch || (await this.#read(watch, breakpoint.addr)) === watch.value) continue;
-      verdicts.push(await this.#written(watch, breakpoint.addr, thread));
+      decisions.push(await this.#written(watch, breakpoint.addr, thread));
     }
-    return verdicts;
+    return decisions;
   }
 
-  /** Delve has dropped these with their stack frames. Returns the news, by site key. */
+  /** Delve has dropped these with their stack frames. Returns their new bindings, by site key. */
   expire(dropped: Breakpoint[]): [string, Binding][] {
     return dropped.flatMap((breakpoint) => {
       const watch = this.#find(breakpoint);
@@ -109,7 +109,7 @@ export class Watches {
     return format(await this.client.evaluate(byAddress({ type, addr }), CURRENT_SCOPE));
   }
 
-  async #written(watch: Watch, addr: number, thread: Thread): Promise<Verdict> {
+  async #written(watch: Watch, addr: number, thread: Thread): Promise<StopDecision> {
     const { site, value: old } = watch;
     watch.value = await this.#read(watch, addr);
     const probes = await this.probes.pass(site.probes, passOf(thread));

@@ -14,13 +14,13 @@ public final class Adapter {
   private static final String LOOPBACK = "127.0.0.1";
   private static final int HANDSHAKE_SECONDS = 8;
 
-  private final Wire wire = new Wire();
+  private final DapStream dap = new DapStream();
   private final Map<Integer, Session> sessions = new ConcurrentHashMap<>();
   private Sources sources;
 
   public static void main(String[] args) throws IOException {
     Adapter adapter = new Adapter();
-    for (Json request; (request = adapter.wire.read()) != null; ) adapter.route(request);
+    for (Json request; (request = adapter.dap.read()) != null; ) adapter.route(request);
     for (Session session : adapter.sessions.values()) session.abandon();
     System.exit(0);
   }
@@ -29,7 +29,7 @@ public final class Adapter {
     Json args = request.object("arguments");
     Session session = sessions.get(args.integer("vm", 0));
     if (session != null) session.submit(request);
-    else wire.answer(request, () -> handle(request.string("command"), args));
+    else dap.answer(request, () -> handle(request.string("command"), args));
   }
 
   private Object handle(String command, Json args) throws Exception {
@@ -47,7 +47,7 @@ public final class Adapter {
       case "attach":
         return attach(args.string("host"), args.integer("port", 0));
       default:
-        throw new Failure("internal", "The Java debugger has no request " + command + ".");
+        throw new RequestError("internal", "The Java debugger has no request " + command + ".");
     }
   }
 
@@ -67,7 +67,7 @@ public final class Adapter {
     while (true) {
       try {
         VirtualMachine vm = connector.accept(settings);
-        wire.event("connected", Json.of("vm", add(vm, true)));
+        dap.event("connected", Json.of("vm", add(vm, true)));
         if (!once) continue;
         connector.stopListening(settings);
         return;
@@ -91,15 +91,15 @@ public final class Adapter {
     try {
       return add(attaching.get(HANDSHAKE_SECONDS, TimeUnit.SECONDS), false);
     } catch (ExecutionException refused) {
-      throw new Failure("input", refused.getCause().getMessage());
+      throw new RequestError("input", refused.getCause().getMessage());
     } catch (TimeoutException silent) {
-      throw new Failure("input", "no answer within " + HANDSHAKE_SECONDS + " s");
+      throw new RequestError("input", "no answer within " + HANDSHAKE_SECONDS + " s");
     }
   }
 
   private synchronized int add(VirtualMachine vm, boolean launched) {
     int id = sessions.size() + 1;
-    sessions.put(id, new Session(new Target(id, vm, wire, sources), launched));
+    sessions.put(id, new Session(new Target(id, vm, dap, sources), launched));
     return id;
   }
 
@@ -107,6 +107,6 @@ public final class Adapter {
     for (C connector : connectors) {
       if (connector.transport().name().equals("dt_socket")) return connector;
     }
-    throw new Failure("toolchain", "This JDK cannot debug over sockets. Install a full JDK.");
+    throw new RequestError("toolchain", "This JDK cannot debug over sockets. Install a full JDK.");
   }
 }

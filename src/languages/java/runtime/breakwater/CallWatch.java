@@ -11,7 +11,7 @@ import java.util.function.BiConsumer;
  * one for every call; so it is asked for at the last moment, from a breakpoint on the return
  * instruction.
  */
-final class CallWatch implements Verdict.Listener {
+final class CallWatch implements StopDecision.Listener {
   static final class Call {
     final ThreadReference thread;
     final Method method;
@@ -83,12 +83,12 @@ final class CallWatch implements Verdict.Listener {
   }
 
   @Override
-  public void on(LocatableEvent event, Verdict verdict) throws IncompatibleThreadStateException {
+  public void on(LocatableEvent event, StopDecision decision) throws IncompatibleThreadStateException {
     ThreadReference thread = event.thread();
     int depth = thread.frameCount();
     if (event instanceof ExceptionEvent) {
       lastThrown.put(thread, new Preview(null).line(((ExceptionEvent) event).exception()));
-      unwind(thread, depth - Escape.catchingFrame((ExceptionEvent) event, thread.frames()));
+      unwind(thread, depth - CatchPredictor.catchingFrame((ExceptionEvent) event, thread.frames()));
       return;
     }
     unwind(thread, depth);
@@ -102,7 +102,7 @@ final class CallWatch implements Verdict.Listener {
     MethodExitRequest exit = target.requests.createMethodExitRequest();
     exit.addThreadFilter(thread);
     target.enable(
-        exit, (Verdict.Listener) (exited, unused) -> exited((MethodExitEvent) exited, ending));
+        exit, (StopDecision.Listener) (exited, unused) -> exited((MethodExitEvent) exited, ending));
   }
 
   private void exited(MethodExitEvent event, List<Call> ending) {

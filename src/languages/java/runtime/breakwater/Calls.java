@@ -35,7 +35,7 @@ final class Calls {
       Mirror receiver, ReferenceType type, String name, List<Value> args, int options) {
     Method method = Overloads.choose(type, name, args);
     if (!method.isStatic() && !method.isConstructor() && !(receiver instanceof ObjectReference)) {
-      throw new Failure("the method " + name + " is not static, so it needs an object");
+      throw new RequestError("the method " + name + " is not static, so it needs an object");
     }
     List<String> wanted = method.argumentTypeNames();
     List<Value> passed = new ArrayList<>();
@@ -50,7 +50,7 @@ final class Calls {
     try {
       return invoke(receiver, method, passed, options);
     } catch (InvocationException thrown) {
-      throw new Failure(new Preview(null).line(thrown.exception()));
+      throw new RequestError(new Preview(null).line(thrown.exception()));
     }
   }
 
@@ -73,7 +73,7 @@ final class Calls {
             });
       } catch (ClassNotLoadedException missing) {
         if (!tried.add(missing.className()))
-          throw new Failure("cannot load class " + missing.className());
+          throw new RequestError("cannot load class " + missing.className());
         load(missing.className(), owner);
       }
     }
@@ -105,9 +105,9 @@ final class Calls {
   }
 
   ArrayReference newArray(String typeName, int length) {
-    if (length < 0) throw new Failure("NegativeArraySizeException: " + length);
+    if (length < 0) throw new RequestError("NegativeArraySizeException: " + length);
     ArrayType type = (ArrayType) load(typeName, frame.type());
-    if (type == null) throw new Failure("cannot find class " + typeName);
+    if (type == null) throw new RequestError("cannot find class " + typeName);
     return frame.target.invoker.keep(type.newInstance(length));
   }
 
@@ -124,7 +124,7 @@ final class Calls {
         variable.set(converted);
         return converted;
       } catch (ClassNotLoadedException missing) {
-        if (again) throw new Failure("cannot load class " + missing.className());
+        if (again) throw new RequestError("cannot load class " + missing.className());
         load(missing.className(), frame.type());
       } catch (InvalidTypeException wrong) {
         throw incompatible(value, variable.typeName);
@@ -162,8 +162,8 @@ final class Calls {
         : String.valueOf(plain);
   }
 
-  static Failure incompatible(Value value, String typeName) {
-    return new Failure(
+  static RequestError incompatible(Value value, String typeName) {
+    return new RequestError(
         "incompatible types: "
             + Types.nameOf(value)
             + " cannot be converted to "

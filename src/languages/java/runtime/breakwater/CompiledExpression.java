@@ -120,7 +120,7 @@ final class CompiledExpression {
     ReferenceType neighbour = frame.type();
     ClassLoaderReference loader = neighbour.classLoader();
     if (loader == null)
-      throw new Failure(
+      throw new RequestError(
           "A lambda cannot be evaluated in a frame of the JDK. Choose one of your own.");
     String simpleName = "Evaluation" + Long.toHexString(System.nanoTime());
     Javac.Compiled compiled = compile(simpleName, head + " { return " + expression + "; }");
@@ -163,14 +163,14 @@ final class CompiledExpression {
     }
   }
 
-  private static Failure refusal(String error, String simpleName) {
+  private static RequestError refusal(String error, String simpleName) {
     String message =
         error
             .replaceAll("\\s*location: class \\S*" + simpleName, "")
             .replaceAll("\\s*\\n\\s*", "; ");
     String hint =
         ". An expression with a lambda cannot reach private members of other objects: use a for loop";
-    return new Failure(message.contains("private access") ? message + hint : message);
+    return new RequestError(message.contains("private access") ? message + hint : message);
   }
 
   private static List<Tree> subtrees(Tree root) {

@@ -21,7 +21,7 @@ final class Creation {
   Value construct(NewClassTree tree) {
     ReferenceType type = expressions.type(tree.getIdentifier());
     if (type.isAbstract())
-      throw new Failure(tree.getIdentifier() + " is abstract; cannot be instantiated");
+      throw new RequestError(tree.getIdentifier() + " is abstract; cannot be instantiated");
     List<Value> args = expressions.values(tree.getArguments());
     for (Field field : type.fields()) {
       if (!field.name().startsWith("this$")) continue;
@@ -43,7 +43,7 @@ final class Creation {
     NewArrayTree array = (NewArrayTree) tree;
     Tree element = array.getType();
     if (element == null && !(declared instanceof ArrayTypeTree))
-      throw new Failure("write new TYPE[] {...}");
+      throw new RequestError("write new TYPE[] {...}");
     if (element == null) element = ((ArrayTypeTree) declared).getType();
     if (array.getInitializers() == null) {
       List<Integer> lengths = new ArrayList<>();

@@ -7,14 +7,14 @@ import java.nio.file.Path;
 import java.util.*;
 
 /** Stops where an exception is thrown, and describes it. */
-final class Exceptions implements Verdict.Listener {
+final class Exceptions implements StopDecision.Listener {
   /** Class loading throws and catches all the time. */
   private static final List<String> NOISY =
       List.of("jdk.internal.loader.*", "java.lang.ClassLoader", "java.net.URLClassLoader");
 
   /**
-   * Each handled exception costs a round trip. After this many from one class, the JVM's word is
-   * taken.
+   * Each handled exception costs a round trip. After this many from one class, only those that the JVM
+   * calls uncaught are looked at.
    */
   private static final int MAX_HANDLED = 1000;
 
@@ -22,7 +22,7 @@ final class Exceptions implements Verdict.Listener {
   private static final int MAX_MESSAGE = 2000;
 
   private final Target target;
-  private final Escape escape;
+  private final CatchPredictor predictor;
 
   /** By thread, so that one that is wrapped or thrown again on its way out stops only once. */
   private final Map<ThreadReference, ObjectReference> reported = new HashMap<>();
@@ -37,7 +37,7 @@ final class Exceptions implements Verdict.Listener {
 
   Exceptions(Target target) {
     this.target = target;
-    this.escape = new Escape(target);
+    this.predictor = new CatchPredictor(target);
   }
 
   static ExceptionRequest request(Target target, boolean caught, boolean uncaught) {
@@ -66,16 +66,16 @@ final class Exceptions implements Verdict.Listener {
   }
 
   @Override
-  public void on(LocatableEvent located, Verdict verdict) throws IncompatibleThreadStateException {
+  public void on(LocatableEvent located, StopDecision decision) throws IncompatibleThreadStateException {
     ExceptionEvent event = (ExceptionEvent) located;
     boolean all = mode.equals("all");
-    if (!(all ? escape.reachesUser(event) : escape.isUnhandled(event))) {
+    if (!(all ? predictor.reachesUser(event) : predictor.isUnhandled(event))) {
       if (!all) countHandled(event);
       return;
     }
     ObjectReference earlier = reported.put(event.thread(), event.exception());
     boolean wrapped = !all && causes(event.exception()).contains(earlier);
-    if (!wrapped && !event.exception().equals(earlier)) verdict.stop("exception");
+    if (!wrapped && !event.exception().equals(earlier)) decision.stop("exception");
   }
 
   private void countHandled(ExceptionEvent event) {
@@ -88,7 +88,7 @@ final class Exceptions implements Verdict.Listener {
   Json describe(Frame frame) {
     ObjectReference exception = reported.get(frame.thread);
     if (exception == null)
-      throw new Failure("state", "This thread has not stopped at an exception.");
+      throw new RequestError("state", "This thread has not stopped at an exception.");
     List<Json> causes = new ArrayList<>();
     for (ObjectReference cause : causes(exception))
       causes.add(withOrigin(summary(cause, frame), cause, frame));
@@ -119,7 +119,7 @@ final class Exceptions implements Verdict.Listener {
     try {
       // A NullPointerException works out its message only when asked.
       message = new Calls(frame).call(exception, "getMessage");
-    } catch (Failure cannotRun) {
+    } catch (RequestError cannotRun) {
       message = throwableField(exception, "detailMessage");
     }
     String text = message == null ? "" : Text.of(message).slice(0, MAX_MESSAGE);
@@ -139,7 +139,7 @@ final class Exceptions implements Verdict.Listener {
               .with("file", file.toString())
               .with("line", Types.intField(element, "lineNumber"));
       }
-    } catch (Failure cannotRun) {
+    } catch (RequestError cannotRun) {
       // The cause is still worth showing.
     }
     return summary;

@@ -15,7 +15,7 @@ final class Execution {
   private static final int PAUSE_MS = 100;
 
   /**
-   * How long a step has the floor before other threads are heard. It may be waiting for one of
+   * Other threads' stops wait this long during a step. No longer, since it may be waiting for one of
    * them.
    */
   private static final int STEP_MS = 1000;
@@ -27,26 +27,26 @@ final class Execution {
   private final Threads threads;
   private final Probes probes;
   private final Stepper stepper;
-  private final ScheduledExecutorService turns;
+  private final ScheduledExecutorService executor;
 
   /** Events that other threads raised at the same time as a stop, or during a step. */
   private final Deque<EventSet> held = new ArrayDeque<>();
 
   private volatile boolean paused;
   private StepRequest pausing;
-  private ThreadReference hasFloor;
-  private Future<?> floorTimer;
+  private ThreadReference steppingThread;
+  private Future<?> stepTimer;
 
   Execution(
       Target target,
       Threads threads,
       CallWatch calls,
       Probes probes,
-      ScheduledExecutorService turns) {
+      ScheduledExecutorService executor) {
     this.target = target;
     this.threads = threads;
     this.probes = probes;
-    this.turns = turns;
+    this.executor = executor;
     this.stepper = new Stepper(target, calls);
   }
 
@@ -60,34 +60,34 @@ final class Execution {
 
   void handle(EventSet events) {
     ThreadReference thread = ((LocatableEvent) events.eventIterator().nextEvent()).thread();
-    if (paused || hasFloor != null && !hasFloor.equals(thread)) {
+    if (paused || steppingThread != null && !steppingThread.equals(thread)) {
       held.add(events);
       return;
     }
     try {
-      Verdict verdict = new Verdict();
+      StopDecision decision = new StopDecision();
       List<Event> ordered = new ArrayList<>(events);
       // A step is settled first: it must be over before a condition runs code on its thread.
       ordered.sort(Comparator.comparing(event -> !(event instanceof StepEvent)));
-      for (Event event : ordered) dispatch((LocatableEvent) event, verdict);
-      if (verdict.stops()) suspend();
+      for (Event event : ordered) dispatch((LocatableEvent) event, decision);
+      if (decision.stops()) suspend();
       else target.invoker.release();
       events.resume();
-      if (verdict.stops()) announce(thread, verdict);
+      if (decision.stops()) announce(thread, decision);
     } catch (VMDisconnectedException gone) {
-      // The pump reports it.
+      // The event thread reports it.
     }
   }
 
-  private void dispatch(LocatableEvent event, Verdict verdict) {
+  private void dispatch(LocatableEvent event, StopDecision decision) {
     try {
       Object owner = Target.ownerOf(event.request());
-      if (owner != null) ((Verdict.Listener) owner).on(event, verdict);
+      if (owner != null) ((StopDecision.Listener) owner).on(event, decision);
     } catch (VMDisconnectedException gone) {
       throw gone;
     } catch (Exception error) {
       target.note(
-          "An event at " + event.location() + " was lost. " + Failure.from(error).getMessage());
+          "An event at " + event.location() + " was lost. " + RequestError.from(error).getMessage());
     }
   }
 
@@ -95,8 +95,8 @@ final class Execution {
     if (!paused) return;
     if (!motion.equals("continue")) {
       stepper.begin(motion, threads.byId(threadId));
-      hasFloor = threads.byId(threadId);
-      floorTimer = turns.schedule(this::openFloor, STEP_MS, TimeUnit.MILLISECONDS);
+      steppingThread = threads.byId(threadId);
+      stepTimer = executor.schedule(this::releaseOtherThreads, STEP_MS, TimeUnit.MILLISECONDS);
     }
     paused = false;
     declared.clear();
@@ -105,9 +105,9 @@ final class Execution {
     handleHeld();
   }
 
-  private void openFloor() {
-    if (floorTimer != null) floorTimer.cancel(false);
-    hasFloor = null;
+  private void releaseOtherThreads() {
+    if (stepTimer != null) stepTimer.cancel(false);
+    steppingThread = null;
     handleHeld();
   }
 
@@ -121,7 +121,7 @@ final class Execution {
    */
   void pause(int threadId) throws IncompatibleThreadStateException {
     if (paused || pausing != null) return;
-    ThreadReference thread = threadId == 0 ? threads.mostTelling() : threads.byId(threadId);
+    ThreadReference thread = threadId == 0 ? threads.mostRelevant() : threads.byId(threadId);
     int status = thread.status();
     if (status != ThreadReference.THREAD_STATUS_RUNNING
         && status != ThreadReference.THREAD_STATUS_SLEEPING) {
@@ -131,33 +131,33 @@ final class Execution {
     stepper.cancel();
     StepRequest step =
         target.requests.createStepRequest(thread, StepRequest.STEP_MIN, StepRequest.STEP_INTO);
-    pausing = target.enable(step, (Verdict.Listener) (event, verdict) -> verdict.stop("pause"));
+    pausing = target.enable(step, (StopDecision.Listener) (event, decision) -> decision.stop("pause"));
     Runnable giveUp =
         () -> {
           if (pausing == step) pauseNow(thread);
         };
-    turns.schedule(giveUp, PAUSE_MS, TimeUnit.MILLISECONDS);
+    executor.schedule(giveUp, PAUSE_MS, TimeUnit.MILLISECONDS);
   }
 
   private void pauseNow(ThreadReference thread) {
-    Verdict verdict = new Verdict();
-    verdict.stop("pause");
+    StopDecision decision = new StopDecision();
+    decision.stop("pause");
     suspend();
-    announce(thread, verdict);
+    announce(thread, decision);
   }
 
   private void suspend() {
     target.vm.suspend();
     paused = true;
-    openFloor();
+    releaseOtherThreads();
     stepper.cancel();
     if (pausing != null) target.requests.deleteEventRequest(pausing);
     pausing = null;
   }
 
-  private void announce(ThreadReference thread, Verdict verdict) {
+  private void announce(ThreadReference thread, StopDecision decision) {
     probes.flush();
     Snippet.warmUp();
-    target.send("stopped", Json.of("stop", verdict.toJson().with("thread", threads.idOf(thread))));
+    target.send("stopped", Json.of("stop", decision.toJson().with("thread", threads.idOf(thread))));
   }
 }

@@ -79,7 +79,7 @@ final class Expressions {
       ExpressionTree source = ((ArrayAccessTree) tree).getExpression();
       ObjectReference array = object(value(source), source);
       if (!(array instanceof ArrayReference)) {
-        throw new Failure(
+        throw new RequestError(
             "array required, but " + Types.nameOf(array) + " found. Try get(...) or charAt(...)");
       }
       return new Variable.Element(
@@ -113,7 +113,7 @@ final class Expressions {
         .limit(20)
         .forEach(other -> known.add(other.name()));
     String kind = object == null ? " has no static field " : " has no field ";
-    throw new Failure(Types.simpleName(type.name()) + kind + name + known);
+    throw new RequestError(Types.simpleName(type.name()) + kind + name + known);
   }
 
   /** What stands before a dot: an object, or a class. */
@@ -128,9 +128,9 @@ final class Expressions {
   }
 
   private static ObjectReference object(Value value, Tree source) {
-    if (value == null) throw new Failure("NullPointerException: " + source + " is null");
+    if (value == null) throw new RequestError("NullPointerException: " + source + " is null");
     if (value instanceof ObjectReference) return (ObjectReference) value;
-    throw new Failure(source + " is of type " + Types.nameOf(value) + ", which has no members");
+    throw new RequestError(source + " is of type " + Types.nameOf(value) + ", which has no members");
   }
 
   private Value call(MethodInvocationTree tree) {
@@ -144,7 +144,7 @@ final class Expressions {
     }
     String name = tree.getMethodSelect().toString();
     Mirror owner = names.ownerOfMethod(name);
-    if (owner == null) throw new Failure("cannot find symbol: method " + name);
+    if (owner == null) throw new RequestError("cannot find symbol: method " + name);
     return calls.call(owner, name, values(tree.getArguments()));
   }
 
@@ -179,7 +179,7 @@ final class Expressions {
       return type(((ParameterizedTypeTree) tree).getType());
     ReferenceType type = names.type(tree.toString());
     if (type == null)
-      throw new Failure("cannot find symbol: class " + tree + ". Try its qualified name");
+      throw new RequestError("cannot find symbol: class " + tree + ". Try its qualified name");
     return type;
   }
 

@@ -31,7 +31,7 @@ final class FieldSite extends Site {
       Snippet snippet = Snippet.of(name);
       Variable found = new Expressions(frame, snippet).variable(snippet.expression());
       return found instanceof Variable.OfField ? (Variable.OfField) found : null;
-    } catch (Failure notInScope) {
+    } catch (RequestError notInScope) {
       return null;
     }
   }

@@ -42,8 +42,8 @@ final class Frame {
     if (remainingMs() <= 0) throw overdue();
   }
 
-  static Failure overdue() {
-    return new Failure(
+  static RequestError overdue() {
+    return new RequestError(
         "timeout",
         "It did not finish in time and was aborted. The program is still paused; raise timeout_ms if needed.");
   }
@@ -52,7 +52,7 @@ final class Frame {
     try {
       return thread.frame(index);
     } catch (IncompatibleThreadStateException | IndexOutOfBoundsException running) {
-      throw new Failure(
+      throw new RequestError(
           "state", "This thread is running, perhaps an earlier evaluation. Continue, or restart.");
     }
   }

@@ -25,7 +25,7 @@ final class Interpreter {
   boolean test(String text) {
     // The types are known only once it has run, and by then it would have changed the program.
     if (Snippet.of(text).parts.stream().anyMatch(part -> part instanceof AssignmentTree)) {
-      throw new Failure("a condition cannot be an assignment. To compare, use ==");
+      throw new RequestError("a condition cannot be an assignment. To compare, use ==");
     }
     return Expressions.truth(run(text));
   }
@@ -72,7 +72,7 @@ final class Interpreter {
       case EMPTY_STATEMENT:
         break;
       default:
-        throw new Failure(
+        throw new RequestError(
             "`"
                 + tree.toString().split("\\W")[0]
                 + "` cannot be run here. "

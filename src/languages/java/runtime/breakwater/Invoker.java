@@ -72,12 +72,12 @@ final class Invoker {
       Throwable cause = failed.getCause();
       if (cause instanceof InvocationException) throw (InvocationException) cause;
       if (cause instanceof ClassNotLoadedException) throw (ClassNotLoadedException) cause;
-      throw cause instanceof IncompatibleThreadStateException ? cannotCall() : Failure.from(cause);
+      throw cause instanceof IncompatibleThreadStateException ? cannotCall() : RequestError.from(cause);
     }
   }
 
-  private static Failure cannotCall() {
-    return new Failure(
+  private static RequestError cannotCall() {
+    return new RequestError(
         "The JVM can call methods only on the thread that a breakpoint or step has stopped. "
             + "Read fields instead, or step this thread first.");
   }
@@ -86,7 +86,7 @@ final class Invoker {
    * Throws an error into the thread. None can be made now, but the JVM keeps some of this kind in
    * stock.
    */
-  private Failure abort(ThreadReference thread, Future<Value> result) {
+  private RequestError abort(ThreadReference thread, Future<Value> result) {
     try {
       thread.stop(vm.classesByName("java.lang.OutOfMemoryError").get(0).instances(1).get(0));
       result.get(ABORT_MS, TimeUnit.MILLISECONDS);
@@ -96,7 +96,7 @@ final class Invoker {
         | InterruptedException
         | InvalidTypeException
         | RuntimeException stuck) {
-      return new Failure(
+      return new RequestError(
           "timeout",
           "It did not finish in time and is still running; it may need a lock that a paused thread holds. "
               + "This thread cannot be inspected until then: continue, or restart.");

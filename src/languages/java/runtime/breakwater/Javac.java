@@ -90,7 +90,7 @@ final class Javac {
     try (JavaFileManager files = new InMemory(compiled.classes)) {
       COMPILER.getTask(null, files, problems, all, null, sources).call();
     } catch (IllegalArgumentException badOption) {
-      throw new Failure("input", badOption.getMessage());
+      throw new RequestError("input", badOption.getMessage());
     }
     compiled.errors.addAll(errorsIn(problems));
     return compiled;

@@ -30,7 +30,7 @@ final class Names {
     if (frame.declared.containsKey(name)) return frame.declared.get(name);
     if (name.equals("this") || name.equals("super")) {
       if (frame.self() == null)
-        throw new Failure("there is no `" + name + "` here: the method is static");
+        throw new RequestError("there is no `" + name + "` here: the method is static");
       return Variable.Held.constant(frame.self());
     }
     List<LocalVariable> locals = frame.locals();
@@ -145,14 +145,14 @@ final class Names {
     return file == null ? List.of() : frame.target.sources.read(file).imported(name, statics);
   }
 
-  Failure unknown(String name) {
+  RequestError unknown(String name) {
     String missing = frame.missingNames();
-    if (missing != null) return new Failure("cannot find symbol: " + name + ". " + missing);
+    if (missing != null) return new RequestError("cannot find symbol: " + name + ". " + missing);
     StringJoiner known = new StringJoiner(", ", " (in scope: ", ")").setEmptyValue("");
     if (frame.locals() != null)
       frame.locals().stream().limit(20).forEach(local -> known.add(local.name()));
     boolean lambda = frame.current().location().method().name().startsWith("lambda$");
     String hint = lambda ? ". A lambda has only the variables that it uses" : "";
-    return new Failure("cannot find symbol: " + name + known + hint);
+    return new RequestError("cannot find symbol: " + name + known + hint);
   }
 }

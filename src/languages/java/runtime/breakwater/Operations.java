@@ -90,7 +90,7 @@ final class Operations {
         primitive ? Operators.apply(operator, (PrimitiveValue) a, (PrimitiveValue) b) : null;
     if (result != null) return result;
     String second = tree instanceof UnaryTree ? "" : " and " + Types.nameOf(right);
-    throw new Failure("bad operand types in " + tree + ": " + Types.nameOf(left) + second);
+    throw new RequestError("bad operand types in " + tree + ": " + Types.nameOf(left) + second);
   }
 
   private static boolean isEquality(Kind operator) {

@@ -41,7 +41,7 @@ final class Overloads {
     }
     String what = name.equals("<init>") ? "constructor" : "method " + name;
     String others = offered.isEmpty() ? "" : ". It takes " + String.join(" or ", offered);
-    throw new Failure(Types.simpleName(type.name()) + " has no " + what + given + others);
+    throw new RequestError(Types.simpleName(type.name()) + " has no " + what + given + others);
   }
 
   /** Whether the last arguments have to be gathered into an array. */

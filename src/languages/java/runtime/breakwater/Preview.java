@@ -97,7 +97,7 @@ final class Preview {
     if (frame == null || !describes) return null;
     try {
       return name + "(" + Text.of(new Calls(frame).call(object, "toString")).slice(0, room) + ")";
-    } catch (Failure cannotRun) {
+    } catch (RequestError cannotRun) {
       return null;
     }
   }

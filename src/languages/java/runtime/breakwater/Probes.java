@@ -12,7 +12,7 @@ import java.util.concurrent.*;
 final class Probes {
   private static final int FLUSH_MS = 100;
 
-  private static final class Tally {
+  private static final class ProbeCounts {
     int passes;
     int hits;
     int errors;
@@ -32,44 +32,44 @@ final class Probes {
 
   private final Target target;
   private final CallWatch calls;
-  private final ScheduledExecutorService turns;
-  private final Map<Integer, Tally> tallies = new HashMap<>();
+  private final ScheduledExecutorService executor;
+  private final Map<Integer, ProbeCounts> countsById = new HashMap<>();
 
   /** The probes whose counts alone have changed since they were last sent. */
   private final Set<Integer> unsent = new HashSet<>();
 
-  Probes(Target target, CallWatch calls, ScheduledExecutorService turns) {
-    this.turns = turns;
+  Probes(Target target, CallWatch calls, ScheduledExecutorService executor) {
+    this.executor = executor;
     this.target = target;
     this.calls = calls;
   }
 
-  void run(Json site, LocatableEvent event, Verdict verdict)
+  void run(Json site, LocatableEvent event, StopDecision decision)
       throws IncompatibleThreadStateException {
     Frame frame = new Frame(target, event.thread());
     for (Json probe : site.list("probes", Json.class)) {
       int id = probe.integer("id", 0);
-      Tally tally = tallies.computeIfAbsent(id, unused -> new Tally());
-      tally.passes++;
+      ProbeCounts counts = countsById.computeIfAbsent(id, unused -> new ProbeCounts());
+      counts.passes++;
       boolean hit =
-          holds(probe.string("condition"), frame, tally)
-              && matches(probe.object("hit"), ++tally.hits);
+          holds(probe.string("condition"), frame, counts)
+              && matches(probe.object("hit"), ++counts.hits);
       if (!hit) {
-        if (unsent.isEmpty()) turns.schedule(this::flush, FLUSH_MS, TimeUnit.MILLISECONDS);
+        if (unsent.isEmpty()) executor.schedule(this::flush, FLUSH_MS, TimeUnit.MILLISECONDS);
         unsent.add(id);
         continue;
       }
-      Json report = tally.event(id);
-      takeNotes(probe, frame, tally, report);
+      Json report = counts.event(id);
+      takeNotes(probe, frame, counts, report);
       send(report);
       if (!probe.flag("stops")) continue;
-      verdict.sites.add(site.string("key"));
-      verdict.probes.add(id);
-      verdict.stop(event instanceof ModificationWatchpointEvent ? "data" : "breakpoint");
+      decision.sites.add(site.string("key"));
+      decision.probes.add(id);
+      decision.stop(event instanceof ModificationWatchpointEvent ? "data" : "breakpoint");
       if (event instanceof ModificationWatchpointEvent) {
         ModificationWatchpointEvent write = (ModificationWatchpointEvent) event;
         Preview preview = new Preview(frame);
-        verdict.data =
+        decision.data =
             Json.of("name", site.object("place").string("name"))
                 .with("old", preview.line(write.valueCurrent()))
                 .with("new", preview.line(write.valueToBe()));
@@ -78,15 +78,15 @@ final class Probes {
   }
 
   void flush() {
-    for (int id : unsent) send(tallies.get(id).event(id));
+    for (int id : unsent) send(countsById.get(id).event(id));
     unsent.clear();
   }
 
-  private static boolean holds(String condition, Frame frame, Tally tally) {
+  private static boolean holds(String condition, Frame frame, ProbeCounts counts) {
     try {
       return condition == null || new Interpreter(frame).test(condition);
-    } catch (Failure failure) {
-      if (tally.errors++ == 0) tally.error = failure.getMessage();
+    } catch (RequestError failure) {
+      if (counts.errors++ == 0) counts.error = failure.getMessage();
       return false;
     }
   }
@@ -106,7 +106,7 @@ final class Probes {
     }
   }
 
-  private void takeNotes(Json probe, Frame frame, Tally tally, Json report)
+  private void takeNotes(Json probe, Frame frame, ProbeCounts counts, Json report)
       throws IncompatibleThreadStateException {
     if (probe.has("record")) {
       List<String> values = new ArrayList<>();
@@ -122,29 +122,29 @@ final class Probes {
       }
       report.with("log", message.toString());
     }
-    if (probe.flag("trace")) report.with("call", trace(probe.integer("id", 0), frame, tally));
+    if (probe.flag("trace")) report.with("call", trace(probe.integer("id", 0), frame, counts));
   }
 
-  private Json trace(int id, Frame frame, Tally tally) throws IncompatibleThreadStateException {
+  private Json trace(int id, Frame frame, ProbeCounts counts) throws IncompatibleThreadStateException {
     Json args = new Json();
     Preview preview = new Preview(frame);
     frame.arguments().forEach((name, value) -> args.with(name, preview.line(value)));
     ThreadReference thread = frame.thread;
     calls.unwind(thread, thread.frameCount() - 1);
-    int hit = tally.hits;
+    int hit = counts.hits;
     calls.watch(
         thread,
         0,
         (returned, threw) -> {
-          tally.depths.computeIfPresent(thread, (unused, open) -> open == 1 ? null : open - 1);
+          counts.depths.computeIfPresent(thread, (unused, open) -> open == 1 ? null : open - 1);
           String value = returned == null && threw == null ? "void" : returned;
           send(
-              tally
+              counts
                   .event(id)
                   .with(
                       "result", Json.of("hit", hit).with("returned", value).with("threw", threw)));
         });
-    return Json.of("args", args).with("depth", tally.depths.merge(thread, 1, Integer::sum) - 1);
+    return Json.of("args", args).with("depth", counts.depths.merge(thread, 1, Integer::sum) - 1);
   }
 
   private static String show(String expression, Frame frame, boolean quoted) {
@@ -152,7 +152,7 @@ final class Probes {
       Value value = new Interpreter(frame).run(expression);
       if (quoted || !(value instanceof StringReference)) return new Preview(frame).line(value);
       return Text.of(value).slice(0, Inspector.TEXT_PAGE);
-    } catch (Failure failure) {
+    } catch (RequestError failure) {
       return "<error: " + failure.getMessage() + ">";
     }
   }

@@ -42,7 +42,7 @@ final class Reloader {
     for (SourceFile file : edited) sources.add(Javac.source(file.path, file.text));
     Javac.Compiled compiled = Javac.compile(sources, Javac.optionsFor(neighbour));
     if (!compiled.errors.isEmpty())
-      throw new Failure("build", "Nothing was reloaded.\n" + compiled.report());
+      throw new RequestError("build", "Nothing was reloaded.\n" + compiled.report());
 
     Map<ReferenceType, byte[]> loaded = new HashMap<>();
     Map<String, byte[]> unloaded = new HashMap<>();
@@ -51,7 +51,7 @@ final class Reloader {
       for (ReferenceType type : types) loaded.put(type, entry.getValue());
       if (!types.isEmpty()) continue;
       if (!classPath.has(entry.getKey()))
-        throw new Failure("unsupported", entry.getKey() + " is a new class." + RESTART);
+        throw new RequestError("unsupported", entry.getKey() + " is a new class." + RESTART);
       unloaded.put(entry.getKey(), entry.getValue());
     }
     redefine(loaded);
@@ -105,7 +105,7 @@ final class Reloader {
     try {
       target.vm.redefineClasses(classes);
     } catch (UnsupportedOperationException | LinkageError refused) {
-      throw new Failure(
+      throw new RequestError(
           "unsupported", "The JVM refused the change (" + refused.getMessage() + ")." + RESTART);
     }
   }

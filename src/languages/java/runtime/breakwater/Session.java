@@ -5,11 +5,11 @@ import com.sun.jdi.event.*;
 import java.util.*;
 import java.util.concurrent.*;
 
-/** Serves one JVM: its requests and its events take turns on one thread. */
+/** Serves one JVM: its requests and its events run in order on one thread. */
 final class Session {
   private final Target target;
   private final boolean launched;
-  private final ScheduledExecutorService turns = Executors.newSingleThreadScheduledExecutor();
+  private final ScheduledExecutorService executor = Executors.newSingleThreadScheduledExecutor();
   private final Probes probes;
   private final Sites sites;
   private final Exceptions exceptions;
@@ -22,20 +22,20 @@ final class Session {
     this.launched = launched;
     CallWatch calls = new CallWatch(target);
     this.threads = new Threads(target);
-    this.probes = new Probes(target, calls, turns);
+    this.probes = new Probes(target, calls, executor);
     this.sites = new Sites(target, probes);
     this.exceptions = new Exceptions(target);
-    this.execution = new Execution(target, threads, calls, probes, turns);
+    this.execution = new Execution(target, threads, calls, probes, executor);
     this.reloader = new Reloader(target, sites);
   }
 
   void submit(Json request) {
     String command = request.string("command");
     Runnable answer =
-        () -> target.wire.answer(request, () -> handle(command, request.object("arguments")));
-    // Letting go must not wait for an evaluation.
+        () -> target.dap.answer(request, () -> handle(command, request.object("arguments")));
+    // A detach must not wait for an evaluation.
     if (command.equals("detach")) answer.run();
-    else turns.execute(answer);
+    else executor.execute(answer);
   }
 
   /**
@@ -55,7 +55,7 @@ final class Session {
         return null;
       case "start":
         if (args.flag("stopOnEntry")) sites.stopOnEntry();
-        new Thread(this::pump, "events").start();
+        new Thread(this::readEvents, "events").start();
         return null;
       case "detach":
         detach(args.flag("terminate"));
@@ -90,7 +90,7 @@ final class Session {
       case "reload":
         return reloader.reload();
       default:
-        throw new Failure("internal", "The Java debugger has no request " + command + ".");
+        throw new RequestError("internal", "The Java debugger has no request " + command + ".");
     }
   }
 
@@ -114,10 +114,10 @@ final class Session {
   }
 
   /**
-   * Runs apart from the turns, because code that an evaluation calls raises events too, and waits
+   * Runs on a thread of its own, because code that an evaluation calls raises events too, and waits
    * for us.
    */
-  private void pump() {
+  private void readEvents() {
     boolean exited = false;
     try {
       while (true) {
@@ -127,7 +127,7 @@ final class Session {
         if (exited || first instanceof VMDisconnectEvent) break;
         if (first instanceof LocatableEvent
             && !target.invoker.isBusy(((LocatableEvent) first).thread())) {
-          turns.execute(() -> execution.handle(events));
+          executor.execute(() -> execution.handle(events));
           continue;
         }
         if (first instanceof ClassPrepareEvent)
@@ -138,7 +138,7 @@ final class Session {
       // The same ending, without its event.
     }
     Json ending = Json.of("exited", exited);
-    turns.execute(
+    executor.execute(
         () -> {
           probes.flush();
           target.send("closed", ending);
@@ -156,7 +156,7 @@ final class Session {
       throw gone;
     } catch (RuntimeException error) {
       target.note(
-          "Breakpoints in " + type.name() + " may not be set. " + Failure.from(error).getMessage());
+          "Breakpoints in " + type.name() + " may not be set. " + RequestError.from(error).getMessage());
     }
   }
 }

@@ -14,7 +14,7 @@ abstract class Site {
   final Json spec;
   private final Map<ReferenceType, List<EventRequest>> bound = new HashMap<>();
   private final List<EventRequest> watchers = new ArrayList<>();
-  private Verdict.Listener listener;
+  private StopDecision.Listener listener;
   Json binding = Json.of("verified", false).with("pending", true);
 
   Site(Target target, Json spec) {
@@ -28,7 +28,7 @@ abstract class Site {
   /** The requests for this class, not yet enabled. Updates `binding`. */
   abstract List<? extends EventRequest> bindIn(ReferenceType type);
 
-  void open(Verdict.Listener listener) {
+  void open(StopDecision.Listener listener) {
     this.listener = listener;
     for (ClassPrepareRequest request : watchLoads()) watchers.add(target.enable(request, this));
     for (ReferenceType type : target.vm.allClasses()) {

@@ -40,7 +40,7 @@ final class Sites {
     synchronized (this) {
       groups.put(group, next);
       old.values().forEach(Site::close);
-      for (Site site : fresh) site.open((event, verdict) -> probes.run(site.spec, event, verdict));
+      for (Site site : fresh) site.open((event, decision) -> probes.run(site.spec, event, decision));
       List<Json> bindings = new ArrayList<>();
       for (Site site : next.values()) bindings.add(site.binding);
       return bindings;
@@ -63,9 +63,9 @@ final class Sites {
     Site entry = new EntrySite(target);
     groups.put(ENTRY, Map.of(ENTRY, entry));
     entry.open(
-        (event, verdict) -> {
+        (event, decision) -> {
           replace(ENTRY, List.of(), null);
-          verdict.stop("entry");
+          decision.stop("entry");
         });
   }
 

@@ -32,7 +32,7 @@ final class Snippet {
   ExpressionTree expression() {
     if (parts.size() == 1 && parts.get(0) instanceof ExpressionTree)
       return (ExpressionTree) parts.get(0);
-    throw new Failure("this is not an expression");
+    throw new RequestError("this is not an expression");
   }
 
   private static Snippet parse(String text) {
@@ -47,8 +47,8 @@ final class Snippet {
       // A bare expression among statements is welcome here. The parser keeps it, as an erroneous
       // tree.
       if (error.getCode().equals("compiler.err.not.stmt")) continue;
-      Diagnostic<?> telling = text.contains(";") ? error : expression.errors.get(0);
-      throw new Failure("syntax error: " + telling.getMessage(Locale.ROOT));
+      Diagnostic<?> relevant = text.contains(";") ? error : expression.errors.get(0);
+      throw new RequestError("syntax error: " + relevant.getMessage(Locale.ROOT));
     }
     List<StatementTree> statements = new ArrayList<>(((BlockTree) member(block)).getStatements());
     statements.removeIf(statement -> statement instanceof EmptyStatementTree);

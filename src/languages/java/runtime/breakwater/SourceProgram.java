@@ -23,7 +23,7 @@ final class SourceProgram {
     all.addAll(
         List.of("-sourcepath", Runtime.version().feature() >= MULTI_FILE ? rootOf(file) : ""));
     Javac.Compiled compiled = Javac.compile(List.of(Javac.source(path, text)), all);
-    if (!compiled.errors.isEmpty()) throw new Failure("build", compiled.report());
+    if (!compiled.errors.isEmpty()) throw new RequestError("build", compiled.report());
     for (Map.Entry<String, byte[]> entry : compiled.classes.entrySet()) {
       Path classFile = into.resolve(entry.getKey().replace('.', '/') + ".class");
       Files.createDirectories(classFile.getParent());
@@ -51,7 +51,7 @@ final class SourceProgram {
       break;
     }
     if (classes.contains(file.className())) return file.className();
-    throw new Failure("build", file.path + " declares no class to run.");
+    throw new RequestError("build", file.path + " declares no class to run.");
   }
 
   private static boolean isMain(MethodTree method) {

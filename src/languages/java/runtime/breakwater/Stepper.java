@@ -6,7 +6,7 @@ import com.sun.jdi.request.StepRequest;
 import java.util.*;
 
 /** Steps by line, through library code and the compiler's own methods, to the user's next line. */
-final class Stepper implements Verdict.Listener {
+final class Stepper implements StopDecision.Listener {
   /** What the call that the last `step_out` left has returned. */
   String returned;
 
@@ -48,7 +48,7 @@ final class Stepper implements Verdict.Listener {
   }
 
   @Override
-  public void on(LocatableEvent event, Verdict verdict) throws IncompatibleThreadStateException {
+  public void on(LocatableEvent event, StopDecision decision) throws IncompatibleThreadStateException {
     dropRequest();
     ThreadReference thread = event.thread();
     Method method = event.location().method();
@@ -56,7 +56,7 @@ final class Stepper implements Verdict.Listener {
     if (leaving != null && leaving.isOpen() && thread.frameCount() >= leaving.depth) {
       step(thread, StepRequest.STEP_OUT);
     } else if (!generated && (!seeksUsers || target.isUsers(event.location()))) {
-      verdict.stop("step");
+      decision.stop("step");
     } else if (Threads.firstUserFrame(target, thread) < 0) {
       cancel();
     } else {

@@ -12,21 +12,21 @@ final class Target {
   final EventRequestManager requests;
   final Sources sources;
   final Invoker invoker;
-  final Wire wire;
+  final DapStream dap;
   private final int id;
   private final Map<ReferenceType, Optional<Path>> files = new ConcurrentHashMap<>();
 
-  Target(int id, VirtualMachine vm, Wire wire, Sources sources) {
+  Target(int id, VirtualMachine vm, DapStream dap, Sources sources) {
     this.id = id;
     this.vm = vm;
-    this.wire = wire;
+    this.dap = dap;
     this.sources = sources;
     this.requests = vm.eventRequestManager();
     this.invoker = new Invoker(vm);
   }
 
   void send(String event, Json body) {
-    wire.event(event, body.with("vm", id));
+    dap.event(event, body.with("vm", id));
   }
 
   void note(String text) {

@@ -29,7 +29,7 @@ final class Threads {
 
   ThreadReference byId(int id) {
     if (byId.containsKey(id)) return byId.get(id);
-    throw new Failure("input", "There is no thread " + id + ". See inspect {what: \"threads\"}.");
+    throw new RequestError("input", "There is no thread " + id + ". See inspect {what: \"threads\"}.");
   }
 
   /** The index of the innermost frame with a source in the project, or -1. */
@@ -60,7 +60,7 @@ final class Threads {
   }
 
   /** The thread that a pause is about: one in the user's code, and of those one that is running. */
-  ThreadReference mostTelling() throws IncompatibleThreadStateException {
+  ThreadReference mostRelevant() throws IncompatibleThreadStateException {
     Map<ThreadReference, Integer> scores = new LinkedHashMap<>();
     describeAll(
         thread -> {
@@ -68,7 +68,7 @@ final class Threads {
           return scores.put(thread, (firstUserFrame(target, thread) < 0 ? 0 : 2) + running);
         });
     if (scores.isEmpty())
-      throw new Failure("state", "The JVM has no thread to pause yet. Try again.");
+      throw new RequestError("state", "The JVM has no thread to pause yet. Try again.");
     return Collections.max(scores.keySet(), Comparator.comparing(scores::get));
   }
 

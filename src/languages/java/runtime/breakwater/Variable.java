@@ -57,7 +57,7 @@ abstract class Variable {
     @Override
     void set(Value value) throws InvalidTypeException, ClassNotLoadedException {
       if (field.isFinal())
-        throw new Failure("cannot assign a value to final variable " + field.name());
+        throw new RequestError("cannot assign a value to final variable " + field.name());
       if (field.isStatic()) ((ClassType) field.declaringType()).setValue(field, value);
       else owner.setValue(field, value);
     }
@@ -75,7 +75,7 @@ abstract class Variable {
       this.array = array;
       this.index = index;
       if (index < 0 || index >= array.length()) {
-        throw new Failure(
+        throw new RequestError(
             "ArrayIndexOutOfBoundsException: Index "
                 + index
                 + " out of bounds for length "
@@ -116,7 +116,7 @@ abstract class Variable {
 
     @Override
     void set(Value value) {
-      if (!assignable) throw new Failure("this value cannot be assigned to");
+      if (!assignable) throw new RequestError("this value cannot be assigned to");
       this.value = value;
     }
   }

@@ -7,9 +7,9 @@ import re
 import struct
 
 from . import channel, crashes
-from .catches import Catches
+from .catches import StepCatchBreakpoint
 from .inspection import Inspection
-from .model import BACKWARDS, Debugger, Frame, Halt, Json, Trap
+from .model import BACKWARDS, Debugger, Frame, StoppedThread, Json, Breakpoint
 from .sites import Functions, Sites
 from .watches import Watches
 
@@ -32,9 +32,9 @@ class Execution:
         self._functions = Functions(debugger, "rust" in runtimes, re.compile(libraries).search)
         self._sites = Sites(debugger, self._functions, self._remember)
         self._watches = Watches(debugger, "rust" in runtimes)
-        self._catches = Catches(debugger) if "cpp" in runtimes else None
-        self._crash_traps: list[Trap] = []
-        self._entry_trap: Trap | None = None
+        self._catches = StepCatchBreakpoint(debugger) if "cpp" in runtimes else None
+        self._crash_breakpoints: list[Breakpoint] = []
+        self._entry_breakpoint: Breakpoint | None = None
         self._remembered: dict[int, Json] = {}
         self._motion = "continue"
         self._has_ended = False
@@ -75,19 +75,19 @@ class Execution:
 
     def setExceptions(self, mode: str) -> None:
         self._debugger.stop_at_crashes(mode != "none")
-        while self._crash_traps:
-            self._crash_traps.pop().delete()
+        while self._crash_breakpoints:
+            self._crash_breakpoints.pop().delete()
         for runtime in self._runtimes:
             for symbol, describe, modes in CRASH_POINTS.get(runtime, []):
                 if mode in modes:
-                    self._trap_crash(symbol, describe)
+                    self._break_at_crash(symbol, describe)
 
     def stopAtMain(self) -> None:
         def on_pass(frame: Frame) -> bool:
             self._remember(frame, {"entry": True})
             return True
 
-        self._entry_trap, found = self._functions.trap("main", None, on_pass)
+        self._entry_breakpoint, found = self._functions.break_in("main", None, on_pass)
         if not found:
             channel.note("The program has no symbol main, so it could not be stopped there.")
 
@@ -108,14 +108,14 @@ class Execution:
     def report(self) -> None:
         """Sends what has happened since the program last moved, if anything has."""
         exit = self._debugger.exit()
-        halts = self._debugger.take_halts()
+        stops = self._debugger.take_stops()
         if exit is not None and not self._has_ended:
             self._has_ended = True
             self._sites.flush()
             channel.send("exited", exit)
-        elif halts and exit is None:
+        elif stops and exit is None:
             self._sites.flush()
-            channel.send("halted", [self._describe(halt) for halt in halts])
+            channel.send("threadsStopped", [self._describe(stop) for stop in stops])
             self._remembered.clear()
 
     def _remember(self, frame: Frame, facts: Json) -> None:
@@ -123,28 +123,28 @@ class Execution:
         for name, value in facts.items():
             known[name] = known.get(name, []) + value if isinstance(value, list) else value
 
-    def _trap_crash(self, symbol: str, describe: crashes.Describe) -> None:
+    def _break_at_crash(self, symbol: str, describe: crashes.Describe) -> None:
         def on_pass(frame: Frame) -> bool:
             exception = describe(self._debugger, frame)
             if exception:
                 self._remember(frame, {"exception": exception})
             return exception is not None
 
-        self._crash_traps.append(self._debugger.break_at_symbol(symbol, on_pass))
+        self._crash_breakpoints.append(self._debugger.break_at_symbol(symbol, on_pass))
 
-    def _describe(self, halt: Halt) -> Json:
-        facts: Json = {"thread": halt.thread, "reason": halt.reason, **self._remembered.get(halt.thread, {})}
-        if facts.get("entry") and self._entry_trap:
-            self._entry_trap.delete()
-            self._entry_trap = None
-        if halt.reason == "signal":
-            facts["exception"] = crashes.of_signal(self._debugger, halt.thread, halt.signal)
-        written = self._watches.written(self._motion in BACKWARDS) if halt.reason == "watch" else None
+    def _describe(self, stop: StoppedThread) -> Json:
+        facts: Json = {"thread": stop.thread, "reason": stop.reason, **self._remembered.get(stop.thread, {})}
+        if facts.get("entry") and self._entry_breakpoint:
+            self._entry_breakpoint.delete()
+            self._entry_breakpoint = None
+        if stop.reason == "signal":
+            facts["exception"] = crashes.of_signal(self._debugger, stop.thread, stop.signal)
+        written = self._watches.written(self._motion in BACKWARDS) if stop.reason == "watch" else None
         if written:
             facts.update(data=written["data"], sites=facts.get("sites", []) + written["sites"])
         if written and self._motion not in BACKWARDS:
             # The processor stops after the write, which may be on the next line already.
-            top = self._debugger.top(halt.thread)
+            top = self._debugger.top(stop.thread)
             file, line = self._debugger.place_of(top.register("pc") - 1)
             if file == top.place()[0] and line:
                 facts["writtenAt"] = line

@@ -6,7 +6,7 @@ import json
 import operator
 import re
 
-from .model import Debugger, Frame, Refusal, Value
+from .model import Debugger, Frame, RequestError, Value
 from .values import paths
 from .values.paths import Operand
 from .values.reader import TEXT_PAGE, Reader, quote
@@ -73,7 +73,7 @@ class Evaluator:
             return bool(result)
         if result.kind in ("int", "char", "bool", "pointer"):
             return result.integer() != 0
-        raise Refusal(f"{expression} is {self.reader.line(result)}, which is neither true nor false.")
+        raise RequestError(f"{expression} is {self.reader.line(result)}, which is neither true nor false.")
 
     def _follow(self, root: Value, text: str, at: int) -> tuple[Operand, int, bool]:
         """The end of the path, where its text ends, and whether the debugger could not have followed it."""
@@ -130,4 +130,4 @@ def _closing_bracket(text: str, start: int) -> int:
         depth += {"[": 1, "]": -1}.get(match.group(), 0)
         if depth == 0:
             return match.start()
-    raise Refusal(f"A ] is missing in {text}.")
+    raise RequestError(f"A ] is missing in {text}.")

@@ -11,7 +11,7 @@ from itertools import islice
 
 from . import channel
 from .expressions import Evaluator
-from .model import Debugger, Frame, Json, Local, Refusal, Value
+from .model import Debugger, Frame, Json, Local, RequestError, Value
 from .values.reader import OPTIMISED_OUT, Reader
 
 #: How long to go on counting the frames of a very deep stack.
@@ -29,7 +29,7 @@ class Inspection:
     def frame(self, thread: int, level: int) -> Frame:
         frame = next(islice(self._debugger.top(thread).outwards(), level, None), None)
         if frame is None:
-            raise Refusal(f'There is no frame {level}. See inspect {{what: "stack"}}.', "input")
+            raise RequestError(f'There is no frame {level}. See inspect {{what: "stack"}}.', "input")
         return frame
 
     def threads(self) -> list[Json]:
@@ -93,7 +93,7 @@ class Inspection:
             return hex(symbol)
         value = Evaluator(self._debugger, frame).evaluate(expression)
         if not isinstance(value, Value):
-            raise Refusal(f"{expression} is no address. Give a pointer, a variable or a number.", "input")
+            raise RequestError(f"{expression} is no address. Give a pointer, a variable or a number.", "input")
         address = None if value.kind == "pointer" else value.address()
         return hex(value.integer() if address is None else address)
 

@@ -13,7 +13,7 @@ CRASH_SIGNALS = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT", "SIGSYS")
 BACKWARDS = ("step_back", "back_out", "reverse")
 
 
-class Refusal(Exception):
+class RequestError(Exception):
     """An error for the caller to read. `kind` is one of the worker's error kinds."""
 
     def __init__(self, message: str, kind: str = "debugger") -> None:
@@ -137,7 +137,7 @@ class Location(NamedTuple):
     disable: Callable[[], None]
 
 
-class Trap(ABC):
+class Breakpoint(ABC):
     """A breakpoint or a watchpoint in the debugger."""
 
     @abstractmethod
@@ -147,13 +147,13 @@ class Trap(ABC):
         return []
 
 
-#: Called each time the program reaches a trap. Returns whether to stop.
+#: Called each time the program reaches a breakpoint. Returns whether to stop.
 OnPass = Callable[[Frame], bool]
 
 
-class Halt(NamedTuple):
+class StoppedThread(NamedTuple):
     thread: int
-    #: trap, step, watch, signal, pause, history (the end of a recording) or other.
+    #: breakpoint, step, watch, signal, pause, history (the end of a recording) or other.
     reason: str
     signal: str = ""
 
@@ -169,11 +169,11 @@ class Debugger(ABC):
     def attach(self, pid: int) -> None: ...
 
     @abstractmethod
-    def open_core(self, core: str, program: str) -> Halt: ...
+    def open_core(self, core: str, program: str) -> StoppedThread: ...
 
     @abstractmethod
     def run_to(self, address: int) -> None:
-        """Waits until the program gets there, halts or ends."""
+        """Waits until the program gets there, stops or ends."""
 
     @abstractmethod
     def detach(self, kill: bool) -> None: ...
@@ -186,7 +186,7 @@ class Debugger(ABC):
     def pause(self) -> None: ...
 
     @abstractmethod
-    def take_halts(self) -> list[Halt]:
+    def take_stops(self) -> list[StoppedThread]:
         """Why the program stopped, once for each time that it did."""
 
     @abstractmethod
@@ -197,18 +197,18 @@ class Debugger(ABC):
     def stop_at_crashes(self, stop: bool) -> None: ...
 
     @abstractmethod
-    def break_at_line(self, file: str, line: int, on_pass: OnPass) -> Trap: ...
+    def break_at_line(self, file: str, line: int, on_pass: OnPass) -> Breakpoint: ...
 
     @abstractmethod
-    def break_in_function(self, name: str, rust: bool, on_pass: OnPass) -> Trap:
+    def break_in_function(self, name: str, rust: bool, on_pass: OnPass) -> Breakpoint:
         """After the prologue of every function whose qualified name ends so."""
 
     @abstractmethod
-    def break_at_symbol(self, name: str, on_pass: OnPass) -> Trap:
+    def break_at_symbol(self, name: str, on_pass: OnPass) -> Breakpoint:
         """At the first instruction, where the arguments are still in their registers."""
 
     @abstractmethod
-    def watch(self, address: int, size: int) -> Trap: ...
+    def watch(self, address: int, size: int) -> Breakpoint: ...
 
     @abstractmethod
     def threads(self) -> list[tuple[int, str]]: ...
@@ -242,7 +242,7 @@ class Debugger(ABC):
     def instructions(self, address: int, count: int) -> list[tuple[int, str]]: ...
 
     def record(self) -> None:
-        raise Refusal("This debugger cannot record.", "unsupported")
+        raise RequestError("This debugger cannot record.", "unsupported")
 
     def word(self, address: int, size: int = 8) -> int:
         return int.from_bytes(self.read(address, size), "little")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from . import channel
 from .execution import Execution
 from .inspection import Inspection
-from .model import Debugger, Json, Refusal
+from .model import Debugger, Json, RequestError
 
 
 class Service:
@@ -23,5 +23,5 @@ class Service:
             handler = next(handler for handler in self._handlers if hasattr(handler, name))
             return {"result": getattr(handler, name)(**arguments)}
         except Exception as error:
-            kind = error.kind if isinstance(error, Refusal) else "debugger"
+            kind = error.kind if isinstance(error, RequestError) else "debugger"
             return {"error": {"kind": kind, "message": str(error).strip() or type(error).__name__}}

@@ -7,7 +7,7 @@ from typing import Callable
 
 from . import channel
 from .expressions import Evaluator
-from .model import Debugger, Frame, Json, Location, OnPass, Trap
+from .model import Debugger, Frame, Json, Location, OnPass, Breakpoint
 from .probes import Probe
 
 #: Notes why a thread is about to stop, for the report that follows.
@@ -24,9 +24,9 @@ class Functions:
         self._rust = rust
         self._is_library = is_library
 
-    def trap(self, name: str, file: str | None, on_pass: OnPass) -> tuple[Trap, list[Location]]:
-        trap = self._debugger.break_in_function(name.replace(".", "::"), self._rust, on_pass)
-        found = trap.locations()
+    def break_in(self, name: str, file: str | None, on_pass: OnPass) -> tuple[Breakpoint, list[Location]]:
+        breakpoint = self._debugger.break_in_function(name.replace(".", "::"), self._rust, on_pass)
+        found = breakpoint.locations()
         if file:
             kept = [place for place in found if place.file and os.path.realpath(place.file) == file]
         else:
@@ -34,7 +34,7 @@ class Functions:
         for place in found:
             if place not in kept:
                 place.disable()
-        return trap, kept
+        return breakpoint, kept
 
 
 class Site:
@@ -47,10 +47,10 @@ class Site:
         self._passed: dict[tuple[int, int, str], set[int]] = {}
         place = spec["place"]
         if place["kind"] == "line":
-            self.trap = debugger.break_at_line(place["file"], place["line"], self._on_pass)
-            found = self.trap.locations()
+            self.breakpoint = debugger.break_at_line(place["file"], place["line"], self._on_pass)
+            found = self.breakpoint.locations()
         else:
-            self.trap, found = functions.trap(place["name"], place.get("file"), self._on_pass)
+            self.breakpoint, found = functions.break_in(place["name"], place.get("file"), self._on_pass)
         self.binding = _bound(found[0].file, found[0].line) if found else {"verified": False, "pending": True}
         self._is_split = place["kind"] == "line" and len(found) != 1
 
@@ -99,7 +99,7 @@ class Sites:
         self.flush()
         sites = self._groups.setdefault(group, {})
         for key in set(sites) - {spec["key"] for spec in specs}:
-            sites.pop(key).trap.delete()
+            sites.pop(key).breakpoint.delete()
         return [self._place(sites, spec) for spec in specs]
 
     def flush(self) -> None:

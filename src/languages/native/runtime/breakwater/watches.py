@@ -7,7 +7,7 @@ from itertools import islice
 
 from . import channel
 from .expressions import Evaluator
-from .model import Debugger, Frame, Json, Refusal, Value
+from .model import Debugger, Frame, Json, RequestError, Value
 from .values.reader import Reader
 
 #: Bytes below the stack pointer that a function may use.
@@ -25,13 +25,13 @@ class Watch:
         value = Evaluator(debugger, frame).evaluate(expression)
         address = value.address() if isinstance(value, Value) else None
         if not isinstance(value, Value) or address is None:
-            raise Refusal(f"{name} has no place in memory; name a variable, a field or an element")
+            raise RequestError(f"{name} has no place in memory; name a variable, a field or an element")
         if not 0 < value.size <= MAX_BYTES:
-            raise Refusal(f"{name} is {value.size} bytes; watch one field or element of it")
+            raise RequestError(f"{name} is {value.size} bytes; watch one field or element of it")
         self._value, self._address = value, address
         self._bytes, self._text = self._read()
         self._owner = _owner(frame, address)
-        self.trap = debugger.watch(address, value.size)
+        self.breakpoint = debugger.watch(address, value.size)
         self.active = True
 
     def refresh(self) -> tuple[str, str] | None:
@@ -54,7 +54,7 @@ class Watch:
     def release(self) -> None:
         if self.active:
             self.active = False
-            self.trap.delete()
+            self.breakpoint.delete()
 
     def _read(self) -> tuple[bytes, str]:
         text = Reader(self._debugger, self._is_rust).line(self._value.at(self._address))
@@ -105,12 +105,12 @@ class Watches:
         try:
             if key not in self._watches:
                 if frame is None and re.search(r"\*|->", name):
-                    raise Refusal("a pointer has no target before the program runs")
+                    raise RequestError("a pointer has no target before the program runs")
                 scope = frame or self._debugger.top()
                 self._watches[key] = Watch(self._debugger, name, scope, frame.is_rust() if frame else self._rust)
             return {"verified": True}
         except Exception as error:
-            if frame is None and not (isinstance(error, Refusal) and error.kind == "unsupported"):
+            if frame is None and not (isinstance(error, RequestError) and error.kind == "unsupported"):
                 message = f"{name} is no global, so it is looked up at the next stop; add a breakpoint where it exists"
                 return {"verified": False, "pending": True, "message": message}
             return {"verified": False, "message": str(error)}

@@ -8,11 +8,11 @@ import signal
 import gdb
 
 from .. import channel
-from ..model import BACKWARDS, CRASH_SIGNALS, Debugger, Frame, Halt, Json, OnPass, Refusal, Trap, Value
+from ..model import BACKWARDS, CRASH_SIGNALS, Debugger, Frame, StoppedThread, Json, OnPass, RequestError, Breakpoint, Value
 from .frames import Calls, GdbFrame, place_of
 from .recording import Recording
 from .stops import cause_of, killed
-from .traps import CodeTrap, DataTrap, rust_functions
+from .breakpoints import CodeBreakpoint, Watchpoint, rust_functions
 from .values import GdbValue
 
 SETTINGS = (
@@ -44,7 +44,7 @@ def run(command: str) -> str:
 class Gdb(Debugger):
     def __init__(self) -> None:
         self.pid = 0
-        self._halts: list[Halt] = []
+        self._stops: list[StoppedThread] = []
         self._exit: Json | None = None
         self._pausing = False
         self._replays = False
@@ -69,28 +69,28 @@ class Gdb(Debugger):
         gdb.set_parameter("cwd", cwd)
         run("starti")
         self.pid = inferior.pid
-        self._halts.clear()
+        self._stops.clear()
         for descriptor in (3, 4, 5):
             os.close(descriptor)
 
     def attach(self, pid: int) -> None:
         run(f"attach {pid}")
         self.pid = pid
-        self._halts.clear()
+        self._stops.clear()
 
-    def open_core(self, core: str, program: str) -> Halt:
+    def open_core(self, core: str, program: str) -> StoppedThread:
         run(f"file {shlex.quote(program)}")
         # From version 16 on the name is read like a shell word; before, as it stands.
         text = run(f"core-file {shlex.quote(core) if int(gdb.VERSION.split('.')[0]) >= 16 else core}")
         number = int(gdb.parse_and_eval("$_siginfo.si_signo")) if "terminated with signal" in text else 0
         name = signal.Signals(number).name if number else ""
-        return Halt(gdb.selected_thread().global_num, "signal" if name in CRASH_SIGNALS else "pause", name)
+        return StoppedThread(gdb.selected_thread().global_num, "signal" if name in CRASH_SIGNALS else "pause", name)
 
     def run_to(self, address: int) -> None:
-        trap = gdb.Breakpoint(f"*{address:#x}", internal=True)
+        breakpoint = gdb.Breakpoint(f"*{address:#x}", internal=True)
         run("continue")
-        trap.delete()
-        self._halts = [halt for halt in self._halts if halt.reason == "signal"]
+        breakpoint.delete()
+        self._stops = [stop for stop in self._stops if stop.reason == "signal"]
 
     def detach(self, kill: bool) -> None:
         if gdb.selected_inferior().pid:
@@ -106,17 +106,17 @@ class Gdb(Debugger):
         self._replays = motion in BACKWARDS or self._recording.is_replaying()
         if motion == "back_out" and self._back_out(frame):
             return
-        if self._recording.is_obstructed and not self._replays:
-            self._recording.pass_obstacle()
-            self._halts = [Halt(frame.thread, "other")]
+        if self._recording.at_unrecordable and not self._replays:
+            self._recording.skip_unrecordable()
+            self._stops = [StoppedThread(frame.thread, "other")]
             return
         try:
             run(f"{COMMANDS[motion]} &")
         except gdb.error as error:
             if "Process record" in str(error):
-                self._recording.is_obstructed = True
-            elif DataTrap.all and gdb.parameter("can-use-hw-watchpoints"):
-                DataTrap.use_software()
+                self._recording.at_unrecordable = True
+            elif Watchpoint.all and gdb.parameter("can-use-hw-watchpoints"):
+                Watchpoint.use_software()
                 channel.note("The processor cannot watch this memory, so GDB checks it at each instruction: slowly.")
             else:
                 raise
@@ -128,9 +128,9 @@ class Gdb(Debugger):
             self._pausing = True
             os.kill(self.pid, signal.SIGSTOP)
 
-    def take_halts(self) -> list[Halt]:
-        halts, self._halts = self._halts, []
-        return halts
+    def take_stops(self) -> list[StoppedThread]:
+        stops, self._stops = self._stops, []
+        return stops
 
     def exit(self) -> Json | None:
         return killed(self.pid) if self._exit is None else self._exit
@@ -138,26 +138,26 @@ class Gdb(Debugger):
     def stop_at_crashes(self, stop: bool) -> None:
         run(f"handle {' '.join(CRASH_SIGNALS)} {'stop print' if stop else 'nostop noprint'} pass")
 
-    def break_at_line(self, file: str, line: int, on_pass: OnPass) -> Trap:
-        trap = CodeTrap(on_pass, [{"source": file, "line": line}])
-        if trap.locations():
-            return trap
+    def break_at_line(self, file: str, line: int, on_pass: OnPass) -> Breakpoint:
+        breakpoint = CodeBreakpoint(on_pass, [{"source": file, "line": line}])
+        if breakpoint.locations():
+            return breakpoint
         # Debug information may hold relative paths, or those of a folder that has moved.
-        by_name = CodeTrap(on_pass, [{"source": os.path.basename(file), "line": line}])
+        by_name = CodeBreakpoint(on_pass, [{"source": os.path.basename(file), "line": line}])
         found = by_name.locations()
         fits = found and all(at.file and file.endswith(os.path.normpath(f"/{at.file}")) for at in found)
-        (trap if fits else by_name).delete()
-        return by_name if fits else trap
+        (breakpoint if fits else by_name).delete()
+        return by_name if fits else breakpoint
 
-    def break_in_function(self, name: str, rust: bool, on_pass: OnPass) -> Trap:
-        return CodeTrap(on_pass, (rust_functions(name) if rust else []) or [{"function": name}])
+    def break_in_function(self, name: str, rust: bool, on_pass: OnPass) -> Breakpoint:
+        return CodeBreakpoint(on_pass, (rust_functions(name) if rust else []) or [{"function": name}])
 
-    def break_at_symbol(self, name: str, on_pass: OnPass) -> Trap:
+    def break_at_symbol(self, name: str, on_pass: OnPass) -> Breakpoint:
         address = self.address_of(name) or self.address_of(f"__rustc::{name}")
-        return CodeTrap(on_pass, [{"spec": f"*{address:#x}"}] if address else [])
+        return CodeBreakpoint(on_pass, [{"spec": f"*{address:#x}"}] if address else [])
 
-    def watch(self, address: int, size: int) -> Trap:
-        return DataTrap(address, size)
+    def watch(self, address: int, size: int) -> Breakpoint:
+        return Watchpoint(address, size)
 
     def record(self) -> None:
         self._recording.start()
@@ -170,7 +170,7 @@ class Gdb(Debugger):
         if thread is not None and (chosen is None or chosen.global_num != thread):
             chosen = next((found for found in _threads() if found.global_num == thread), None)
         if chosen is None:
-            raise Refusal(f'There is no thread {thread}. See inspect {{what: "threads"}}.', "input")
+            raise RequestError(f'There is no thread {thread}. See inspect {{what: "threads"}}.', "input")
         if chosen != gdb.selected_thread():
             chosen.switch()
         return GdbFrame(gdb.newest_frame(), chosen)
@@ -213,12 +213,12 @@ class Gdb(Debugger):
     def _back_out(self, frame: Frame) -> bool:
         """Returns whether it moved. `reverse-finish` would need symbols that libc does not have."""
         goal = (frame.older() or frame).register("sp")
-        self._halts = []
+        self._stops = []
         while self.top().register("sp") < goal:
             run("reverse-nexti")
             if self._recording.is_at_start():
                 break
-        return bool(self._halts)
+        return bool(self._stops)
 
     def _on_stop(self, event: gdb.StopEvent) -> None:
         if Calls.active:
@@ -229,10 +229,10 @@ class Gdb(Debugger):
         elif name.startswith("SIG"):
             reason = "signal"
         elif reason == "other" and self._replays:
-            reason = "history"  # GDB gives no reason at either end of a recording, nor where it cannot record.
+            reason = "history"  # GDB 17 gives no reason at either end of a recording, nor where it cannot record.
         elif reason == "other":
-            self._recording.is_obstructed = self._recording.active
-        self._halts = [Halt(gdb.selected_thread().global_num, reason, name)]
+            self._recording.at_unrecordable = self._recording.active
+        self._stops = [StoppedThread(gdb.selected_thread().global_num, reason, name)]
 
     def _on_exit(self, event: gdb.ExitedEvent) -> None:
         number = gdb.convenience_variable("_exitsignal")

@@ -8,7 +8,7 @@ from typing import Iterator
 
 import gdb
 
-from ..model import Child, Frame, Local, Refusal, Value
+from ..model import Child, Frame, Local, RequestError, Value
 from ..names import shorten
 from .values import GdbValue
 
@@ -79,8 +79,8 @@ class GdbFrame(Frame):
             return self._member(name)
         is_nested = symbol.needs_frame and frame.language() == "c++"
         if is_nested and not any(own.name == name for block in self._blocks() for own in block):
-            # GCC nests a lambda in its function, whose variables GDB would then read from the wrong frame.
-            raise Refusal(f"{name} belongs to the enclosing function. Evaluate it in that frame.")
+            # GCC 12 nests a lambda in its function, whose variables GDB would then read from the wrong frame.
+            raise RequestError(f"{name} belongs to the enclosing function. Evaluate it in that frame.")
         return GdbValue(symbol.value(frame))
 
     def evaluate(self, expression: str, seconds: float) -> Value:
@@ -95,9 +95,9 @@ class GdbFrame(Frame):
             return GdbValue(gdb.parse_and_eval(expression))
         except gdb.error as error:
             if late.is_set():
-                raise Refusal("It did not finish in time, so the call was abandoned.", "timeout") from None
+                raise RequestError("It did not finish in time, so the call was abandoned.", "timeout") from None
             if "while in a function called from GDB" in str(error).replace("\n", " "):
-                raise Refusal("The call crashed, and was abandoned. The program is where it was.") from None
+                raise RequestError("The call crashed, and was abandoned. The program is where it was.") from None
             raise
         finally:
             Calls.active = False

@@ -7,7 +7,7 @@ import re
 import gdb
 
 from .. import channel
-from .traps import DataTrap
+from .breakpoints import Watchpoint
 
 MAX_INSTRUCTIONS = 1_000_000
 
@@ -16,13 +16,13 @@ class Recording:
     def __init__(self) -> None:
         self.active = False
         #: The program stands at an instruction that GDB cannot record.
-        self.is_obstructed = False
+        self.at_unrecordable = False
 
     def start(self) -> None:
         gdb.execute(f"set record full insn-number-max {MAX_INSTRUCTIONS}")
         gdb.execute("set record full stop-at-limit off")
         # The processor's watchpoints do not see a replay.
-        DataTrap.use_software()
+        Watchpoint.use_software()
         gdb.execute("record full")
         self.active = True
 
@@ -35,9 +35,9 @@ class Recording:
         current, lowest = (re.search(rf"{word} .*number is (\d+)", text) for word in ("Current", "Lowest"))
         return not current or not lowest or int(current.group(1)) <= int(lowest.group(1))
 
-    def pass_obstacle(self) -> None:
+    def skip_unrecordable(self) -> None:
         """Takes the one instruction unrecorded, which costs the history so far."""
-        self.is_obstructed = False
+        self.at_unrecordable = False
         gdb.execute("record stop", to_string=True)
         gdb.execute("stepi", to_string=True)
         if gdb.selected_inferior().pid:

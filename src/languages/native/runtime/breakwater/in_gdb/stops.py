@@ -9,7 +9,7 @@ import gdb
 from ..model import Json
 
 REASONS = {
-    "breakpoint-hit": "trap",
+    "breakpoint-hit": "breakpoint",
     "watchpoint-trigger": "watch",
     "end-stepping-range": "step",
     "function-finished": "step",
@@ -17,21 +17,21 @@ REASONS = {
 
 
 def cause_of(event: gdb.StopEvent, is_stepping: bool, is_recording: bool) -> tuple[str, str]:
-    """A halt's reason, and the name of its signal."""
+    """A stop's reason, and the name of its signal."""
     if hasattr(event, "details"):
         return REASONS.get(event.details.get("reason"), "other"), event.details.get("signal-name", "")
     # GDB 14 tells only by the event's class.
     if isinstance(event, gdb.SignalEvent):
         return "signal", event.stop_signal
     if isinstance(event, gdb.BreakpointEvent):
-        return "trap" if all(hit.type == gdb.BP_BREAKPOINT for hit in event.breakpoints) else "watch", ""
+        return "breakpoint" if all(hit.type == gdb.BP_BREAKPOINT for hit in event.breakpoints) else "watch", ""
     if is_stepping:
         return "step", ""
     return ("other", "") if is_recording else ("signal", "SIGTRAP")
 
 
 def killed(pid: int) -> Json | None:
-    """GDB does not notice that a stopped program was killed, but its zombie keeps the status."""
+    """GDB 17 does not notice that a stopped program was killed, but its zombie keeps the status."""
     try:
         with open(f"/proc/{pid}/stat", "rb") as stat:
             fields = stat.read().rpartition(b")")[2].split()

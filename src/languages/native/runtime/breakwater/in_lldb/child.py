@@ -27,7 +27,7 @@ class Child:
         def prepare() -> None:
             # lldb-server is a sibling, which Yama would not let attach.
             libc.prctl(PR_SET_PTRACER, ctypes.c_ulong(debugger), 0, 0, 0)
-            # Left alone with breakpoints in its code, the program must not run on.
+            # If LLDB dies, the program must not run on with breakpoints in its code.
             libc.prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL), 0, 0, 0)
             # As under any debugger, addresses are the same in every run.
             libc.personality(ADDR_NO_RANDOMIZE)

@@ -8,11 +8,11 @@ from typing import Iterator
 
 import lldb
 
-from ..model import CRASH_SIGNALS, Debugger, Frame, Halt, Json, OnPass, Refusal, Trap, Value
+from ..model import CRASH_SIGNALS, Debugger, Frame, StoppedThread, Json, OnPass, RequestError, Breakpoint, Value
 from ..names import rust_pattern
 from .child import Child
 from .frames import LldbFrame, place_of
-from .traps import CodeTrap, DataTrap, Stepping
+from .breakpoints import CodeBreakpoint, Watchpoint, CurrentStep
 from .values import LldbValue
 
 SETTINGS = (
@@ -21,7 +21,7 @@ SETTINGS = (
     "plugin.jit-loader.gdb.enable off",
 )
 REASONS = {
-    lldb.eStopReasonBreakpoint: "trap",
+    lldb.eStopReasonBreakpoint: "breakpoint",
     lldb.eStopReasonWatchpoint: "watch",
     lldb.eStopReasonPlanComplete: "step",
     lldb.eStopReasonSignal: "signal",
@@ -49,7 +49,7 @@ class Lldb(Debugger):
         with self._waiting():
             self._process.Continue()
         if self._process.GetState() != lldb.eStateStopped:
-            raise Refusal(f"{argv[0]} could not be started.")
+            raise RequestError(f"{argv[0]} could not be started.")
 
     def attach(self, pid: int) -> None:
         self._target, error = self._debugger.CreateTarget(""), lldb.SBError()
@@ -58,20 +58,20 @@ class Lldb(Debugger):
         _check(error)
         self.pid = pid
 
-    def open_core(self, core: str, program: str) -> Halt:
+    def open_core(self, core: str, program: str) -> StoppedThread:
         self._target, error = self._debugger.CreateTarget(program), lldb.SBError()
         with self._waiting():
             self._process = self._target.LoadCore(core, error)
         _check(error)
-        crashed = [halt for halt in self._halts() if halt.signal in CRASH_SIGNALS]
-        return crashed[0] if crashed else Halt(self._process.GetThreadAtIndex(0).GetIndexID(), "pause")
+        crashed = [stop for stop in self._stops() if stop.signal in CRASH_SIGNALS]
+        return crashed[0] if crashed else StoppedThread(self._process.GetThreadAtIndex(0).GetIndexID(), "pause")
 
     def run_to(self, address: int) -> None:
-        trap = self._target.BreakpointCreateByAddress(address)
+        breakpoint = self._target.BreakpointCreateByAddress(address)
         before = self._process.GetStopID()
         with self._waiting():
             self._process.Continue()
-        self._target.BreakpointDelete(trap.GetID())
+        self._target.BreakpointDelete(breakpoint.GetID())
         if self._process.GetSelectedThread().GetStopReason() == lldb.eStopReasonSignal:
             self._moved_at = before
 
@@ -79,7 +79,7 @@ class Lldb(Debugger):
         if self._process.GetState() == lldb.eStateExited:
             return
         if not kill and self._target.GetNumWatchpoints():
-            # LLDB would leave them in the processor, where the next write kills the program.
+            # LLDB 19 would leave them in the processor, where the next write kills the program.
             self._process.Stop()
             self._target.DeleteAllWatchpoints()
         _check(self._process.Kill() if kill else self._process.Detach())
@@ -95,7 +95,7 @@ class Lldb(Debugger):
         thread, error = frame.raw.GetThread(), lldb.SBError()
         self._process.SetSelectedThread(thread)
         self._stepping = None if motion == "continue" else thread
-        Stepping.thread = None if motion == "continue" else frame.thread
+        CurrentStep.thread = None if motion == "continue" else frame.thread
         self._moved_at = self._process.GetStopID()
         if motion == "continue":
             error = self._process.Continue()
@@ -108,26 +108,26 @@ class Lldb(Debugger):
         _check(error)
 
     def pause(self) -> None:
-        # LLDB loses its own interrupt when that crosses with a breakpoint that does not stop.
+        # LLDB 19 loses its own interrupt when that crosses with a breakpoint that does not stop.
         if self._moved_at is not None and self._process.GetState() != lldb.eStateExited:
             self._pauses += 1
             os.kill(self.pid, signal.SIGSTOP)
 
-    def take_halts(self) -> list[Halt]:
+    def take_stops(self) -> list[StoppedThread]:
         if self._moved_at is None or self._process.GetState() != lldb.eStateStopped:
             return []
         if self._process.GetStopID() == self._moved_at:
             return []
         self._moved_at = None
-        halts = self._halts()
-        if self._pauses and any(halt.reason == "pause" for halt in halts):
+        stops = self._stops()
+        if self._pauses and any(stop.reason == "pause" for stop in stops):
             self._pauses -= 1
-        return halts or [Halt(self._process.GetSelectedThread().GetIndexID(), "other")]
+        return stops or [StoppedThread(self._process.GetSelectedThread().GetIndexID(), "other")]
 
     def exit(self) -> Json | None:
         if self._process.GetState() != lldb.eStateExited:
             return None
-        # LLDB does not say whether its status is a code or a signal, so only a parent knows.
+        # LLDB 19 does not say whether its status is a code or a signal, so only a parent knows.
         return self._child.exit() if self._child else {"code": 0} if self._process.GetExitStatus() == 0 else {}
 
     def stop_at_crashes(self, stop: bool) -> None:
@@ -139,30 +139,30 @@ class Lldb(Debugger):
                 signals.SetShouldNotify(number, stop and name in CRASH_SIGNALS)
                 signals.SetShouldSuppress(number, False)
 
-    def break_at_line(self, file: str, line: int, on_pass: OnPass) -> Trap:
-        trap = CodeTrap(self._target.BreakpointCreateByLocation(file, line), on_pass)
-        if trap.locations():
-            return trap
-        # LLDB compares paths as text, and the compiler may have seen this one through a symlink.
-        by_name = CodeTrap(self._target.BreakpointCreateByLocation(os.path.basename(file), line), on_pass)
+    def break_at_line(self, file: str, line: int, on_pass: OnPass) -> Breakpoint:
+        breakpoint = CodeBreakpoint(self._target.BreakpointCreateByLocation(file, line), on_pass)
+        if breakpoint.locations():
+            return breakpoint
+        # LLDB 19 compares paths as text, and the compiler may have seen this one through a symlink.
+        by_name = CodeBreakpoint(self._target.BreakpointCreateByLocation(os.path.basename(file), line), on_pass)
         for at in by_name.locations():
             if os.path.realpath(at.file or "") != file:
                 at.disable()
         fits = by_name.locations()
-        (trap if fits else by_name).delete()
-        return by_name if fits else trap
+        (breakpoint if fits else by_name).delete()
+        return by_name if fits else breakpoint
 
-    def break_in_function(self, name: str, rust: bool, on_pass: OnPass) -> Trap:
+    def break_in_function(self, name: str, rust: bool, on_pass: OnPass) -> Breakpoint:
         if rust:
-            return CodeTrap(self._target.BreakpointCreateByRegex(rust_pattern(name)), on_pass)
-        return CodeTrap(self._target.BreakpointCreateByName(name), on_pass)
+            return CodeBreakpoint(self._target.BreakpointCreateByRegex(rust_pattern(name)), on_pass)
+        return CodeBreakpoint(self._target.BreakpointCreateByName(name), on_pass)
 
-    def break_at_symbol(self, name: str, on_pass: OnPass) -> Trap:
+    def break_at_symbol(self, name: str, on_pass: OnPass) -> Breakpoint:
         self._run(f"breakpoint set --name {name} --skip-prologue false")
-        return CodeTrap(self._target.GetBreakpointAtIndex(self._target.GetNumBreakpoints() - 1), on_pass, True)
+        return CodeBreakpoint(self._target.GetBreakpointAtIndex(self._target.GetNumBreakpoints() - 1), on_pass, True)
 
-    def watch(self, address: int, size: int) -> Trap:
-        return DataTrap(self._target, address, size)
+    def watch(self, address: int, size: int) -> Breakpoint:
+        return Watchpoint(self._target, address, size)
 
     def threads(self) -> list[tuple[int, str]]:
         return [(thread.GetIndexID(), thread.GetName() or f"thread {thread.GetIndexID()}") for thread in self._process]
@@ -170,7 +170,7 @@ class Lldb(Debugger):
     def top(self, thread: int | None = None) -> Frame:
         chosen = self._process.GetSelectedThread() if thread is None else self._process.GetThreadByIndexID(thread)
         if not chosen.IsValid():
-            raise Refusal(f'There is no thread {thread}. See inspect {{what: "threads"}}.', "input")
+            raise RequestError(f'There is no thread {thread}. See inspect {{what: "threads"}}.', "input")
         return LldbFrame(chosen.GetFrameAtIndex(0))
 
     def returned(self) -> Value | None:
@@ -186,7 +186,7 @@ class Lldb(Debugger):
         error = lldb.SBError()
         data = self._process.ReadMemory(address, count, error)
         if error.Fail() or len(data) < count:
-            raise Refusal(f"The memory at {address:#x} cannot be read.")
+            raise RequestError(f"The memory at {address:#x} cannot be read.")
         return bytes(data)
 
     def write(self, address: int, data: bytes) -> None:
@@ -216,15 +216,15 @@ class Lldb(Debugger):
             found.append((at.GetAddress().GetLoadAddress(target), text))
         return found
 
-    def _halts(self) -> list[Halt]:
-        halts = []
+    def _stops(self) -> list[StoppedThread]:
+        stops = []
         for thread in self._process:
             reason, name = REASONS.get(thread.GetStopReason()), ""
             if reason == "signal":
                 name = self._process.GetUnixSignals().GetSignalAsCString(thread.GetStopReasonDataAtIndex(0))
             if reason:
-                halts.append(Halt(thread.GetIndexID(), "pause" if name == "SIGSTOP" else reason, name))
-        return halts
+                stops.append(StoppedThread(thread.GetIndexID(), "pause" if name == "SIGSTOP" else reason, name))
+        return stops
 
     def _run(self, command: str) -> None:
         self._debugger.GetCommandInterpreter().HandleCommand(command, lldb.SBCommandReturnObject())
@@ -240,4 +240,4 @@ class Lldb(Debugger):
 
 def _check(error: lldb.SBError) -> None:
     if error.Fail():
-        raise Refusal(error.GetCString() or "LLDB gave no cause.")
+        raise RequestError(error.GetCString() or "LLDB gave no cause.")

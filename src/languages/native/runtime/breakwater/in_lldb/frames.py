@@ -5,7 +5,7 @@ import time
 
 import lldb
 
-from ..model import Child, Frame, Local, Refusal, Value
+from ..model import Child, Frame, Local, RequestError, Value
 from ..names import shorten
 from .values import LldbValue
 
@@ -87,16 +87,16 @@ class LldbFrame(Frame):
             return LldbValue(value)
         text = error.GetCString() or ""
         if "interrupted" in text and time.monotonic() >= deadline:
-            raise Refusal("It did not finish in time, so the call was abandoned.", "timeout")
+            raise RequestError("It did not finish in time, so the call was abandoned.", "timeout")
         if "interrupted" in text:
-            raise Refusal("The call crashed, and was abandoned. The program is where it was.")
+            raise RequestError("The call crashed, and was abandoned. The program is where it was.")
         if "look up symbols" in text:
-            raise Refusal("That function is not in the program: it was inlined, or is never used. Read the fields.")
+            raise RequestError("That function is not in the program: it was inlined, or is never used. Read the fields.")
         first = re.search(r"error: (?:<user expression \d+>:\d+:\d+: )?(.*)", text)
-        raise Refusal(first.group(1) if first else text.strip())
+        raise RequestError(first.group(1) if first else text.strip())
 
     def _is_own(self, value: lldb.SBValue) -> bool:
-        """LLDB lists the file's statics along with the function's."""
+        """LLDB 19 lists the file's statics along with the function's."""
         if value.GetValueType() != lldb.eValueTypeVariableStatic:
             return True
         start = self.raw.GetFunction().GetStartAddress().GetLineEntry()

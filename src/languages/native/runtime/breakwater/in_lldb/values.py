@@ -5,7 +5,7 @@ from typing import Iterator
 
 import lldb
 
-from ..model import Child, Container, Refusal, Value
+from ..model import Child, Container, RequestError, Value
 from ..names import without_generics
 
 MAX_COUNTED = 2000
@@ -41,7 +41,7 @@ class LldbValue(Value):
     def text(self) -> str:
         text = self._value.GetValue()
         if text is None:
-            raise Refusal(self._value.GetError().GetCString() or "It cannot be read.")
+            raise RequestError(self._value.GetError().GetCString() or "It cannot be read.")
         if self._type.GetTypeFlags() & lldb.eTypeIsFloat and self.size <= 8:
             number = float(text)
             return repr(number if self.size == 8 else float(f"{number:.7g}"))
@@ -52,7 +52,7 @@ class LldbValue(Value):
         signed = self._type.GetTypeFlags() & lldb.eTypeIsSigned
         number = self._value.GetValueAsSigned(error) if signed else self._value.GetValueAsUnsigned(error)
         if error.Fail():
-            raise Refusal(self._value.GetError().GetCString() or error.GetCString())
+            raise RequestError(self._value.GetError().GetCString() or error.GetCString())
         return int(number)
 
     def fields(self) -> list[Child]:
@@ -68,7 +68,7 @@ class LldbValue(Value):
         return children
 
     def variant(self) -> Child | None:
-        """LLDB shows an enum as a union of `$variant$N`, with N cut to 32 bits, and a default `$variant$`."""
+        """LLDB 19 shows an enum as a union of `$variant$N`, with N cut to 32 bits, and a default `$variant$`."""
         union = self._value.GetChildMemberWithName("$variants$")
         if not union.IsValid():
             return None

@@ -8,7 +8,7 @@ from __future__ import annotations
 from itertools import islice
 from typing import Union
 
-from ..model import Refusal, Value
+from ..model import RequestError, Value
 from .reader import Reader, quote
 from .shapes import Items, Pointer, Record, Text
 
@@ -58,10 +58,10 @@ def element(reader: Reader, value: Value, key: Operand) -> Value | None:
             if reader.line(found) == wanted:
                 return item
         searched = "" if (shape.size or 0) <= MAX_KEYS_SEARCHED else f" among the first {MAX_KEYS_SEARCHED}"
-        raise Refusal(f"There is no key {wanted}{searched}.")
+        raise RequestError(f"There is no key {wanted}{searched}.")
     if not wanted.lstrip("-").isdigit():
         return None
     entry = next(shape.entries(int(wanted)), None) if int(wanted) >= 0 else None
     if entry is None:
-        raise Refusal(f"Index {wanted} is out of range: the length is {shape.size}.")
+        raise RequestError(f"Index {wanted} is out of range: the length is {shape.size}.")
     return entry[1]

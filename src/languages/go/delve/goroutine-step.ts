@@ -13,7 +13,7 @@ const COMMANDS = { next: 'next', step_in: 'step', step_out: 'stepOut' } as const
  * One step of one goroutine, which may take many commands: Delve steps into libraries, and forgets a step as
  * soon as the program is halted or the goroutine passes a breakpoint, even one that only records.
  */
-export class Step {
+export class GoroutineStep {
   /** The last command was the motion itself, not a way back to its frame. */
   #direct = false;
 
@@ -42,7 +42,7 @@ export class Step {
       return { name: 'continue' };
     }
     if (!this.#isWanted(top.file)) return this.#climb();
-    // Delve loses a step that climbs on from a deferred call into a panic's recovery.
+    // Delve 1.27 loses a step that climbs on from a deferred call into a panic's recovery.
     const unwinding = !interrupted && stack.slice(1, 3).some((frame) => frame.function?.name === PANIC);
     if (top.FrameOffset < this.origin.FrameOffset)
       return this.motion === 'step_in' || unwinding ? undefined : this.#climb();

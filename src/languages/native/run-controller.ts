@@ -6,14 +6,14 @@ import { deferred, ignore, type Deferred } from '../../support/async.js';
 import type { DriverStop } from '../driver.js';
 import { expectsPanic } from './expected-panic.js';
 import type { NativeFrame } from './frames.js';
-import type { Halt, Link } from './link.js';
+import type { StoppedThread, DebuggerConnection } from './debugger-connection.js';
 import { HOW_TO_RECORD, type NativeOptions } from './options.js';
-import { firstMove, nextMove, type Journey, type Move } from './stepping.js';
+import { firstMove, nextMove, type StepPlan, type Move } from './stepping.js';
 
-const AGAIN_MS = 250;
+const PAUSE_RETRY_MS = 250;
 
-export interface PilotSetup {
-  link: Pick<Link, 'request'>;
+export interface RunControllerSetup {
+  connection: Pick<DebuggerConnection, 'request'>;
   frames(thread: number): Promise<NativeFrame[]>;
   stopped(stop: DriverStop): void;
   note(text: string): void;
@@ -21,27 +21,27 @@ export interface PilotSetup {
   stopOnEntry: boolean;
 }
 
-interface Course {
+interface CurrentMotion {
   motion: Motion;
   thread?: number;
-  journey?: Journey;
+  plan?: StepPlan;
 }
 
-export class Pilot {
+export class RunController {
   exceptions: ExceptionMode = 'uncaught';
   /** Those of the current stop, by thread. */
-  readonly halts = new Map<number, Halt>();
-  #course: Course = { motion: 'continue' };
+  readonly stoppedThreads = new Map<number, StoppedThread>();
+  #current: CurrentMotion = { motion: 'continue' };
   #pauseWanted = false;
   #recording = false;
   #moving = false;
-  #again: NodeJS.Timeout | undefined;
-  /** Once set, the program's next halt is its last. */
-  #rest: Deferred<void> | undefined;
+  #pauseRetry: NodeJS.Timeout | undefined;
+  /** Once set, the program's next stop is its last. */
+  #finalStop: Deferred<void> | undefined;
   /** The user frame of the crash that was last reported, until the program stops anywhere else. */
   #crashedAt: string | undefined;
 
-  constructor(private readonly setup: PilotSetup) {}
+  constructor(private readonly setup: RunControllerSetup) {}
 
   async resume(motion: Motion, thread?: number): Promise<void> {
     const backwards = motion === 'step_back' || motion === 'reverse';
@@ -49,7 +49,7 @@ export class Pilot {
       throw unsupported(`Nothing has been recorded, so the program cannot run backwards. ${HOW_TO_RECORD}`);
     }
     this.#pauseWanted = false;
-    this.#course = { motion, thread };
+    this.#current = { motion, thread };
     if (backwards) this.#crashedAt = undefined;
     if (thread === undefined || motion === 'continue' || motion === 'reverse')
       return this.#move({ motion, level: 0 });
@@ -59,13 +59,13 @@ export class Pilot {
     if (motion === 'step_back') {
       return this.#move(origin.id > 0 ? { motion: 'back_out', level: origin.id - 1 } : { motion, level: 0 });
     }
-    const writtenAt = this.halts.get(thread)?.writtenAt;
+    const writtenAt = this.stoppedThreads.get(thread)?.writtenAt;
     if (motion !== 'step_out' && origin.id === 0 && (writtenAt ?? origin.line) !== origin.line) {
       // The stop showed the line that wrote, but the program is on the next one already.
       setImmediate(() => this.#report([{ thread, reason: 'step' }], [{ thread, reason: 'step' }]));
       return;
     }
-    this.#course.journey = { step: motion, origin };
+    this.#current.plan = { step: motion, origin };
     await this.#move(firstMove(motion, origin));
   }
 
@@ -75,65 +75,67 @@ export class Pilot {
   }
 
   /** Stops the program for good, and reports no stop. */
-  async bringToRest(): Promise<void> {
-    const rest = (this.#rest ??= deferred());
-    if (this.#moving) await Promise.all([this.#interrupt(), rest.promise]);
+  async stopForDetach(): Promise<void> {
+    const finalStop = (this.#finalStop ??= deferred());
+    if (this.#moving) await Promise.all([this.#interrupt(), finalStop.promise]);
   }
 
   onExit(): void {
-    this.#standStill();
+    this.#markStopped();
   }
 
-  async onHalts(halts: Halt[]): Promise<void> {
-    this.#standStill();
-    if (this.#rest) return;
+  async onStopped(stoppedThreads: StoppedThread[]): Promise<void> {
+    this.#markStopped();
+    if (this.#finalStop) return;
     const stops: DriverStop[] = [];
-    for (const halt of halts) {
-      if (halt.entry && this.setup.record === 'main') await this.#startRecording();
-      const stop = await this.#toStop(halt);
+    for (const stopped of stoppedThreads) {
+      if (stopped.entry && this.setup.record === 'main') await this.#startRecording();
+      const stop = await this.#toStop(stopped);
       if (stop) stops.push(stop);
     }
     if (stops.length === 0) {
-      const { motion, thread = halts[0]?.thread ?? 1 } = this.#course;
-      const arrived = halts.some((halt) => halt.reason === 'step' && halt.thread === thread);
+      const { motion, thread = stoppedThreads[0]?.thread ?? 1 } = this.#current;
+      const arrived = stoppedThreads.some(
+        (stopped) => stopped.reason === 'step' && stopped.thread === thread,
+      );
       const move = await this.#remainder(thread, arrived);
       if (move && !this.#pauseWanted) return this.#move(move);
       stops.push({ thread, reason: move || motion === 'continue' ? 'pause' : 'step' });
     }
     if (this.setup.record) await this.#startRecording();
-    this.#report(halts, stops);
+    this.#report(stoppedThreads, stops);
   }
 
-  /** LLDB can lose the signal while several threads pass breakpoints, so it is sent until the program halts. */
+  /** LLDB 19 can lose the signal while several threads pass breakpoints, so it is sent until the program stops. */
   async #interrupt(): Promise<void> {
-    await this.setup.link.request('pause');
-    clearTimeout(this.#again);
-    if (this.#moving && (this.#pauseWanted || this.#rest))
-      this.#again = setTimeout(() => void this.#interrupt().catch(ignore), AGAIN_MS).unref();
+    await this.setup.connection.request('pause');
+    clearTimeout(this.#pauseRetry);
+    if (this.#moving && (this.#pauseWanted || this.#finalStop))
+      this.#pauseRetry = setTimeout(() => void this.#interrupt().catch(ignore), PAUSE_RETRY_MS).unref();
   }
 
-  #standStill(): void {
-    clearTimeout(this.#again);
+  #markStopped(): void {
+    clearTimeout(this.#pauseRetry);
     this.#moving = false;
-    this.#rest?.resolve();
+    this.#finalStop?.resolve();
   }
 
-  #report(halts: Halt[], stops: DriverStop[]): void {
+  #report(stoppedThreads: StoppedThread[], stops: DriverStop[]): void {
     this.#pauseWanted = false;
     if (stops.every((stop) => stop.reason !== 'exception')) this.#crashedAt = undefined;
-    this.halts.clear();
-    for (const halt of halts) this.halts.set(halt.thread, halt);
+    this.stoppedThreads.clear();
+    for (const stopped of stoppedThreads) this.stoppedThreads.set(stopped.thread, stopped);
     for (const stop of stops) this.setup.stopped(stop);
   }
 
-  async #toStop(halt: Halt): Promise<DriverStop | undefined> {
-    const { thread, sites, probes, data } = halt;
-    if (halt.exception && (await this.#isNews(halt))) return { thread, reason: 'exception' };
+  async #toStop(stopped: StoppedThread): Promise<DriverStop | undefined> {
+    const { thread, sites, probes, data } = stopped;
+    if (stopped.exception && (await this.#isNewCrash(stopped))) return { thread, reason: 'exception' };
     if (sites) return { thread, reason: data ? 'data' : 'breakpoint', sites, probes, data };
-    if (halt.entry && this.setup.stopOnEntry) return { thread, reason: 'entry' };
-    if (halt.reason !== 'history') return undefined;
+    if (stopped.entry && this.setup.stopOnEntry) return { thread, reason: 'entry' };
+    if (stopped.reason !== 'history') return undefined;
     this.setup.note(
-      this.#course.motion === 'step_back' || this.#course.motion === 'reverse'
+      this.#current.motion === 'step_back' || this.#current.motion === 'reverse'
         ? 'This is where the recording begins: the program cannot go further back.'
         : 'This is where the recording ends. From here the program runs for real again.',
     );
@@ -141,7 +143,7 @@ export class Pilot {
   }
 
   /** A panic, a throw or a handled fault often ends in a signal, which is the same crash again. */
-  async #isNews({ thread, reason, exception }: Halt): Promise<boolean> {
+  async #isNewCrash({ thread, reason, exception }: StoppedThread): Promise<boolean> {
     const frames = await this.setup.frames(thread);
     if (exception?.type === 'panic' && this.exceptions !== 'all' && expectsPanic(frames)) return false;
     const frame = frames.find(({ library }) => !library) ?? frames[0];
@@ -151,27 +153,27 @@ export class Pilot {
   }
 
   async #remainder(thread: number, arrived: boolean): Promise<Move | undefined> {
-    const { motion, journey } = this.#course;
-    if (!journey) return arrived ? undefined : { motion, level: 0 };
-    const move = nextMove(journey, await this.setup.frames(thread), !arrived);
-    if (move?.motion === 'continue') this.#course = { motion: 'continue', thread };
+    const { motion, plan } = this.#current;
+    if (!plan) return arrived ? undefined : { motion, level: 0 };
+    const move = nextMove(plan, await this.setup.frames(thread), !arrived);
+    if (move?.motion === 'continue') this.#current = { motion: 'continue', thread };
     return move;
   }
 
   async #move(move: Move): Promise<void> {
-    if (this.#rest) return;
+    if (this.#finalStop) return;
     // A thread that is merely continued may have ended meanwhile.
-    const thread = move.motion === 'continue' ? undefined : this.#course.thread;
+    const thread = move.motion === 'continue' ? undefined : this.#current.thread;
     this.#moving = true;
-    await this.setup.link.request('move', { ...move, thread }).catch((error: unknown) => {
-      this.#standStill();
+    await this.setup.connection.request('move', { ...move, thread }).catch((error: unknown) => {
+      this.#markStopped();
       throw error;
     });
   }
 
   async #startRecording(): Promise<void> {
     if (this.#recording) return;
-    await this.setup.link.request('record');
+    await this.setup.connection.request('record');
     this.#recording = true;
   }
 }

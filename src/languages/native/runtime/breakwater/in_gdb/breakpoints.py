@@ -6,12 +6,12 @@ from typing import Any
 
 import gdb
 
-from ..model import Location, OnPass, Trap
+from ..model import Location, OnPass, Breakpoint
 from ..names import rust_pattern
 from .frames import Calls, GdbFrame
 
 
-class _Breakpoint(gdb.Breakpoint):
+class _GdbBreakpoint(gdb.Breakpoint):
     def __init__(self, on_pass: OnPass, **where: Any) -> None:
         super().__init__(internal=True, **where)
         self._on_pass = on_pass
@@ -20,9 +20,9 @@ class _Breakpoint(gdb.Breakpoint):
         return not Calls.active and self._on_pass(GdbFrame(gdb.newest_frame(), gdb.selected_thread()))
 
 
-class CodeTrap(Trap):
+class CodeBreakpoint(Breakpoint):
     def __init__(self, on_pass: OnPass, places: list[dict[str, Any]]) -> None:
-        self._breakpoints = [_Breakpoint(on_pass, **where) for where in places]
+        self._breakpoints = [_GdbBreakpoint(on_pass, **where) for where in places]
 
     def delete(self) -> None:
         for breakpoint in self._breakpoints:
@@ -37,8 +37,8 @@ class CodeTrap(Trap):
         ]
 
 
-class DataTrap(Trap):
-    all: list[DataTrap] = []
+class Watchpoint(Breakpoint):
+    all: list[Watchpoint] = []
 
     def __init__(self, address: int, size: int) -> None:
         self._expression = f"*(char(*)[{size}]){address:#x}"
@@ -48,9 +48,9 @@ class DataTrap(Trap):
     @classmethod
     def use_software(cls) -> None:
         gdb.execute("set can-use-hw-watchpoints 0")
-        for trap in cls.all:
-            trap._watchpoint.delete()
-            trap._arm()
+        for breakpoint in cls.all:
+            breakpoint._watchpoint.delete()
+            breakpoint._arm()
 
     def delete(self) -> None:
         self.all.remove(self)
@@ -62,7 +62,7 @@ class DataTrap(Trap):
 
 
 def rust_functions(name: str) -> list[dict[str, Any]]:
-    """GDB finds a Rust function only by its whole path, so its symbols are searched."""
+    """GDB 17 finds a Rust function only by its whole path, so its symbols are searched."""
     # GDB's expressions are the basic kind, where these operators need a backslash.
     pattern = re.sub(r"[()|?+]", r"\\\g<0>", rust_pattern(name))
     files = gdb.execute_mi("-symbol-info-functions", "--name", pattern)["symbols"].get("debug", [])

@@ -4,10 +4,10 @@ import com.sun.jdi.event.LocatableEvent;
 import java.util.*;
 
 /** Whether the events at one place stop the program, and why. */
-final class Verdict {
+final class StopDecision {
   /** The owner of an event request. */
   interface Listener {
-    void on(LocatableEvent event, Verdict verdict) throws Exception;
+    void on(LocatableEvent event, StopDecision decision) throws Exception;
   }
 
   private static final List<String> RANK =

@@ -5,8 +5,8 @@ import com.sun.jdi.event.ExceptionEvent;
 import java.util.*;
 import java.util.regex.Pattern;
 
-/** Foresees, where an exception is thrown, whether it will end its thread or fail a test. */
-final class Escape {
+/** Predicts, where an exception is thrown, whether it will end its thread or fail a test. */
+final class CatchPredictor {
   /** They skip a test rather than fail it. */
   private static final Set<String> SKIPS =
       Set.of(
@@ -32,7 +32,7 @@ final class Escape {
 
   private final Target target;
 
-  Escape(Target target) {
+  CatchPredictor(Target target) {
     this.target = target;
   }
 

@@ -6,12 +6,12 @@ import java.io.*;
 import java.util.concurrent.Callable;
 
 /** DAP messages on stdin and stdout. */
-final class Wire {
+final class DapStream {
   private final InputStream in = System.in;
   private final PrintStream out = System.out;
   private int seq;
 
-  Wire() {
+  DapStream() {
     // Whatever else prints, the compiler for one, must stay out of the frames.
     System.setOut(System.err);
   }
@@ -37,7 +37,7 @@ final class Wire {
     try {
       body = Json.of("result", work.call());
     } catch (Exception | StackOverflowError | InternalError error) {
-      Failure failure = Failure.from(error);
+      RequestError failure = RequestError.from(error);
       body = Json.of("error", Json.of("kind", failure.kind).with("message", failure.getMessage()));
     }
     send(

@@ -15,13 +15,13 @@ export interface ScriptReply {
 }
 
 /** How one debugger is started, and how a request reaches the script that runs inside it. */
-export interface Flavour {
+export interface Backend {
   name: DebuggerName;
   commandLine(binary: Binary): string[];
   /** After `initialize`. */
   loadScript(dap: DapConnection, binary: Binary): Promise<void>;
   send(dap: DapConnection, request: ScriptRequest, timeoutMs?: number): Promise<ScriptReply>;
-  /** Makes the DAP server follow the process that the script has taken hold of. */
+  /** Makes the DAP server follow the process that the script has started or attached to. */
   adopt?(dap: DapConnection): Promise<void>;
 }
 

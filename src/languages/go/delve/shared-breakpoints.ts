@@ -9,7 +9,7 @@ import {
 } from './api.js';
 import type { DelveClient } from './client.js';
 
-/** One goroutine at a trap, with what Delve read there. */
+/** One goroutine at a breakpoint, with what Delve read there. */
 export interface Pass {
   goroutine: number;
   /** By expression. */
@@ -19,17 +19,17 @@ export interface Pass {
   stack: StackFrame[];
 }
 
-export type Verdict = Omit<DriverStop, 'thread'> | undefined;
+export type StopDecision = Omit<DriverStop, 'thread'> | undefined;
 
 /** Something to do at some addresses. */
-export interface Trap {
+export interface BreakpointHandler {
   addresses: number[];
   expressions?: string[];
   wantsArguments?: boolean;
   /** How many frames `stack` must have. */
   frames?: number;
   /** Answers with a stop, or with nothing to run on. */
-  onPass(pass: Pass): Verdict | Promise<Verdict>;
+  onPass(pass: Pass): StopDecision | Promise<StopDecision>;
 }
 
 export function passOf({ goroutineID, breakPoint, breakPointInfo }: Thread): Pass {
@@ -44,32 +44,32 @@ export function passOf({ goroutineID, breakPoint, breakPointInfo }: Thread): Pas
   };
 }
 
-function captureFor(traps: Trap[]): Capture {
-  const wantsArguments = traps.some((trap) => trap.wantsArguments);
-  const expressions = traps.flatMap((trap) => trap.expressions ?? []);
+function captureFor(handlers: BreakpointHandler[]): Capture {
+  const wantsArguments = handlers.some((handler) => handler.wantsArguments);
+  const expressions = handlers.flatMap((handler) => handler.expressions ?? []);
   return {
     variables: [...new Set(wantsArguments ? [INTERFACE_IN_MEMORY, ...expressions] : expressions)],
-    stacktrace: Math.max(...traps.map((trap) => trap.frames ?? 0)),
+    stacktrace: Math.max(...handlers.map((handler) => handler.frames ?? 0)),
     LoadArgs: wantsArguments ? ONE_LINE : null,
   };
 }
 
-/** Delve allows one breakpoint per address. This shares each among all the traps that want it. */
-export class Traps {
-  readonly #groups = new Map<string, Trap[]>();
+/** Delve allows one breakpoint per address. This shares each among all the handlers that want it. */
+export class SharedBreakpoints {
+  readonly #groups = new Map<string, BreakpointHandler[]>();
   readonly #placed = new Map<number, { id: number; capture: Capture }>();
   readonly #removed = new Set<number>();
-  #byAddress = new Map<number, Trap[]>();
+  #byAddress = new Map<number, BreakpointHandler[]>();
 
   constructor(private readonly client: DelveClient) {}
 
   /** Undefined for a breakpoint that is not ours. */
-  at({ breakPoint }: Thread): Trap[] | undefined {
+  at({ breakPoint }: Thread): BreakpointHandler[] | undefined {
     if (!breakPoint || this.#placed.get(breakPoint.addr)?.id !== breakPoint.id) return undefined;
     return this.on(breakPoint.addr);
   }
 
-  on(address: number): Trap[] {
+  on(address: number): BreakpointHandler[] {
     return this.#byAddress.get(address) ?? [];
   }
 
@@ -79,8 +79,8 @@ export class Traps {
   }
 
   /** The program must be stopped. */
-  replace(group: string, traps: Trap[]): Promise<void> {
-    this.#groups.set(group, traps);
+  replace(group: string, handlers: BreakpointHandler[]): Promise<void> {
+    this.#groups.set(group, handlers);
     return this.#apply();
   }
 
@@ -91,9 +91,9 @@ export class Traps {
 
   async #apply(): Promise<void> {
     this.#byAddress = new Map();
-    for (const trap of [...this.#groups.values()].flat()) {
-      for (const address of new Set(trap.addresses)) {
-        this.#byAddress.set(address, [...(this.#byAddress.get(address) ?? []), trap]);
+    for (const handler of [...this.#groups.values()].flat()) {
+      for (const address of new Set(handler.addresses)) {
+        this.#byAddress.set(address, [...(this.#byAddress.get(address) ?? []), handler]);
       }
     }
     const addresses = new Set([...this.#placed.keys(), ...this.#byAddress.keys()]);
@@ -103,9 +103,9 @@ export class Traps {
   }
 
   async #update(addr: number): Promise<void> {
-    const traps = this.#byAddress.get(addr);
+    const handlers = this.#byAddress.get(addr);
     const placed = this.#placed.get(addr);
-    const capture = traps && captureFor(traps);
+    const capture = handlers && captureFor(handlers);
     if (JSON.stringify(capture) === JSON.stringify(placed?.capture)) return;
     if (placed) {
       this.#placed.delete(addr);

@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { SkipReporter } from './tests/support/skip-reporter.js';
 
 export default defineConfig({
   test: {
@@ -17,5 +18,8 @@ export default defineConfig({
       },
     ],
     maxWorkers: 2,
+    reporters: ['default', new SkipReporter()],
+    // The e2e tests run the bundles in processes of their own, which this does not see.
+    coverage: { include: ['src/**/*.ts'], reporter: ['text', 'html'], reportsDirectory: '.tools/coverage' },
   },
 });

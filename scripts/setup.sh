@@ -1,6 +1,11 @@
 #!/usr/bin/env bash
 # Installs the debuggers and test runners that the e2e tests drive: one script each, in scripts/setup.
-# Whatever is no system package goes to .tools. Name scripts to run only those: setup.sh python
+# Whatever is no system package goes to .tools.
+#
+#   setup.sh             everything
+#   setup.sh NAME...     only those scripts
+#   setup.sh --basic     what `npm test` installs: needs only Node and Python, and writes only to .tools
+#   setup.sh --dry-run   says what it would install
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export TOOLS="$PWD/.tools"
@@ -24,15 +29,47 @@ need_packages() {
 }
 export -f need_packages
 
-names=("$@")
-[ $# -gt 0 ] || read -ra names <<<"$(basename -s .sh scripts/setup/*.sh | xargs)"
+names=()
+basic=false
+dry_run=false
+for word in "$@"; do
+  case $word in
+    --basic) basic=true names+=(javascript python) ;;
+    --dry-run) dry_run=true ;;
+    *) names+=("$word") ;;
+  esac
+done
+[ ${#names[@]} -gt 0 ] || read -ra names <<<"$(basename -s .sh scripts/setup/*.sh | xargs)"
+
+# A script's pinned inputs sit beside it, in a folder of the same name.
+checksum_of() {
+  find "scripts/setup/$1.sh" "scripts/setup/$1" -type f 2>/dev/null | sort | xargs cat | cksum || true
+}
+
+pending=()
 for name in "${names[@]}"; do
-  script="scripts/setup/$name.sh"
-  stamp="$TOOLS/$name.done"
-  # A script's pinned inputs sit beside it, in a folder of the same name.
-  sum=$(find "$script" "scripts/setup/$name" -type f 2>/dev/null | sort | xargs cat | cksum || true)
-  [ "$(cat "$stamp" 2>/dev/null)" = "$sum" ] && continue
+  if [ ! -f "scripts/setup/$name.sh" ]; then
+    echo "There is no scripts/setup/$name.sh. Name one of: $(basename -s .sh scripts/setup/*.sh | xargs)" >&2
+    exit 2
+  fi
+  [ "$(cat "$TOOLS/$name.done" 2>/dev/null)" = "$(checksum_of "$name")" ] || pending+=("$name")
+done
+[ ${#pending[@]} -gt 0 ] || exit 0
+
+echo "To install, under .tools unless it is a Debian package:"
+for name in "${pending[@]}"; do
+  echo "  $name: $(sed -n '1s/^# //p' "scripts/setup/$name.sh")"
+  sed -n 's/^\(.*|| \)\{0,1\}need_packages /    Debian packages, as root, where missing: /p' "scripts/setup/$name.sh"
+done
+if $dry_run; then exit 0; fi
+
+for name in "${pending[@]}"; do
   echo "Setting up $name"
-  bash -euo pipefail "$script"
-  echo "$sum" >"$stamp"
+  if bash -euo pipefail "scripts/setup/$name.sh"; then
+    checksum_of "$name" >"$TOOLS/$name.done"
+  elif $basic; then
+    echo "Setting up $name failed, as shown above. The tests that need it will be listed as not run." >&2
+  else
+    exit 1
+  fi
 done

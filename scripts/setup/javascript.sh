@@ -1,16 +1,6 @@
-# Test runners and package managers from npm, and the newer Node releases from conda-forge.
-tools=$(realpath "$TOOLS")
-mkdir -p "$tools/javascript"
-cp scripts/setup/javascript/package*.json "$tools/javascript"
-(cd "$tools/javascript" && npm ci --ignore-scripts --no-audit --no-fund)
-
-if ! command -v micromamba >/dev/null; then
-  echo "Install micromamba (https://mamba.readthedocs.io): the tests need Node 22 and 24 from conda-forge." >&2
-  exit 1
-fi
-for version in 22.22.3 24.16.0; do
-  prefix="$tools/node${version%%.*}"
-  [ "$("$prefix/bin/node" --version 2>/dev/null)" = "v$version" ] && continue
-  rm -rf "$prefix"
-  micromamba create -q -y -p "$prefix" -c conda-forge "nodejs=$version"
-done
+# Test runners and package managers, from npm.
+# `npm test` runs this, so it may need nothing but Node, and write nothing outside .tools.
+mkdir -p "$TOOLS/javascript"
+cp scripts/setup/javascript/package*.json "$TOOLS/javascript"
+cd "$TOOLS/javascript"
+npm ci --ignore-scripts --no-audit --no-fund --loglevel=error --cache "$TOOLS/npm-cache"

@@ -1,15 +1,8 @@
-# The runners and frameworks that the Python tests drive, and the oldest and a recent interpreter.
-need_packages python3 python3-venv make gdb
-tools=$(realpath "$TOOLS")
-
-rm -rf "$tools/python"
-/usr/bin/python3 -m venv "$tools/python/runners"
-"$tools/python/runners/bin/python" -m pip install --quiet -r scripts/setup/python/requirements.txt
-
-if ! command -v micromamba >/dev/null; then
-  echo "Install micromamba, which fetches further Python versions from conda-forge, and run this again." >&2
-  exit 1
-fi
-for version in 3.8 3.13; do
-  micromamba create --quiet --yes --prefix "$tools/python/$version" --override-channels -c conda-forge "python=$version"
-done
+# The runners and frameworks that the Python tests drive, from PyPI.
+# `npm test` runs this, so it may need nothing but Python, and write nothing outside .tools.
+runners="$(realpath "$TOOLS")/python/runners"
+# The tests take the folder as a sign that all of it is there.
+trap 'rm -rf "$runners"' ERR
+python3 -m venv --clear "$runners"
+"$runners/bin/python" -m pip install --quiet --disable-pip-version-check --no-cache-dir --no-compile \
+  -r scripts/setup/python/requirements.txt

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
+import { needs } from '../support/needs.js';
 import { isAlive } from '../support/processes.js';
 import { localsOf, project, startServer } from '../support/server.js';
 import { lineOf, rows } from './languages/rows.js';
@@ -29,6 +30,7 @@ test.each(
     (row) => row === rows.find(({ language }) => language === row.language) && row.language in ENTRIES,
   ),
 )('$language: an entry runs to the breakpoint', async (row) => {
+  needs(...row.needs);
   const entry = {
     name: 'Sum',
     request: 'launch',

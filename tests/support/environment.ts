@@ -4,6 +4,8 @@ export const ROOT = path.resolve(import.meta.dirname, '../..');
 export const BIN = path.join(ROOT, 'dist/breakwater.cjs');
 /** What scripts/setup.sh installs. */
 export const TOOLS = path.join(ROOT, '.tools');
+/** Set by `npm run test:newest`: the runner tests take the newest releases in place of the pinned ones. */
+export const NEWEST = process.env.BREAKWATER_TEST_NEWEST === '1';
 
 /** The environment for a server under test. An undefined value unsets the variable. */
 export function serverEnv(overrides: Record<string, string | undefined> = {}) {

@@ -21,6 +21,8 @@ export interface LanguageRow {
   title: string;
   /** As `sessions` names it. */
   language: string;
+  /** Its tools, as `needs` takes them. */
+  needs: string[];
   /** A folder under tests/fixtures. Each test gets a copy. */
   fixture: string;
   /** The program's source, relative to that copy. */

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { ROOT } from '../../support/environment.js';
 import { RUNNERS } from '../python/support.js';
 import { replay, type Study } from './replay.js';
+import { GO } from '../../support/needs.js';
 
 const STUDIES: Study[] = [
   {
@@ -14,9 +15,9 @@ const STUDIES: Study[] = [
     // The program is Breakwater's own bundle, so any edit moves its lines, locals and callers.
     varies: [/(?<=\.c?js:|^> )\d+/gm, /^ +\d+ .*/gm, /(?<=^locals: ).*/gm, /(?<=^stack: .*?) < .*/gm],
   },
-  { name: 'wrong-sum', prepare: (cwd) => symlinkSync(RUNNERS, path.join(cwd, '.venv')) },
-  { name: 'deadlock', varies: [/(?<=goroutine )\d+/g] },
-  { name: 'overwrite' },
+  { name: 'wrong-sum', tools: [RUNNERS], prepare: (cwd) => symlinkSync(RUNNERS, path.join(cwd, '.venv')) },
+  { name: 'deadlock', tools: GO, varies: [/(?<=goroutine )\d+/g] },
+  { name: 'overwrite', tools: ['gcc', 'gdb 14'] },
   { name: 'not-ready', carried: /(?<=127\.0\.0\.1:)\d+/, varies: [/(?<=pid )\d+/g] },
 ];
 

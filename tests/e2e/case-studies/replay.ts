@@ -3,11 +3,14 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
 import { ROOT } from '../../support/environment.js';
+import { needs } from '../../support/needs.js';
 import { startServer, tempDir } from '../../support/server.js';
 
 export interface Study {
   /** Of the page in docs/case-studies, and of the folder in examples/case-studies. */
   name: string;
+  /** Its tools, as `needs` takes them. */
+  tools?: string[];
   /** Completes the temporary copy of that folder. */
   prepare?: (cwd: string) => void;
   /** Matches text that differs between runs, besides `ALWAYS_VARIES`. */
@@ -20,7 +23,8 @@ export interface Study {
 const STEP = /^```call\n(\w+) (.*)\n```\n\n```text\n([^]*?)^```$/gm;
 const ALWAYS_VARIES = [/\b\d+(\.\d+)? m?s\b/g, /\d+ library frames?/g, /(?<=[:<] )#\d+ /g];
 
-export async function replay({ name, prepare, varies = [], carried }: Study) {
+export async function replay({ name, tools = [], prepare, varies = [], carried }: Study) {
+  needs(...tools);
   const file = path.join(ROOT, 'docs/case-studies', `${name}.md`);
   const page = readFileSync(file, 'utf8');
   const steps = [...page.matchAll(STEP)];

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT, TOOLS } from '../../support/environment.js';
+import { GO, needs } from '../../support/needs.js';
 import { localsOf, project, startServer } from '../../support/server.js';
 import { background, builtCases, DEBUG_BUILD, expectCounting, flow } from '../go/support.js';
 
@@ -13,6 +14,7 @@ const script = (cwd: string) => ({ command: 'python3 a.py', cwd, breakpoints: [{
 const withFile = (file: string) => startServer({ flags: ['--structured', '--adapters', file] });
 
 test("the file in the user's own folder is read, and wins over a built-in language", async () => {
+  needs('debugpy-adapter');
   const server = await startServer({ env: { BREAKWATER_HOME: project({ 'adapters.json': DECLARED }) } });
   expect(localsOf(await server.call('launch', script(project(SCRIPT))))).toEqual({ n: '2' });
   expect((await server.call('sessions')).data).toMatchObject({ sessions: [{ language: 'stock-debugpy' }] });
@@ -31,6 +33,7 @@ test("a project's file is not read", async () => {
 });
 
 test('a faulty file is named with its entry and field, and built-in languages still work', async () => {
+  needs(...GO);
   const folder = project({
     'adapters.json': '{"adapters": {"mine": {"command": ["x"], "extension": [".go"]}}}',
   });
@@ -44,6 +47,7 @@ test('a faulty file is named with its entry and field, and built-in languages st
 });
 
 test('debuggers on a socket and on a port launch, watch, attach and report the exit', async () => {
+  needs(...GO);
   const [server, cwd] = [await withFile(FILE), builtCases(DEBUG_BUILD)];
   for (const language of ['delve-dap', 'delve-port']) {
     await server.call('launch', {
@@ -80,6 +84,7 @@ test('debuggers on a socket and on a port launch, watch, attach and report the e
 });
 
 test('attach reaches a port that speaks DAP, with path mappings', async () => {
+  needs(path.join(TOOLS, 'stock-debugpy'));
   const program = [
     'import debugpy',
     'print(debugpy.listen(("127.0.0.1", 0))[1], flush=True)',

@@ -4,9 +4,12 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { serverEnv } from '../../support/environment.js';
+import { GO, needs } from '../../support/needs.js';
 import { expectAllToDie } from '../../support/processes.js';
 import { localsOf, project, startServer } from '../../support/server.js';
 import { background, builtCases, DEBUG_BUILD, evaluate, expectCounting, flow } from './support.js';
+
+needs(...GO, 'ptrace');
 
 test('attach by pid, close, and attach again: the program runs on until it is terminated', async () => {
   const [server, cwd] = [await startServer(), builtCases(DEBUG_BUILD)];

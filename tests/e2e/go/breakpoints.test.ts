@@ -1,8 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { GO, needs } from '../../support/needs.js';
 import { localsOf, project } from '../../support/server.js';
 import { flow, launchCase } from './support.js';
+
+needs(...GO);
 
 test('no pass is lost or doubled when goroutines reach a breakpoint together', async () => {
   const { server, reply } = await launchCase('workers', {

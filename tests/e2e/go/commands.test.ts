@@ -2,8 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { GO, needs } from '../../support/needs.js';
 import { localsOf, project, startServer } from '../../support/server.js';
 import { builtCases, DEBUG_BUILD, flow, marked } from './support.js';
+
+needs(...GO);
 
 const inTest = (marker: string) => marked('shop', 'cart/cart_test.go', marker).line;
 

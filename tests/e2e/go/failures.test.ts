@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
+import { GO, needs } from '../../support/needs.js';
 import { localsOf, project } from '../../support/server.js';
 import { flow, launchCase } from './support.js';
+
+needs(...GO);
 
 test("a runtime error stops in the user's frame, and then ends the program", async () => {
   const { server, reply } = await launchCase('index');

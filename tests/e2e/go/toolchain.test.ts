@@ -3,7 +3,10 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { TOOLS } from '../../support/environment.js';
+import { GO, needs } from '../../support/needs.js';
 import { project, startServer, tempDir } from '../../support/server.js';
+
+needs(...GO);
 
 /** A server that has Go, with its caches, but no Delve on PATH or in GOPATH. */
 function withoutDelve(env: Record<string, string>) {

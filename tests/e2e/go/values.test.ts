@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
 import type { Variable } from '../../../src/protocol/results.js';
+import { GO, needs } from '../../support/needs.js';
 import { localsOf } from '../../support/server.js';
 import { evaluate, launchCase, marked } from './support.js';
+
+needs(...GO);
 
 const at = (marker: string) => marked('cases', 'values.go', marker);
 

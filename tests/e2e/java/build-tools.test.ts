@@ -3,9 +3,12 @@ import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import type { Closed } from '../../../src/protocol/results.js';
 import { ROOT, TOOLS } from '../../support/environment.js';
+import { JAVA, needs } from '../../support/needs.js';
 import { expectAllToDie } from '../../support/processes.js';
 import { localsOf, project, startServer } from '../../support/server.js';
 import { evaluateAll, marked } from './support.js';
+
+needs(...JAVA, 'mvn', 'gradle');
 
 const CART = 'src/main/java/shop/Cart.java';
 const CART_TEST = 'src/test/java/shop/CartTest.java';

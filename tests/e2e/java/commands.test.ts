@@ -6,9 +6,12 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { listeningPorts } from '../../../src/containment/ports.js';
 import type { Sessions } from '../../../src/protocol/results.js';
+import { JAVA, needs } from '../../support/needs.js';
 import { localsOf, project, startServer } from '../../support/server.js';
 import { javac } from './javac.js';
 import { marked } from './support.js';
+
+needs(...JAVA);
 
 const APP = `package com.acme;
 public class App {

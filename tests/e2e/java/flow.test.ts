@@ -1,8 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { JAVA, needs } from '../../support/needs.js';
 import { localsOf, project, startServer } from '../../support/server.js';
 import { evaluateAll, marked } from './support.js';
+
+needs(...JAVA);
 
 async function flow() {
   const cwd = project('java/tour');

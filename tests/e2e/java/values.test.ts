@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
 import type { Evaluation } from '../../../src/protocol/results.js';
+import { JAVA, needs } from '../../support/needs.js';
 import { localsOf, project, startServer } from '../../support/server.js';
 import { evaluateAll, marked } from './support.js';
+
+needs(...JAVA);
 
 async function stopInValues() {
   const cwd = project('java/tour');

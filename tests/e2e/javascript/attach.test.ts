@@ -6,6 +6,7 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { listeningPorts } from '../../../src/containment/ports.js';
 import type { Sessions } from '../../../src/protocol/results.js';
+import { needs } from '../../support/needs.js';
 import { expectAllToDie, isAlive } from '../../support/processes.js';
 import { localsOf, project, startServer } from '../../support/server.js';
 import { inProject, lines, NODES, where } from './support.js';
@@ -41,7 +42,8 @@ async function startCounter(cwd: string, flag = '--inspect-port=0', env = {}) {
 
 test.each(NODES)(
   'attach by pid on Node $node; close leaves it running, and a second attach works',
-  async ({ env }) => {
+  async ({ executable, env }) => {
+    needs(executable);
     const { call, cwd, values } = await inProject(COUNTER);
     const counter = await startCounter(cwd, undefined, env);
     for (let round = 0; round < 2; round++) {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { needs } from '../../support/needs.js';
 import { expectAllToDie } from '../../support/processes.js';
 import { localsOf } from '../../support/server.js';
 import { inProject, lines, NODES, where } from './support.js';
@@ -24,6 +25,7 @@ test.each([
   './tool "a b" --inspect',
   'make test',
 ])('%s stops at the first line, with its arguments whole', async (command) => {
+  if (command.startsWith('make')) needs('make');
   const { launch, control } = await inProject(FILES);
   expect(where(await launch(command, { breakpoints: ['app.js:1'] }))).toBe('breakpoint app.js:1');
   const end = await control();
@@ -48,7 +50,8 @@ test('the package manager itself never stops, and a command with no Node in it s
 
 test.each(NODES)(
   'children and worker threads join as threads on Node $node, and close ends them',
-  async ({ env }) => {
+  async ({ executable, env }) => {
+    needs(executable);
     const { launch, control, call, values } = await inProject({
       'main.js': lines(
         "const { Worker } = require('node:worker_threads');",
@@ -71,6 +74,7 @@ test.each(NODES)(
 );
 
 test('leaving a process at its exit changes neither its code nor its stderr', async () => {
+  needs('make');
   const { launch } = await inProject({
     'empty.js': '',
     Makefile: 'all:\n\t@for run in $$(seq 20); do node empty.js || exit 1; done\n',

@@ -1,8 +1,10 @@
 import { describe, expect, test } from 'vitest';
+import { needs } from '../../support/needs.js';
 import { localsOf } from '../../support/server.js';
 import { inProject, lines, NODES, where } from './support.js';
 
-describe.each(NODES)('on Node $node', ({ env }) => {
+describe.each(NODES)('on Node $node', ({ executable, env }) => {
+  needs(executable);
   test('only the rejection that nobody handles stops, with its locals, causes and async callers', async () => {
     const { launch, control, values } = await inProject({
       'app.mjs': lines(

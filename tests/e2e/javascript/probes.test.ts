@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import type { RecordRow } from '../../../src/protocol/results.js';
+import { needs } from '../../support/needs.js';
 import { localsOf } from '../../support/server.js';
 import { inProject, lines, NODES, where } from './support.js';
 
@@ -46,7 +47,8 @@ test('a condition finds the turn at which a sum goes wrong, and bad ones say why
   expect(text).toContain('SyntaxError');
 });
 
-describe.each(NODES)('on Node $node', ({ env }) => {
+describe.each(NODES)('on Node $node', ({ executable, env }) => {
+  needs(executable);
   test('trace pairs each call with its result or exception, sync and async', async () => {
     const { launch } = await inProject({
       'app.js': lines(

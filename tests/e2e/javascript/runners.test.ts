@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { needs } from '../../support/needs.js';
 import { localsOf } from '../../support/server.js';
 import { inProject, lines, NODES, where } from './support.js';
 
@@ -55,7 +56,7 @@ const vitest = {
 };
 
 const RUNNERS = [
-  ...NODES.map(({ node, env }) => ({ ...nodeTest, title: `node --test on Node ${node}`, env })),
+  ...NODES.map((node) => ({ ...nodeTest, ...node, title: `node --test on Node ${node.node}` })),
   { ...vitest, title: 'vitest', command: 'vitest run' },
   { ...vitest, title: 'vitest in threads', command: 'npx vitest run --pool=threads' },
   { title: 'jest', file: 'cart.test.js', command: 'jest', text: suite(REQUIRES, ...expects, last) },
@@ -68,6 +69,7 @@ const RUNNERS = [
 ];
 
 describe.each(RUNNERS)('$title', (runner) => {
+  if ('executable' in runner) needs(runner.executable);
   test('outlasts a paused test’s timeout, and stops at the failing assertion alone', async () => {
     const { launch, control, values } = await inProject({
       'package.json': '{}',

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
+import { needs } from '../../support/needs.js';
 import { localsOf } from '../../support/server.js';
 import { inProject, lines, MODULES, NODES, where } from './support.js';
 
@@ -87,6 +88,7 @@ test.each([
 );
 
 test('an ES module under tsx, and Node’s own type stripping, stop at the .ts line', async () => {
+  needs(NODES[2]!.executable);
   const { launch } = await inProject({ 'app.mts': 'type N = number;\nconst n: N = 2;\nconsole.log(n);\n' });
   for (const [command, env] of [
     ['npx tsx app.mts', {}],

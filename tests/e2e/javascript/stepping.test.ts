@@ -1,10 +1,12 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { needs } from '../../support/needs.js';
 import { localsOf } from '../../support/server.js';
 import { inProject, lines, NODES, where } from './support.js';
 
-describe.each(NODES)('on Node $node', ({ env }) => {
+describe.each(NODES)('on Node $node', ({ executable, env }) => {
+  needs(executable);
   test('next keeps to its function over loads, caught exceptions and awaits', async () => {
     const { launch, control } = await inProject({
       'lib.js': 'exports.unused = () => {\n  return 1;\n};\n',

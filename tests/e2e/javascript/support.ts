@@ -2,21 +2,24 @@ import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import type { Report } from '../../../src/protocol/results.js';
 import { serverEnv, TOOLS } from '../../support/environment.js';
+import { needs } from '../../support/needs.js';
 import { project, startServer, type Reply } from '../../support/server.js';
 
 export const MODULES = path.join(TOOLS, 'javascript/node_modules');
 
 /** The Node that runs the tests, and the newer releases, each as the `env` of a launch. */
 export const NODES = [
-  { node: process.versions.node.split('.')[0]!, env: {} },
+  { node: process.versions.node.split('.')[0]!, executable: process.execPath, env: {} },
   ...['22', '24'].map((node) => ({
     node,
+    executable: path.join(TOOLS, `node${node}/bin/node`),
     env: { PATH: `${path.join(TOOLS, `node${node}/bin`)}${path.delimiter}${serverEnv().PATH}` },
   })),
 ];
 
 /** A server, and a project of these files in which the test runners are installed. */
 export async function inProject(...parts: Parameters<typeof project>) {
+  needs(MODULES);
   const cwd = project(...parts);
   symlinkSync(MODULES, path.join(cwd, 'node_modules'));
   const server = await startServer();

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import type { Evaluation } from '../../../src/protocol/results.js';
+import { needs } from '../../support/needs.js';
 import { localsOf } from '../../support/server.js';
 import { inProject, lines, NODES, where } from './support.js';
 
@@ -19,7 +20,8 @@ const VALUES = lines(
   'look(1);',
 );
 
-describe.each(NODES)('on Node $node', ({ env }) => {
+describe.each(NODES)('on Node $node', ({ executable, env }) => {
+  needs(executable);
   test('values are readable and bounded, and run none of the program’s code', async () => {
     const { launch, control, call, values } = await inProject({ 'app.js': VALUES });
     const stop = await launch('node app.js', { env, breakpoints: ['app.js:10'] });

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Closed, Evaluation, Report, Sessions } from '../../../src/protocol/results.js';
 import type { LanguageRow } from '../../support/language-row.js';
+import { needs } from '../../support/needs.js';
 import { isAlive } from '../../support/processes.js';
 import { localsOf, project, startServer } from '../../support/server.js';
 import { lineOf, rows } from './rows.js';
@@ -20,6 +21,7 @@ async function open(row: LanguageRow) {
 }
 
 describe.for(rows.map((row) => [row.title, row] as const))('%s', ([, row]) => {
+  needs(...row.needs);
   const { file } = row;
   const v = (name: string) => `${row.sigil ?? ''}${name}`;
   const at = (marker: string) => ({ file, line: lineOf(row, marker) });

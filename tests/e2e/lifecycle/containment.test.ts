@@ -8,9 +8,12 @@ import { BIN, ROOT } from '../../support/environment.js';
 import { killTogether, sight, signal, stillLives, treeOf, until } from '../../support/lifecycle/census.js';
 import { buildFixture, familyLaunch, launchFamily } from '../../support/lifecycle/family.js';
 import { rowOf } from '../../support/lifecycle/rows.js';
+import { needs } from '../../support/needs.js';
 import { PATIENT_MS, project } from '../../support/server.js';
 import { rigFor } from './matrix.js';
 import { close, expectEnded, setScene } from './scene.js';
+
+needs('linux');
 
 const python = rowOf('python');
 

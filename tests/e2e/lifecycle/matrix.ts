@@ -8,6 +8,7 @@ import type { LanguageRow } from '../../support/language-row.js';
 import { buildFixture, familyLaunch } from '../../support/lifecycle/family.js';
 import { Rig } from '../../support/lifecycle/rig.js';
 import { launchPair, type Faults, type Stage } from './scene.js';
+import { needs } from '../../support/needs.js';
 
 /** A rig that is cleared after the test. It takes the test's context, as concurrent tests must. */
 export function rigFor({ onTestFinished }: TestContext) {
@@ -31,11 +32,13 @@ async function httpClientVanishes({ rig, row, sharedFolder }: Stage, { onTestFin
 /** Plays each fault on the row. `-t "matrix: TITLE "` selects one row. */
 export function describeMatrix(row: LanguageRow, faults: Faults) {
   describe(`matrix: ${row.title}`, () => {
+    // The tests' count of processes reads /proc.
+    const ready = needs('linux', ...row.needs);
     let parent: string;
     let sharedFolder: string;
     beforeAll(() => {
       parent = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'bw-test-')));
-      sharedFolder = buildFixture(row, parent);
+      if (ready) sharedFolder = buildFixture(row, parent);
     });
     afterAll(() => rmSync(parent, { recursive: true, force: true }));
 

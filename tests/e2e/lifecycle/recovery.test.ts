@@ -2,10 +2,13 @@ import { expect, it } from 'vitest';
 import { signal, stillLives, until } from '../../support/lifecycle/census.js';
 import { buildFixture, familyLaunch, launchFamily, summaryOf } from '../../support/lifecycle/family.js';
 import { rowOf } from '../../support/lifecycle/rows.js';
+import { needs } from '../../support/needs.js';
 import { project } from '../../support/server.js';
 import { rigFor } from './matrix.js';
 import { close, expectEnded, livingMembersOf } from './scene.js';
 import { QUICK_HEARTBEATS } from './session-faults.js';
+
+needs('linux');
 
 const python = rowOf('python');
 

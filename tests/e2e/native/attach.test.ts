@@ -3,9 +3,12 @@ import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import type { Sessions } from '../../../src/protocol/results.js';
 import { startChild } from '../../support/children.js';
+import { needs } from '../../support/needs.js';
 import { expectAllToDie } from '../../support/processes.js';
 import { localsOf, startServer } from '../../support/server.js';
 import { built, DEBUGGERS, fault, marked, valuesOf } from './support.js';
+
+needs('gcc', 'g++', 'rustc', 'gdb 14', 'lldb-dap', 'ptrace');
 
 /** Lets the kernel write a core dump into the folder. */
 function dumpCore(cwd: string, mode = '') {

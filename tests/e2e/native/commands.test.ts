@@ -2,8 +2,11 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Sessions } from '../../../src/protocol/results.js';
+import { needs } from '../../support/needs.js';
 import { localsOf, project, startServer } from '../../support/server.js';
 import { built, DEBUGGERS, fault, marked, valuesOf } from './support.js';
+
+needs('gcc', 'g++', 'rustc', 'gdb 14', 'lldb-dap');
 
 const ARGUMENTS = `#include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { built, DEBUGGERS, fault, marked } from './support.js';
+import { needs } from '../../support/needs.js';
+
+needs('gcc', 'g++', 'rustc', 'gdb 14', 'lldb-dap');
 
 describe.each(DEBUGGERS)('%s', (name) => {
   test("a fault stops in the user's frame with its cause, and then ends by its signal", async () => {

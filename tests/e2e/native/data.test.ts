@@ -1,6 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { needs } from '../../support/needs.js';
 import { localsOf } from '../../support/server.js';
 import { built, DEBUGGERS, fault, marked, valuesOf } from './support.js';
+
+needs('gcc', 'g++', 'rustc', 'gdb 14', 'lldb-dap');
 
 describe.each(DEBUGGERS)('%s', (name) => {
   test('a data breakpoint finds an overrun, and lapses with its function', async () => {

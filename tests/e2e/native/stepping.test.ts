@@ -1,5 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { built, DEBUGGERS, marked } from './support.js';
+import { needs } from '../../support/needs.js';
+
+needs('gcc', 'g++', 'rustc', 'gdb 14', 'lldb-dap');
 
 const at = (marker: string) => marked('throws.cpp', marker);
 

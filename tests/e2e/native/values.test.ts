@@ -1,6 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { needs } from '../../support/needs.js';
 import { localsOf } from '../../support/server.js';
 import { built, DEBUGGERS, evaluate, fault, marked, valuesOf } from './support.js';
+
+needs('gcc', 'g++', 'rustc', 'gdb 14', 'lldb-dap');
 
 describe.each(DEBUGGERS)('%s', (name) => {
   test('C++ containers read as values, and left-over memory as unreadable', async () => {

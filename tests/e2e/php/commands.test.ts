@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
 import type { Evaluation } from '../../../src/protocol/results.js';
+import { needs, PHP } from '../../support/needs.js';
 import { localsOf, project, startServer } from '../../support/server.js';
+
+needs(...PHP);
 
 const TEST = `<?php
 use PHPUnit\\Framework\\TestCase;
@@ -24,6 +27,7 @@ final class CartTest extends TestCase
 `;
 
 test('a failing PHPUnit test stops in its own frame, once', async () => {
+  needs('phpunit');
   const { call } = await startServer();
   const cwd = project({ 'tests/CartTest.php': TEST });
   const stop = await call('launch', { command: 'phpunit tests', cwd });

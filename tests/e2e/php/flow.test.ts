@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
 import type { Evaluation } from '../../../src/protocol/results.js';
+import { needs, PHP } from '../../support/needs.js';
 import { localsOf, project, startServer, type Server } from '../../support/server.js';
+
+needs(...PHP);
 
 const CART = `<?php
 namespace Shop;

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { needs } from '../../support/needs.js';
 import { expectAllToDie } from '../../support/processes.js';
 import { localsOf, project, startServer } from '../../support/server.js';
 import { freePort, py, PYTHON, RUNNERS, valuesOf, VERSIONS, where } from './support.js';
@@ -37,6 +38,7 @@ function start(python: string, args: string[], cwd: string, env: Record<string, 
 }
 
 describe.for(VERSIONS)('on $title', ({ python }) => {
+  needs(python, 'gdb', 'ptrace');
   test('by pid: close leaves it running without breakpoints, and a second attach works', async () => {
     const cwd = project({ 'app.py': COUNTER });
     const program = start(python, ['app.py'], cwd);
@@ -73,6 +75,7 @@ describe.for(VERSIONS)('on $title', ({ python }) => {
 
 // The environment's debugpy needs Python 3.10, and serves a newer one without its compiled parts.
 test.for(VERSIONS.slice(1))('by port, with path mappings, twice, on $title', async ({ python }) => {
+  needs(python);
   const [remote, cwd] = [project({ 'app.py': COUNTER }), project({ 'app.py': COUNTER })];
   const port = await freePort();
   const program = start(python, [debugpyFolder(), '--listen', `127.0.0.1:${port}`, 'app.py'], remote);

@@ -1,9 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import type { Report } from '../../../src/protocol/results.js';
+import { needs } from '../../support/needs.js';
 import { localsOf } from '../../support/server.js';
 import { py, pythonProject, valuesOf, VERSIONS, where } from './support.js';
 
 describe.for(VERSIONS)('on $title', ({ python }) => {
+  needs(python);
   test('each breakpoint that moved or never stopped says why', async () => {
     const { launch } = await pythonProject({
       'unused.py': 'x = 1\n',

@@ -1,6 +1,7 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { needs } from '../../support/needs.js';
 import { localsOf, project, startServer, tempDir } from '../../support/server.js';
 import { bareVenv, py, PYTHON, pythonProject, RUNNERS, valuesOf, where } from './support.js';
 
@@ -23,6 +24,7 @@ test.for([
   'make run',
   'uv run --offline --no-project app.py a',
 ])('stops in the program of: %s', async (command) => {
+  if (command.startsWith('make')) needs('make');
   const { launch, call } = await pythonProject({
     'app.py': APP,
     tool: '#!/usr/bin/env python3\nimport app\n',

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { needs } from '../../support/needs.js';
 import { localsOf, type Server } from '../../support/server.js';
 import { py, pythonProject, valuesOf, VERSIONS, where } from './support.js';
 
@@ -12,6 +13,7 @@ async function sampleUntil({ call }: Pick<Server, 'call'>, pattern: RegExp) {
 }
 
 describe.for(VERSIONS)('on $title', ({ python }) => {
+  needs(python);
   test('threads that reach a breakpoint at once lose no stop, and the others stand still', async () => {
     const server = await pythonProject({
       'app.py': py`

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { needs } from '../../support/needs.js';
 import { localsOf } from '../../support/server.js';
 import { py, pythonProject, VERSIONS, where } from './support.js';
 
@@ -21,6 +22,7 @@ const CRASH = py`
 `;
 
 describe.for(VERSIONS)('on $title', ({ python }) => {
+  needs(python);
   test('an uncaught exception stops with its cause and arguments, and its traceback is the usual one', async () => {
     const { launch, call } = await pythonProject({ 'app.py': CRASH });
     const stop = await launch(`${python} app.py`);

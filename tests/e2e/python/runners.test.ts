@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { needs } from '../../support/needs.js';
 import { localsOf } from '../../support/server.js';
 import { py, pythonProject, valuesOf, VERSIONS, where } from './support.js';
 
@@ -83,6 +84,7 @@ test('pytest stops at an error in a fixture, and at one in an import', async () 
 });
 
 test.for(VERSIONS)('unittest stops at failures and errors alone, on $title', async ({ python }) => {
+  needs(python);
   const { launch, call } = await pythonProject({
     'test_it.py': py`
       import unittest

@@ -4,6 +4,7 @@ import { createServer, type AddressInfo } from 'node:net';
 import path from 'node:path';
 import type { Evaluation } from '../../../src/protocol/results.js';
 import { TOOLS } from '../../support/environment.js';
+import { needs } from '../../support/needs.js';
 import { project, startServer, type Reply, type Server, type ServerOptions } from '../../support/server.js';
 
 /** A virtual environment with pytest, the web frameworks, uv, poetry and debugpy. */
@@ -29,6 +30,7 @@ export function py(parts: TemplateStringsArray, ...values: unknown[]) {
 
 /** A server, and a project whose `.venv` is the one with the runners. */
 export async function pythonProject(files: Record<string, string>, options?: ServerOptions) {
+  needs(RUNNERS);
   const cwd = project(files);
   symlinkSync(RUNNERS, path.join(cwd, '.venv'));
   const server = await startServer(options);

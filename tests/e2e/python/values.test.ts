@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
 import type { Evaluation } from '../../../src/protocol/results.js';
+import { needs } from '../../support/needs.js';
 import { localsOf } from '../../support/server.js';
 import { py, pythonProject, valuesOf, VERSIONS, where } from './support.js';
 
 test.for(VERSIONS)('values are short and true, and run no getter, on $title', async ({ python }) => {
+  needs(python);
   const { launch, call } = await pythonProject({
     'app.py': py`
       import collections, dataclasses, datetime, enum, time
@@ -80,6 +82,7 @@ test.for(VERSIONS)('values are short and true, and run no getter, on $title', as
 });
 
 test.for(VERSIONS)('an endless expression says what state it left, on $title', async ({ python }) => {
+  needs(python);
   const server = await pythonProject({ 'app.py': 'import time\nn = 0\nn += 1\nprint(n)\n' });
   await server.launch(`${python} app.py`, { breakpoints: ['app.py:3'] });
   const brief = { timeout_ms: 500 };

@@ -1,9 +1,12 @@
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { needs, RUBY } from '../../support/needs.js';
 import { isAlive } from '../../support/processes.js';
 import { localsOf, project, startServer } from '../../support/server.js';
 import { RUBIES } from './support.js';
+
+needs(...RUBY);
 
 const COUNTER = `require 'debug/open_nonstop'
 count = 0
@@ -31,6 +34,7 @@ async function startCounter(ruby: string, env: Record<string, string>) {
 }
 
 describe.each(RUBIES)('$title', ({ ruby }) => {
+  needs(ruby);
   test('attaches by pid, twice, and leaves the program running', async () => {
     const { call } = await startServer();
     const { cwd, pid, expectToMove } = await startCounter(ruby, {});

@@ -1,6 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
+import { needs, RUBY } from '../../support/needs.js';
 import { localsOf, project, startServer } from '../../support/server.js';
+
+needs(...RUBY);
 
 const SPEC = `RSpec.describe 'cart' do
   let(:price) { 2 }
@@ -25,6 +28,7 @@ end
 `;
 
 test('a failing example stops in its own frame, under a Gemfile that does not list debug', async () => {
+  needs('bundle', 'rspec');
   const { call } = await startServer();
   const cwd = project({ 'spec/cart_spec.rb': SPEC, Gemfile: "gem 'rspec'\n" });
   execFileSync('bundle', ['install', '--local'], { cwd, stdio: 'pipe' });
@@ -40,6 +44,7 @@ test('a failing example stops in its own frame, under a Gemfile that does not li
 });
 
 test('a failing minitest assertion stops in the test, also in the Ruby that rake starts', async () => {
+  needs('rake');
   // vitest sets TEST, which rake takes for the file to run.
   const { call } = await startServer({ env: { TEST: undefined } });
   const Rakefile = `require 'rake/testtask'

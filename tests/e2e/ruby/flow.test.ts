@@ -1,7 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import type { Evaluation } from '../../../src/protocol/results.js';
+import { needs, RUBY } from '../../support/needs.js';
 import { localsOf, project, startServer } from '../../support/server.js';
 import { RUBIES } from './support.js';
+
+needs(...RUBY);
 
 const CART = `class Cart
   def initialize(items)
@@ -24,6 +27,7 @@ sleep
 `;
 
 describe.each(RUBIES)('$title', ({ ruby }) => {
+  needs(ruby);
   test('stops in a method, steps through its block, evaluates, and pauses a sleep', async () => {
     const { call } = await startServer();
     const cwd = project({ 'cart.rb': CART });

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { BIN, serverEnv } from '../../support/environment.js';
+import { GO, JAVA, needs, PHP, RUBY } from '../../support/needs.js';
 import { project } from '../../support/server.js';
 
 const doctor = (args: string[], env = {}) =>
@@ -12,6 +13,7 @@ const doctor = (args: string[], env = {}) =>
   });
 
 test('proves every built-in language by a real launch', () => {
+  needs(...GO, ...JAVA, ...PHP, ...RUBY, 'gcc', 'gdb 14');
   const { status, stdout } = doctor(['--json']);
   const findings = JSON.parse(stdout);
   expect(findings).toMatchObject({

@@ -2,7 +2,10 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT } from '../../support/environment.js';
+import { needs } from '../../support/needs.js';
 import { localsOf, project, startServer } from '../../support/server.js';
+
+needs('debugpy-adapter');
 
 /** A real adapter, whose one answer that holds 424242 arrives with its JSON broken. */
 const SABOTEUR = `#!/usr/bin/env node

@@ -7,8 +7,11 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { ROOT, serverEnv } from '../../support/environment.js';
+import { needs } from '../../support/needs.js';
 import { project, tempDir, toolsOf } from '../../support/server.js';
 import { NODES } from '../javascript/support.js';
+
+const ready = needs('git', ...NODES.map(({ executable }) => executable));
 
 /** An install downloads packages, and one from git also builds. */
 const INSTALL_MS = 900_000;
@@ -29,6 +32,7 @@ async function sh(line: string, cwd: string, env = serverEnv()) {
 }
 
 beforeAll(async () => {
+  if (!ready) return;
   const listed = await sh('git ls-files -z --cached --others --exclude-standard', ROOT);
   for (const file of listed.split('\0').filter((name) => name && existsSync(path.join(ROOT, name)))) {
     cpSync(path.join(ROOT, file), path.join(repository, file));

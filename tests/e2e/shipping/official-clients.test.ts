@@ -4,7 +4,10 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { BIN, ROOT, serverEnv, TOOLS } from '../../support/environment.js';
 import { startHttpServer } from '../../support/http.js';
+import { needs } from '../../support/needs.js';
 import { PATIENT_MS, tempDir } from '../../support/server.js';
+
+needs(path.join(TOOLS, 'node22'), path.join(TOOLS, 'shipping'));
 
 /** The suite's other scenarios call tools, prompts and resources that only its own test server has. */
 const GENERAL_SCENARIOS = [

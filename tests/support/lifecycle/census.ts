@@ -1,5 +1,5 @@
 // The tests' own view of the process table, apart from the product's code.
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 
@@ -11,10 +11,16 @@ export interface Sighting {
   command: string;
 }
 
+// Where /proc is missing every process would look dead, and every check for leftovers would pass.
+function requireProc() {
+  if (!existsSync('/proc/self/stat')) throw new Error("The tests' count of processes needs Linux's /proc");
+}
+
 function read(pid: number, name: string) {
   try {
     return readFileSync(`/proc/${pid}/${name}`, 'latin1');
   } catch {
+    requireProc();
     return '';
   }
 }

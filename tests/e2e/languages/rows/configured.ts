@@ -7,6 +7,7 @@ import type { LanguageRow } from '../../../support/language-row.js';
 const declared: LanguageRow = {
   title: 'declared (debugpy)',
   language: 'stock-debugpy',
+  needs: ['debugpy-adapter'],
   fixture: 'python/basic',
   file: 'main.py',
   command: 'python3 main.py',

@@ -3,6 +3,7 @@ import type { LanguageRow } from '../../../support/language-row.js';
 const go: LanguageRow = {
   title: 'go',
   language: 'go',
+  needs: ['go', 'dlv'],
   fixture: 'go/basic',
   file: 'main.go',
   command: 'go run .',

@@ -9,6 +9,7 @@ const compiled = new Map<string, Buffer>();
 const java: LanguageRow = {
   title: 'java',
   language: 'java',
+  needs: ['java', 'javac'],
   fixture: 'java/basic',
   file: 'Main.java',
   build(folder) {

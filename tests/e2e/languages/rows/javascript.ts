@@ -5,6 +5,7 @@ import type { LanguageRow } from '../../../support/language-row.js';
 const row: LanguageRow = {
   title: 'javascript',
   language: 'javascript',
+  needs: [],
   fixture: 'javascript/basic',
   file: 'main.cjs',
   command: 'node main.cjs',

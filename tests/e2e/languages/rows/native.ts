@@ -2,15 +2,16 @@ import type { LanguageRow } from '../../../support/language-row.js';
 import { compile } from '../../native/compile.js';
 
 const programs = [
-  { language: 'c', file: 'program.c', crash: /SIGSEGV: invalid memory access at 0x0/ },
-  { language: 'cpp', file: 'program.cpp', crash: /std::runtime_error: exploded at depth 3/ },
-  { language: 'rust', file: 'program.rs', crash: /panic: exploded at depth 3/ },
+  { language: 'c', compiler: 'gcc', file: 'program.c', crash: /SIGSEGV: invalid memory access at 0x0/ },
+  { language: 'cpp', compiler: 'g++', file: 'program.cpp', crash: /std::runtime_error: exploded at depth 3/ },
+  { language: 'rust', compiler: 'rustc', file: 'program.rs', crash: /panic: exploded at depth 3/ },
 ];
 
-export default programs.flatMap((program) =>
+export default programs.flatMap(({ compiler, ...program }) =>
   ['gdb', 'lldb'].map((name): LanguageRow => ({
     ...program,
     title: `${program.language} (${name})`,
+    needs: [compiler, name === 'gdb' ? 'gdb 14' : 'lldb-dap'],
     fixture: `native/${program.language}`,
     build: (folder) => compile(folder, program.file),
     command: './program',

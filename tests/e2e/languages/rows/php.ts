@@ -3,6 +3,7 @@ import type { LanguageRow } from '../../../support/language-row.js';
 const php: LanguageRow = {
   title: 'php',
   language: 'php',
+  needs: ['php', 'xdebug'],
   fixture: 'php/basic',
   file: 'main.php',
   command: 'php main.php',

@@ -4,6 +4,7 @@ export default [
   {
     title: 'python',
     language: 'python',
+    needs: [],
     fixture: 'python/basic',
     file: 'main.py',
     command: 'python3 main.py',

@@ -3,6 +3,7 @@ import type { LanguageRow } from '../../../support/language-row.js';
 const ruby: LanguageRow = {
   title: 'ruby',
   language: 'ruby',
+  needs: ['ruby', 'rdbg'],
   fixture: 'ruby/basic',
   file: 'main.rb',
   command: 'ruby main.rb',

@@ -8,12 +8,12 @@ import { sanitise } from '../render/sanitise.js';
 import { labelled } from '../render/text.js';
 import { resume } from '../session/control.js';
 import type { DebugSession } from '../session/debug-session.js';
+import { sendInput } from '../session/input.js';
 import { takeNew } from '../session/output-pages.js';
 import { isSettled } from '../session/phase.js';
 import { planLaunch } from '../session/plan.js';
 import { takeReport } from '../session/report.js';
-import { ask } from '../session/requests.js';
-import { ignore, Sequence } from '../support/async.js';
+import { ignore } from '../support/async.js';
 import { parseFileAndLine, shellJoin } from '../support/text.js';
 import type { App } from './app.js';
 import { OWN_FAILURE } from './complaint.js';
@@ -87,9 +87,8 @@ function toBreakpoints(flags: RunFlags): BreakpointSpec[] {
 
 async function forwardInput(session: DebugSession): Promise<void> {
   await session.until(({ state }) => state !== 'starting', Infinity);
-  const writes = new Sequence();
   const send = (input: { text?: string; eof?: boolean }): Promise<unknown> =>
-    writes.run(() => ask(session, 'input', input)).catch(ignore);
+    sendInput(session, input).catch(ignore);
   process.stdin
     .setEncoding('utf8')
     .on('data', (text: string) => {

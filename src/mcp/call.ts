@@ -3,7 +3,8 @@ import { badInput, BreakwaterError, messageOf } from '../protocol/errors.js';
 import { sanitise } from '../render/sanitise.js';
 import { fit, sentence } from '../render/text.js';
 import type { DebugSession } from '../session/debug-session.js';
-import { ignore } from '../support/async.js';
+import type { Owner } from '../session/registry.js';
+import { deferred, ignore } from '../support/async.js';
 import { clip, didYouMean } from '../support/text.js';
 import { parseArguments } from './arguments.js';
 import { inputSchemaOf, TOOLS } from './catalogue.js';
@@ -11,6 +12,8 @@ import type { McpOptions, ToolCall } from './handlers.js';
 import type { Answer, CallContext, Tool } from './tool.js';
 
 const PROGRESS_MS = 2000;
+
+const admissions = new WeakMap<Owner, Promise<unknown>>();
 
 type Reply = Omit<Answer, 'data'> & { data?: object };
 
@@ -21,6 +24,7 @@ export async function callTool(
   const { name, arguments: given, base, signal } = call;
   const began = Date.now();
   const subjects = new Set<DebugSession>();
+  const { earlier, admit } = queueFor(owner);
   const context: CallContext = {
     registry,
     owner,
@@ -28,7 +32,10 @@ export async function callTool(
     base,
     signal,
     safe: (result) => sanitise(result, masking),
-    watch: (session) => subjects.add(session),
+    watch(session) {
+      subjects.add(session);
+      admit();
+    },
   };
   const stopProgress = sendProgress(call, () =>
     context.safe([...subjects].map(describeWait).join(', ') || 'waiting'),
@@ -37,6 +44,7 @@ export async function callTool(
   try {
     const tool = findTool(name);
     log.debug(`call ${name}`);
+    await earlier;
     reply = await tool.handle(parseArguments(name, given, tool.input, inputSchemaOf(tool)), context);
   } catch (error) {
     if (!(error instanceof BreakwaterError) && !context.signal.aborted) {
@@ -44,6 +52,7 @@ export async function callTool(
     }
     reply = { text: sentence(context.safe(messageOf(error))).join('\n'), isError: true };
   } finally {
+    admit();
     stopProgress();
   }
   const text = fit(reply.text);
@@ -58,6 +67,21 @@ export async function callTool(
     });
   }
   return { ...reply, text };
+}
+
+/**
+ * A client's calls find their debug session in the order in which they came, so that a `close` right behind a
+ * `launch` sees what that started. `admit` lets the next call go on. Sessionless calls always name theirs.
+ */
+function queueFor(owner: Owner): { earlier: Promise<unknown> | undefined; admit: () => void } {
+  const earlier = admissions.get(owner);
+  const { promise, resolve } = deferred();
+  if (!owner.sessionless)
+    admissions.set(
+      owner,
+      Promise.resolve(earlier).then(() => promise),
+    );
+  return { earlier, admit: resolve };
 }
 
 function findTool(name: string): Tool {

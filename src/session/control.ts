@@ -6,10 +6,10 @@ import { ignore } from '../support/async.js';
 import { TIMED_OUT, within } from '../support/deadline.js';
 import { place } from './breakpoints/placement.js';
 import type { DebugSession } from './debug-session.js';
-import { isLive, outcomeOf } from './phase.js';
+import { isLive } from './phase.js';
 import type { Owner, Registry } from './registry.js';
 import type { ReportOptions, ReportView } from './report.js';
-import { ask, configure, notPaused } from './requests.js';
+import { ask, notPaused, reconfigure } from './requests.js';
 import { waitAndReport, type Wait } from './waiting.js';
 
 /** A pause that has not come by then is reported as such; it still takes effect when it can. */
@@ -42,7 +42,8 @@ export async function control(
 ): Promise<ReportView> {
   const action = input.action ?? (input.until === undefined ? 'continue' : 'next');
   const request = toRequest(action, input, session);
-  const undo = await amend(session, input);
+  const { breakpoints: add, show } = input;
+  const undo = (add ?? show) && (await reconfigure(session, { add, show }));
   try {
     if (request) return await move(session, request, input, wait);
     if (action === 'pause') return await pause(session, input, wait);
@@ -55,7 +56,7 @@ export async function control(
       { ...(await restate(session, input)), notes },
     );
   } catch (error) {
-    if (!wait.signal?.aborted) await undo();
+    if (!wait.signal?.aborted) await undo?.();
     throw error;
   }
 }
@@ -81,27 +82,6 @@ function toRequest(
   return { motion: action, thread, runTo: { file: found.file, line: found.line } };
 }
 
-/** Adds the call's breakpoints and `show` list. Returns the way back, since an error must change nothing. */
-async function amend(
-  session: DebugSession,
-  { breakpoints, show }: ControlInput,
-): Promise<() => Promise<void>> {
-  if (!breakpoints && !show) return () => Promise.resolve();
-  const shown = session.show;
-  const removeAdded = session.breakpoints.change({ add: breakpoints });
-  session.show = show ?? shown;
-  const undo = (): Promise<void> => {
-    removeAdded();
-    session.show = shown;
-    return configure(session).catch(ignore);
-  };
-  await configure(session).catch(async (error: unknown) => {
-    await undo();
-    throw error;
-  });
-  return undo;
-}
-
 async function move(
   session: DebugSession,
   request: ResumeRequest,
@@ -109,19 +89,12 @@ async function move(
   wait: Wait,
 ): Promise<ReportView> {
   const { phase } = session;
-  const news = phase.state === 'paused' ? phase : outcomeOf(phase);
   const plain =
     request.motion === 'continue' && (request.runTo ?? request.count ?? request.until) === undefined;
-  if (
-    news &&
-    news.state !== 'closed' &&
-    !news.told &&
-    (news.state === 'paused' || request.motion === 'continue')
-  ) {
-    const notes =
-      plain || news.state !== 'paused'
-        ? []
-        : ['It had already stopped here, and has not moved. Repeat the call.'];
+  // The caller has not seen this stop or end, so it is the answer.
+  if (session.unreported && (phase.state === 'paused' || request.motion === 'continue')) {
+    const ignored = phase.state === 'paused' && !plain;
+    const notes = ignored ? ['It had already stopped here, and has not moved. Repeat the call.'] : [];
     return waitAndReport(session, wait, { ...(await restate(session, input)), notes });
   }
   if (!isLive(phase) || (phase.state !== 'paused' && request.motion !== 'continue')) throw notPaused(session);
@@ -131,7 +104,7 @@ async function move(
     const resumed = resume(session, request);
     // A debugger that is slow to agree must not hold the call past its time. Its refusal then comes as a note.
     if ((await within(resumed, Math.max(wait.timeoutMs, REFUSAL_MS), wait.signal)) === TIMED_OUT) {
-      resumed.catch((error: unknown) => session.notes.push(messageOf(error)));
+      resumed.catch((error: unknown) => session.note(messageOf(error)));
     }
   }
   return waitAndReport(session, { ...wait, timeoutMs: end - Date.now() });
@@ -169,10 +142,10 @@ async function pause(session: DebugSession, input: ControlInput, wait: Wait): Pr
 /** A stop that is reported again, or with a new `show` list, needs today's values. */
 async function restate(session: DebugSession, { show }: ControlInput): Promise<ReportOptions> {
   const { phase } = session;
-  if (phase.state !== 'paused' || (!phase.told && !show)) return {};
+  if (phase.state !== 'paused' || (session.unreported && !show)) return {};
   const fresh = await session.proxy?.request('snapshot', {}, RESNAPSHOT_MS).catch(ignore);
   if (!fresh || session.phase !== phase) return {};
-  return { snapshot: phase.told ? fresh : { ...phase.snapshot, show: fresh.show } };
+  return { snapshot: session.unreported ? { ...phase.snapshot, show: fresh.show } : fresh };
 }
 
 function describeReload(names: string[]): string {

@@ -8,14 +8,21 @@ import { deferred, Sequence } from '../support/async.js';
 import { delay, TIMED_OUT, within } from '../support/deadline.js';
 import type { Logger } from '../support/logger.js';
 import { maskText } from '../support/mask.js';
-import { plural } from '../support/text.js';
-import { BreakpointList } from './breakpoints/list.js';
+import { afterRun } from './after-run.js';
+import { BreakpointList, type BreakpointChange } from './breakpoints/list.js';
 import { OutputLog } from './output-log.js';
-import { holdsProcesses, isLive, outcomeOf, type Outcome, type Phase } from './phase.js';
+import {
+  holdsProcesses,
+  isClosed,
+  isLive,
+  nextPhase,
+  outcomeOf,
+  type Outcome,
+  type Phase,
+  type Transition,
+} from './phase.js';
 import { describeTarget, type Plan } from './plan.js';
 
-const FIRST_BACKOFF_MS = 100;
-const MAX_BACKOFF_MS = 5000;
 /** With the grace period, this bounds a `close`. */
 const CLOSE_MARGIN_MS = 1800;
 
@@ -25,26 +32,40 @@ export interface SessionServices {
   log: Logger;
 }
 
-/** One program under debugging, through any number of runs. Its state changes only in `#enter`. */
+/** What is known of the latest run. */
+export interface Run {
+  startedAt: number;
+  pids: Pids;
+  /** Tells the program from a later process with its pid. */
+  programStart?: string;
+  stops: number;
+}
+
+export interface SettingsChange extends BreakpointChange {
+  exceptions?: ExceptionMode;
+  show?: string[];
+}
+
+/** One program under debugging, through any number of runs. Its state changes only in `#apply`. */
 export class DebugSession {
   readonly breakpoints: BreakpointList;
   readonly output = new OutputLog();
   /** The caller's calls, which run in order. */
   readonly calls = new Sequence();
-  exceptions: ExceptionMode;
-  show: string[];
-  language: string;
-  pids: Pids = {};
-  /** Tells the program from a later process with its pid. */
-  programStart: string | undefined;
-  restarts = 0;
-  stopsThisRun = 0;
-  endedAt = 0;
-  /** For the next reply. */
-  notes: string[];
-  reaped: Reaped[] = [];
+  /** Writes to the program's stdin. They do not wait for `calls`, one of which may be waiting for just them. */
+  readonly inputs = new Sequence();
   #phase: Phase = { state: 'starting' };
   #changed = deferred();
+  #settings: { exceptions: ExceptionMode; show: string[] };
+  #language: string;
+  #run: Run = { startedAt: Date.now(), pids: {}, stops: 0 };
+  #restarts = 0;
+  #endedAt = 0;
+  /** The stop or the outcome that a reply last reported. */
+  #reported: Phase | undefined;
+  /** For the next reply. */
+  readonly #notes: string[];
+  readonly #reaped: Reaped[] = [];
   /** The latest worker. It stays here after its end, with its teardown, which a close or a restart awaits. */
   #proxy: ProxyManager | undefined;
   /** Aborts when a close or a restart overtakes a start that is still waiting. */
@@ -54,13 +75,14 @@ export class DebugSession {
     readonly id: string,
     readonly plan: Plan,
     private readonly services: SessionServices,
+    /** Called each time that its last process has gone. */
+    private readonly onEnded: () => void,
   ) {
     this.breakpoints = new BreakpointList(plan.cwd);
     this.breakpoints.change({ add: plan.breakpoints });
-    this.exceptions = plan.exceptions;
-    this.show = plan.show;
-    this.language = plan.language ?? 'unknown';
-    this.notes = [...plan.notes];
+    this.#settings = { exceptions: plan.exceptions, show: plan.show };
+    this.#language = plan.language ?? 'unknown';
+    this.#notes = [...plan.notes];
   }
 
   get phase(): Phase {
@@ -69,6 +91,56 @@ export class DebugSession {
 
   get proxy(): ProxyManager | undefined {
     return this.#proxy;
+  }
+
+  get settings(): Readonly<{ exceptions: ExceptionMode; show: string[] }> {
+    return this.#settings;
+  }
+
+  get language(): string {
+    return this.#language;
+  }
+
+  get run(): Readonly<Run> {
+    return this.#run;
+  }
+
+  /** How often it was started again because its worker or debugger died. */
+  get restarts(): number {
+    return this.#restarts;
+  }
+
+  get endedAt(): number {
+    return this.#endedAt;
+  }
+
+  /** Roughly what it would free by being forgotten. The registry holds the sum of these to a budget. */
+  get keptBytes(): number {
+    return this.breakpoints.recorded().reduce((sum, { store }) => sum + store.bytes, this.output.keptBytes);
+  }
+
+  /** Whether it has stopped or ended, and no reply has said so. No call may then run past that. */
+  get unreported(): boolean {
+    const phase = outcomeOf(this.#phase) ?? this.#phase;
+    return ['paused', 'exited', 'failed'].includes(phase.state) && phase !== this.#reported;
+  }
+
+  markReported(): void {
+    const phase = outcomeOf(this.#phase) ?? this.#phase;
+    if (this.unreported) this.#reported = phase;
+  }
+
+  /** Adds a note to the next reply. */
+  note(text: string): void {
+    this.#notes.push(text);
+  }
+
+  takeNotes(): string[] {
+    return this.#notes.splice(0);
+  }
+
+  takeReaped(): Reaped[] {
+    return this.#reaped.splice(0);
   }
 
   /** Waits until the state passes the test. Returns false at the deadline, or when `signal` aborts. */
@@ -81,87 +153,98 @@ export class DebugSession {
     return true;
   }
 
+  /** Makes all of the change or, on bad input, none. Returns the way to undo it. The worker is not told. */
+  changeSettings({ exceptions, show, ...breakpoints }: SettingsChange): () => void {
+    const before = this.#settings;
+    const restoreBreakpoints = this.breakpoints.change(breakpoints);
+    this.#settings = { exceptions: exceptions ?? before.exceptions, show: show ?? before.show };
+    return () => {
+      restoreBreakpoints();
+      this.#settings = before;
+    };
+  }
+
   /** Begins a run, after all of the previous one is gone. The slot is held throughout. */
   start(): void {
-    if (outcomeOf(this.#phase)?.state === 'closed')
-      throw wrongState(`${this.id} is closed. Use launch to start anew.`);
-    this.#startAfter(0, { state: 'starting' });
+    if (isClosed(this.#phase)) throw wrongState(`${this.id} is closed. Use launch to start anew.`);
+    this.#startAfter(0, { recovering: false });
   }
 
   /** The program is about to be resumed. Returns the way back, for when the debugger refuses. */
   resuming(): () => void {
     const paused = this.#phase;
-    const running: Phase = { state: 'running' };
-    this.#enter(running);
-    return () => this.#phase === running && this.#enter(paused);
+    this.#apply({ on: 'resume' });
+    const running = this.#phase;
+    return () => this.#apply({ on: 'resumeRefused', paused, running });
   }
 
   /** Safe from any state and any number of times. If something survives, the teardown goes on after it returns. */
   async close({ endAttached = false, why }: { endAttached?: boolean; why?: string } = {}): Promise<Closed> {
-    const earlier = this.notes.length;
-    if (outcomeOf(this.#phase)?.state !== 'closed') this.#finish({ state: 'closed', why }, endAttached);
+    const earlier = this.#notes.length;
+    if (!isClosed(this.#phase)) this.#finish({ state: 'closed', why }, endAttached);
     const { killGraceMs } = this.services.settings;
     const verified = await this.until((phase) => !holdsProcesses(phase), killGraceMs + CLOSE_MARGIN_MS);
     const survivors = verified ? [] : (this.#proxy?.teardown?.survivors ?? []);
-    const notes = this.plan.target.kind === 'attach' ? this.notes.slice(earlier) : [];
+    const notes = this.plan.target.kind === 'attach' ? this.#notes.slice(earlier) : [];
     return {
       session: this.id,
       verified,
       survivors,
-      reaped: this.reaped.splice(0),
+      reaped: this.takeReaped(),
       ...(notes.length > 0 && { notes }),
     };
   }
 
-  #enter(phase: Phase): void {
-    const changed = this.#changed;
-    if (phase.state !== this.#phase.state) this.services.log.debug(`${this.id}: ${phase.state}`);
-    if (holdsProcesses(this.#phase) && !holdsProcesses(phase)) this.endedAt = performance.now();
+  #apply(transition: Transition): void {
+    const before = this.#phase;
+    const phase = nextPhase(before, transition);
+    if (phase === before) return;
+    if (phase.state !== before.state) this.services.log.debug(`${this.id}: ${phase.state}`);
     this.#phase = phase;
+    this.#changed.resolve();
     this.#changed = deferred();
-    changed.resolve();
+    if (transition.on === 'teardownDone') {
+      this.#endedAt = performance.now();
+      this.onEnded();
+    }
   }
 
   /** Stops the latest worker, and resolves once all that it started is gone. */
   async #stopWorker(endAttached = false): Promise<void> {
     // Each caller shares one list, so whoever comes first reports it.
-    this.reaped.push(...((await this.#proxy?.stop({ endAttached }))?.splice(0) ?? []));
+    this.#reaped.push(...((await this.#proxy?.stop({ endAttached }))?.splice(0) ?? []));
   }
 
-  #startAfter(backoffMs: number, phase: Phase): void {
+  #startAfter(backoffMs: number, { recovering }: { recovering: boolean }): void {
     this.#attempt.abort();
-    const { signal } = (this.#attempt = new AbortController());
-    this.#enter(phase);
-    if (!this.#proxy) return this.#run();
-    void Promise.all([this.#stopWorker(), backoffMs > 0 && delay(backoffMs, signal)]).then(
-      () => signal.aborted || this.#run(),
-    );
+    this.#attempt = new AbortController();
+    const { signal } = this.#attempt;
+    this.#apply({ on: 'start', recovering });
+    if (!this.#proxy) return this.#startWorker();
+    void Promise.all([this.#stopWorker(), backoffMs > 0 && delay(backoffMs, signal)]).then(() => {
+      if (!signal.aborted) this.#startWorker();
+    });
   }
 
-  #run(): void {
-    const { plan, services, breakpoints, exceptions, show } = this;
+  #startWorker(): void {
+    const { plan, services, breakpoints } = this;
     this.#proxy?.cleanup();
-    const proxy = (this.#proxy = services.createProxy());
+    const proxy = services.createProxy();
+    this.#proxy = proxy;
     proxy.on('feed', (feed) => this.#onFeed(feed));
     proxy.on('event', (event) => this.#onEvent(event));
     breakpoints.begin();
-    this.stopsThisRun = 0;
+    this.#run = { startedAt: Date.now(), pids: {}, stops: 0 };
     const command = maskText(describeTarget(plan));
     services.log.info(`${this.id}: starting ${command}`);
+    const { target, cwd, env, language, adapterOptions } = plan;
+    const request = { target, cwd, env, language, adapterOptions, settings: services.settings };
     try {
-      const { target, cwd, env, language, adapterOptions } = plan;
-      const request = {
-        target,
-        cwd,
-        env,
-        language,
-        adapterOptions,
-        exceptions,
-        show,
-        settings: services.settings,
-      };
-      proxy.start({ ...request, breakpoints: breakpoints.placed }, { session: this.id, command });
-      this.pids = { worker: proxy.getProxyPid() };
+      proxy.start(
+        { ...request, ...this.#settings, breakpoints: breakpoints.placed },
+        { session: this.id, command },
+      );
+      this.#run.pids.worker = proxy.getProxyPid();
     } catch (error) {
       this.#finish({ state: 'failed', error: toWire(error) });
     }
@@ -171,74 +254,57 @@ export class DebugSession {
     for (const part of output ?? []) this.output.append(part);
     if (observations) this.breakpoints.observe(observations);
     if (rows) this.breakpoints.addRows(rows);
-    if (notes) this.notes.push(...notes);
+    if (notes) this.#notes.push(...notes);
   }
 
   #onEvent(event: WorkerEvent): void {
+    const run = this.#run;
     switch (event.event) {
       case 'language':
-        this.language = event.name;
+        this.#language = event.name;
         return this.#proxy?.describe({ language: event.name });
       case 'process':
-        if (event.role === 'adapter') this.pids.adapter ??= event.pid;
-        if (event.role === 'adapter' || event.role === 'helper' || this.pids.program !== undefined) return;
-        this.pids.program = event.pid;
-        this.programStart = startTimeOf(event.pid);
+        if (event.role === 'adapter') run.pids.adapter ??= event.pid;
+        if (event.role === 'adapter' || event.role === 'helper' || run.pids.program !== undefined) return;
+        run.pids.program = event.pid;
+        run.programStart = startTimeOf(event.pid);
         return;
       case 'progress':
-        if (this.#phase.state === 'starting') this.#enter({ ...this.#phase, progress: event.message });
-        return;
+        return this.#apply({ on: 'progress', message: event.message });
       case 'running':
-        if (this.#phase.state === 'paused') this.notes.push('The process that was paused has gone.');
-        return this.#enter({ state: 'running' });
+        if (this.#phase.state === 'paused') this.note('The process that was paused has gone.');
+        return this.#apply({ on: 'resume' });
       case 'stopped':
-        this.stopsThisRun++;
-        return this.#enter({ state: 'paused', snapshot: event.snapshot });
+        run.stops++;
+        return this.#apply({ on: 'stop', snapshot: event.snapshot });
       case 'ended':
-        return this.#onEnded(event.ending);
+        return this.#onRunEnded(event.ending);
     }
   }
 
-  #onEnded(ending: Ending): void {
-    const phase = this.#phase;
+  #onRunEnded(ending: Ending): void {
+    const { phase, plan, restarts } = this;
     if (!isLive(phase)) return;
-    if (ending.cause === 'exited') {
-      const elapsedMs = Date.now() - (this.breakpoints.startedAt ?? Date.now());
-      return this.#finish({ state: 'exited', exit: ending.exit, elapsedMs });
+    if (ending.cause === 'failed') {
+      const { kind, message } = ending.error;
+      this.services.log[kind === 'died' ? 'warn' : 'info'](`${this.id}: ${message}`);
     }
-    const error =
-      ending.cause === 'failed'
-        ? ending.error
-        : { kind: 'died' as const, message: 'The worker ended unasked.' };
-    const exit = ending.cause === 'failed' ? ending.exit : undefined;
-    this.services.log[error.kind === 'died' ? 'warn' : 'info'](`${this.id}: ${error.message}`);
-
-    const retrying = phase.state === 'starting' && phase.recovering === true;
-    const neverAttached = phase.state === 'starting' && !retrying && this.plan.target.kind === 'attach';
-    const recoverable = retrying ? error.kind !== 'input' && !exit : error.kind === 'died' && !neverAttached;
-    const limit = this.plan.restartOnFailure;
-    if (recoverable && this.restarts < limit) {
-      const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** this.restarts++, MAX_BACKOFF_MS);
-      const cause = error.message.replace(/ Use control [^]*/, '');
-      this.notes.push(`${cause} It was started again (restart ${this.restarts} of ${limit}).`);
-      return this.#startAfter(backoffMs, { state: 'starting', recovering: true });
-    }
-    const exhausted =
-      recoverable && limit > 0 ? `Recovery is exhausted after ${plural(limit, 'restart')}. ` : '';
-    this.#finish({ state: 'failed', error: { ...error, message: exhausted + error.message }, exit });
+    const after = afterRun({ ending, phase, plan, restarts, elapsedMs: Date.now() - this.#run.startedAt });
+    if (after.next === 'finish') return this.#finish(after.outcome);
+    this.#restarts++;
+    this.note(after.note);
+    this.#startAfter(after.backoffMs, { recovering: true });
   }
 
   #finish(outcome: Outcome, endAttached = false): void {
     this.#attempt.abort();
-    this.breakpoints.startedAt = undefined;
-    const closing: Phase = { state: 'closing', outcome };
-    const current = (): boolean => this.#phase.state === 'closing' && this.#phase.outcome === outcome;
+    this.breakpoints.end();
     this.#proxy?.describe({ state: outcome.state });
-    this.#enter(closing);
-    void this.#stopWorker(endAttached).then(() => current() && this.#enter(outcome));
+    this.#apply({ on: 'end', outcome });
+    void this.#stopWorker(endAttached).then(() => this.#apply({ on: 'teardownDone', outcome }));
     const teardown = this.#proxy?.teardown;
-    void teardown?.tried.then(
-      () => current() && teardown.survivors.length > 0 && this.#enter({ ...closing, stuck: true }),
-    );
+    void teardown?.tried.then(() => {
+      if (teardown.survivors.length > 0) this.#apply({ on: 'teardownStuck', outcome });
+    });
   }
 }

@@ -22,6 +22,10 @@ export class OutputLog {
     return this.#end;
   }
 
+  get keptBytes(): number {
+    return this.#head.length + this.#end - this.#tailStart;
+  }
+
   /** A number stands for that many bytes that the worker could not keep. */
   append(part: string | number): void {
     if (typeof part === 'number') {

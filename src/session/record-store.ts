@@ -5,9 +5,20 @@ import type { RecordRow } from '../protocol/results.js';
 export const KEPT_ROWS = 50_000;
 /** Characters kept at each end, so that wide rows cannot fill the heap. */
 const KEPT_CHARS = 12_000_000;
+/** What V8 spends on a row's two objects, and on a string's header and its slot. */
+const ROW_OVERHEAD_BYTES = 80;
+const VALUE_OVERHEAD_BYTES = 24;
 
 function weigh({ values }: RecordRow): number {
   return Object.values(values).reduce((sum, value) => sum + value.length, 0);
+}
+
+function bytesOf({ values, returned, threw }: RecordRow): number {
+  const texts = [...Object.values(values), returned ?? threw ?? ''];
+  return texts.reduce(
+    (sum, text) => sum + Buffer.byteLength(text) + VALUE_OVERHEAD_BYTES,
+    ROW_OVERHEAD_BYTES,
+  );
 }
 
 /** One breakpoint's rows: the first and the latest. */
@@ -25,6 +36,11 @@ export class RecordStore {
 
   get rows(): RecordRow[] {
     return this.#head.concat(this.#tail.slice(this.#spent));
+  }
+
+  /** An estimate of the heap that the rows take. */
+  get bytes(): number {
+    return this.rows.reduce((sum, row) => sum + bytesOf(row), 0);
   }
 
   get lastHit(): number {

@@ -7,8 +7,9 @@ import { holdsProcesses, isLive } from './phase.js';
 import { describeTarget, type Plan } from './plan.js';
 import { summarise } from './summary.js';
 
-/** Ended debug sessions stay readable, but each holds its output and records. */
+/** Ended debug sessions stay readable: this many for each client, within one budget for all clients. */
 const KEPT_ENDED = 20;
+const KEPT_MB = 256;
 const TEARDOWN_MARGIN_MS = 3000;
 
 /** A client. It sees and touches only its own debug sessions. */
@@ -20,6 +21,8 @@ export interface Owner {
 /** When a debug session was last used, for those who let go of what was abandoned. */
 export interface Usage {
   owner: Owner;
+  /** What it kept when it last ended. */
+  keptBytes: number;
   lastUsed: number;
   callsInFlight: number;
 }
@@ -28,12 +31,15 @@ export interface Usage {
 export class Registry {
   readonly #sessions = new Map<DebugSession, Usage>();
   readonly #departed = new WeakSet<Owner>();
+  /** Owners who have lost an ended debug session to the limits. */
+  readonly #trimmed = new WeakSet<Owner>();
   #accepting = true;
   #lastNumber = 0;
 
   constructor(
     private readonly services: SessionServices,
     private readonly limit: number,
+    private readonly keptMb = KEPT_MB,
   ) {}
 
   get capacity(): Sessions['capacity'] {
@@ -49,10 +55,9 @@ export class Registry {
   open(owner: Owner, plan: Plan): Promise<DebugSession> {
     return this.#withSlot(owner, () => {
       const id = owner.sessionless ? `s${randomBytes(12).toString('hex')}` : `s${this.#lastNumber + 1}`;
-      const session = new DebugSession(id, plan, this.services);
+      const session = new DebugSession(id, plan, this.services, () => this.#trim(session));
       this.#lastNumber++;
-      this.#forgetOldest(owner);
-      this.#sessions.set(session, { owner, lastUsed: Date.now(), callsInFlight: 0 });
+      this.#sessions.set(session, { owner, keptBytes: 0, lastUsed: Date.now(), callsInFlight: 0 });
       session.start();
       return session;
     });
@@ -73,7 +78,9 @@ export class Registry {
         owner.sessionless || own.length === 0
           ? 'Use launch to start one'
           : `Yours are: ${list(own.slice(-10))}`;
-      throw badInput(`There is no debug session "${clip(id, 40)}". ${known}.`);
+      const limits = `The last ${KEPT_ENDED} that ended are kept, within ${this.keptMb} MB`;
+      const why = this.#trimmed.has(owner) ? ` ${limits}.` : '';
+      throw badInput(`There is no debug session "${clip(id, 40)}".${why} ${known}.`);
     }
     if (owner.sessionless)
       throw badInput('This connection has no memory, so pass session: the id that launch returned.');
@@ -111,9 +118,7 @@ export class Registry {
   /** Closes a debug session and, once its processes are gone, drops all trace of it. */
   async discard(session: DebugSession): Promise<Closed> {
     const closed = await session.close();
-    void session
-      .until((phase) => !holdsProcesses(phase), Infinity)
-      .then(() => this.#sessions.delete(session));
+    void session.until((phase) => !holdsProcesses(phase), Infinity).then(() => this.#forget(session));
     return closed;
   }
 
@@ -164,10 +169,29 @@ export class Registry {
     );
   }
 
-  #forgetOldest(owner: Owner): void {
-    const ended = this.#ownedBy(owner).filter(({ phase }) => !holdsProcesses(phase));
-    for (const session of ended.sort((a, b) => b.endedAt - a.endedAt).slice(KEPT_ENDED))
-      this.#sessions.delete(session);
+  /** Keeps the newest ended debug sessions that fit the limits. `latest`, and any that a call is using, stay. */
+  #trim(latest: DebugSession): void {
+    const ended = [...this.#sessions]
+      .filter(([{ phase }]) => !holdsProcesses(phase))
+      .sort(([a], [b]) => b.endedAt - a.endedAt);
+    const counts = new Map<Owner, number>();
+    let room = this.keptMb * 2 ** 20;
+    for (const [session, usage] of ended) {
+      if (session === latest) usage.keptBytes = session.keptBytes;
+      const count = (counts.get(usage.owner) ?? 0) + 1;
+      const fits = count <= KEPT_ENDED && usage.keptBytes <= room;
+      if (fits || session === latest || usage.callsInFlight > 0) {
+        counts.set(usage.owner, count);
+        room = Math.max(room - usage.keptBytes, 0);
+      } else {
+        this.#trimmed.add(usage.owner);
+        this.#forget(session);
+      }
+    }
+  }
+
+  #forget(session: DebugSession): void {
+    this.#sessions.delete(session);
   }
 }
 

@@ -29,7 +29,7 @@ export interface ReportOptions {
   outputBudget?: Budget;
 }
 
-/** Reports the current state, with all that is new since the last reply. All of it then counts as told. */
+/** Reports the current state, with all that is new since the last reply. All of it then counts as reported. */
 export function takeReport(session: DebugSession, options: ReportOptions = {}): ReportView {
   const { phase } = session;
   const outcome = outcomeOf(phase);
@@ -39,9 +39,8 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
     ...stop
   } = phase.state === 'paused' ? (options.snapshot ?? phase.snapshot) : ({} as Partial<Snapshot>);
   const { notes: sampleNotes = [], ...sample } = (phase.state === 'running' && options.sample) || {};
-  const brief = phase.state === 'paused' && !phase.told && sameFrame && stop.stop?.reason === 'step';
-  if (phase.state === 'paused') phase.told = true;
-  if (outcome && outcome.state !== 'closed') outcome.told = true;
+  const brief = session.unreported && sameFrame && stop.stop?.reason === 'step';
+  session.markReported();
 
   const { statuses, unreported } = session.breakpoints.tell(momentOf(phase));
   const { output, note } = takeNew(
@@ -50,7 +49,7 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
   );
   const notes = [
     ...(options.notes ?? []),
-    ...session.notes.splice(0),
+    ...session.takeNotes(),
     ...stopNotes,
     ...sampleNotes,
     ...stateNotes(session),
@@ -65,7 +64,7 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
     output,
     exit: outcome && 'exit' in outcome ? outcome.exit : undefined,
     reason: outcome?.state === 'failed' ? outcome.error.message : undefined,
-    reaped: some(session.reaped.splice(0)),
+    reaped: some(session.takeReaped()),
     notes: some([...new Set(note === undefined ? notes : [note, ...notes])]),
   };
   return {
@@ -74,7 +73,7 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
     brief,
     unreported,
     elapsedMs: outcome?.state === 'exited' ? outcome.elapsedMs : undefined,
-    neverPaused: session.stopsThisRun === 0,
+    neverPaused: session.run.stops === 0,
   };
 }
 
@@ -85,7 +84,7 @@ export function toRecords(status: BreakpointStatus, rows: RecordRow[], kept: num
 
 /** For a reply that is no report: its own notes, and those that came meanwhile. */
 export function withPendingNotes(session: DebugSession, own: string[] = []): string[] | undefined {
-  return some([...new Set([...own, ...session.notes.splice(0)])]);
+  return some([...new Set([...own, ...session.takeNotes()])]);
 }
 
 function some<T>(items: T[]): T[] | undefined {

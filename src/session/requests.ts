@@ -3,7 +3,7 @@ import { isKind, wrongState } from '../protocol/errors.js';
 import { describeExit } from '../protocol/exit.js';
 import type { Method, Params, Result } from '../protocol/messages.js';
 import { ignore } from '../support/async.js';
-import type { DebugSession } from './debug-session.js';
+import type { DebugSession, SettingsChange } from './debug-session.js';
 import { isLive, isSettled, outcomeOf } from './phase.js';
 
 const ENDING_MS = 3000;
@@ -36,7 +36,11 @@ export async function ask<M extends Method>(
   } catch (error) {
     if (!isKind(error, 'died')) throw error;
     await session.until((now) => now !== phase && (isSettled(now) || now.state === 'closing'), ENDING_MS);
-    throw session.phase === phase ? error : notPaused(session);
+    if (session.phase === phase) throw error;
+    if (!isLive(session.phase)) throw notPaused(session);
+    throw wrongState(
+      `${session.id} was started again during this call, and is now ${session.phase.state}. Repeat the call.`,
+    );
   }
 }
 
@@ -56,12 +60,31 @@ export async function refresh({ proxy }: DebugSession): Promise<void> {
   await proxy?.request('flush', {}, FLUSH_MS).catch(ignore);
 }
 
-/** Tells a live worker the breakpoints, exception mode and `show` list. A later run takes them at its start. */
-export async function configure(session: DebugSession): Promise<void> {
-  const { proxy, breakpoints, exceptions, show } = session;
+/** Changes the settings here and in a live worker, or in neither. Returns the way to undo that. */
+export async function reconfigure(
+  session: DebugSession,
+  change: SettingsChange,
+): Promise<() => Promise<void>> {
+  const restore = session.changeSettings(change);
+  const undo = (): Promise<void> => {
+    restore();
+    return sendSettings(session).catch(ignore);
+  };
+  try {
+    await sendSettings(session);
+  } catch (error) {
+    // The worker may have taken a part of the change.
+    await undo();
+    throw error;
+  }
+  return undo;
+}
+
+/** A later run takes them at its start. */
+async function sendSettings({ proxy, breakpoints, settings }: DebugSession): Promise<void> {
   if (!proxy?.isRunning()) return;
   await proxy
-    .request('configure', { breakpoints: breakpoints.placed, exceptions, show })
+    .request('configure', { ...settings, breakpoints: breakpoints.placed })
     .catch((error: unknown) => {
       if (proxy.isRunning() && !isKind(error, 'died')) throw error;
     });

@@ -4,15 +4,7 @@ import { holdsProcesses, outcomeOf } from './phase.js';
 import { describeTarget } from './plan.js';
 
 /** A debug session as `sessions` lists it. */
-export function summarise({
-  id,
-  phase,
-  plan,
-  language,
-  pids,
-  restarts,
-  proxy,
-}: DebugSession): SessionSummary {
+export function summarise({ id, phase, plan, language, run, restarts, proxy }: DebugSession): SessionSummary {
   const outcome = outcomeOf(phase);
   const teardown = holdsProcesses(phase) ? proxy?.teardown : undefined;
   const pending = teardown && (phase.state === 'closing' || teardown.survivors.length > 0);
@@ -23,7 +15,7 @@ export function summarise({
     command: describeTarget(plan),
     reason: outcome?.state === 'failed' ? outcome.error.message : undefined,
     exit: outcome && 'exit' in outcome ? outcome.exit : undefined,
-    pids: { ...pids },
+    pids: { ...run.pids },
     restarts: restarts > 0 ? restarts : undefined,
     teardown: pending
       ? { pending_since: teardown.since.toISOString(), survivors: teardown.survivors }

@@ -143,8 +143,8 @@ export function fakeMachine(behaviour: Behaviour = {}) {
           return workers.at(-1) as unknown as WorkerProcess;
         },
       }),
-    createRegistry: (limit = 1) =>
-      new Registry({ createProxy: machine.createProxy, log: machine.log, settings }, limit),
+    createRegistry: (limit = 1, keptMb?: number) =>
+      new Registry({ createProxy: machine.createProxy, log: machine.log, settings }, limit, keptMb),
   };
   const containment: Containment = {
     close: async () => undefined,

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { renderBreakpoints } from '../../render/breakpoints.js';
-import { configure } from '../../session/requests.js';
+import { reconfigure } from '../../session/requests.js';
 import { defineTool, onSession } from '../tool.js';
 import { BREAKPOINTS, breakpoints as list, exceptions, flag, text } from './fields.js';
 
@@ -12,11 +12,9 @@ export const breakpoints = defineTool({
   annotations: { destructiveHint: false, openWorldHint: false },
   handle: (args, context) =>
     onSession(args.session, context, async (session) => {
-      session.breakpoints.change(args);
-      session.exceptions = args.exceptions ?? session.exceptions;
-      await configure(session);
+      await reconfigure(session, args);
       const data = context.safe({ breakpoints: session.breakpoints.tell('stop').statuses });
-      const mode = args.exceptions === undefined ? '' : `\nexceptions that stop: ${session.exceptions}`;
+      const mode = args.exceptions === undefined ? '' : `\nexceptions that stop: ${args.exceptions}`;
       return { data, text: renderBreakpoints(data.breakpoints, session.plan.cwd) + mode };
     }),
 });

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { badInput } from '../../protocol/errors.js';
 import { control as perform } from '../../session/control.js';
+import { holdInputForRestart } from '../../session/input.js';
 import { parseFileAndLine } from '../../support/text.js';
 import { defineTool, onSession, waitOf } from '../tool.js';
 import { answerWith, breakpoints, expressions, natural, positive, REPORT, text } from './fields.js';
@@ -40,11 +41,14 @@ export const control = defineTool({
     if (args.run_to !== undefined && !runTo)
       throw badInput(`"${args.run_to}" is not FILE:LINE. Give it as "app.py:12".`);
     const input = { ...args, runTo, until: args.step_until };
-    return onSession(
+    const answer = onSession(
       args.session,
       context,
       async (session) => answerWith(await perform(context, session, input, waitOf(args, context)), context),
       { interrupts: args.action === 'pause' },
     );
+    if (args.action === 'restart')
+      holdInputForRestart(context.registry.find(context.owner, args.session), answer);
+    return answer;
   },
 });

@@ -29,7 +29,8 @@ export const health = defineTool({
     onSession(args.session, context, async (session) => {
       const endpoint = await check(args.url, args.timeout_ms ?? DEFAULT_TIMEOUT_MS, context);
       if (args.include_logs) await refresh(session);
-      const { pids, programStart, phase } = session;
+      const { phase } = session;
+      const { pids, programStart } = session.run;
       const pid = pids.program;
       const alive = pid !== undefined && programStart !== undefined && startTimeOf(pid) === programStart;
       const logs = args.include_logs ? recentOutput(session.output, { bytes: 3000, lines: 40 }) : undefined;

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { renderOutput } from '../../render/status.js';
+import { sendInput } from '../../session/input.js';
 import { readOutput } from '../../session/output-pages.js';
-import { ask, refresh } from '../../session/requests.js';
+import { refresh } from '../../session/requests.js';
 import { INTEGER, STRING } from '../json-schema.js';
 import { defineTool, onSession } from '../tool.js';
 import { flag, natural, positive, text } from './fields.js';
@@ -24,8 +25,9 @@ export const output = defineTool({
     if (feeds) {
       // A program that reads lines would wait for ever on one without its end.
       const line = input === undefined || eof === true || input.endsWith('\n') ? input : `${input}\n`;
-      // Out of turn, since an earlier call may be waiting for just this.
-      await ask(context.registry.find(context.owner, id), 'input', { text: line, eof });
+      const session = context.registry.find(context.owner, id);
+      context.watch(session);
+      await sendInput(session, { text: line, eof }, context.signal);
     }
     return onSession(id, context, async (session) => {
       await refresh(session);

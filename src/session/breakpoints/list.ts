@@ -30,7 +30,7 @@ export class BreakpointList {
   #entries: Entry[] = [];
   #lastId = 0;
   /** When the current run began; undefined once it has ended. */
-  startedAt: number | undefined;
+  #startedAt: number | undefined;
 
   constructor(private readonly cwd: string) {}
 
@@ -71,12 +71,16 @@ export class BreakpointList {
 
   /** A new run: text is found again, and all that the last run observed is gone. */
   begin(): void {
-    this.startedAt = Date.now();
+    this.#startedAt = Date.now();
     this.#entries = this.#entries.map(({ spec, probe }) => ({
       spec,
       probe,
       placement: place(spec, this.cwd),
     }));
+  }
+
+  end(): void {
+    this.#startedAt = undefined;
   }
 
   observe(observations: Observation[]): void {
@@ -118,7 +122,7 @@ export class BreakpointList {
     { spec, probe, placement, seen }: Entry,
     moment: Moment,
   ): { status: BreakpointStatus; diagnosis: BreakpointDiagnosis } {
-    const diagnosis = diagnose({ probe, placement, seen, startedAt: this.startedAt }, moment);
+    const diagnosis = diagnose({ probe, placement, seen, startedAt: this.#startedAt }, moment);
     const { text, file, line, ...behaviour } = spec;
     const bound = seen?.binding?.verified ? seen.binding : undefined;
     const status = {

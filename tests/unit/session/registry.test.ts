@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { breakpoints } from '../../../src/mcp/tools/breakpoints.js';
 import { summarise } from '../../../src/session/summary.js';
 import { fakeMachine, GRACE_MS, PLAN } from '../../support/fake-pair.js';
 
@@ -104,4 +105,42 @@ test('no session means the only live one, else the latest ended', async () => {
   await advance(100);
   expect(registry.find(owner, undefined)).toBe(session);
   expect(() => registry.find({ sessionless: false }, 's1')).toThrow('no debug session "s1"');
+});
+
+test('ended debug sessions share one budget, in which the latest and the small ones stay', async () => {
+  const machine = fakeMachine();
+  const registry = machine.createRegistry(1, 5);
+  const run = async (rows: number, by = owner) => {
+    const session = await registry.open(by, { ...PLAN, breakpoints: [{ function: 'f', record: ['s'] }] });
+    const values = { s: 'x'.repeat(1000) };
+    session.breakpoints.addRows(
+      Array.from({ length: rows }, (_, at) => ({ breakpoint: 1, hit: at + 1, values })),
+    );
+    void session.close();
+    await advance(100);
+    return [...registry.all.keys()].map(({ id }) => id).join(' ');
+  };
+  await run(1);
+  await run(2000);
+  expect(await run(2000)).toBe('s1 s2 s3');
+  expect(await run(2000, { sessionless: false })).toBe('s1 s3 s4');
+  expect(() => registry.find(owner, 's2')).toThrow('The last 20 that ended are kept, within 5 MB');
+  expect(await run(6000)).toBe('s5');
+  for (let count = 0; count < 25; count++) await run(0);
+  expect(registry.all.size).toBe(20);
+});
+
+test('a change of breakpoints that the debugger refuses halfway changes nothing, here or in the worker', async () => {
+  const { session } = await opened({ breakpoints: [{ function: 'kept' }] });
+  const before = { ...session.settings, breakpoints: session.breakpoints.placed };
+  const request = vi.spyOn(session.proxy!, 'request');
+  request.mockRejectedValueOnce(new Error('refused')).mockResolvedValue(null);
+  const change = { remove: [1], add: [{ function: 'f' }], exceptions: 'all' };
+  const context = {
+    registry: { find: () => session, use: (_, run) => run() },
+    signal: new AbortController().signal,
+  };
+  await expect(breakpoints.handle(change, { ...context, watch() {} } as never)).rejects.toThrow('refused');
+  expect({ ...session.settings, breakpoints: session.breakpoints.placed }).toEqual(before);
+  expect(request).toHaveBeenLastCalledWith('configure', before);
 });

@@ -1,27 +1,10 @@
 // How every program of ours is bundled.
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { build, type InputOptions, type OutputOptions, type Plugin, type RolldownOutput } from 'rolldown';
-import { lighterSdk } from './lighter-sdk.js';
+import { build, type InputOptions, type OutputOptions, type RolldownOutput } from 'rolldown';
 
 export const root = path.resolve(import.meta.dirname, '..');
 
-/** `NAME.data.ts` is run now, and its exports are bundled as JSON. */
-const precomputed: Plugin = {
-  name: 'precomputed',
-  load: {
-    filter: { id: /\.data\.ts$/ },
-    handler: async (file) =>
-      Object.entries((await import(pathToFileURL(file).href)) as object)
-        .map(
-          ([name, value]) => `export const ${name} = JSON.parse(${JSON.stringify(JSON.stringify(value))});`,
-        )
-        .join('\n'),
-  },
-};
-
 export const common: InputOptions = {
-  plugins: [...lighterSdk, precomputed],
   cwd: root,
   platform: 'node',
   transform: { target: 'node20' },

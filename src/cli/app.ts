@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { createContainment } from '../containment/containment.js';
-import type { McpOptions } from '../mcp/handlers.js';
+import type { McpOptions } from '../mcp/options.js';
 import { Transcripts } from '../mcp/transcripts.js';
 import { ProxyManager } from '../parent/proxy-manager.js';
 import { WorkerPool } from '../parent/worker-pool.js';

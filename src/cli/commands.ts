@@ -6,6 +6,7 @@ import { complain } from './complaint.js';
 import { CONFIG_NAMES, printConfig } from './host-config.js';
 import type { HttpFlags } from './http.js';
 import { codeForSignal, runOnce, type RunFlags } from './run.js';
+import { runStdio } from './stdio.js';
 
 export const program = new Command('breakwater')
   .description('An MCP debugging server: one call runs a command under its real debugger.')
@@ -42,9 +43,9 @@ async function oneShot(flags: CommonFlags, task: (app: App) => Promise<number>):
   await app.exit(await task(app).catch(complain), 'the command is done');
 }
 
-server('stdio', 'serve MCP over stdio (the default)').action(async (flags: CommonFlags) => {
-  (await import('./stdio.js')).runStdio(createApp(flags));
-});
+server('stdio', 'serve MCP over stdio (the default)').action((flags: CommonFlags) =>
+  runStdio(createApp(flags)),
+);
 
 server('http', 'serve MCP over Streamable HTTP, at /mcp')
   .requiredOption('--port <number>', '0 takes any free one')

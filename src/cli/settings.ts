@@ -1,5 +1,5 @@
-import os from 'node:os';
 import path from 'node:path';
+import { foldersOf } from '../support/folders.js';
 
 export interface Settings {
   /** Records and the token. */
@@ -38,12 +38,15 @@ export function readSettings(env: NodeJS.ProcessEnv, warn: (message: string) => 
       /^\d+$/.test(text) && Number(text) > 0 && Number(text) <= MAX_TIMER_MS ? Number(text) : undefined,
     );
   const toggle = (name: string, fallback: boolean): boolean =>
-    read(name, fallback, '1 or 0', (text) =>
-      /^(1|true|on|yes)$/i.test(text) ? true : /^(0|false|off|no)$/i.test(text) ? false : undefined,
-    );
+    read(name, fallback, '1 or 0', (text) => {
+      if (/^(1|true|on|yes)$/i.test(text)) return true;
+      return /^(0|false|off|no)$/i.test(text) ? false : undefined;
+    });
+  const { stateDir, cacheDir, configDir } = foldersOf(env);
   return {
-    ...folders(env),
-    ...(env.BREAKWATER_ADAPTERS && { adaptersFile: path.resolve(env.BREAKWATER_ADAPTERS) }),
+    stateDir,
+    cacheDir,
+    adaptersFile: path.resolve(env.BREAKWATER_ADAPTERS || path.join(configDir, 'adapters.json')),
     maxSessions: positive('BREAKWATER_MAX_SESSIONS', 16),
     killGraceMs: positive('BREAKWATER_KILL_GRACE_MS', 5000),
     heartbeatMs: positive('BREAKWATER_HEALTH_INTERVAL_MS', 10_000),
@@ -53,27 +56,4 @@ export function readSettings(env: NodeJS.ProcessEnv, warn: (message: string) => 
     staleSessionMs: positive('MCP_HTTP_STALE_SESSION_MS', 1_800_000),
     staleSweepMs: positive('MCP_HTTP_STALE_SWEEP_INTERVAL_MS', 60_000),
   };
-}
-
-function folders(env: NodeJS.ProcessEnv): Pick<Settings, 'stateDir' | 'cacheDir' | 'adaptersFile'> {
-  const under = (
-    stateDir: string,
-    cacheDir = path.join(stateDir, 'cache'),
-    configDir = stateDir,
-  ): ReturnType<typeof folders> => ({
-    stateDir,
-    cacheDir,
-    adaptersFile: path.join(configDir, 'adapters.json'),
-  });
-  const ours = (base: string | undefined, fallback: string): string =>
-    path.join(base && path.isAbsolute(base) ? base : path.join(os.homedir(), fallback), 'breakwater');
-  if (env.BREAKWATER_HOME) return under(path.resolve(env.BREAKWATER_HOME));
-  if (process.platform === 'win32') return under(ours(env.LOCALAPPDATA, 'AppData/Local'));
-  if (process.platform === 'darwin')
-    return under(ours(undefined, 'Library/Application Support'), ours(undefined, 'Library/Caches'));
-  return under(
-    ours(env.XDG_STATE_HOME, '.local/state'),
-    ours(env.XDG_CACHE_HOME, '.cache'),
-    ours(env.XDG_CONFIG_HOME, '.config'),
-  );
 }

@@ -1,4 +1,5 @@
 // One tool call, from its raw arguments to a reply within the budget.
+import type { ServerContext } from '@modelcontextprotocol/server';
 import { badInput, BreakwaterError, messageOf } from '../protocol/errors.js';
 import { sanitise } from '../render/sanitise.js';
 import { fit, sentence } from '../render/text.js';
@@ -8,12 +9,20 @@ import { deferred, ignore } from '../support/async.js';
 import { clip, didYouMean } from '../support/text.js';
 import { parseArguments } from './arguments.js';
 import { inputSchemaOf, TOOLS } from './catalogue.js';
-import type { McpOptions, ToolCall } from './handlers.js';
+import type { McpOptions } from './options.js';
 import type { Answer, CallContext, Tool } from './tool.js';
 
 const PROGRESS_MS = 2000;
 
 const admissions = new WeakMap<Owner, Promise<unknown>>();
+
+export interface ToolCall extends Pick<ServerContext['mcpReq'], 'signal' | 'notify'> {
+  name: string;
+  arguments?: unknown;
+  progressToken?: string | number;
+  /** The folder that relative paths start from. */
+  base: () => Promise<string>;
+}
 
 type Reply = Omit<Answer, 'data'> & { data?: object };
 

@@ -6,7 +6,7 @@ import { recentOutput } from '../session/output-pages.js';
 import { describeTarget } from '../session/plan.js';
 import { refresh } from '../session/requests.js';
 import { clip } from '../support/text.js';
-import type { McpOptions } from './handlers.js';
+import type { McpOptions } from './options.js';
 
 const mimeType = 'text/plain';
 const BUDGET = { bytes: 64 * 1024, lines: Infinity };

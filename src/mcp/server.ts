@@ -1,22 +1,40 @@
 import { fileURLToPath } from 'node:url';
-import { Server } from '@modelcontextprotocol/server';
+import { Server, type ListToolsResult } from '@modelcontextprotocol/server';
 import { ignore } from '../support/async.js';
-import { answerCall, answerListing, CAPABILITIES, SERVER_INFO, type McpOptions } from './handlers.js';
-import { instructions } from './listing.data.js';
+import { VERSION } from '../support/version.js';
+import { callTool } from './call.js';
+import { INSTRUCTIONS, listTools } from './catalogue.js';
+import type { McpOptions } from './options.js';
 import { listResources, OUTPUT_TEMPLATE, readResource } from './resources.js';
 
 const ROOTS_MS = 2000;
+/** The conformance suite expects all five. There are no prompts, and the log goes to its file alone. */
+const CAPABILITIES = { tools: {}, resources: {}, completions: {}, prompts: {}, logging: {} };
 
 /* eslint-disable @typescript-eslint/no-deprecated --
    The high-level server validates arguments before we can forgive them, and clients still offer roots. */
 
 /** An MCP server for one client, on any transport. It is cheap to make: the state is in the registry. */
 export function createMcpServer(options: McpOptions): Server {
-  const server = new Server(SERVER_INFO, { capabilities: CAPABILITIES, instructions });
-  server.setRequestHandler('tools/list', () => answerListing(options));
-  server.setRequestHandler('tools/call', ({ params }, { mcpReq: { signal, notify, _meta } }) => {
+  const { structured, expectLaunch = ignore } = options;
+  const server = new Server(
+    { name: 'breakwater', version: VERSION },
+    { capabilities: CAPABILITIES, instructions: INSTRUCTIONS },
+  );
+  server.setRequestHandler('tools/list', () => {
+    setImmediate(expectLaunch);
+    return { tools: listTools(structured) } as ListToolsResult;
+  });
+  server.setRequestHandler('tools/call', async ({ params }, { mcpReq: { signal, notify, _meta } }) => {
     const base = (): Promise<string> => firstRoot(server);
-    return answerCall({ ...params, progressToken: _meta?.progressToken, signal, notify, base }, options);
+    const call = { ...params, progressToken: _meta?.progressToken, signal, notify, base };
+    const { text, data, isError } = await callTool(call, options);
+    setImmediate(expectLaunch);
+    return {
+      content: [{ type: 'text', text }],
+      ...(structured && data && { structuredContent: data }),
+      ...(isError && { isError }),
+    };
   });
   server.setRequestHandler('resources/list', () => ({ resources: listResources(options) }));
   server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [OUTPUT_TEMPLATE] }));
@@ -32,8 +50,8 @@ export function createMcpServer(options: McpOptions): Server {
   return server;
 }
 
-export async function firstRoot(server: Server | undefined): Promise<string> {
-  const offered = server?.getClientCapabilities()?.roots !== undefined;
+async function firstRoot(server: Server): Promise<string> {
+  const offered = server.getClientCapabilities()?.roots !== undefined;
   const listed = offered ? await server.listRoots(undefined, { timeout: ROOTS_MS }).catch(ignore) : undefined;
   const uri = listed?.roots[0]?.uri;
   return uri?.startsWith('file:') ? fileURLToPath(uri) : process.cwd();

@@ -1,43 +1,34 @@
 // Runs the bundles in dist from V8's code cache, since compiling them is much of a start.
-import {
-  accessSync,
-  closeSync,
-  constants,
-  fsyncSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { Script } from 'node:vm';
+import { crc32 } from 'node:zlib';
+import { foldersOf } from './folders.js';
+import { describeMissingInstallation } from './installation.js';
 
-const STAMP_BYTES = 64;
-/** In requests served. More of them make a cache no better. */
-const ENOUGH_PRACTICE = 64;
-/** The share of the old cache's size that a new one must have. */
-const MOSTLY = 0.95;
-/** Node's modules that are slow to load, and that a start can do without. */
-const ON_FIRST_USE = new Set(['node:child_process', 'node:crypto', 'node:fs/promises']);
+const CHECKSUM_BYTES = 4;
 
 interface Bundle {
   script: Script;
-  stamp: Buffer;
+  source: Buffer;
   cacheFile: string;
-  /** The one in that file, if V8 took it. */
-  cache: { practice: number; bytes: number } | undefined;
 }
 
-/** A `require` for the bundles of one program. It finds their caches beside them. */
+/** A `require` for the bundles of one program. */
 export class CachedBundles {
   readonly #modules = new Map<string, { exports: unknown }>();
-  readonly #bundles: Bundle[] = [];
+  readonly #uncached: Bundle[] = [];
   readonly #requireOther: (name: string) => unknown;
+  readonly #cacheFolder: string;
 
-  constructor(private readonly folder: string) {
+  /** The server and the worker share some bundles, but run different parts of them: `program` keeps those apart. */
+  constructor(
+    private readonly folder: string,
+    program: string,
+  ) {
     this.#requireOther = createRequire(folder + path.sep);
+    this.#cacheFolder = path.join(foldersOf(process.env).cacheDir, 'code', process.version, program);
   }
 
   get count(): number {
@@ -45,38 +36,28 @@ export class CachedBundles {
   }
 
   readonly require = (name: string): unknown => {
-    if (ON_FIRST_USE.has(name)) return deferLoading(() => this.#requireOther(name) as object);
     if (!name.startsWith('./')) return this.#requireOther(name);
     return (this.#modules.get(name) ?? this.#load(name)).exports;
   };
 
-  /**
-   * A cache holds the functions that have run, and which of them ran often. So besides the missing caches, this
-   * replaces those made by a process that had served less than half as many requests.
-   */
-  save(requests = 0): void {
-    const practice = Math.min(requests, ENOUGH_PRACTICE);
-    for (const bundle of this.#bundles) {
-      if (bundle.cache && practice <= 2 * bundle.cache.practice) continue;
-      try {
-        writeCache(bundle, practice);
-      } catch {
-        // A read-only installation only runs a little slower.
-      }
+  /** Writes the caches that were missing or unfit. Each holds the functions that have run by now. */
+  save(): void {
+    try {
+      for (const bundle of this.#uncached.splice(0)) writeCache(bundle);
+    } catch {
+      // Without a cache, a start is only a little slower.
     }
   }
 
   #load(name: string): { exports: unknown } {
     const filename = path.join(this.folder, name);
-    const cacheFile = `${filename}.${process.version}.cache`;
-    // V8 checks its own version and flags, but of the source only the length.
-    const { mtimeMs, ctimeMs } = statSync(filename);
-    const stamp = Buffer.from(`${mtimeMs} ${ctimeMs}`.padEnd(STAMP_BYTES));
-    const source = `(function (require, module, exports, __dirname) {${readFileSync(filename, 'utf8')}\n})`;
-    const { code, practice = 0 } = readCache(cacheFile, stamp) ?? {};
-    const script = new Script(source, { filename, cachedData: code });
-    const cache = code && !script.cachedDataRejected ? { practice, bytes: code.length } : undefined;
-    this.#bundles.push({ script, stamp, cacheFile, cache });
+    if (!existsSync(filename)) throw new Error(describeMissingInstallation(filename));
+    const source = readFileSync(filename);
+    const cacheFile = path.join(this.#cacheFolder, `${name}.cache`);
+    const cachedData = readCache(cacheFile, source);
+    const wrapped = `(function (require, module, exports, __dirname) {${source.toString()}\n})`;
+    const script = new Script(wrapped, { filename, cachedData });
+    if (!cachedData || script.cachedDataRejected) this.#uncached.push({ script, source, cacheFile });
 
     const module = { exports: {} };
     this.#modules.set(name, module);
@@ -86,34 +67,31 @@ export class CachedBundles {
   }
 }
 
-/** The file holds the stamp, one byte for the practice, and V8's data. */
-function readCache(file: string, stamp: Buffer): { code: Buffer; practice?: number } | undefined {
+/** V8 checks its own version and flags. Of the source it checks only the length, and it crashes on damaged data. */
+function checksum(source: Buffer, code: Buffer): Buffer {
+  const sum = Buffer.alloc(CHECKSUM_BYTES);
+  sum.writeUInt32BE(crc32(code, crc32(source)));
+  return sum;
+}
+
+function readCache(file: string, source: Buffer): Buffer | undefined {
   try {
     const saved = readFileSync(file);
-    if (!saved.subarray(0, STAMP_BYTES).equals(stamp)) return undefined;
-    return { code: saved.subarray(STAMP_BYTES + 1), practice: saved[STAMP_BYTES] };
+    const code = saved.subarray(CHECKSUM_BYTES);
+    return saved.subarray(0, CHECKSUM_BYTES).equals(checksum(source, code)) ? code : undefined;
   } catch {
     return undefined;
   }
 }
 
-function writeCache(bundle: Bundle, practice: number): void {
-  const { script, stamp, cacheFile, cache } = bundle;
-  accessSync(path.dirname(cacheFile), constants.W_OK);
+function writeCache({ script, source, cacheFile }: Bundle): void {
+  mkdirSync(path.dirname(cacheFile), { recursive: true, mode: 0o700 });
   const code = script.createCachedData();
-  // V8 drops code that has long been idle, such as a launch's.
-  if (cache && code.length < cache.bytes * MOSTLY) return;
   const draft = `${cacheFile}.${process.pid}`;
-  const descriptor = openSync(draft, 'w');
-  writeFileSync(descriptor, Buffer.concat([stamp, Buffer.of(practice), code]));
-  // V8 does not notice a damaged cache.
-  fsyncSync(descriptor);
-  closeSync(descriptor);
-  renameSync(draft, cacheFile);
-  bundle.cache = { practice, bytes: code.length };
-}
-
-function deferLoading(load: () => object): object {
-  let loaded: object | undefined;
-  return new Proxy({}, { get: (_, name): unknown => Reflect.get((loaded ??= load()), name) });
+  try {
+    writeFileSync(draft, Buffer.concat([checksum(source, code), code]));
+    renameSync(draft, cacheFile);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }

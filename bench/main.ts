@@ -15,7 +15,6 @@ import { LANGUAGES, type Language } from './programs.js';
 import { describeSetup, writePage } from './report/page.js';
 import { renderTables } from './report/tables.js';
 import { Samples, timed } from './samples.js';
-import { buildRelay } from './sides/relay.js';
 import { prepareWorkbench } from './workbench.js';
 
 const MEASURES = {
@@ -41,7 +40,7 @@ const { measures, languages, repeats, write } = program
   .name('npm run bench --')
   .addOption(someOf('--measures <names...>', 'session is launch, step, 1,000 values and close', MEASURES))
   .addOption(someOf('--languages <names...>', 'the languages to debug', LANGUAGES))
-  .option('--repeats <n>', 'rounds of the timed comparisons', count, 5)
+  .option('--repeats <n>', 'rounds of the timed comparisons', count, 3)
   .option('--write', 'put the results into docs/performance.md, and draw its chart')
   .parse()
   .opts<{ measures: (keyof typeof MEASURES)[]; languages: Language[]; repeats: number; write?: true }>();
@@ -57,7 +56,6 @@ for (const signal of ['SIGINT', 'SIGTERM'])
   process.once(signal, () => void cleanUp().then(() => process.exit(1)));
 
 try {
-  await buildRelay(run.bench);
   for (const name of measures) {
     const [ms] = await timed(() => run.samples.attempt(name, () => MEASURES[name](run)));
     console.error(`${name} took ${Math.round(ms / 1000)} s`);

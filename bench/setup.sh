@@ -5,10 +5,17 @@ cd "$(dirname "$0")/.."
 peer_version=$1
 node=$2
 
-# Delve and the stock debugpy, as the tests pin them.
-bash scripts/setup.sh go configured >&2
+# Delve, as the tests pin it.
+bash scripts/setup.sh go >&2
 tools=$(realpath .tools)
 mkdir -p "$tools/bench"
+
+# The peer and the Python floor run on debugpy.
+debugpy=1.8.22
+if [ ! -d "$(echo "$tools"/bench/python/lib/*/site-packages/debugpy-$debugpy.dist-info)" ]; then
+  python3 -m venv "$tools/bench/python"
+  "$tools/bench/python/bin/pip" install --quiet --disable-pip-version-check "debugpy==$debugpy" >&2
+fi
 
 # The peer needs Node 22 or later. The tests' setup puts the same release in the same place.
 if [ "$("$node" -p 'parseInt(process.versions.node)')" -lt 22 ]; then

@@ -28,7 +28,7 @@ export function prepareWorkbench(): Workbench {
   const folder = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'b')));
   const temporary = path.join(folder, 'tmp');
   mkdirSync(temporary);
-  const bins = [path.dirname(node), path.join(tools, 'stock-debugpy/bin'), path.join(tools, 'bin')];
+  const bins = [path.dirname(node), path.join(tools, 'bench/python/bin'), path.join(tools, 'bin')];
   const env = {
     ...process.env,
     PATH: [...bins, process.env.PATH].join(path.delimiter),

@@ -7,12 +7,13 @@ import { nextEvent } from '../json-lines.js';
 import type { Work } from '../programs.js';
 import { byName, LOG_MESSAGE, loggedValues, type Session, type View } from '../sides/side.js';
 import { callBack } from './call-back.js';
-import type { Place, Spawner } from './launchers.js';
+import type { Family } from '../family.js';
+import type { Workbench } from '../workbench.js';
 
 export async function launchDebugpy(
   { file, firstLine }: Work,
-  bench: Place,
-  family: Spawner,
+  bench: Workbench,
+  family: Family,
 ): Promise<Session> {
   const boot = path.join(bench.root, 'bench/floors/debugpy_direct.py');
   // The boot script replaces the address.

@@ -5,7 +5,8 @@ import { dialWhenListening } from '../../src/languages/shared/dial.js';
 import { JsonLines, nextEvent, PATIENCE_MS } from '../json-lines.js';
 import type { Work } from '../programs.js';
 import { byName, type Session, type View } from '../sides/side.js';
-import type { Place, Spawner } from './launchers.js';
+import type { Family } from '../family.js';
+import type { Workbench } from '../workbench.js';
 
 interface Value {
   name: string;
@@ -37,8 +38,8 @@ function show({ value, children = [] }: Value): string {
 
 export async function launchDelve(
   { file, firstLine }: Work,
-  bench: Place,
-  family: Spawner,
+  bench: Workbench,
+  family: Family,
 ): Promise<Session> {
   const cwd = path.dirname(file);
   // Always the same output, so that Go does not link an unchanged program again.

@@ -5,7 +5,8 @@ import { JsonLines } from '../json-lines.js';
 import type { Work } from '../programs.js';
 import { byName, type Session, type View } from '../sides/side.js';
 import { callBack } from './call-back.js';
-import type { Place, Spawner } from './launchers.js';
+import type { Family } from '../family.js';
+import type { Workbench } from '../workbench.js';
 
 type Paused = Debugger.PausedEventDataType;
 
@@ -16,8 +17,8 @@ function show({ value, preview }: Runtime.RemoteObject): string {
   return members?.join(', ') ?? String(value);
 }
 
-export async function launchInspector(work: Work, bench: Place, family: Spawner): Promise<Session> {
-  const args = ['--require', path.join(bench.root, 'bench/floors/inspector-relay.cjs'), work.file];
+export async function launchInspector(work: Work, bench: Workbench, family: Family): Promise<Session> {
+  const args = ['--require', path.join(bench.root, 'bench/floors/inspector-preload.cjs'), work.file];
   const { child, socket } = await callBack(bench, (env) =>
     family.spawn(bench.node, args, path.dirname(work.file), env),
   );

@@ -3,9 +3,7 @@ import { pssMb } from '../family.js';
 import { writeWork } from '../programs.js';
 import { startBreakwater } from '../sides/breakwater.js';
 import { startPeer } from '../sides/peer.js';
-import { startRelay } from '../sides/relay.js';
 import type { Side } from '../sides/side.js';
-import { byRole } from './profile.js';
 import { launchMany, using, type Checked, type Run } from './run.js';
 
 const SESSIONS = 8;
@@ -21,18 +19,14 @@ export async function memoryOf(side: Side, open: Checked[]): Promise<{ tools: nu
 export async function measureMemory({ bench, languages, samples }: Run): Promise<void> {
   for (const language of languages) {
     const work = writeWork(bench.folder, language);
-    for (const start of [startBreakwater, startPeer, startRelay]) {
+    for (const start of [startBreakwater, startPeer]) {
       await using(await start(bench), (side) =>
         samples.attempt(`memory/${language}/${side.name}`, async () => {
-          // The relay's launches share one Go binary, which only one may build at a time.
-          const open = await launchMany(side, work, SESSIONS, side.name === 'relay' ? 1 : SESSIONS / 2);
+          const open = await launchMany(side, work, SESSIONS, SESSIONS / 2);
           await Promise.all(open.map((each) => each.step()));
           const { tools, all } = await memoryOf(side, open);
           samples.add(`memory/${language}/${side.name}`, tools);
           samples.add(`whole-memory/${language}/${side.name}`, all);
-          const programs = open.map(({ program }) => program);
-          for (const [role, mb] of byRole(side.family.members(), programs, (member) => pssMb([member])))
-            samples.add(`profile/memory/${language}/${side.name}/${role}`, mb);
         }),
       );
     }

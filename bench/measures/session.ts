@@ -7,15 +7,11 @@ import { Samples, timed } from '../samples.js';
 import { startBreakwater } from '../sides/breakwater.js';
 import { startFloor } from '../sides/floor.js';
 import { startPeer } from '../sides/peer.js';
-import { startRelay } from '../sides/relay.js';
 import type { Side } from '../sides/side.js';
-import { CpuProfile } from './profile.js';
 import { Checked, rotated, type Run } from './run.js';
 
 /** The peer's JavaScript launch sometimes waits out a timer of this length. Only its fast runs are compared. */
 const PEER_TIMER_MS = 12_000;
-/** Breakwater, the floor and the relay differ by less than the machine drifts, so they take more turns, back to back. */
-const MORE_TURNS = 3;
 
 /** How far a debug session is played. */
 type Extent = 'launch' | 'steps' | 'all';
@@ -25,7 +21,6 @@ export async function measureSession({ bench, languages, repeats, samples }: Run
     await startBreakwater(bench),
     await startPeer(bench),
     startFloor(bench),
-    await startRelay(bench),
     await startBreakwater(bench, false),
   ];
   const rivals = sides.filter(({ name }) => name !== 'peer' && name !== 'no spare');
@@ -51,10 +46,8 @@ export async function measureSession({ bench, languages, repeats, samples }: Run
           await play(side, round < 0 || side.name === 'no spare' ? 'launch' : 'all');
         if (round < 0) continue;
         for (const side of rotated(sides, round)) await playEdited(side);
-        for (let more = 0; more < MORE_TURNS; more++) {
-          for (const side of rotated(rivals, round + more)) await play(side, 'steps');
-          for (const side of rotated(rivals, round + more)) await playEdited(side);
-        }
+        // Breakwater and the floor differ by less than the machine drifts, so each takes another turn, back to back.
+        for (const side of rotated(rivals, round)) await play(side, 'steps');
       }
     }
     const fast = 'launch/javascript/peer';
@@ -66,20 +59,15 @@ export async function measureSession({ bench, languages, repeats, samples }: Run
 }
 
 async function live(side: Side, work: Work, label: string, samples: Samples, extent: Extent): Promise<void> {
-  await side.forkAhead?.();
   await side.family.settle();
-  const launching = new CpuProfile(side.family);
   const checked = await Checked.launch(side, work);
-  launching.note(samples, `launch/${label}`, checked.program);
   if (label === 'javascript/peer' && checked.launchMs >= PEER_TIMER_MS)
     samples.add('timer-runs', checked.launchMs - PEER_TIMER_MS);
   else samples.add(`launch/${label}`, checked.launchMs);
   try {
     await side.family.settle();
     if (extent === 'launch') return;
-    const stepping = new CpuProfile(side.family);
     for (let step = 0; step < STEPS; step++) samples.add(`step/${label}`, await checked.step());
-    stepping.note(samples, `step/${label}`, checked.program, STEPS);
     if (extent === 'steps') return;
     await collect(side, checked, work, label, samples);
     await side.family.settle();
@@ -92,7 +80,7 @@ async function live(side: Side, work: Work, label: string, samples: Samples, ext
 
 async function collect(
   side: Side,
-  { session, program }: Checked,
+  { session }: Checked,
   work: Work,
   label: string,
   samples: Samples,
@@ -101,9 +89,7 @@ async function collect(
     const loop = work.loops[index];
     assert.ok(loop);
     await session.approach(loop);
-    const profile = new CpuProfile(side.family);
     const [ms, values] = await timed(() => way(loop));
-    profile.note(samples, `values/${label}`, program);
     checkValues(values);
     samples.add(`values/${label}/${name}`, ms);
   }

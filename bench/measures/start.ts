@@ -6,15 +6,13 @@ import path from 'node:path';
 import { timed } from '../samples.js';
 import { spawnBreakwater } from '../sides/breakwater.js';
 import { refuseStrangers, spawnPeer } from '../sides/peer.js';
-import { spawnRelay } from '../sides/relay.js';
 import { rotated, type Run } from './run.js';
 
 /** Of each server in a round. With fewer, a few busy seconds on the machine decide the median. */
-const STARTS = 6;
+const STARTS = 4;
 const SERVERS = [
   { name: 'breakwater', spawn: spawnBreakwater, tool: 'launch' },
   { name: 'peer', spawn: spawnPeer, tool: 'start_debugging' },
-  { name: 'relay', spawn: spawnRelay, tool: 'relay' },
 ];
 
 export async function measureStart({ bench, repeats, samples }: Run): Promise<void> {

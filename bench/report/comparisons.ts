@@ -7,7 +7,6 @@ export interface Comparison {
   ours: number[];
   peer: number[];
   floor: number[];
-  relay: number[];
   /** How many times smaller than the peer's figure ours should be. */
   target?: number;
   floorTarget?: { times: number } | { extraMs: number };
@@ -17,39 +16,6 @@ const languages = Object.entries(LANGUAGES) as [Language, string][];
 
 export function ratioOf({ ours, peer }: Comparison): number {
   return median(peer) / median(ours);
-}
-
-/** A target, as a formula and in brief, with the largest figure that meets it. */
-export interface Limit {
-  formula: string;
-  brief: string;
-  most: number;
-  met: boolean;
-}
-
-export function limitsOf({ ours, peer, floor, target, floorTarget }: Comparison): {
-  peer?: Limit;
-  floor?: Limit;
-} {
-  const limit = (formula: string, brief: string, most: number): Limit => ({
-    formula,
-    brief,
-    most,
-    met: median(ours) <= most,
-  });
-  return {
-    ...(target && { peer: limit(`peer ÷ ${target}`, `${target}×`, median(peer) / target) }),
-    ...(floorTarget && {
-      floor:
-        'times' in floorTarget
-          ? limit(`floor × ${floorTarget.times}`, `${floorTarget.times}×`, median(floor) * floorTarget.times)
-          : limit(
-              `floor + ${floorTarget.extraMs}`,
-              `+${floorTarget.extraMs}`,
-              median(floor) + floorTarget.extraMs,
-            ),
-    }),
-  };
 }
 
 export function comparisons(samples: Samples): Comparison[] {
@@ -64,7 +30,6 @@ export function comparisons(samples: Samples): Comparison[] {
     ours: best(`${key}/breakwater`),
     peer: best(`${key}/peer`),
     floor: best(`${key}/floor`),
-    relay: best(`${key}/relay`),
     ...more,
   });
   const each = (
@@ -92,6 +57,6 @@ export function comparisons(samples: Samples): Comparison[] {
     ...each('Memory with programs (MB)', 'whole-memory'),
     row('Calls per bug', 'calls', { target: 4 }),
     row('Reply bytes per bug', 'bytes', { target: 4 }),
-    row('Bytes of tools/list', 'listing', { target: 2, relay: [] }),
+    row('Bytes of tools/list', 'listing', { target: 2 }),
   ].filter(({ ours, peer }) => ours.length + peer.length > 0);
 }

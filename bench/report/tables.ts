@@ -1,9 +1,8 @@
 import { IDLE_SECONDS } from '../measures/idle.js';
-import { ROLES } from '../measures/profile.js';
 import { SESSION_COUNTS } from '../measures/scale.js';
 import { LANGUAGES } from '../programs.js';
 import { median, quantile, type Samples } from '../samples.js';
-import { comparisons, limitsOf, ratioOf, type Comparison, type Limit } from './comparisons.js';
+import { comparisons, ratioOf, type Comparison } from './comparisons.js';
 
 const FLOOD_LIMIT = 2;
 /** A thousandth of one processor. */
@@ -48,8 +47,15 @@ function overFloor({ ours, floor, floorTarget }: Comparison): string {
   return `${extra > 0 ? '+' : ''}${extra.toFixed(2)}`;
 }
 
-function verdictOn(limit: Limit | undefined): string {
-  return limit ? verdict(limit.brief, limit.met) : '';
+function verdictOnPeer(row: Comparison): string {
+  return row.target ? verdict(`${row.target}×`, ratioOf(row) >= row.target) : '';
+}
+
+function verdictOnFloor({ ours, floor, floorTarget }: Comparison): string {
+  if (!floorTarget) return '';
+  return 'times' in floorTarget
+    ? verdict(`${floorTarget.times}×`, median(ours) <= median(floor) * floorTarget.times)
+    : verdict(`+${floorTarget.extraMs}`, median(ours) <= median(floor) + floorTarget.extraMs);
 }
 
 function comparisonTable(samples: Samples): string[] {
@@ -58,29 +64,12 @@ function comparisonTable(samples: Samples): string[] {
     spread(row.ours),
     spread(row.peer),
     times(ratioOf(row)),
-    verdictOn(limitsOf(row).peer),
+    verdictOnPeer(row),
     spread(row.floor),
     overFloor(row),
-    verdictOn(limitsOf(row).floor),
+    verdictOnFloor(row),
   ]);
   return table(['Measure', 'Breakwater', 'Peer', 'Better by', 'Target', 'Floor', 'Over it', 'Limit'], rows);
-}
-
-/** For each miss, the most that the target allows, beside what the floor and the relay already take. */
-function missTable(samples: Samples): string[] {
-  const rows = comparisons(samples).flatMap((row) =>
-    Object.values(limitsOf(row))
-      .filter(({ met }) => !met)
-      .map(({ formula, most }) => [
-        row.measure,
-        formula,
-        figure(most),
-        ...[row.floor, row.relay, row.ours].map((values) =>
-          values.length > 0 ? figure(median(values)) : '',
-        ),
-      ]),
-  );
-  return table(['Missed', 'Target', 'It allows', 'Floor', 'Relay', 'Breakwater'], rows);
 }
 
 function perLanguage(samples: Samples, key: string, cells: (language: string) => string[]): string[][] {
@@ -122,27 +111,6 @@ function idleTable(samples: Samples): string[] {
   return table(['An idle server', 'Breakwater', 'Peer', 'Limit'], rows);
 }
 
-function profileTable(samples: Samples): string[] {
-  const tasks = {
-    launch: 'Launch (CPU ms)',
-    step: 'Step (CPU ms)',
-    values: '1,000 values (CPU ms)',
-    memory: 'Memory (MB)',
-  };
-  const cell = (key: string, role: string): string =>
-    ['breakwater', 'relay']
-      .map((side) => samples.get(`${key}/${side}/${role}`))
-      .filter((values) => values.length > 0)
-      .map((values) => figure(median(values)))
-      .join(' / ');
-  const rows = Object.entries(tasks).flatMap(([task, title]) =>
-    perLanguage(samples, `profile/${task}`, (language) =>
-      ROLES.map((role) => cell(`profile/${task}/${language}`, role)),
-    ).map(([name, ...cells]) => [`${title}, ${name}`, ...cells]),
-  );
-  return table(['Where it goes: Breakwater / relay', 'Server', 'Workers', 'Delve', 'Programs'], rows);
-}
-
 function notes(samples: Samples): string[] {
   const dropped = samples.get('timer-runs').length;
   const kept = samples.get('launch/javascript/peer').length;
@@ -166,7 +134,7 @@ function notes(samples: Samples): string[] {
 }
 
 export function renderTables(samples: Samples): string {
-  return [comparisonTable, missTable, scaleTable, floodTable, idleTable, profileTable, notes]
+  return [comparisonTable, scaleTable, floodTable, idleTable, notes]
     .flatMap((part) => part(samples))
     .join('\n\n');
 }

@@ -2,7 +2,7 @@ import type { ProcessInfo } from '../../src/containment/platforms/platform.js';
 import type { Family } from '../family.js';
 import type { Loop, Work } from '../programs.js';
 
-export type SideName = 'breakwater' | 'no spare' | 'peer' | 'floor' | 'relay';
+export type SideName = 'breakwater' | 'no spare' | 'peer' | 'floor';
 
 /** What a stop showed. */
 export interface View {
@@ -26,8 +26,6 @@ export interface Session {
 export interface Side {
   name: SideName;
   family: Family;
-  /** Before a timed launch, for a side that keeps no spare worker by itself. */
-  forkAhead?(): Promise<void>;
   /** Runs to the program's `firstLine`. */
   launch(work: Work): Promise<Session>;
   /** The processes that a close has to end, while there is one debug session. */

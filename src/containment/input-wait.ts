@@ -1,6 +1,6 @@
 // Tells a program that waits for input from one that is busy, by the system call that it is blocked in.
 import { statSync } from 'node:fs';
-import { lookup, numbersIn, orUndefined, readInto, readPage, readText } from './platforms/procfs.js';
+import { descendantsOf, numbersIn, orUndefined, readInto, readPage, readText } from './platforms/procfs.js';
 
 type Wait = 'read' | 'poll' | 'select' | 'epoll';
 
@@ -58,13 +58,6 @@ function awaitedBy(pid: number, thread: number): number[] {
 function fileId(file: string): string | undefined {
   const stats = orUndefined(() => statSync(file, { bigint: true }));
   return stats && `${stats.dev}:${stats.ino}`;
-}
-
-function descendantsOf(ancestor: number): number[] {
-  const all = numbersIn('/proc').flatMap((pid) => lookup(pid) ?? []);
-  const family = new Set([ancestor]);
-  for (const member of family) for (const { pid, parent } of all) if (parent === member) family.add(pid);
-  return [...family].slice(1);
 }
 
 /** Whether a descendant of the worker has this FIFO as its stdin, and is blocked reading it. False off Linux. */

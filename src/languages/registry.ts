@@ -22,3 +22,8 @@ export function allLanguages(
     return BUILT_IN;
   }
 }
+
+/** Whether it comes from the user's adapters file. */
+export function isDeclared(language: Language): boolean {
+  return !BUILT_IN.includes(language);
+}

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { programOf } from '../containment/identity.js';
 import type { Invocation, Language } from '../languages/language.js';
-import { allLanguages } from '../languages/registry.js';
+import { allLanguages, isDeclared } from '../languages/registry.js';
 import { findExecutable } from '../languages/shared/executables.js';
-import { badInput, messageOf } from '../protocol/errors.js';
+import { whyUnsupported } from '../languages/shared/unsupported-runtimes.js';
+import { badInput, messageOf, unsupported } from '../protocol/errors.js';
 import type { AttachTarget, StartRequest } from '../protocol/messages.js';
 
 /** Picks a debug session's language: the one named, else by what is run, else by the breakpoints' files. */
@@ -31,6 +32,9 @@ export class LanguageChoice {
 
   forCommand(invocation: Invocation): Language {
     const recognised = this.#named ?? this.#languages.find((language) => language.recognises(invocation));
+    const declared = [recognised, this.#byBreakpoints].some((each) => each && isDeclared(each));
+    const refusal = declared ? undefined : whyUnsupported(invocation);
+    if (refusal !== undefined) throw unsupported(refusal);
     // Any interpreter is also a native binary, so that guess yields to the breakpoints' files.
     const chosen =
       !this.#named && recognised?.lastResort && this.#byBreakpoints?.lastResort !== true

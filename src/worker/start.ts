@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { startTimeOf } from '../containment/identity.js';
-import { withUsualPath } from '../languages/shared/executables.js';
+import { hasShellPath, withUsualPath } from '../languages/shared/executables.js';
 import { badInput, unsupported } from '../protocol/errors.js';
 import type { AttachTarget, StartRequest } from '../protocol/messages.js';
 import { LanguageChoice } from './choose-language.js';
@@ -28,6 +28,9 @@ export async function startTarget(request: StartRequest, host: WorkerHost): Prom
   const { invocation, wiring } = await prepareCommand(target.command, { cwd, env }, host);
   const language = choice.forCommand(invocation);
   host.identify(language.name);
+  if (hasShellPath(invocation.argv[0], { cwd: invocation.cwd, env: request.env })) {
+    host.searchOnlyPath = env.PATH?.slice(request.env.PATH?.length) ?? '';
+  }
   await io.wire(wiring, target.stdin);
   const breakpointFiles = request.breakpoints.flatMap(({ place }) =>
     'file' in place ? (place.file ?? []) : [],

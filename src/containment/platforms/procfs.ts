@@ -85,6 +85,13 @@ export function lookup(pid: number): ProcessInfo | undefined {
   return !zombie || (threads > 1 && hasLivingThread(pid)) ? info : undefined;
 }
 
+export function descendantsOf(ancestor: number): number[] {
+  const all = numbersIn('/proc').flatMap((pid) => lookup(pid) ?? []);
+  const family = new Set([ancestor]);
+  for (const member of family) for (const { pid, parent } of all) if (parent === member) family.add(pid);
+  return [...family].slice(1);
+}
+
 /** In /proc/PID/stat, counted from the state. */
 const FLAGS_FIELD = 6;
 const PENDING_FIELD = 28;

@@ -43,8 +43,16 @@ export function usualFolders(env: Environment): string[] {
 /** Hosts often clear the environment, so the usual places of toolchains go at the end of PATH. */
 export function withUsualPath(env: Environment): Environment {
   const name = Object.keys(env).find((key) => key === 'PATH' || key === 'Path') ?? 'PATH';
-  const folders = new Set([...(env[name] ?? '').split(path.delimiter).filter(Boolean), ...usualFolders(env)]);
-  return { ...env, [name]: [...folders].join(path.delimiter) };
+  const own = env[name] ? env[name].split(path.delimiter) : [];
+  const missing = new Set(usualFolders(env).filter((folder) => !own.includes(folder)));
+  return { ...env, [name]: [...own, ...missing].join(path.delimiter) };
+}
+
+/** Whether PATH looks like a shell's own, and not the few system folders that a desktop host passes on. */
+export function hasShellPath(command: string, lookup: Lookup): boolean {
+  const folders = (lookup.env.PATH ?? '').split(path.delimiter);
+  const isBare = folders.every((folder) => /^((\/usr(\/local)?)?\/s?bin)?$/.test(folder));
+  return !isBare && [command, 'node'].every((name) => findExecutable(name, lookup) !== undefined);
 }
 
 /** The executable that a shell would run for `name`, else the project's own in `node_modules/.bin`. */

@@ -9,6 +9,7 @@ import { ignore } from '../../support/async.js';
 import { TIMED_OUT, within } from '../../support/deadline.js';
 import { Tail } from '../../support/text.js';
 import type { Descriptor } from './pipes.js';
+import { inOwnGroup } from './process-group.js';
 
 const TOOL_TIMEOUT_MS = 600_000;
 const TOOL_OUTPUT_CHARS = 16 * 1024 * 1024;
@@ -33,10 +34,22 @@ export class Children {
     private readonly announce: (role: ProcessRole, pid: number) => void,
   ) {}
 
-  async spawn({ file, args, cwd, env }: SpawnSpec, role: ProcessRole, stdio: Stdio): Promise<Child> {
+  /** For whatever runs the user's code: it gets a process group of its own, as in a shell. */
+  spawnInOwnGroup(spec: SpawnSpec, role: ProcessRole, stdio: Stdio): Promise<Child> {
+    return this.spawn(inOwnGroup(spec), role, stdio);
+  }
+
+  async spawn(spec: SpawnSpec & { detached?: boolean }, role: ProcessRole, stdio: Stdio): Promise<Child> {
+    const { file, args, cwd, env, detached } = spec;
     if (this.signal.aborted) throw wrongState('The debug session has ended.');
     try {
-      const process = spawn(file, args, { cwd, env: { ...env, ...this.marks }, stdio, windowsHide: true });
+      const process = spawn(file, args, {
+        cwd,
+        env: { ...env, ...this.marks },
+        stdio,
+        detached,
+        windowsHide: true,
+      });
       if (process.pid === undefined) await once(process, 'spawn');
       process.on('error', ignore);
       const exited = new Promise<Exit>((resolve) => {

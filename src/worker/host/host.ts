@@ -1,6 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
+import { suspendedUnder } from '../../containment/suspended.js';
 import type { Driver, DriverEvents } from '../../languages/driver.js';
 import type { DebuggerStdio, Host, SpawnSpec, ToolResult } from '../../languages/language.js';
 import { debuggerError, type BreakwaterError } from '../../protocol/errors.js';
@@ -27,6 +28,9 @@ export class WorkerHost implements Host {
   readonly disposer = new Disposer();
   /** Absent for an attached program, whose stdio is not ours. */
   io: ProgramIo | undefined;
+  /** What was added to the caller's PATH only to find debuggers. The program does not get it. */
+  searchOnlyPath = '';
+  programPid: number | undefined;
   #sockets = 0;
   readonly #banners: string[] = [];
 
@@ -46,6 +50,11 @@ export class WorkerHost implements Host {
     );
   }
 
+  /** The program's processes that a signal has stopped. */
+  get suspendedProcesses(): number[] {
+    return this.programPid === undefined ? [] : suspendedUnder(this.programPid);
+  }
+
   async openIo(): Promise<ProgramIo> {
     this.io = await ProgramIo.open(this.scratch, this.children, (chunk) => {
       this.diagnosis.recordOutput(chunk, 'program');
@@ -55,7 +64,12 @@ export class WorkerHost implements Host {
   }
 
   async spawnProgram(spec: SpawnSpec): Promise<ChildProcess> {
-    const child = await this.children.spawn(spec, 'program', this.#programStdio());
+    const child = await this.children.spawnInOwnGroup(
+      this.#withCallersPath(spec),
+      'program',
+      this.#programStdio(),
+    );
+    this.programPid = child.process.pid;
     this.diagnosis.watchProgram(child.exited);
     return child.process;
   }
@@ -68,7 +82,11 @@ export class WorkerHost implements Host {
         : mode === 'dap+program'
           ? [...pipes, ...this.#programStdio()]
           : pipes;
-    const { process, exited } = await this.children.spawn(spec, 'adapter', stdio);
+    const { process, exited } = await this.children.spawnInOwnGroup(
+      this.#withCallersPath(spec),
+      'adapter',
+      stdio,
+    );
     const onData = (chunk: Buffer): void => this.diagnosis.recordOutput(chunk, 'debugger');
     process.stderr?.on('data', onData);
     if (!mode.startsWith('dap')) process.stdout?.on('data', onData);
@@ -83,7 +101,7 @@ export class WorkerHost implements Host {
   /** Runs one of the user's own commands to its end. Its output counts as the program's. */
   async runVisibly(spec: SpawnSpec): Promise<Exit> {
     const shared = this.io?.shared ?? 'ignore';
-    return (await this.children.spawn(spec, 'helper', ['ignore', shared, shared])).exited;
+    return (await this.children.spawnInOwnGroup(spec, 'helper', ['ignore', shared, shared])).exited;
   }
 
   async listen(onConnection: (socket: Socket) => void): Promise<string> {
@@ -107,6 +125,7 @@ export class WorkerHost implements Host {
 
   programStarted(pid: number): void {
     if (!(pid > 0)) return;
+    this.programPid ??= pid;
     this.diagnosis.knowProgram(pid);
     this.outbox.event({
       event: 'process',
@@ -149,6 +168,12 @@ export class WorkerHost implements Host {
 
   defer(cleanup: Cleanup): void {
     this.disposer.add(cleanup);
+  }
+
+  #withCallersPath(spec: SpawnSpec): SpawnSpec {
+    const { PATH } = spec.env;
+    if (!this.searchOnlyPath || !PATH?.endsWith(this.searchOnlyPath)) return spec;
+    return { ...spec, env: { ...spec.env, PATH: PATH.slice(0, -this.searchOnlyPath.length) } };
   }
 
   #programStdio(): Stdio {

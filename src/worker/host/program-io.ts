@@ -81,10 +81,11 @@ export class ProgramIo {
     if (stdinText !== undefined) this.stdio[0] = this.#textFile(stdinText);
     for (const redirect of redirects) this.#redirect(redirect, cwd);
 
-    if (producer) await this.children.spawn(producer, 'helper', ['ignore', input.writer, out.writer]);
+    if (producer)
+      await this.children.spawnInOwnGroup(producer, 'helper', ['ignore', input.writer, out.writer]);
     if (consumer) {
       this.#consumer = (
-        await this.children.spawn(consumer, 'helper', [piped.reader, out.writer, out.writer])
+        await this.children.spawnInOwnGroup(consumer, 'helper', [piped.reader, out.writer, out.writer])
       ).exited;
     }
     closeDescriptor(piped.reader);

@@ -1,5 +1,6 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { debuggerError, died, messageOf, timedOut } from '../protocol/errors.js';
+import { say, toolCall } from '../protocol/message.js';
 import { deferred, type Deferred } from '../support/async.js';
 import { byDeadline } from '../support/deadline.js';
 import { overStreams, type DapChannel, type DapStreams } from './channel.js';
@@ -128,7 +129,7 @@ export class DapConnection {
 
 export function connectionClosed(): Error {
   return died(
-    'The connection to the debugger closed. Call control {action: "wait"} to see how the program ended.',
+    say`The connection to the debugger closed. Call ${toolCall('control', { action: 'wait' })} to see how the program ended.`,
   );
 }
 

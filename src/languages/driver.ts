@@ -1,7 +1,9 @@
 // One connection to a debugger, in the worker's terms. `DapDriver` is the standard implementation.
 import type { Binding, ExceptionMode, Place, Probe, ProbeEvent } from '../protocol/breakpoints.js';
+import type { Capability } from '../protocol/capabilities.js';
 import type { Motion } from '../protocol/messages.js';
 import type { Evaluation, ExceptionInfo, Stop, Variable } from '../protocol/results.js';
+import type { TestEvent } from '../protocol/test-events.js';
 
 /** One place with all the breakpoints on it, since debuggers keep one per place. */
 export interface Site<P extends Place = Place> {
@@ -61,6 +63,8 @@ export interface DriverStop {
   /** The debugger's own words for the stop. */
   description?: string;
   data?: Stop['data'];
+  /** The full name of the test that failed here. */
+  test?: string;
 }
 
 export interface EvaluateOptions {
@@ -79,6 +83,14 @@ export interface DriverEvents {
   bound(key: string, binding: Binding): void;
   /** The program has loaded this file. Needed only for files with breakpoints, and with `reportsLoads`. */
   loaded(file: string): void;
+  /**
+   * Breakpoints may have been passed unseen, so no "never" can be said: of `file` alone, if given.
+   * `cause` is a clause without a full stop, such as `a forked child was not followed`.
+   */
+  tracingLost(cause: string, file?: string): void;
+  /** The process is ending, and every count has been sent. */
+  finished(): void;
+  test(event: TestEvent): void;
   /** The connection is over. That alone does not end the debug session. */
   closed(): void;
 }
@@ -87,6 +99,8 @@ export interface DriverEvents {
 export interface Driver {
   /** Whether `loaded` events come, so that "never loaded" can be said. */
   readonly reportsLoads: boolean;
+  /** Known from the time that `open` calls `configure`. */
+  readonly capabilities?: readonly Capability[];
   /** The main thread's id, where that never varies. A stop in it then needs no list of threads. */
   readonly mainThread?: number;
 

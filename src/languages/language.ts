@@ -2,6 +2,7 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import type { BreakwaterError } from '../protocol/errors.js';
+import type { Message } from '../protocol/message.js';
 import type { AttachTarget, Environment, WorkerSettings } from '../protocol/messages.js';
 import type { Exit } from '../protocol/results.js';
 import type { Cleanup } from '../support/disposal.js';
@@ -66,6 +67,8 @@ export interface Language {
   recognisesTarget?(clues: AttachClues): boolean;
   /** Resolves once the program is under way. Throws `input`, `toolchain` or `build` errors for the caller. */
   launch(plan: LaunchPlan, host: Host): Promise<void>;
+  /** Starts the command under the language's recorder, with no debugger. `request` is a `RecordingRequest`'s file. */
+  record?(plan: LaunchPlan, host: Host, request: string): Promise<void>;
   attach?(plan: AttachPlan, host: Host): Promise<void>;
   selfTests(): SelfTest[];
 }
@@ -137,7 +140,7 @@ export interface Host {
   /** Leaves this exact text out of the program's output: a runtime's banner about the debugger. */
   hideOutput(text: string): void;
   /** Tells the caller in the next reply: once, or `again` for what qualifies each answer anew. */
-  note(text: string, options?: { again?: boolean }): void;
+  note(text: Message, options?: { again?: boolean }): void;
   /** What a long start is doing now. */
   progress(message: string): void;
   defer(cleanup: Cleanup): void;

@@ -18,7 +18,10 @@ export interface BreakpointSpec extends Behaviour {
   data?: string;
 }
 
-/** `file` is absolute, with symlinks resolved. With `function`, it narrows the search to that file. */
+/**
+ * `file` is absolute, with symlinks resolved. With `function`, it narrows the search to that file. Where a
+ * driver has `wildcards`, `Cart.*` names every method of a class, and `*` every named function of `file`.
+ */
 export type Place =
   | { kind: 'line'; file: string; line: number }
   | { kind: 'function'; name: string; file?: string }
@@ -35,7 +38,8 @@ export type LogPart = { text: string } | { expression: string };
 /**
  * A breakpoint's behaviour, parsed, with one meaning in every language. At each pass:
  *
- * 1. `passes` grows. If `condition` throws, `errors` grows and the pass ends. If it is false, the pass ends.
+ * 1. `passes` grows. With `test`, the pass ends unless a test whose name has that part is running.
+ *    If `condition` throws, `errors` grows and the pass ends. If it is false, the pass ends.
  * 2. `hits` grows. If `hit` does not match that count, the pass ends.
  * 3. `record`, `log` and `trace` take their notes, and the program stops if `stops` is set.
  */
@@ -47,6 +51,8 @@ export interface Probe {
   log?: LogPart[];
   trace?: boolean;
   stops: boolean;
+  /** Only for drivers with `testEvents`. */
+  test?: string;
 }
 
 export interface PlacedBreakpoint {
@@ -70,7 +76,13 @@ export interface ProbeEvent {
   /** The finished `log` message. */
   log?: string;
   /** A traced call began. It is hit number `hits`; `depth` counts the traced calls around it. */
-  call?: { args: Record<string, string>; depth: number };
+  call?: {
+    args: Record<string, string>;
+    depth: number;
+    /** Which function it is, where a wildcard names several. */
+    function?: string;
+    caller?: { function: string; file?: string; line?: number };
+  };
   /** The traced call that was this process's hit number `hit` ended. */
   result?: { hit: number; returned?: string; threw?: string };
 }

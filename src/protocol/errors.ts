@@ -1,5 +1,10 @@
+import { renderMessage, type Message } from './message.js';
+
 /**
  * - `input`: the call was wrong. Nothing changed; a launch refused this way leaves no debug session.
+ * - `syntax`: an expression does not parse.
+ * - `name`: an expression uses a name that has no value there, or not yet.
+ * - `exception`: an expression threw.
  * - `state`: the call does not fit what the program is doing now.
  * - `unsupported`: this debugger cannot do it.
  * - `toolchain`: a debugger or runtime is missing or unfit.
@@ -10,6 +15,9 @@
  */
 export type ErrorKind =
   | 'input'
+  | 'syntax'
+  | 'name'
+  | 'exception'
   | 'state'
   | 'unsupported'
   | 'toolchain'
@@ -23,6 +31,8 @@ export type ErrorKind =
 export interface WireError {
   kind: ErrorKind;
   message: string;
+  /** The same with its next steps as data, where it has any. */
+  parts?: Message;
 }
 
 /** An error for the caller to read: its message names the cause, then the next step. */
@@ -31,15 +41,15 @@ export class BreakwaterError extends Error {
 
   constructor(
     readonly kind: ErrorKind,
-    message: string,
+    readonly parts: Message,
   ) {
-    super(message);
+    super(renderMessage(parts));
   }
 }
 
 const factory =
   (kind: ErrorKind) =>
-  (message: string): BreakwaterError =>
+  (message: Message): BreakwaterError =>
     new BreakwaterError(kind, message);
 
 export const badInput = factory('input');
@@ -56,14 +66,21 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** For quoting an error in another message without losing its next steps. */
+export function partsOf(error: unknown): Message {
+  return error instanceof BreakwaterError ? error.parts : messageOf(error);
+}
+
 export function isKind(error: unknown, ...kinds: ErrorKind[]): error is BreakwaterError {
   return error instanceof BreakwaterError && kinds.includes(error.kind);
 }
 
 export function toWire(error: unknown): WireError {
-  return { kind: error instanceof BreakwaterError ? error.kind : 'internal', message: messageOf(error) };
+  if (!(error instanceof BreakwaterError)) return { kind: 'internal', message: messageOf(error) };
+  const { kind, message, parts } = error;
+  return typeof parts === 'string' ? { kind, message } : { kind, message, parts };
 }
 
-export function fromWire({ kind, message }: WireError): BreakwaterError {
-  return new BreakwaterError(kind, message);
+export function fromWire({ kind, message, parts }: WireError): BreakwaterError {
+  return new BreakwaterError(kind, parts ?? message);
 }

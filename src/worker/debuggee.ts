@@ -146,6 +146,9 @@ export class Debuggee implements Subject {
       probes: (events) => events.forEach((event) => this.#tally.add(connection, event)),
       bound: (key, binding) => this.#table.bind(key, binding),
       loaded: (file) => this.#table.markLoaded(file),
+      tracingLost: (cause) => this.#host.note(`Breakpoints may have been missed: ${cause}.`),
+      finished: () => undefined,
+      test: () => undefined,
       closed: () => {
         this.#connections.remove(connection);
         this.#execution.connectionClosed(connection);

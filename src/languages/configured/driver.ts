@@ -37,7 +37,7 @@ export class ConfiguredDriver extends DapDriver {
   }
 
   override async setDataSites(sites: DataSite[], frame: DriverFrame | undefined): Promise<Binding[]> {
-    if (!this.capabilities.supportsDataBreakpoints) return super.setDataSites(sites, frame);
+    if (!this.dapCapabilities.supportsDataBreakpoints) return super.setDataSites(sites, frame);
     const bindings = await Promise.all(sites.map((site) => this.#lookUp(site, frame)));
     const found = sites.filter((_, index) => !bindings[index]);
     const breakpoints = found.map(({ key }) => ({ dataId: this.#dataIds.get(key), accessType: 'write' }));
@@ -81,7 +81,7 @@ export class ConfiguredDriver extends DapDriver {
     timeoutMs?: number,
   ): Promise<Dap.Variable> {
     const [, target, value] = ASSIGNMENT.exec(expression) ?? [];
-    if (!target || !value || !this.capabilities.supportsSetExpression)
+    if (!target || !value || !this.dapCapabilities.supportsSetExpression)
       return super.evaluateRaw(expression, frame, timeoutMs);
     await this.dap.request(
       'setExpression',

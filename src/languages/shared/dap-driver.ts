@@ -46,7 +46,7 @@ export class DapDriver implements Driver {
   protected readonly host: Host;
   protected readonly events: DriverEvents;
   protected values: DapValues;
-  protected capabilities: Dap.Capabilities = {};
+  protected dapCapabilities: Dap.Capabilities = {};
   /** Site keys by the debugger's own breakpoint ids. */
   protected readonly siteKeys = new Map<number, string>();
   readonly #initialized = deferred();
@@ -73,7 +73,7 @@ export class DapDriver implements Driver {
       LAUNCH_TIMEOUT_MS,
     );
     const answered = Promise.race([initialize, this.#initialized.promise.then(() => initialize)]);
-    this.capabilities = await this.host.expect(answered, 'The debugger did not answer');
+    this.dapCapabilities = await this.host.expect(answered, 'The debugger did not answer');
     // Some debuggers answer the launch only after configurationDone, so it is not awaited yet.
     const started = this.dap.request(this.setup.request, this.setup.arguments, LAUNCH_TIMEOUT_MS);
     const ready = this.#initialized.promise;
@@ -102,7 +102,7 @@ export class DapDriver implements Driver {
   }
 
   async setFunctionSites(sites: FunctionSite[]): Promise<Binding[]> {
-    if (!this.capabilities.supportsFunctionBreakpoints) {
+    if (!this.dapCapabilities.supportsFunctionBreakpoints) {
       return refuse(sites, 'this debugger has no function breakpoints; use {file, text}');
     }
     return this.sendSites('setFunctionBreakpoints', sites, {
@@ -119,7 +119,7 @@ export class DapDriver implements Driver {
   }
 
   async resume(motion: Motion, thread: number): Promise<void> {
-    if ((motion === 'step_back' || motion === 'reverse') && !this.capabilities.supportsStepBack) {
+    if ((motion === 'step_back' || motion === 'reverse') && !this.dapCapabilities.supportsStepBack) {
       throw unsupported(
         'This debugger cannot run backwards. Set an earlier breakpoint (with hit or condition) and restart.',
       );
@@ -168,7 +168,7 @@ export class DapDriver implements Driver {
   }
 
   async exception(stop: DriverStop, _frames: DriverFrame[]): Promise<ExceptionInfo> {
-    const info = this.capabilities.supportsExceptionInfoRequest
+    const info = this.dapCapabilities.supportsExceptionInfoRequest
       ? await this.dap
           .request<Dap.ExceptionInfoResponse['body']>('exceptionInfo', { threadId: stop.thread })
           .catch(ignore)
@@ -187,7 +187,7 @@ export class DapDriver implements Driver {
   }
 
   async memory(address: string, frame: DriverFrame, start: number, count: number): Promise<string[]> {
-    if (!this.capabilities.supportsReadMemoryRequest) {
+    if (!this.dapCapabilities.supportsReadMemoryRequest) {
       throw unsupported('This debugger cannot read raw memory. Use evaluate to see a value.');
     }
     return readMemory(this.dap, await this.addressOf(address, frame), start, count);
@@ -200,7 +200,7 @@ export class DapDriver implements Driver {
     count: number,
   ): Promise<string[]> {
     const from = address === undefined ? frame.address : await this.addressOf(address, frame);
-    if (!this.capabilities.supportsDisassembleRequest || from === undefined) {
+    if (!this.dapCapabilities.supportsDisassembleRequest || from === undefined) {
       throw unsupported('This debugger has no disassembly here. Use inspect {what: "source"}.');
     }
     return disassemble(this.dap, { from, current: frame.address, start, count });
@@ -220,7 +220,7 @@ export class DapDriver implements Driver {
   }
 
   protected async configurationDone(): Promise<void> {
-    if (this.capabilities.supportsConfigurationDoneRequest) await this.dap.request('configurationDone');
+    if (this.dapCapabilities.supportsConfigurationDoneRequest) await this.dap.request('configurationDone');
   }
 
   /** Further fields for a site's DAP breakpoint. They must agree with `runnerOf`. */
@@ -244,7 +244,7 @@ export class DapDriver implements Driver {
 
   protected exceptionFilters(mode: ExceptionMode): string[] {
     if (mode === 'none') return [];
-    return (this.capabilities.exceptionBreakpointFilters ?? [])
+    return (this.dapCapabilities.exceptionBreakpointFilters ?? [])
       .filter((offer) => mode === 'all' || /uncaught|unhandled/i.test(offer.filter) || offer.default === true)
       .map((offer) => offer.filter);
   }
@@ -315,7 +315,7 @@ export class DapDriver implements Driver {
         this.#initialized.resolve();
         break;
       case 'capabilities':
-        Object.assign(this.capabilities, (body as Dap.CapabilitiesEvent['body']).capabilities);
+        Object.assign(this.dapCapabilities, (body as Dap.CapabilitiesEvent['body']).capabilities);
         break;
       case 'stopped':
         this.events.stopped(this.toStop(body as Dap.StoppedEvent['body']));

@@ -5,6 +5,7 @@ import { suspendedUnder } from '../../containment/suspended.js';
 import type { Driver, DriverEvents } from '../../languages/driver.js';
 import type { DebuggerStdio, Host, SpawnSpec, ToolResult } from '../../languages/language.js';
 import { debuggerError, type BreakwaterError } from '../../protocol/errors.js';
+import { renderMessage, type Message } from '../../protocol/message.js';
 import type { StartRequest, WorkerSettings } from '../../protocol/messages.js';
 import type { Exit } from '../../protocol/results.js';
 import { ignore } from '../../support/async.js';
@@ -158,8 +159,8 @@ export class WorkerHost implements Host {
     this.#banners.push(text);
   }
 
-  note(text: string, { again = false } = {}): void {
-    this.outbox.note(text, again);
+  note(text: Message, { again = false } = {}): void {
+    this.outbox.note(renderMessage(text), again);
   }
 
   progress(message: string): void {

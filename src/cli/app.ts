@@ -59,7 +59,7 @@ export function createApp(
   const registry = new Registry(
     {
       log,
-      settings: { cacheDir, privacy, startTimeoutMs, adaptersFile, killGraceMs },
+      settings: { cacheDir, privacy, startTimeoutMs, adaptersFile, killGraceMs, masking },
       createProxy: () => workers.take(),
     },
     settings.maxSessions,

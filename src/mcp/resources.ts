@@ -38,8 +38,7 @@ export async function readResource(
 ): Promise<{ uri: string; mimeType: string; text: string }> {
   const session = sessionOf(uri, options);
   await refresh(session);
-  const text = recentOutput(session.output, BUDGET);
-  const before = session.output.end - Buffer.byteLength(text);
+  const { output: text, from: before } = recentOutput(session.output, BUDGET);
   const cut = before > 0 ? `(${before} earlier bytes are left out; the output tool reads them)\n` : '';
   return { uri, mimeType, text: cut + sanitise(text, options.masking) };
 }

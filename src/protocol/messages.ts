@@ -58,6 +58,8 @@ export interface WorkerSettings {
   startTimeoutMs: number;
   /** The user's file of further debuggers. It need not exist. */
   adaptersFile?: string;
+  /** Masks secrets in `log` messages, whose values have no name once they are output. */
+  masking?: boolean;
 }
 
 export type Motion = 'continue' | 'next' | 'step_in' | 'step_out' | 'step_back' | 'reverse';

@@ -1,14 +1,20 @@
 import { stripVTControlCharacters } from 'node:util';
-import { maskNamed, maskText } from '../support/mask.js';
+import { findSecrets, findSecretsOfValue, MASK, Masker } from '../support/mask.js';
+import { isBlank } from '../support/secrets/names.js';
+import { findHeadlessKey, isKeyLine } from '../support/secrets/private-keys.js';
+import { merged, type Secret } from '../support/secrets/span.js';
 
 /** Control characters, line separators, direction overrides, and halves of a surrogate pair. */
 const UNSAFE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202A-\u202E\u2066-\u2069]|\p{Cs}/gu;
 /** Fields whose value belongs to the `name` or `expression` beside it. */
 const NAMED_VALUES = new Set(['value', 'previous', 'old', 'new']);
 /** Fields that map names to their values. */
-const MAPS_BY_NAME = new Set(['values', 'env']);
+const MAPS_BY_NAME = new Set(['values', 'env', 'arguments', 'changed']);
 /** Names that the caller passes back to us, and fixed words. */
 const VERBATIM = new Set(['session', 'file', 'cwd', 'state']);
+
+/** Whether a member is a secret because of what holds it, whatever its own name. */
+type Inherited = (value: string) => boolean;
 
 /** Text that does nothing to a terminal, and breaks lines only with `\n`. */
 export function clean(text: string): string {
@@ -20,28 +26,75 @@ export function clean(text: string): string {
 
 /** A copy of a result in which every text is clean and, if asked, every secret masked. */
 export function sanitise<T>(result: T, masking: boolean): T {
-  const text = (value: string, name?: string): string => {
+  const masker = new Masker();
+  const text = (value: string, name?: string, inherited?: Inherited): string => {
     const safe = clean(value);
-    return !masking ? safe : name === undefined ? maskText(safe) : maskNamed(name, safe);
+    if (!masking) return safe;
+    if (inherited?.(safe)) return MASK;
+    return masker.mask(safe, name === undefined ? findSecrets(safe) : findSecretsOfValue(name, safe));
   };
-  const visit = (value: unknown, name?: string): unknown => {
-    if (typeof value === 'string') return text(value, name);
+  const visit = (value: unknown, name?: string, inherited?: Inherited): unknown => {
+    if (typeof value === 'string') return text(value, name, inherited);
     if (typeof value !== 'object' || value === null) return value;
-    if (Array.isArray(value)) return value.map((item) => visit(item));
+    if (Array.isArray(value)) return value.map((item) => visit(item, undefined, inherited));
     const fields = value as Record<string, unknown>;
     const label = typeof fields.name === 'string' ? fields.name : fields.expression;
     const own = typeof label === 'string' ? label : undefined;
-    const copy: Record<string, unknown> = {};
-    for (const key in fields) {
-      const field = fields[key];
-      if (field === undefined || key === '__proto__') continue;
-      if (MAPS_BY_NAME.has(key) && typeof field === 'object' && field) copy[key] = byName(field);
-      else if (VERBATIM.has(key) && typeof field === 'string') copy[key] = clean(field);
-      else copy[key] = visit(field, NAMED_VALUES.has(key) ? own : undefined);
-    }
-    return copy;
+    const field = (key: string, content: unknown): unknown => {
+      if (MAPS_BY_NAME.has(key) && typeof content === 'object' && content) return byName(content);
+      if (VERBATIM.has(key) && typeof content === 'string') return clean(content);
+      if (NAMED_VALUES.has(key)) return visit(content, own, inherited);
+      if (key === 'children') return visit(content, undefined, inheritedFrom(own, fields.value, inherited));
+      if (key === 'lines' && masking && isTexts(content)) return maskLines(content.map(clean), masker);
+      return visit(content);
+    };
+    const present = Object.entries(fields).filter(([, content]) => content !== undefined);
+    return Object.fromEntries(present.map(([key, content]) => [key, field(key, content)]));
   };
   const byName = (values: object): object =>
     Object.fromEntries(Object.entries(values).map(([name, value]) => [clean(name), visit(value, name)]));
   return visit(result) as T;
+}
+
+function isTexts(value: unknown): value is string[] {
+  return Array.isArray(value) && value.every((item) => typeof item === 'string');
+}
+
+/** What is masked in a value stays masked when the value is opened. */
+function inheritedFrom(name: string | undefined, value: unknown, outer?: Inherited): Inherited | undefined {
+  if (name === undefined || typeof value !== 'string') return outer;
+  const secrets = findSecretsOfValue(name, value);
+  const hidden = secrets.map(({ start, end }) => value.slice(start, end));
+  if (hidden.includes(value)) return () => true;
+  if (hidden.length === 0) return outer;
+  // The value is only a preview, so members beyond it are judged by what it began with.
+  const holdsKey = value.includes('PRIVATE KEY');
+  const holdsSecrets = secrets.some(({ kind }) => kind === undefined) && !holdsKey;
+  return (member) => {
+    const quoted = /^b?(["'`])(.*)\1$/s.exec(member)?.[2];
+    if (quoted === undefined || isBlank(quoted)) return outer?.(member) ?? false;
+    return (
+      holdsSecrets || hidden.includes(quoted) || (holdsKey && isKeyLine(quoted)) || (outer?.(member) ?? false)
+    );
+  };
+}
+
+/** A file's lines are read together, since a private key spans many. */
+function maskLines(lines: string[], masker: Masker): string[] {
+  const whole = `${lines.join('\n')}\n`;
+  const secrets = merged([...findSecrets(whole), ...findHeadlessKey(whole)]);
+  let next = 0;
+  return lines.map((line) => {
+    const from = next;
+    next += line.length + 1;
+    const within = (secret: Secret): Secret => ({
+      start: Math.max(secret.start - from, 0),
+      end: Math.min(secret.end - from, line.length),
+      kind: secret.start >= from && secret.end < next ? secret.kind : undefined,
+    });
+    return masker.mask(
+      line,
+      secrets.map(within).filter(({ start, end }) => start < end),
+    );
+  });
 }

@@ -61,7 +61,9 @@ export function fit(text: string): string {
   const lines = text.split('\n');
   const size = Buffer.byteLength(text);
   if (size <= MAX_BYTES && lines.length <= MAX_LINES) return text;
-  const short = lines.map((line) => shorten(line, 1500));
+  const short = lines.map((line) =>
+    line.length > 1500 ? `${shorten(line, 750)}${line.slice(-750).replace(/^[\uDC00-\uDFFF]/, '')}` : line,
+  );
   const kept = short.slice(0, countFitting(short, { bytes: MAX_BYTES - 200, lines: MAX_LINES - 1 }));
   const cut = `(cut from ${size} bytes in ${lines.length} lines; inspect, evaluate and output give the parts, with start, count or grep)`;
   return [...kept, cut].join('\n');

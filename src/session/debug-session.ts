@@ -49,7 +49,7 @@ export interface SettingsChange extends BreakpointChange {
 /** One program under debugging, through any number of runs. Its state changes only in `#apply`. */
 export class DebugSession {
   readonly breakpoints: BreakpointList;
-  readonly output = new OutputLog();
+  readonly output: OutputLog;
   /** The caller's calls, which run in order. */
   readonly calls = new Sequence();
   /** Writes to the program's stdin. They do not wait for `calls`, one of which may be waiting for just them. */
@@ -78,6 +78,7 @@ export class DebugSession {
     /** Called each time that its last process has gone. */
     private readonly onEnded: () => void,
   ) {
+    this.output = new OutputLog(services.settings.masking);
     this.breakpoints = new BreakpointList(plan.cwd);
     this.breakpoints.change({ add: plan.breakpoints });
     this.#settings = { exceptions: plan.exceptions, show: plan.show };

@@ -18,6 +18,9 @@ export class OutputLog {
   /** From here on, something was left out that no `output` call has shown since. */
   unread: number | undefined;
 
+  /** With `masking`, what is read from it has its secrets masked. */
+  constructor(readonly masking = false) {}
+
   get end(): number {
     return this.#end;
   }
@@ -47,8 +50,8 @@ export class OutputLog {
     }
   }
 
-  /** What is kept from a cursor on: one span, or two with a gap between. */
-  spans(since: number): Span[] {
+  /** What is kept between two cursors: one span, or two with a gap between. */
+  spans(since: number, until = Infinity): Span[] {
     const spans: Span[] = [];
     const parts = [{ start: 0, chunks: [this.#head] }];
     if (this.#tailStart === this.#head.length) parts[0]?.chunks.push(...this.#tail);
@@ -58,7 +61,9 @@ export class OutputLog {
       const wanted = chunks.filter((chunk) => (at += chunk.length) > since);
       const whole = Buffer.concat(wanted);
       const bytes = whole.subarray(boundary(whole, Math.max(since - (at - whole.length), 0)));
-      if (bytes.length > 0) spans.push({ from: at - bytes.length, to: at, bytes });
+      const from = at - bytes.length;
+      const size = boundary(bytes, Math.max(until - from, 0));
+      if (size > 0) spans.push({ from, to: from + size, bytes: bytes.subarray(0, size) });
     }
     return spans;
   }

@@ -1,12 +1,15 @@
 // The ways to read an `OutputLog`, each within a budget.
 import { badInput } from '../protocol/errors.js';
 import type { OutputPage } from '../protocol/results.js';
-import { filterByPattern } from '../support/pattern.js';
-import { clip } from '../support/text.js';
-import { boundary, type OutputLog } from './output-log.js';
+import { withPattern, type Finder } from '../support/pattern.js';
+import { boundary, type OutputLog, type Span } from './output-log.js';
+import { readerOf } from './output-text.js';
 
-const NEWLINE = 0x0a;
 const PAGE: Budget = { bytes: 6000, lines: 200 };
+/** What `grep` shows of a long line: this much in all, from a little before the match. */
+const EXCERPT = { chars: 500, before: 150 };
+/** A line with its end. A progress bar's `\r` ends one too, as it does in the reply. */
+const LINE = /[^\r\n]*(?:\r+\n?|\n)|[^\r\n]+/g;
 
 export interface Budget {
   bytes: number;
@@ -21,16 +24,28 @@ export interface OutputQuery {
 
 export type ReadPage = OutputPage & { note?: string };
 
+/** Between two cursors. */
+interface Part {
+  from: number;
+  to: number;
+}
+
+interface Match extends Part {
+  /** The line that it is in, without its end. */
+  line: Part;
+}
+
 /** For a report: the end of what is new. */
 export function takeNew(log: OutputLog, budget: Budget): { output?: string; note?: string } {
   const since = log.reported;
   const fresh = log.end - since;
-  const shown = lastPart(log, since, budget);
+  if (fresh === 0) return {};
+  const { output, from } = lastPart(log, since, budget);
   log.reported = log.end;
-  if (shown.length >= fresh) return { output: shown.toString() || undefined };
+  if (from <= since) return { output };
   log.unread ??= since;
-  const note = `Only the last ${shown.length} of ${fresh} new bytes of output are shown. output {since: ${since}} or {grep} gives the rest.`;
-  return { output: shown.toString(), note };
+  const note = `Only the last ${log.end - from} of ${fresh} new bytes of output are shown. output {since: ${since}} or {grep} gives the rest.`;
+  return { output, note };
 }
 
 export function readOutput(log: OutputLog, { since, grep, tail }: OutputQuery): ReadPage {
@@ -47,21 +62,31 @@ export function readOutput(log: OutputLog, { since, grep, tail }: OutputQuery): 
   return page;
 }
 
+/** The last lines and the cursor at which they begin, without counting as read. */
+export function recentOutput(log: OutputLog, budget: Budget): { output: string; from: number } {
+  return lastPart(log, 0, budget);
+}
+
+function linesOf({ from, bytes }: Pick<Span, 'from' | 'bytes'>): Part[] {
+  return Array.from(bytes.toString('latin1').matchAll(LINE), (line) => ({
+    from: from + line.index,
+    to: from + line.index + line[0].length,
+  }));
+}
+
+function textOf(log: OutputLog, { from, to }: Part): string {
+  return readerOf(log, from, to)(from, to);
+}
+
 function firstPart(log: OutputLog, since: number): ReadPage {
   const [span] = log.spans(since);
   if (!span) return { output: '', cursor: log.end, ...(log.end > since && { dropped: log.end - since }) };
-  let size = boundary(span.bytes, PAGE.bytes);
-  let lineEnd = 0;
-  for (let lines = 0; lines < PAGE.lines; lines++) {
-    const next = span.bytes.indexOf(NEWLINE, lineEnd) + 1;
-    if (next === 0 || next > size) break;
-    lineEnd = next;
-    if (lines === PAGE.lines - 1) size = lineEnd;
-  }
-  if (size < span.bytes.length && lineEnd > 0) size = lineEnd;
-  const cursor = span.from + size;
+  const limit = span.from + boundary(span.bytes, PAGE.bytes);
+  // One byte more, so that a line which the limit cuts does not pass for a whole one.
+  const lines = linesOf({ from: span.from, bytes: span.bytes.subarray(0, limit - span.from + 1) });
+  const cursor = lines.slice(0, PAGE.lines).findLast(({ to }) => to <= limit)?.to ?? limit;
   return {
-    output: span.bytes.toString('utf8', 0, size),
+    output: textOf(log, { from: span.from, to: cursor }),
     cursor,
     dropped: span.from - since > 3 ? span.from - since : undefined,
     note:
@@ -72,59 +97,80 @@ function firstPart(log: OutputLog, since: number): ReadPage {
 }
 
 function ending(log: OutputLog, since: number, lines: number): ReadPage {
-  const shown = lastPart(log, since, { bytes: PAGE.bytes, lines: Math.min(lines, PAGE.lines) });
-  const output = shown.toString();
-  const before = log.end - since - shown.length;
-  const cut =
-    before > 0 && output.split('\n').length <= lines && (lines > PAGE.lines || shown.length > PAGE.bytes / 2);
+  const { output, from, wholeLines } = lastPart(log, since, { ...PAGE, lines: Math.min(lines, PAGE.lines) });
+  const isShort = from > since && wholeLines < lines;
   return {
     output,
     cursor: log.end,
-    note: cut ? `${before} bytes come before this: output {since: ${since}}.` : undefined,
+    note: isShort ? `${from - since} bytes come before this: output {since: ${since}}.` : undefined,
   };
 }
 
-function lastPart(log: OutputLog, since: number, budget: Budget): Buffer {
-  const bytes = log.spans(Math.max(since, log.end - budget.bytes)).at(-1)?.bytes ?? Buffer.alloc(0);
-  const whole = bytes.length >= log.end - since;
-  let start = bytes.length;
-  for (let lines = 0; lines < budget.lines && start > 0; lines++) {
-    const previous = start < 2 ? 0 : bytes.lastIndexOf(NEWLINE, start - 2) + 1;
-    // A line cut by the budget is worth showing only when it is the only one.
-    if (previous === 0 && !whole && lines > 0) break;
-    start = previous;
-  }
-  return bytes.subarray(start);
+function lastPart(
+  log: OutputLog,
+  since: number,
+  budget: Budget,
+): { output: string; from: number; wholeLines: number } {
+  const span = log.spans(Math.max(since, log.end - budget.bytes)).at(-1);
+  if (!span) return { output: '', from: log.end, wholeLines: 0 };
+  const lines = linesOf(span);
+  const whole = (span.from > since ? lines.slice(1) : lines).slice(-budget.lines);
+  // A line cut by the budget is worth showing only when it is the only one.
+  const from = whole[0]?.from ?? span.from;
+  return { output: textOf(log, { from, to: span.to }), from, wholeLines: whole.length };
 }
 
 function search(log: OutputLog, since: number, pattern: string, tail: number | undefined): ReadPage {
   const spans = log.spans(since);
   const lines = spans.flatMap(({ from, bytes }) => {
     let end = from;
-    return bytes
-      .toString()
-      .split(/(?<=\n)/)
-      .map((text) => ({ text, end: (end += Buffer.byteLength(text)) }));
+    return (bytes.toString().match(LINE) ?? []).map((text) => {
+      const start = end;
+      end += Buffer.byteLength(text);
+      return { text: text.trimEnd(), from: start };
+    });
   });
-  const found = filterByPattern(lines, pattern, ({ text }) => text.trimEnd());
+  const found = withPattern(pattern, (find) =>
+    lines.flatMap(({ text, from }) => matchesIn(text, from, find)),
+  );
   const wanted = tail === undefined ? found : found.slice(-tail);
+  const read = readerOf(log, wanted[0]?.from ?? log.end, wanted.slice(0, PAGE.lines).at(-1)?.to ?? log.end);
   let output = '';
   let shown = 0;
-  for (const { text } of wanted.slice(0, PAGE.lines)) {
-    const line = `${clip(text.trimEnd(), 500)}\n`;
-    if (Buffer.byteLength(output + line) > PAGE.bytes) break;
-    output += line;
+  for (const { from, to, line } of wanted.slice(0, PAGE.lines)) {
+    const before = from > line.from ? `(from cursor ${from}) …` : '';
+    const text = `${before}${read(from, to)}${to < line.to ? '…' : ''}\n`;
+    if (Buffer.byteLength(output + text) > PAGE.bytes) break;
+    output += text;
     shown++;
   }
-  const cursor = shown < wanted.length ? (wanted[shown - 1]?.end ?? since) : log.end;
   const dropped = log.end - since - spans.reduce((sum, { bytes }) => sum + bytes.length, 0);
-  const more = `${wanted.length - shown} more lines match: repeat with since: ${cursor}.`;
-  const note =
-    shown < wanted.length ? more : found.length === 0 ? `None of ${lines.length} lines matches.` : undefined;
-  return { output, cursor, dropped: dropped > 3 ? dropped : undefined, note };
+  const page = { output, cursor: log.end, dropped: dropped > 3 ? dropped : undefined };
+  if (found.length === 0) return { ...page, note: `None of ${lines.length} lines matches.` };
+  const next = wanted[shown];
+  if (!next) return page;
+  return {
+    ...page,
+    cursor: next.from,
+    note: `${wanted.length - shown} more matches: repeat with since: ${next.from}.`,
+  };
 }
 
-/** The last lines, without counting as read. */
-export function recentOutput(log: OutputLog, budget: Budget): string {
-  return lastPart(log, 0, budget).toString();
+/** A short line matches once. A long one gives an excerpt around each match. */
+function matchesIn(text: string, from: number, find: Finder): Match[] {
+  let index = find(text);
+  if (index < 0) return [];
+  const line = { from, to: from + Buffer.byteLength(text) };
+  if (text.length <= EXCERPT.chars) return [{ ...line, line }];
+
+  const wholeCharacter = (at: number): number => (/[\uDC00-\uDFFF]/.test(text.charAt(at)) ? at - 1 : at);
+  const matches: Match[] = [];
+  for (let end = 0, cursor = from; index >= 0; index = end < text.length ? find(text, end) : -1) {
+    const start = wholeCharacter(Math.max(index - EXCERPT.before, end));
+    const excerptFrom = cursor + Buffer.byteLength(text.slice(end, start));
+    end = wholeCharacter(start + EXCERPT.chars);
+    cursor = excerptFrom + Buffer.byteLength(text.slice(start, end));
+    matches.push({ from: excerptFrom, to: cursor, line });
+  }
+  return matches;
 }

@@ -1,23 +1,35 @@
+// A caller's `grep`: a regular expression, or plain text. Lower case matches either case.
 import { runInNewContext } from 'node:vm';
 
 const MATCH_MS = 2000;
 
-/**
- * The items whose text matches a caller's `grep`: as a regular expression, or as plain text. Lower case matches
- * either case. It runs under a deadline, since a pattern that backtracks would stall every debug session.
- */
-export function filterByPattern<T>(items: readonly T[], pattern: string, textOf: (item: T) => string): T[] {
-  const flags = /[A-Z]/.test(pattern.replace(/\\./g, '')) ? '' : 'i';
+/** The index of the first match at or after `from`, or -1. */
+export type Finder = (text: string, from?: number) => number;
+
+/** Runs a search under a deadline, since a pattern that backtracks would stall every debug session. */
+export function withPattern<T>(pattern: string, search: (find: Finder) => T): T {
+  const flags = /[A-Z]/.test(pattern.replace(/\\./g, '')) ? 'g' : 'gi';
   const plain = new RegExp(pattern.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), flags);
-  const expression = compile(pattern, flags) ?? plain;
-  const run = (): T[] => items.filter((item) => [expression, plain].some((each) => each.test(textOf(item))));
+  const readings = [compile(pattern, flags) ?? plain, plain];
+  const find: Finder = (text, from = 0) => {
+    for (const reading of readings) {
+      reading.lastIndex = from;
+      const match = reading.exec(text);
+      if (match) return match.index;
+    }
+    return -1;
+  };
   try {
-    return runInNewContext('run()', { run }, { timeout: MATCH_MS }) as T[];
+    return runInNewContext('run()', { run: () => search(find) }, { timeout: MATCH_MS }) as T;
   } catch (cause) {
     throw new RangeError(`The grep pattern took over ${MATCH_MS / 1000} s to match. Use a simpler one.`, {
       cause,
     });
   }
+}
+
+export function filterByPattern<T>(items: readonly T[], pattern: string, textOf: (item: T) => string): T[] {
+  return withPattern(pattern, (find) => items.filter((item) => find(textOf(item)) >= 0));
 }
 
 function compile(pattern: string, flags: string): RegExp | undefined {

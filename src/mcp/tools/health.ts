@@ -33,7 +33,9 @@ export const health = defineTool({
       const { pids, programStart } = session.run;
       const pid = pids.program;
       const alive = pid !== undefined && programStart !== undefined && startTimeOf(pid) === programStart;
-      const logs = args.include_logs ? recentOutput(session.output, { bytes: 3000, lines: 40 }) : undefined;
+      const logs = args.include_logs
+        ? recentOutput(session.output, { bytes: 3000, lines: 40 }).output
+        : undefined;
       const data = context.safe<Health>({ process: { state: phase.state, pid, alive }, endpoint, logs });
       return { data, text: renderHealth(data) };
     }),

@@ -1,26 +1,23 @@
 // Secrets that are known by the name before them: `password='x'`, `"api_key": "x"`, `--password x`.
-import { isBlank, isSecret, secrecyInQuery, secrecyOf, type Secrecy } from './names.js';
-import { MASK } from './shapes.js';
+import { isBlank, isSecret, kindOf, secrecyInQuery, secrecyOf, type Secrecy } from './names.js';
+import type { Secret, Span } from './span.js';
 
 /** How far a decision may look either way. The bound keeps the whole pass linear. */
 const REACH = 200;
+const ITEMS_REACH = 1000;
+const ITEMS_DEPTH = 4;
 const HINT = /pass|pw|secret|token|key|auth|credential|cookie|[?&](?:[\w-]{0,20}sig|jwt|code|session|sid)/gi;
 const REST_OF_NAME = /[\w-]*/y;
 const NAME_CHARACTER = /[\w-]/;
 /** The name's closing quote or bracket, any declared type, and the operator. */
 const SEPARATOR =
-  /^(?:\\?["'])?(?:\[\d*\]|\]|: ?&?[\w.]+(?= = ))?(?:[ \t]*(?:=>\s*|:=|[=!]==?|=|:(?!:))[ \t]*|(?<=["']), ?(?=["']))/;
+  /^(?:\\?["'])?(?:\[\d*\]|\]|: ?&?[\w.]+(?= = ))?(?:[ \t]*(?:=>\s*|:=|[=!]==?|=|:(?!:))[ \t]*|(?<=["']), ?(?=b?["']))/;
 /** What debuggers and languages put before a string's opening quote. */
 export const BEFORE_QUOTE =
   /^(?:\([\w *]+\) ?)?(?:0x[\da-f]+ |string\(\d+\) |(?:Some|Ok|String::from|\[\]byte|bytearray)\()?(?:[bruLU@]|u8)?(\\?["'`])/;
 const AUTH_SCHEME = /^(?:Bearer|Basic|Token|Digest|Negotiate) +/i;
 /** What a template has where the secret will go: `$PW`, `${pw}`, `{pw}`, `#{pw}`, `%s:%s`. */
-const PLACEHOLDER = /^(?:\$\{.*|\$[A-Za-z_]+|(?:#?\{[\w.@]*\}|%[sv]|:)+|<masked>|)$/;
-
-interface Span {
-  start: number;
-  end: number;
-}
+const PLACEHOLDER = /^(?:\$\{.*|\$[A-Za-z_]+|(?:#?\{[\w.@]*\}|%[sv]|:)+|<masked.*|)$/;
 
 /** Where a quoted value ends. One that was cut short ends with its line. */
 function endOfQuoted(text: string, start: number, quote: string): number {
@@ -64,35 +61,82 @@ function quotedSecret(text: string, start: number, quote: string, secrecy: Secre
   return { start, end: endOfQuoted(text, start, quote) };
 }
 
-function secretAfter(text: string, name: Span): Span | undefined {
+/** The quoted items and values of the list or map that follows `from`. Keys and subscripts are none. */
+export function findItems(text: string, from: number, limit = Infinity): Secret[] {
+  const token = /(\\?["'`])|[[({]|([\])}])/g;
+  const items: Secret[] = [];
+  let depth = 0;
+  token.lastIndex = from;
+  const part = text.slice(0, from + limit);
+  for (let match = token.exec(part); match; match = token.exec(part)) {
+    const [, quote, closing] = match;
+    if (quote === undefined) {
+      depth += closing === undefined ? 1 : -1;
+      // In a whole value, a type's brackets may come first: `[]string{"a"}`.
+      if (limit !== Infinity && (depth <= 0 || depth > ITEMS_DEPTH)) break;
+      continue;
+    }
+    const start = token.lastIndex;
+    const end = endOfQuoted(text, start, quote);
+    token.lastIndex = end + quote.length;
+    const isKey = /^\]?\s*(?::|=>)/.test(text.slice(token.lastIndex, token.lastIndex + 8));
+    const isArgument =
+      limit !== Infinity && /\w[[(]$/.test(text.slice(Math.max(match.index - 2, 0), match.index));
+    if (!isKey && !isArgument && !PLACEHOLDER.test(text.slice(start, end))) items.push({ start, end });
+  }
+  return items;
+}
+
+/** Whether a name and the text after its comma are a pair, as a header's tuple is, and not two names of a list. */
+function isListedPair(word: string, rest: string): boolean {
+  const value = /^b?["']([^"']*)/.exec(rest)?.[1] ?? '';
+  return (
+    word.startsWith('--') || AUTH_SCHEME.test(value) || (/\d/.test(value) && secrecyOf(value) === 'none')
+  );
+}
+
+function secretsAfter(text: string, name: Span): Secret[] {
   const word = text.slice(name.start, name.end);
   const after = text.slice(name.end, name.end + REACH);
   const isFlag = word.startsWith('--');
   const separator = (SEPARATOR.exec(after) ?? (isFlag ? /^ +(?!-)/.exec(after) : null))?.[0];
-  if (separator === undefined) return undefined;
-  const inQuery = separator === '=' && /[?&]/.test(text.charAt(name.start - 1));
-  const secrecy = inQuery ? secrecyInQuery(word) : secrecyOf(word);
-  // A list of names is no pair, but a flag and its value in an argv are, and so is a header's tuple.
-  const listed = separator.includes(',') && !isFlag && !AUTH_SCHEME.test(after.slice(separator.length + 1));
-  if (secrecy === 'none' || listed) return undefined;
+  if (separator === undefined) return [];
+  const rest = after.slice(separator.length);
+  if (separator.includes(',') && !isListedPair(word, rest)) return [];
+  const before = separator === '=' ? text.charAt(name.start - 1) : '';
+  const inQuery = /[?&]/.test(before);
+  const secrecy = inQuery
+    ? secrecyInQuery(word, rest.slice(0, endOfBare(rest, 0, true)))
+    : secrecyOfPair(word, before, rest);
+  if (secrecy === 'none') return [];
 
   let start = name.end + separator.length;
-  const [opening, quote] = BEFORE_QUOTE.exec(after.slice(separator.length)) ?? [];
+  const kind = kindOf(word);
+  if (secrecy !== 'possible' && /^[[({]\s*(?:[[({]|b?\\?["']|\w+: )/.test(rest))
+    return findItems(text, start, ITEMS_REACH);
+  const [opening, quote] = BEFORE_QUOTE.exec(rest) ?? [];
   if (opening !== undefined && quote !== undefined) {
     start += opening.length;
-    return closesString(text, start - quote.length, quote)
-      ? undefined
-      : quotedSecret(text, start, quote, secrecy);
+    const secret =
+      !closesString(text, start - quote.length, quote) && quotedSecret(text, start, quote, secrecy);
+    return secret ? [{ ...secret, kind }] : [];
   }
 
-  const scheme = AUTH_SCHEME.exec(after.slice(separator.length))?.[0] ?? '';
+  const scheme = AUTH_SCHEME.exec(rest)?.[0] ?? '';
   start += scheme.length;
   const ahead = text.slice(start, start + REACH);
   const value = ahead.slice(0, endOfBare(ahead, 0, inQuery));
-  if (!isSecret(secrecy, value) || PLACEHOLDER.test(value) || (!inQuery && isBlank(value))) return undefined;
+  if (!isSecret(secrecy, value) || PLACEHOLDER.test(value) || (!inQuery && isBlank(value))) return [];
   const literal = inQuery || isFlag || (separator === '=' && word === word.toUpperCase());
-  if (!literal && isCodeOrProse(value, separator.includes(' ') && scheme === '')) return undefined;
-  return { start, end: endOfBare(text, start, inQuery) };
+  if (!literal && isCodeOrProse(value, separator.includes(' ') && scheme === '')) return [];
+  return [{ start, end: endOfBare(text, start, inQuery), kind }];
+}
+
+/** In a connection string, `;Pwd=` is the password. In a list of variables, `PWD=/` is a folder. */
+function secrecyOfPair(word: string, before: string, rest: string): Secrecy {
+  return before === ';' && /^(?:pwd|pass)$/i.test(word) && !rest.startsWith('/')
+    ? 'certain'
+    : secrecyOf(word);
 }
 
 function nameAround(text: string, inside: number): Span {
@@ -103,18 +147,14 @@ function nameAround(text: string, inside: number): Span {
   return { start, end: REST_OF_NAME.lastIndex };
 }
 
-export function maskPairs(text: string): string {
-  let masked = '';
-  let copied = 0;
+export function findPairs(text: string): Secret[] {
+  const secrets: Secret[] = [];
   HINT.lastIndex = 0;
   while (HINT.test(text)) {
     const name = nameAround(text, HINT.lastIndex);
-    const secret = secretAfter(text, name);
-    if (secret) {
-      masked += text.slice(copied, secret.start) + MASK;
-      copied = secret.end;
-    }
-    HINT.lastIndex = secret?.end ?? name.end;
+    const found = secretsAfter(text, name);
+    secrets.push(...found);
+    HINT.lastIndex = found.at(-1)?.end ?? name.end;
   }
-  return masked + text.slice(copied);
+  return secrets;
 }

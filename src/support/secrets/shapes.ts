@@ -1,7 +1,6 @@
 // Secrets that are known by their look, whatever they are called.
 import { looksLikeCredential } from './names.js';
-
-export const MASK = '<masked>';
+import type { Secret } from './span.js';
 
 /** The least that each token has. The rest of its word is masked with it. */
 const TOKENS = [
@@ -20,30 +19,32 @@ const TOKEN = new RegExp(
   `(?<=^|[^\\w-]|\\\\[nrt])(?:${TOKENS.map((token) => token.source).join('|')})[\\w-]*`,
   'g',
 );
-const PRIVATE_KEY =
-  /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)[\w+/=\s\\:,]{6}[^]*?(?=-----|[^\w+/=\s\\:,-]|$)/g;
-const URL_PASSWORD = /(:\/\/[^\s:/'"]*:)[^\s/'"]+(?=@)/g;
-const URL_USER = /(:\/\/)([^\s:/@'"]+)(?=@)/g;
-const WEBHOOK = /(hooks\.slack\.com\/services\/|discord\.com\/api\/webhooks\/)[\w/-]+/g;
-const BEARER = /(\b[Bb]earer )([\w+/=.~-]+)/g;
 
-type Replacer = (whole: string, lead: string, value: string) => string;
+interface Shape {
+  kind: string;
+  /** Its group, or else all of it, is the secret, which ends the match. */
+  pattern: RegExp;
+  onlyIfCredential?: boolean;
+}
 
-const maskAfterLead: Replacer = (_, lead) => lead + MASK;
-const maskIfCredential: Replacer = (whole, lead, value) => (looksLikeCredential(value) ? lead + MASK : whole);
-
-/** In the order in which they are masked. */
-const SHAPES: [RegExp, Replacer][] = [
-  [PRIVATE_KEY, maskAfterLead],
-  [TOKEN, () => MASK],
-  [URL_PASSWORD, maskAfterLead],
-  [URL_USER, maskIfCredential],
-  [WEBHOOK, maskAfterLead],
-  [BEARER, maskIfCredential],
+const SHAPES: Shape[] = [
+  { kind: 'token', pattern: TOKEN },
+  { kind: 'password in a URL', pattern: /:\/\/[^\s:/'"]*:([^\s/'"]+)(?=@)/g },
+  { kind: 'user in a URL', pattern: /:\/\/([^\s:/@'"]+)(?=@)/g, onlyIfCredential: true },
+  { kind: 'webhook', pattern: /(?:hooks\.slack\.com\/services\/|discord\.com\/api\/webhooks\/)([\w/-]+)/g },
+  { kind: 'token', pattern: /\b[Bb]earer ([\w+/=.~-]+)/g, onlyIfCredential: true },
 ];
 /** Most texts hold none, and one search is cheaper than one for each. */
-const ANY = new RegExp(SHAPES.map(([shape]) => shape.source).join('|'));
+const ANY = new RegExp(SHAPES.map(({ pattern }) => pattern.source).join('|'));
 
-export function maskShapes(text: string): string {
-  return ANY.test(text) ? SHAPES.reduce((masked, [shape, mask]) => masked.replace(shape, mask), text) : text;
+export function findShapes(text: string): Secret[] {
+  if (!ANY.test(text)) return [];
+  return SHAPES.flatMap(({ kind, pattern, onlyIfCredential }) =>
+    [...text.matchAll(pattern)].flatMap(({ 0: whole, 1: secret = whole, index }) => {
+      const end = index + whole.length;
+      return onlyIfCredential && !looksLikeCredential(secret)
+        ? []
+        : { start: end - secret.length, end, kind };
+    }),
+  );
 }

@@ -74,3 +74,46 @@ test('grep and tail search all that is kept', () => {
 test('a pattern that backtracks for ever is stopped', () => {
   expect(() => readOutput(logOf(`${'a'.repeat(60)}!`), { grep: '^(a+)+$' })).toThrow('simpler');
 });
+
+test('grep shows the text around each match in a long line, and tail its end', () => {
+  const items = Array.from({ length: 3000 }, (_, id) => ({
+    id,
+    state: id % 100 === 40 ? 'FAILED' : 'ok é😀',
+  }));
+  const log = logOf(`${JSON.stringify(items)}\n`);
+  let text = '';
+  for (let since = 0; since < log.end;) {
+    const page = readOutput(log, { grep: 'FAILED', since });
+    text += page.output;
+    since = page.cursor;
+  }
+  expect(text.match(/"id":\d*40,"state":"FAILED"/g)).toHaveLength(30);
+  expect(text).not.toContain('\uFFFD');
+  expect(readOutput(log, { tail: 1 })).toMatchObject({
+    output: expect.stringMatching(/2999.*\]\n$/),
+    note: expect.any(String),
+  });
+
+  const bar = logOf(`${Array.from({ length: 2000 }, (_, at) => `\r${at}/2000`).join('')} FAILED\n`);
+  expect(readOutput(bar, { tail: 1 }).output).toBe('1999/2000 FAILED\n');
+  expect(readOutput(bar, { grep: 'FAILED' }).output).toBe('1999/2000 FAILED\n');
+  expect(readOutput(bar, { since: 0 }).output.split('\r')).toHaveLength(201);
+});
+
+test('a secret in the output is masked however it is cut', () => {
+  const body = `${'Qx7Z'.repeat(16)}\n`.repeat(30);
+  const edge = (word: string) => `-----${word} PRIVATE` + ' KEY-----\n';
+  const text = `é before\n${edge('BEGIN')}${body}${edge('END')}password: \x1b[32m'Qx7Z Qx7Z'\x1b[39m\nafter\n`;
+  const property = fc.property(fc.nat(text.length), fc.integer({ min: 1, max: 40 }), (cut, lines) => {
+    const log = new OutputLog(true);
+    log.append(text.slice(0, cut));
+    const pages = [takeNew(log, { bytes: 600, lines })];
+    log.append(text.slice(cut));
+    pages.push(takeNew(log, { bytes: cut + 1, lines }));
+    const queries = [{ since: cut }, { tail: lines }, { grep: 'Z', tail: lines }, { grep: '.', since: cut }];
+    pages.push(...queries.map((query) => readOutput(log, query)));
+    expect(JSON.stringify(pages)).not.toMatch(/Qx7|x7Z/);
+    expect(readOutput(log, { since: 0 }).output).toMatch(/^é before\n[^]*\nafter\n$/);
+  });
+  fc.assert(property, { seed: 1, numRuns: 80 });
+});

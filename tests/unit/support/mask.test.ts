@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { maskNamed, maskText } from '../../../src/support/mask.js';
+import { sanitise } from '../../../src/render/sanitise.js';
+import { maskFilled, maskNamed, maskText } from '../../../src/support/mask.js';
 
 // Put together here, so that no scanner takes them for real ones.
 const noise = (length: number) => 'a1B2c3D4e5'.repeat(10).slice(0, length);
@@ -67,6 +68,12 @@ describe('maskText', () => {
     "curl -H 'Authorization: Bearer §' x",
     "{'Authorization': '§'}",
     "password='§",
+    'Server=db;Uid=sa;Pwd=§;Port=1',
+    "[('x-api-key', '§'), ('accept', 'json')]",
+    "[(b'x-api-key', b'§')]",
+    "Config(passwords=['§', '§'], user='ann')",
+    "{'secrets': {'db': '§'}, 'user': 'ann'}",
+    "{ apiKeys: [ '§' ], name: 'a' }",
   ])('masks %s', (template) => {
     expect(maskText(template.replaceAll('§', 'hunter2'))).toBe(template.replaceAll('§', '<masked>'));
   });
@@ -105,6 +112,12 @@ describe('maskText', () => {
     'task-runner-with-a-very-long-name sk-learn',
     `if text.startswith("${pem('BEGIN')}"): return 1`,
     'secret::Store::open()',
+    'passwords = [password]; secrets = {"db": row["db"]}',
+    'conn = "Uid=sa;Pwd=" + password + ";"',
+    'A=1;PWD=/home/ann',
+    "token='identifier_v2_x86_64'",
+    "fields = ['password', 'password2']",
+    'GET /a?key=value&code=404',
     'case askPassword: // later',
     'def connect(password=None):',
     'headers.set("Authorization", "Basic " + encoded)',
@@ -139,6 +152,9 @@ describe('maskText', () => {
     '?sig',
     'Bearer ',
     'password ',
+    'secrets=[[',
+    `${pem('BEGIN')}!`,
+    `${pem('END')}a`,
   ])('gets through a megabyte of %s', (piece) => {
     const text = piece.repeat(1_000_000 / piece.length);
     expect(maskText(`${text}\npassword='x'`).endsWith("password='<masked>'")).toBe(true);
@@ -150,6 +166,9 @@ describe('maskNamed', () => {
     ['password', "'hunter2'"],
     ['password', '0x00005555 "hunter2"'],
     ['password', '123456'],
+    ['password', '[104, 117, 110, 116, 101, 114]'],
+    ['password', "Password(text='abc')"],
+    ['passwords[0]', "'abc'"],
     ['$dbPassword', '"hunter2"'],
     ['cfg.db_password', "b'hunter2'"],
     ["os.environ['API_KEY']", "'abc'"],
@@ -179,6 +198,11 @@ describe('maskNamed', () => {
     ['password == guess', 'False'],
     ['check_password', '<function check_password at 0x7f>'],
     ['secret', '42'],
+    ['secret2', '[1, 2]'],
+    ['authorization', "Exception('denied')"],
+    ['token', "'identifier_v2_x86_64'"],
+    ['secrets', "<module 'secrets' from '/lib/secrets.py'>"],
+    ['digest', `'${noise(64)}'`],
   ])('leaves %s = %s', (name, value) => {
     expect(maskNamed(name, value)).toBe(value);
   });
@@ -186,4 +210,66 @@ describe('maskNamed', () => {
   test('looks inside the value of a harmless name', () => {
     expect(maskNamed('cfg', "{'password': 'x'}")).toBe("{'password': '<masked>'}");
   });
+});
+
+describe('a private key', () => {
+  const body = [noise(64), noise(65).slice(1), 'Zm9v=='];
+  const lines = [pem('BEGIN'), ...body, pem('END')];
+  const leaks = (result: unknown) => /a1B2|Zm9v/.test(JSON.stringify(result));
+
+  test.each([
+    ['a logger', lines.map((line) => `[12:00:01] INFO ${line}`).join('\n')],
+    ['a list', JSON.stringify(lines)],
+    ["Node's console.log", lines.map((line) => `'${line}\\n'`).join(' +\n  ')],
+    ['the tail of a stream', lines.slice(1).join('\n')],
+  ])('is masked as %s gives it', (_, text) => expect(leaks(maskText(text))).toBe(false));
+
+  test('is masked in any page of a source file or of a string', () => {
+    for (const page of [lines, lines.slice(0, 2), lines.slice(1, 2), lines.slice(1, 4), lines.slice(2)]) {
+      const safe = sanitise({ lines: page, expression: 'text', value: `'${page.join('\\n')}\\n'` }, true);
+      expect([leaks(safe), safe.lines.length]).toEqual([false, page.length]);
+    }
+    const certificate = [...body, '-----END CERTIFICATE-----'];
+    expect(sanitise({ lines: certificate }, true).lines).toEqual(certificate);
+  });
+});
+
+test('what is masked in a value stays masked among its members', () => {
+  const opened = (expression: string, value: string, members: string[]) => {
+    const children = members.map((member, at) => ({ name: String(at), value: member }));
+    return sanitise({ expression, value, children }, true).children.map((child) => child.value);
+  };
+  expect(opened('passwords', "['abc', …]", ["'abc'", "'later'", 'None'])).toEqual([
+    '<masked>',
+    '<masked>',
+    'None',
+  ]);
+  expect(opened('pair', "('x-api-key', 'k1')", ["'x-api-key'", "'k1'"])).toEqual(["'x-api-key'", '<masked>']);
+  expect(opened('password', "b'hu'", ['104', '117'])).toEqual(['<masked>', '<masked>']);
+});
+
+test('masks differ where the secrets do, and only there', () => {
+  const url = (key: string) => `'http://h/?key=${key}&page=1'`;
+  expect(maskText(`assert ${url('k1')} == ${url('k2')}, not ${url('k1')}`)).toBe(
+    `assert ${url('<masked>')} == ${url('<masked: different value 2>')}, not ${url('<masked>')}`,
+  );
+  const once = sanitise({ expected: url('k1'), actual: url('k2'), text: 'API_KEY=a1 API_KEY=a2' }, true);
+  expect(once.actual).toContain('different');
+  expect(sanitise(once, true)).toEqual(once);
+  const rows = ["'a'", "'a'", "'b'"].map((password) => ({ values: { password } }));
+  expect(
+    sanitise({ lines: ['password = "a"'], rows }, true).rows.map(({ values }) => values.password),
+  ).toEqual(['<masked>', '<masked>', '<masked: different value 2>']);
+});
+
+test("a log message is masked by its expressions' names", () => {
+  const template = [
+    { expression: 'user' },
+    { text: ' has ' },
+    { expression: 'password' },
+    { text: ' ' },
+    { expression: 'n' },
+  ];
+  expect(maskFilled(template, 'ann has a b c 7')).toBe('ann has <masked> 7');
+  expect(maskFilled(template, 'ann has None 7')).toBe('ann has None 7');
 });

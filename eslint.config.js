@@ -8,6 +8,8 @@ const layers = [
   'mcp',
   'render',
   'session',
+  'history',
+  'launch-json',
   'health',
   'parent',
   'worker',
@@ -20,14 +22,18 @@ const layers = [
 ];
 const workerSide = ['worker', 'languages', 'adapters'];
 
-function importRules(layer, index) {
+function folders(names) {
+  return `^(\\.\\./)+(${names.join('|')})/`;
+}
+
+/** `except` is what these files may import from the barred folders all the same. */
+function importRules(layer, { files = `src/${layer}/**/*.ts`, except } = {}) {
+  const index = layers.indexOf(layer);
   const serverSide = index < layers.indexOf('worker');
-  // Only `doctor` reaches into languages from the server's process; all else crosses IPC.
-  const acrossIpc = layer === 'cli' ? ['worker'] : workerSide;
-  const barred = [...layers.slice(0, index), ...(serverSide ? acrossIpc : [])];
+  const barred = [...layers.slice(0, index), ...(serverSide ? workerSide : [])];
   const patterns = [
     {
-      regex: `^(\\.\\./)+(${barred.join('|')})/`,
+      regex: `${except ? `^(?!(\\.\\./)+${except})` : ''}${folders(barred)}`,
       message: `src/${layer} may not import this folder: see docs/architecture.md.`,
     },
   ];
@@ -37,12 +43,18 @@ function importRules(layer, index) {
       message: 'The worker stays small: no MCP SDK, zod or winston.',
     });
   }
+  if (layer === 'history') {
+    patterns.push({
+      regex: `${folders(layers.slice(index + 1, layers.indexOf('protocol')))}|^node:(?!path$)`,
+      message: 'src/history is pure: it imports only protocol, support and node:path.',
+    });
+  }
   const dynamic = patterns.map(({ regex, message }) => ({
     selector: `ImportExpression[source.value=/${regex.replaceAll('/', '\\u002F')}/]`,
     message,
   }));
   return {
-    files: [`src/${layer}/**/*.ts`],
+    files: [files],
     rules: {
       'no-restricted-imports': ['error', { patterns }],
       'no-restricted-syntax': ['error', ...dynamic],
@@ -83,5 +95,26 @@ export default defineConfig(
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
     },
   },
-  layers.map(importRules),
+  layers.map((layer) => importRules(layer)),
+  // `doctor` lists the languages and their self-tests.
+  importRules('cli', { files: 'src/cli/doctor.ts', except: 'languages/' }),
+  // The registry leads to each language's launch-json.ts, which is built on src/launch-json.
+  importRules('launch-json', { except: 'languages/registry\\.js' }),
+  importRules('languages', { files: 'src/languages/{registry,*/launch-json}.ts', except: 'launch-json/' }),
+  {
+    files: ['src/languages/*/launch-json.ts'],
+    rules: {
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            {
+              regex: '^\\.(?!\\./\\.\\./(launch-json|protocol|support)/)',
+              message: "The server loads this file, so it may not import a debugger's code.",
+            },
+          ],
+        },
+      ],
+    },
+  },
 );

@@ -27,7 +27,7 @@ interface LanguageFinding {
   ready: boolean;
   versions: string[];
   problem?: string;
-  /** The command that mends it. */
+  /** The command that fixes it. */
   fix?: string;
 }
 
@@ -44,7 +44,9 @@ export async function runDoctor(app: App, wanted: string[], json: boolean): Prom
   const say = (text: string): Promise<unknown> =>
     new Promise((resolve) => process.stdout.write(`${text}\n`, resolve));
   const findings: Findings = { languages: [], ...(await leftBehind(app)), problems: [] };
-  const all = allLanguages(app.settings.adaptersFile, (error) => findings.problems.push(messageOf(error)));
+  const all = await allLanguages(app.settings.adaptersFile, (error) =>
+    findings.problems.push(messageOf(error)),
+  );
   const named = wanted.map((word) => {
     const found = all.find(({ name, aliases }) => name === word || aliases.includes(word));
     if (!found)

@@ -46,8 +46,12 @@ export async function planLaunch(input: LaunchInput): Promise<Plan> {
   if (command !== undefined)
     return plan({ kind: 'launch', command, stdin, stopOnEntry, keepChildren }, input);
 
-  const { loadConfig } = await import('./config/load.js');
-  const loaded = loadConfig(config ?? '', { cwd: folderOf(input), env: environment(input.env) });
+  const { entryTypes, loadConfig } = await import('../launch-json/load.js');
+  const loaded = loadConfig(config ?? '', {
+    cwd: folderOf(input),
+    env: environment(input.env),
+    types: await entryTypes(),
+  });
   const merged = {
     ...input,
     cwd: loaded.cwd,

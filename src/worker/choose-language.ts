@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { programOf } from '../containment/identity.js';
 import type { Invocation, Language } from '../languages/language.js';
-import { allLanguages, isDeclared } from '../languages/registry.js';
+import { isDeclared } from '../languages/registry.js';
 import { findExecutable } from '../languages/shared/executables.js';
 import { whyUnsupported } from '../languages/shared/unsupported-runtimes.js';
-import { badInput, messageOf, unsupported } from '../protocol/errors.js';
+import { badInput, unsupported } from '../protocol/errors.js';
 import type { AttachTarget, StartRequest } from '../protocol/messages.js';
 
 /** Picks a debug session's language: the one named, else by what is run, else by the breakpoints' files. */
@@ -13,8 +13,8 @@ export class LanguageChoice {
   readonly #named: Language | undefined;
   readonly #byBreakpoints: Language | undefined;
 
-  constructor({ language, breakpoints, settings }: StartRequest, note: (text: string) => void) {
-    this.#languages = allLanguages(settings.adaptersFile, (error) => note(messageOf(error)));
+  constructor({ language, breakpoints }: StartRequest, languages: Language[]) {
+    this.#languages = languages;
     const wanted = language?.toLowerCase();
     this.#named = this.#languages.find(
       ({ name, aliases }) => name === wanted || aliases.includes(wanted ?? ''),

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { startTimeOf } from '../containment/identity.js';
+import { allLanguages } from '../languages/registry.js';
 import { hasShellPath, withUsualPath } from '../languages/shared/executables.js';
-import { badInput, unsupported } from '../protocol/errors.js';
+import { badInput, messageOf, unsupported } from '../protocol/errors.js';
 import type { AttachTarget, StartRequest } from '../protocol/messages.js';
 import { LanguageChoice } from './choose-language.js';
 import { prepareCommand } from './command/prepare.js';
@@ -12,7 +13,8 @@ export async function startTarget(request: StartRequest, host: WorkerHost): Prom
   const { target, cwd } = request;
   const env = withUsualPath(request.env);
   const options = request.adapterOptions ?? {};
-  const choice = new LanguageChoice(request, (text) => host.note(text));
+  const languages = await allLanguages(request.settings.adaptersFile, (error) => host.note(messageOf(error)));
+  const choice = new LanguageChoice(request, languages);
 
   if (target.kind === 'attach') {
     checkTarget(target);

@@ -1,4 +1,5 @@
 import type { Probe, ProbeEvent } from '../../protocol/breakpoints.js';
+import { maskFilled } from '../../support/mask.js';
 import type { DebuggerConnection } from '../connections.js';
 import type { Outbox } from '../outbox.js';
 
@@ -25,6 +26,7 @@ export class Tally {
   constructor(
     private readonly outbox: Pick<Outbox, 'row' | 'output'>,
     private readonly changed: () => void,
+    private readonly masking = false,
   ) {}
 
   expect(probes: Probe[]): void {
@@ -68,7 +70,8 @@ export class Tally {
       own.calls.delete(event.result.hit);
       if (hit !== undefined) this.outbox.row({ ...event.result, breakpoint: probe.id, hit });
     }
-    if (event.log !== undefined) this.outbox.output(`${event.log}\n`);
+    if (event.log !== undefined)
+      this.outbox.output(`${this.masking ? maskFilled(probe.log ?? [], event.log) : event.log}\n`);
     this.changed();
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { executable, word, type EntryType } from '../entry-type.js';
-import type { Fields } from '../fields.js';
+import { executable, word, type EntryType } from '../../launch-json/entry-type.js';
+import type { Fields } from '../../launch-json/fields.js';
 
 /** Where Maven, Gradle and the editors put a project's classes. */
 const BUILD_FOLDERS = ['target/classes', 'build/classes/java/main', 'build/resources/main', 'bin', 'out'];
@@ -28,7 +28,7 @@ function whatRuns(fields: Fields, folder: string): string[] {
   return ['-cp', word(classPath(fields).join(path.delimiter)), word(main.replace(/^.*\//, ''))];
 }
 
-export const javaEntry: EntryType = {
+export const entryType: EntryType = {
   language: 'java',
   types: ['java'],
   implied: ['projectName'],

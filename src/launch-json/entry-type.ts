@@ -1,6 +1,6 @@
 // What one kind of launch.json entry means, and the readers that several kinds share.
-import type { AttachTarget, PathMapping } from '../../protocol/messages.js';
-import { shellJoin } from '../../support/text.js';
+import type { AttachTarget, PathMapping } from '../protocol/messages.js';
+import { shellJoin } from '../support/text.js';
 import type { Fields } from './fields.js';
 
 export type Attachment = Omit<AttachTarget, 'kind' | 'pidStart'>;

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { executable, mappings, type EntryType } from '../entry-type.js';
-import type { Fields } from '../fields.js';
+import { executable, mappings, type EntryType } from '../../launch-json/entry-type.js';
+import type { Fields } from '../../launch-json/fields.js';
 
 const INSPECTOR_PORT = 9229;
 const TYPESCRIPT = /\.([cm]?)tsx?$/;
@@ -37,7 +37,7 @@ function runtimeOf(fields: Fields, name: string, folder: string): string {
   return executable(fields, installed.find(existsSync) ?? name);
 }
 
-export const nodeEntry: EntryType = {
+export const entryType: EntryType = {
   language: 'javascript',
   types: ['node', 'pwa-node', 'node2', 'node-terminal'],
   implied: ['outFiles', 'outputCapture', 'protocol'],

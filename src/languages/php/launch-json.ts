@@ -1,8 +1,8 @@
-import { unsupported } from '../../../protocol/errors.js';
-import { shellJoin } from '../../../support/text.js';
-import { executable, type EntryType } from '../entry-type.js';
+import { unsupported } from '../../protocol/errors.js';
+import { shellJoin } from '../../support/text.js';
+import { executable, type EntryType } from '../../launch-json/entry-type.js';
 
-export const phpEntry: EntryType = {
+export const entryType: EntryType = {
   language: 'php',
   types: ['php'],
   implied: ['port'],

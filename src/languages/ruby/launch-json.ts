@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { executable, type Attachment, type EntryType } from '../entry-type.js';
-import type { Fields } from '../fields.js';
+import { executable, type Attachment, type EntryType } from '../../launch-json/entry-type.js';
+import type { Fields } from '../../launch-json/fields.js';
 
 /** Host and port from `host:port`, `:port` or `port`. */
 function endpoint(fields: Fields, key: string): Attachment | undefined {
@@ -11,7 +11,7 @@ function endpoint(fields: Fields, key: string): Attachment | undefined {
   return { host, port: Number(port) };
 }
 
-export const rubyEntry: EntryType = {
+export const entryType: EntryType = {
   language: 'ruby',
   types: ['rdbg', 'ruby_lsp', 'ruby'],
   implied: ['askParameters', 'useTerminal', 'localfs'],

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { mappings, word, type EntryType } from '../entry-type.js';
+import { mappings, word, type EntryType } from '../../launch-json/entry-type.js';
 
 const DELVE_PORT = 2345;
 
-export const goEntry: EntryType = {
+export const entryType: EntryType = {
   language: 'go',
   types: ['go'],
   implied: ['debugAdapter', 'apiVersion'],

@@ -1,9 +1,9 @@
 // Typed reading of one entry. It knows which fields were never asked for, so that none is dropped in silence.
 import path from 'node:path';
-import { badInput, type BreakwaterError } from '../../protocol/errors.js';
-import { isRecord, type JsonObject } from '../../support/json.js';
-import { isInside } from '../../support/paths.js';
-import { shellJoin } from '../../support/text.js';
+import { badInput, type BreakwaterError } from '../protocol/errors.js';
+import { isRecord, type JsonObject } from '../support/json.js';
+import { isInside } from '../support/paths.js';
+import { shellJoin } from '../support/text.js';
 import type { Entry } from './launch-file.js';
 import type { Variables } from './variables.js';
 
@@ -114,7 +114,7 @@ export class Fields {
   invalid(keys: string[], problem: string): BreakwaterError {
     const key = keys.find((candidate) => candidate in this.entry.fields) ?? keys.join('" or "');
     return badInput(
-      `In launch.json, "${this.prefix}${key}" ${problem}. Mend the entry, or give launch a command.`,
+      `In launch.json, "${this.prefix}${key}" ${problem}. Fix the entry, or give launch a command.`,
     );
   }
 

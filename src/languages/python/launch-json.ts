@@ -1,6 +1,6 @@
-import { shellJoin } from '../../../support/text.js';
-import { executable, mappings, word, type EntryType } from '../entry-type.js';
-import type { Fields } from '../fields.js';
+import { shellJoin } from '../../support/text.js';
+import { executable, mappings, word, type EntryType } from '../../launch-json/entry-type.js';
+import type { Fields } from '../../launch-json/fields.js';
 
 function whatRuns(fields: Fields, folder: string): string {
   const module = fields.text('module');
@@ -10,7 +10,7 @@ function whatRuns(fields: Fields, folder: string): string {
   return fields.pathWord(fields.required('program', 'module'), folder);
 }
 
-export const pythonEntry: EntryType = {
+export const entryType: EntryType = {
   language: 'python',
   types: ['debugpy', 'python'],
   implied: ['redirectOutput', 'showReturnValue'],

@@ -1,7 +1,7 @@
 // An entry's variables for the program: its env files, then its own.
 import { existsSync, statSync } from 'node:fs';
 import { parse } from 'dotenv';
-import { isRecord } from '../../support/json.js';
+import { isRecord } from '../support/json.js';
 import type { EntryType } from './entry-type.js';
 import type { Fields } from './fields.js';
 import { readText } from './files.js';

@@ -2,10 +2,10 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { findNodeAtLocation } from 'jsonc-parser';
-import { badInput, type BreakwaterError } from '../../protocol/errors.js';
-import { isRecord, type JsonObject } from '../../support/json.js';
-import { ancestors } from '../../support/paths.js';
-import { clip } from '../../support/text.js';
+import { badInput, type BreakwaterError } from '../protocol/errors.js';
+import { isRecord, type JsonObject } from '../support/json.js';
+import { ancestors } from '../support/paths.js';
+import { clip } from '../support/text.js';
 import { objectOf, objectsIn, readJsonc } from './files.js';
 
 export interface Entry {

@@ -1,6 +1,6 @@
-import { shellJoin } from '../../../support/text.js';
-import { word, type Attachment, type EntryType } from '../entry-type.js';
-import type { Fields } from '../fields.js';
+import { shellJoin } from '../../support/text.js';
+import { word, type Attachment, type EntryType } from '../../launch-json/entry-type.js';
+import type { Fields } from '../../launch-json/fields.js';
 
 /** CodeLLDB names a build, and runs what it makes. */
 function cargoCommand(fields: Fields): string[] {
@@ -47,7 +47,7 @@ function coreDump(fields: Fields, folder: string): Attachment | undefined {
   return core === undefined ? undefined : { core, program: fields.file('program', folder) };
 }
 
-export const nativeEntry: EntryType = {
+export const entryType: EntryType = {
   language: 'native',
   types: ['lldb', 'lldb-dap', 'lldb-vscode', 'cppdbg', 'cppvsdbg', 'gdb'],
   implied: ['sourceLanguages'],

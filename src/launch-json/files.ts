@@ -2,8 +2,8 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { getNodeValue, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
-import { badInput, messageOf } from '../../protocol/errors.js';
-import { isRecord, type JsonObject } from '../../support/json.js';
+import { badInput, messageOf } from '../protocol/errors.js';
+import { isRecord, type JsonObject } from '../support/json.js';
 
 export interface Jsonc {
   /** As much as could be made out, whatever the errors. */
@@ -26,7 +26,7 @@ export function readText(file: string): string {
       .replace(/^\uFEFF/, '')
       .replace(/\r\n?/g, '\n');
   } catch (error) {
-    throw badInput(`Cannot read ${file} (${messageOf(error)}). Mend that, or give launch a command.`);
+    throw badInput(`Cannot read ${file} (${messageOf(error)}). Fix that, or give launch a command.`);
   }
 }
 

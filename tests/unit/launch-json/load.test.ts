@@ -1,9 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { loadConfig } from '../../../../src/session/config/load.js';
-import { project } from '../../../support/server.js';
+import { entryTypes, loadConfig } from '../../../src/launch-json/load.js';
+import { project } from '../../support/server.js';
 
+const types = await entryTypes();
 const FILE = '.vscode/launch.json';
 const PYTHON = '"type": "python", "program": "a.py"';
 
@@ -11,14 +12,14 @@ const PYTHON = '"type": "python", "program": "a.py"';
 function load(entry: object, files: Record<string, string> = {}, rest: object = {}) {
   const launch = { configurations: [{ name: 'a', request: 'launch', ...entry }], ...rest };
   const cwd = project({ [FILE]: JSON.stringify(launch), ...files });
-  const loaded = loadConfig('a', { cwd, env: { USER: 'ann' }, platform: 'linux' });
+  const loaded = loadConfig('a', { types, cwd, env: { USER: 'ann' }, platform: 'linux' });
   return JSON.parse(JSON.stringify(loaded).replaceAll(cwd, '/W'));
 }
 
 function loadText(text: string | Buffer, name = 'a') {
   const cwd = project({ [FILE]: '' });
   writeFileSync(path.join(cwd, FILE), text);
-  return loadConfig(name, { cwd, env: {} });
+  return loadConfig(name, { cwd, env: {}, types });
 }
 
 describe('the file', () => {
@@ -63,11 +64,13 @@ describe('the file', () => {
   test("is found above cwd, which stays the caller's", () => {
     const root = project({ [FILE]: plain, 'src/b.py': '' });
     const cwd = path.join(root, 'src');
-    expect(loadConfig('é', { cwd, env: {} })).toMatchObject({
+    expect(loadConfig('é', { cwd, env: {}, types })).toMatchObject({
       cwd,
       target: { command: `cd ${root} && python a.py` },
     });
-    expect(() => loadConfig('a', { cwd: project(), env: {} })).toThrow('There is no .vscode/launch.json');
+    expect(() => loadConfig('a', { cwd: project(), env: {}, types })).toThrow(
+      'There is no .vscode/launch.json',
+    );
   });
 });
 

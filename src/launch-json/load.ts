@@ -1,11 +1,11 @@
 // Turns an entry of .vscode/launch.json into what `launch` or `attach` would have been given.
-import { badInput } from '../../protocol/errors.js';
-import { clip } from '../../support/text.js';
+import { BUILT_IN } from '../languages/registry.js';
+import { badInput } from '../protocol/errors.js';
+import { clip } from '../support/text.js';
 import { word, type Attachment, type EntryType } from './entry-type.js';
 import { environmentOf, type EnvChanges } from './environment.js';
 import { Fields } from './fields.js';
 import { findEntry, type Entry } from './launch-file.js';
-import { ENTRY_TYPES } from './types/index.js';
 import { Variables } from './variables.js';
 
 export interface LoadedConfig {
@@ -22,6 +22,7 @@ export interface ConfigContext {
   cwd: string;
   /** What `${env:NAME}` reads. */
   env: Record<string, string | undefined>;
+  types: EntryType[];
   platform?: NodeJS.Platform;
 }
 
@@ -32,11 +33,16 @@ const EDITOR_FIELDS = [
 ];
 const TASK_FIELDS = ['preLaunchTask', 'postDebugTask'];
 
-function typeOf({ fields }: Entry): EntryType {
+export async function entryTypes(): Promise<EntryType[]> {
+  const modules = await Promise.all(BUILT_IN.flatMap(({ launchJson }) => launchJson?.() ?? []));
+  return modules.map(({ entryType }) => entryType);
+}
+
+function typeOf({ fields }: Entry, all: EntryType[]): EntryType {
   const name = typeof fields.type === 'string' ? fields.type : '';
-  const type = ENTRY_TYPES.find(({ types }) => types.includes(name.trim().toLowerCase()));
+  const type = all.find(({ types }) => types.includes(name.trim().toLowerCase()));
   if (type) return type;
-  const known = ENTRY_TYPES.flatMap(({ types }) => types).join(', ');
+  const known = all.flatMap(({ types }) => types).join(', ');
   throw badInput(
     `This entry's type, "${name}", is none of ${known}. Give launch the command that it would run.`,
   );
@@ -93,10 +99,10 @@ function notesOn(fields: Fields, type: EntryType): string[] {
 
 export function loadConfig(
   name: string,
-  { cwd, env, platform = process.platform }: ConfigContext,
+  { cwd, env, types, platform = process.platform }: ConfigContext,
 ): LoadedConfig {
   const entry = findEntry(name, cwd, platform);
-  const type = typeOf(entry);
+  const type = typeOf(entry, types);
   const variables = new Variables(entry, env, type.variables);
   const fields = new Fields(entry, variables);
   const target = targetOf(fields, type, cwd);

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { isRecord } from '../../support/json.js';
+import { isRecord } from '../support/json.js';
 import { objectOf, readJsonc } from './files.js';
 import type { Entry } from './launch-file.js';
 

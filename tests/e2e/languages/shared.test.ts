@@ -9,10 +9,10 @@ import { isAlive } from '../../support/processes.js';
 import { localsOf, project, startServer } from '../../support/server.js';
 import { lineOf, rows } from './rows.js';
 
-async function open(row: LanguageRow) {
+async function open(row: LanguageRow, flags?: string[]) {
   const cwd = project(row.fixture);
   row.build?.(cwd);
-  const server = await startServer({ env: row.env });
+  const server = await startServer({ env: row.env, flags });
   const launch = (mode: string, args = {}) =>
     server.call('launch', { command: `${row.command} ${mode}`, cwd, ...row.launch, ...args });
   const evaluate = async (...expressions: string[]) =>
@@ -78,6 +78,35 @@ describe.for(rows.map((row) => [row.title, row] as const))('%s', ([, row]) => {
     const closed = await call<{ closed: Closed[] }>('close');
     expect(closed.data.closed).toEqual([{ session: 's1', verified: true, survivors: [], reaped: [] }]);
     expect(pids.filter(isAlive)).toEqual([]);
+  });
+
+  test('says it all in the text, which is the only reply by default', async () => {
+    const { call, launch } = await open(row, []);
+    const first = await launch('sum', {
+      breakpoints: [
+        { ...at('add'), hit: '3' },
+        { ...at('body'), record: [v('x')] },
+      ],
+    });
+    expect(first.data).toBeUndefined();
+    const { line } = at('add');
+    expect(first.text).toMatch(
+      new RegExp(`^s1 paused: breakpoint 1 \\(hit 3\\) in \\S*total\\S*, ${file}:${line}\\b`),
+    );
+    expect(first.text).toMatch(new RegExp(`^> +${line} .*@add`, 'm'));
+    const locals = /^locals: (.*)/m.exec(first.text)?.[1];
+    for (const local of ['i=2', 'acc=1', 'sq=4']) expect(locals).toContain(v(local));
+    expect(first.text).toMatch(new RegExp(`^stack: .*:${at('call').line}\\b`, 'm'));
+    expect(first.text).toContain(`  hit: ${v('x')}\n  1: 0\n  2: 1\n  3: 2`);
+
+    const values = await call('evaluate', { expressions: [`${v('sq')} * 2`, 'no_such_function(1)'] });
+    expect(values.text).toContain(`${v('sq')} * 2 = 8\n`);
+    expect(values.text).toMatch(/^no_such_function\(1\)\W.*no_such_function/m);
+
+    const end = await call('control');
+    expect(end.text).toMatch(/^s1 exited 0\b/);
+    expect(end.text).toContain('total 30');
+    expect(end.text).toMatch(/\b5 hits\b[^]*  5: 4/);
   });
 
   test('steps in and out, until an expression holds, and runs to a line', async () => {

@@ -16,6 +16,7 @@ export default programs.flatMap(({ compiler, ...program }) =>
     build: (folder) => compile(folder, program.file),
     command: './program',
     launch: { adapter_options: { debugger: name } },
+    lacks: ['trace results'],
     separateDebugger: true,
     withFakeDebugger: (_folder, script) => ({ adapter_options: { [name]: script } }),
   })),

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import type { Halt } from '../../adapters/dbgp/runner.js';
+import type { Halt } from './adapter/runner.js';
 import type { Binding, ExceptionMode } from '../../protocol/breakpoints.js';
 import type { ExceptionInfo } from '../../protocol/results.js';
 import type { DriverFrame, DriverStop, FunctionSite, ProbeRunner, Site } from '../driver.js';

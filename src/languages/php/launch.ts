@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { DbgpSession } from '../../adapters/dbgp/session.js';
+import { DbgpSession } from './adapter/session.js';
 import { buildFailed, debuggerError, missingTool } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
 import { ignore } from '../../support/async.js';

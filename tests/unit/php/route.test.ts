@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Route } from '../../../src/adapters/dbgp/route.js';
+import { Route } from '../../../src/languages/php/adapter/route.js';
 
 const isLibrary = (file: string) => file === 'library';
 const at = (file: string, depth: number, statement = true) => ({

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { ignore } from '../../support/async.js';
-import { splitLines } from '../../support/text.js';
+import { ignore } from '../../../support/async.js';
+import { splitLines } from '../../../support/text.js';
 import type { DbgpConnection, Element } from './connection.js';
 import { fileOf, type Location } from './stack.js';
 import { phpString } from './variables.js';

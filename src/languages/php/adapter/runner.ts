@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { unsupported } from '../../protocol/errors.js';
-import { ignore } from '../../support/async.js';
+import { unsupported } from '../../../protocol/errors.js';
+import { ignore } from '../../../support/async.js';
 import type { Breakpoints } from './breakpoints.js';
 import type { DbgpConnection, Element } from './connection.js';
 import type { Exceptions, Thrown } from './exceptions.js';

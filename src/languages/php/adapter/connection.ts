@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { XMLParser } from 'fast-xml-parser';
-import { debuggerError, died } from '../../protocol/errors.js';
-import { deferred, ignore, type Deferred } from '../../support/async.js';
+import { debuggerError, died } from '../../../protocol/errors.js';
+import { deferred, ignore, type Deferred } from '../../../support/async.js';
 
 /** An XML element: its attributes, its text, and the kinds of children that DBGp has. */
 export interface Element {

@@ -1,5 +1,5 @@
-import type { ExceptionMode } from '../../protocol/breakpoints.js';
-import { ignore } from '../../support/async.js';
+import type { ExceptionMode } from '../../../protocol/breakpoints.js';
+import { ignore } from '../../../support/async.js';
 import type { DbgpConnection, Element } from './connection.js';
 import { textOf } from './notation.js';
 import { fileOf, readStack } from './stack.js';

@@ -1,6 +1,6 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { debuggerError } from '../../protocol/errors.js';
-import { ignore } from '../../support/async.js';
+import { debuggerError } from '../../../protocol/errors.js';
+import { ignore } from '../../../support/async.js';
 import type { DbgpConnection, Element } from './connection.js';
 import { nameOf, preview, sizeOf, textOf, typeOf } from './notation.js';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import type { Halt } from './adapter/runner.js';
+import type { StopEvent } from './adapter/run-controller.js';
 import type { Binding, ExceptionMode } from '../../protocol/breakpoints.js';
 import type { ExceptionInfo } from '../../protocol/results.js';
 import type { DriverFrame, DriverStop, FunctionSite, ProbeRunner, Site } from '../driver.js';
@@ -16,7 +16,7 @@ export function isLibrary(file: string): boolean {
 
 export class PhpDriver extends DapDriver {
   override readonly reportsLoads = true;
-  #halt: Partial<Halt> = {};
+  #stop: Partial<StopEvent> = {};
   #timeoutMs: number | undefined;
 
   constructor(
@@ -55,11 +55,11 @@ export class PhpDriver extends DapDriver {
   }
 
   override exception(): Promise<ExceptionInfo> {
-    return Promise.resolve(this.#halt.thrown ?? { type: 'Exception', message: '' });
+    return Promise.resolve(this.#stop.thrown ?? { type: 'Exception', message: '' });
   }
 
   override returned(): Promise<string | undefined> {
-    return Promise.resolve(this.#halt.returned);
+    return Promise.resolve(this.#stop.returned);
   }
 
   protected override siteFields(site: Site): object {
@@ -88,7 +88,7 @@ export class PhpDriver extends DapDriver {
   }
 
   protected override toStop(body: Dap.StoppedEvent['body']): DriverStop {
-    this.#halt = body as Halt;
+    this.#stop = body as StopEvent;
     return super.toStop(body);
   }
 

@@ -12,7 +12,7 @@ import { Declarations } from './declarations.js';
 import { isLibrary, PhpDriver } from './driver.js';
 import { installPhp } from './toolchain.js';
 
-const PROBE =
+const PRINT_FACTS =
   'echo "\\nfacts|", PHP_VERSION, "|", phpversion("xdebug"), "|", ini_get("disable_functions"), "|";';
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
@@ -52,14 +52,14 @@ async function inspect({ php, settings, script }: PhpCommand, plan: LaunchPlan, 
   const env = { ...plan.env, XDEBUG_MODE: 'off' };
   const run = (...args: string[]): Promise<ToolResult> =>
     host.run({ file: php, args: [...settings, ...args], cwd: plan.cwd, env }, host.settings.startTimeoutMs);
-  const [probe, lint] = await Promise.all([
-    run('-r', PROBE),
+  const [facts, lint] = await Promise.all([
+    run('-r', PRINT_FACTS),
     script === undefined ? undefined : run('-d', 'display_errors=stdout', '-l', script),
   ]);
-  const [, version, xdebug = '', disabled = ''] = /^facts\|(.*)\|(.*)\|(.*)\|/m.exec(probe.stdout) ?? [];
+  const [, version, xdebug = '', disabled = ''] = /^facts\|(.*)\|(.*)\|(.*)\|/m.exec(facts.stdout) ?? [];
   if (version === undefined) {
     throw debuggerError(
-      `${php} does not answer as PHP does. It wrote: ${clip(probe.stderr + probe.stdout, 1000)}`,
+      `${php} does not answer as PHP does. It wrote: ${clip(facts.stderr + facts.stdout, 1000)}`,
     );
   }
   if (parseInt(version) < 8 || !(parseFloat(xdebug) >= 3.1)) {

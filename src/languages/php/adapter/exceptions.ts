@@ -35,7 +35,7 @@ export class Exceptions {
     }
   }
 
-  async judge(notice: Element): Promise<Thrown | undefined> {
+  async stopFor(notice: Element): Promise<Thrown | undefined> {
     const { exception: type = '', filename, lineno } = notice.attributes;
     const message = textOf(notice);
     if (this.#mode === 'none' || HARMLESS.test(type)) return undefined;
@@ -47,12 +47,12 @@ export class Exceptions {
       message: type === 'ParseError' ? `${message} in ${file}:${lineno ?? ''}` : message,
     };
     if (this.#mode === 'all' && !this.isLibrary(file)) return thrown;
-    const fate = await this.variables
-      .call(`\\Breakwater\\Fate::of(${phpString(type)}, ${phpString(message)})`)
+    const outcome = await this.variables
+      .call(`\\Breakwater\\CatchPredictor::predict(${phpString(type)}, ${phpString(message)})`)
       .catch(ignore);
-    if (fate === 'caught') return undefined;
+    if (outcome === 'caught') return undefined;
     // PHPUnit throws a failure again on its way out, with the test no longer on the stack.
-    if (fate === 'failed' && (await readStack(this.dbgp)).every((frame) => this.isLibrary(frame.file))) {
+    if (outcome === 'failed' && (await readStack(this.dbgp)).every((frame) => this.isLibrary(frame.file))) {
       return undefined;
     }
     return thrown;

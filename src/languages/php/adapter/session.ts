@@ -11,8 +11,8 @@ import { InProcessSession } from '../../shared/in-process.js';
 import { Breakpoints } from './breakpoints.js';
 import { DbgpConnection } from './connection.js';
 import { Exceptions } from './exceptions.js';
-import type { Move } from './route.js';
-import { Runner, type Halt } from './runner.js';
+import type { Move } from './step-plan.js';
+import { RunController, type StopEvent } from './run-controller.js';
 import { readStack, type Location } from './stack.js';
 import { phpString, Variables } from './variables.js';
 
@@ -41,7 +41,7 @@ export class DbgpSession extends InProcessSession {
   readonly #variables: Variables;
   readonly #breakpoints: Breakpoints;
   readonly #exceptions: Exceptions;
-  readonly #runner: Runner;
+  readonly #controller: RunController;
   #name = 'php';
   #interrupt = (): boolean => false;
   #stack: Promise<Location[]> | undefined;
@@ -60,8 +60,8 @@ export class DbgpSession extends InProcessSession {
       changed: (breakpoint) => this.sendEvent(new Event('breakpoint', { reason: 'changed', breakpoint })),
       loaded: (file) => this.sendEvent(new Event('loadedSource', { reason: 'new', source: { path: file } })),
     });
-    const around = { isHelper, isLibrary, interrupt: () => this.#interrupt() };
-    this.#runner = new Runner(this.#dbgp, this.#breakpoints, this.#exceptions, around);
+    const script = { isHelper, isLibrary, interrupt: () => this.#interrupt() };
+    this.#controller = new RunController(this.#dbgp, this.#breakpoints, this.#exceptions, script);
     // Answers that are already on their way go out first.
     void this.#dbgp.closed.then(() => setImmediate(() => this.stop()));
   }
@@ -105,7 +105,7 @@ export class DbgpSession extends InProcessSession {
         this.#move(command);
         return {};
       case 'pause':
-        this.#runner.pause();
+        this.#controller.pause();
         return {};
       case 'threads':
         return { threads: [{ id: THREAD, name: this.#name }] };
@@ -155,30 +155,30 @@ export class DbgpSession extends InProcessSession {
     return { breakpoints: wanted.map(([, breakpoint]) => breakpoint) };
   }
 
-  async #change(chore: () => Promise<void>): Promise<void> {
-    await within(this.#runner.whenStopped(chore), CHANGE_MS);
+  async #change(task: () => Promise<void>): Promise<void> {
+    await within(this.#controller.whenStopped(task), CHANGE_MS);
   }
 
-  #move(move: Move, reason?: Halt['reason']): void {
+  #move(move: Move, reason?: StopEvent['reason']): void {
     this.#stack = undefined;
     this.#variables.forget();
     if (move === 'stepOut') this.#variables.limitToPreviews();
-    const finish = (halt?: Halt): void => {
-      if (!halt) {
+    const finish = (stop?: StopEvent): void => {
+      if (!stop) {
         this.#dbgp.close();
         return;
       }
-      const why = halt.reason === 'step' ? (reason ?? 'step') : halt.reason;
+      const why = stop.reason === 'step' ? (reason ?? 'step') : stop.reason;
       this.sendEvent(
-        new Event('stopped', { ...halt, reason: why, threadId: THREAD, allThreadsStopped: true }),
+        new Event('stopped', { ...stop, reason: why, threadId: THREAD, allThreadsStopped: true }),
       );
     };
-    this.#runner.run(move).then(finish, () => finish());
+    this.#controller.run(move).then(finish, () => finish());
   }
 
   async #stackTrace({ startFrame = 0, levels = Infinity }: Dap.StackTraceArguments): Promise<object> {
     const all = await (this.#stack ??= readStack(this.#dbgp));
-    const first = this.#runner.hidden + startFrame;
+    const first = this.#controller.hidden + startFrame;
     const stackFrames = all.slice(first, first + levels).map(({ name, file, line }, index) => ({
       id: first + index,
       name,
@@ -186,7 +186,7 @@ export class DbgpSession extends InProcessSession {
       column: 1,
       source: { path: file },
     }));
-    return { stackFrames, totalFrames: all.length - this.#runner.hidden };
+    return { stackFrames, totalFrames: all.length - this.#controller.hidden };
   }
 
   async #evaluate(args: Dap.EvaluateArguments & { timeoutMs?: number }): Promise<object> {

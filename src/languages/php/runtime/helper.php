@@ -7,7 +7,7 @@ declare(strict_types=1);
 namespace Breakwater;
 
 require __DIR__ . '/Source.php';
-require __DIR__ . '/Fate.php';
+require __DIR__ . '/CatchPredictor.php';
 require __DIR__ . '/Evaluation.php';
 require __DIR__ . '/Interrupts.php';
 require __DIR__ . '/waits.php';

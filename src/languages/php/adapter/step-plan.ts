@@ -13,8 +13,8 @@ export interface Position {
 /** Library statements that a step goes through in search of a callback, before it leaves the library's call. */
 const SEARCHED_STATEMENTS = 500;
 
-/** One move of the client's. Xdebug forgets a step when anything else breaks, so each break is steered anew. */
-export class Route {
+/** One move of the client's. Xdebug forgets a step when anything else breaks, so each break decides the next command anew. */
+export class StepPlan {
   #searched = 0;
 
   constructor(

@@ -6,8 +6,8 @@ namespace Breakwater;
 
 use PHPUnit\Framework\TestCase;
 
-/** Foretells at a throw what will become of the exception, from the try blocks around each call on the stack. */
-final class Fate
+/** Predicts at a throw what will become of the exception, from the try blocks around each call on the stack. */
+final class CatchPredictor
 {
     private const NO_FAILURES = [
         'PHPUnit\Framework\SkippedTest',
@@ -15,7 +15,7 @@ final class Fate
     ];
 
     /** @return 'caught'|'uncaught'|'failed' The last is for one that fails a PHPUnit test. */
-    public static function of(string $class, string $message): string
+    public static function predict(string $class, string $message): string
     {
         $frames = debug_backtrace(DEBUG_BACKTRACE_PROVIDE_OBJECT | DEBUG_BACKTRACE_IGNORE_ARGS);
         foreach ($frames as $index => $frame) {
@@ -25,12 +25,12 @@ final class Fate
             }
             $catcher = $frames[$index + 1]['object'] ?? null;
             $byPhpunit = $catcher instanceof TestCase && str_ends_with(strtr($file, '\\', '/'), '/Framework/TestCase.php');
-            return $byPhpunit && !self::foreseen($catcher, $class, $message) ? 'failed' : 'caught';
+            return $byPhpunit && !self::isExpected($catcher, $class, $message) ? 'failed' : 'caught';
         }
         return 'uncaught';
     }
 
-    private static function foreseen(TestCase $test, string $class, string $message): bool
+    private static function isExpected(TestCase $test, string $class, string $message): bool
     {
         foreach (self::NO_FAILURES as $type) {
             if (is_a($class, $type, true)) {

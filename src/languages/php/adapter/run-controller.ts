@@ -5,17 +5,17 @@ import type { Breakpoints } from './breakpoints.js';
 import type { DbgpConnection, Element } from './connection.js';
 import type { Exceptions, Thrown } from './exceptions.js';
 import { preview } from './notation.js';
-import { Route, type Command, type Move } from './route.js';
+import { StepPlan, type Command, type Move } from './step-plan.js';
 import { readStack, type Location } from './stack.js';
 
-export interface Halt {
+export interface StopEvent {
   reason: 'breakpoint' | 'step' | 'exception' | 'pause' | 'entry';
   hitBreakpointIds?: number[];
   thrown?: Thrown;
   returned?: string;
 }
 
-export interface Surroundings {
+export interface ScriptAccess {
   isLibrary: (file: string) => boolean;
   isHelper: (file: string) => boolean;
   /** Makes the running script break, and says whether it could ask. */
@@ -23,33 +23,33 @@ export interface Surroundings {
 }
 
 /** Runs the script from one stop that the client should see to the next. */
-export class Runner {
+export class RunController {
   /** Innermost frames that the client is not shown: a call that has returned, and the helper's own. */
   hidden = 0;
   #running = false;
   #pausing = false;
   #at: { depth: number; top?: Location; statement: boolean } = { depth: 0, statement: true };
-  readonly #chores: (() => Promise<void>)[] = [];
+  readonly #tasks: (() => Promise<void>)[] = [];
 
   constructor(
     private readonly dbgp: DbgpConnection,
     private readonly breakpoints: Breakpoints,
     private readonly exceptions: Exceptions,
-    private readonly around: Surroundings,
+    private readonly script: ScriptAccess,
   ) {}
 
   /** Xdebug hears nothing while the script runs, so the script is interrupted for a moment. */
-  whenStopped(chore: () => Promise<void>): Promise<void> {
-    if (!this.#running) return chore();
+  whenStopped(task: () => Promise<void>): Promise<void> {
+    if (!this.#running) return task();
     return new Promise((resolve, reject) => {
-      this.#chores.push(() => chore().then(resolve, reject));
-      this.around.interrupt();
+      this.#tasks.push(() => task().then(resolve, reject));
+      this.script.interrupt();
     });
   }
 
   pause(): void {
     if (!this.#running) return;
-    if (!this.around.interrupt()) {
+    if (!this.script.interrupt()) {
       throw unsupported(
         'A running script can be paused only with the pcntl extension, which this PHP lacks. Set a breakpoint and restart.',
       );
@@ -58,39 +58,39 @@ export class Runner {
   }
 
   /** Resolves with the next stop, or with nothing at the end of the script. */
-  async run(move: Move): Promise<Halt | undefined> {
+  async run(move: Move): Promise<StopEvent | undefined> {
     const { depth, top, statement } = this.#at;
     const inLibrary =
-      top === undefined || (this.hidden === 0 && statement && this.around.isLibrary(top.file));
-    const route = new Route(
+      top === undefined || (this.hidden === 0 && statement && this.script.isLibrary(top.file));
+    const plan = new StepPlan(
       move,
       depth - this.hidden,
-      inLibrary ? this.around.isHelper : this.around.isLibrary,
+      inLibrary ? this.script.isHelper : this.script.isLibrary,
     );
     this.#running = true;
     try {
-      for (let next: Command | Halt = route.first(statement, depth); ;) {
-        while (this.#chores.length > 0) await this.#chores.shift()?.();
+      for (let next: Command | StopEvent = plan.first(statement, depth); ;) {
+        while (this.#tasks.length > 0) await this.#tasks.shift()?.();
         if (typeof next !== 'string') return next;
         const reply = await this.dbgp.send(next);
         if (reply.attributes.status !== 'break') return undefined;
-        next = await this.#decide(reply, route);
+        next = await this.#decide(reply, plan);
       }
     } finally {
       this.#running = this.#pausing = false;
     }
   }
 
-  async #decide(reply: Element, route: Route): Promise<Command | Halt> {
+  async #decide(reply: Element, plan: StepPlan): Promise<Command | StopEvent> {
     const notice = reply.message?.[0];
     const threw = notice?.attributes.exception !== undefined;
-    const thrown = threw ? await this.exceptions.judge(notice) : undefined;
-    if (threw && !thrown && !route.stepping && !this.#pausing) return 'run';
+    const thrown = threw ? await this.exceptions.stopFor(notice) : undefined;
+    if (threw && !thrown && !plan.stepping && !this.#pausing) return 'run';
     const hit = reply.breakpoint?.[0];
     const returned = reply.return_value?.[0]?.property?.[0];
     const top = await this.#locate(!threw && !returned);
     if (!top) return 'run';
-    const inHelper = this.around.isHelper(top.file) && !returned;
+    const inHelper = this.script.isHelper(top.file) && !returned;
     this.hidden = returned || inHelper ? 1 : 0;
     if (thrown) return { reason: 'exception', thrown };
 
@@ -102,14 +102,14 @@ export class Runner {
     // Inside the signal handler, PHP could not be interrupted again.
     const inHandler = inHelper && !top.file.endsWith('waits.php');
     if (this.#pausing) return statement && !inHandler ? { reason: 'pause' } : 'step_into';
-    if (!route.stepping)
+    if (!plan.stepping)
       return statement && !hit && asksToBreak(top) && !inHelper ? { reason: 'pause' } : 'run';
 
     const depth = this.#at.depth - (returned ? 1 : 0);
-    if (returned && route.leaves(depth) && !this.around.isLibrary(top.file)) {
+    if (returned && plan.leaves(depth) && !this.script.isLibrary(top.file)) {
       return { reason: 'step', returned: preview(returned) };
     }
-    const command = route.from({ top, depth, statement: statement && !inHelper });
+    const command = plan.from({ top, depth, statement: statement && !inHelper });
     // At a return, the finished call is still the one that a step out would leave.
     return command === undefined ? { reason: 'step' } : returned ? 'step_into' : command;
   }

@@ -93,6 +93,7 @@ test.each([
       ].join('\n'),
     },
     breakpoint: 'pkg/a_test.go:4',
+    tools: ['go', 'dlv'],
   },
   {
     entry: {
@@ -105,12 +106,19 @@ test.each([
       'src/main.rs': 'fn main() {\n    let n = std::env::args().count();\n    println!("{n}");\n}\n',
     },
     breakpoint: 'src/main.rs:3',
+    tools: ['rustc', 'lldb-dap'],
   },
-])('a $entry.type entry that builds first gets its arguments', async ({ entry, files, breakpoint }) => {
-  const cwd = project(files, launchJson({ name: 'a', request: 'launch', ...entry }));
-  const server = await startServer();
-  expect(localsOf(await server.call('launch', { config: 'a', cwd, breakpoints: [breakpoint] })).n).toBe('2');
-});
+])(
+  'a $entry.type entry that builds first gets its arguments',
+  async ({ entry, files, breakpoint, tools }) => {
+    needs(...tools);
+    const cwd = project(files, launchJson({ name: 'a', request: 'launch', ...entry }));
+    const server = await startServer();
+    expect(localsOf(await server.call('launch', { config: 'a', cwd, breakpoints: [breakpoint] })).n).toBe(
+      '2',
+    );
+  },
+);
 
 test('an npm script with its own --inspect-brk stops at the breakpoint', async () => {
   const cwd = project({

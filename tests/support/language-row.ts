@@ -43,7 +43,7 @@ export interface LanguageRow {
   /** Whether the debugger is a process apart from the program, so that `sessions` has `pids.adapter`. */
   separateDebugger: boolean;
   /** What this debugger cannot do. The suite checks that these are absent or refused, and docs name them. */
-  lacks?: ('returned' | 'assignment' | 'trace results' | 'trace throws' | 'interrupting')[];
+  lacks?: ('returned' | 'assignment' | 'trace results' | 'trace throws' | 'interrupting' | 'paging')[];
   /**
    * Makes a launch run the executable `script` in place of the debugger (or of the runtime that holds it), for
    * the faults "never answers" and "writes garbage". Returns the `launch` arguments that do so.

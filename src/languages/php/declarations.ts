@@ -1,28 +1,59 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { outlineOf, shortName, type Lines } from './outline.js';
 
-export interface Declaration {
-  /** As Xdebug wants it: `App\total` or `App\Cart::total`. */
-  name: string;
+export interface Declaration extends Lines {
   file: string;
-  line: number;
+  /**
+   * As Xdebug wants them: `App\total` or `App\Cart::total`. Xdebug 3.2 names a call after the object's class, so a
+   * method has a further name for each class that inherits it.
+   */
+  names: string[];
 }
 
 const SKIPPED = /^(\.|vendor$|node_modules$)/;
 const MAX_ENTRIES = 20_000;
-const DECLARATION =
-  /^([ \t]*)(?:<\?php\s+)?(?:(?:abstract|final|readonly|public|protected|private|static)\s+)*(namespace|class|trait|enum|function)\s+&?([\w\\]+)/i;
 
 /** Finds the project's functions by the end of their names, since Xdebug matches only whole ones. */
 export class Declarations {
-  #all: Declaration[] | undefined;
+  #texts: [file: string, lowerCaseText: string][] | undefined;
 
   constructor(private readonly roots: string[]) {}
 
-  find(name: string, file?: string): Declaration[] {
+  find(name: string, only?: string): Declaration[] {
     const ending = (text: string): string => `\\${text}`.replace('::', '\\').toLowerCase();
-    const known = file === undefined ? (this.#all ??= this.#files().flatMap(declaredIn)) : declaredIn(file);
-    return known.filter((declaration) => ending(declaration.name).endsWith(ending(name)));
+    const word = shortName(ending(name));
+    const declares = (text: string): boolean => text.includes(`${word}(`) || text.includes(`${word} (`);
+    return (only === undefined ? this.#filesWhere(declares) : [only]).flatMap((file) =>
+      outlineOf(file).functions.flatMap(({ name: own, owner, first, last }) => {
+        if (!ending(owner ? `${owner}::${own}` : own).endsWith(ending(name))) return [];
+        const names = owner ? this.#withDescendants(owner).map((each) => `${each}::${own}`) : [own];
+        return [{ file, first, last, names }];
+      }),
+    );
+  }
+
+  /** Parents are matched without their namespaces. A class too many does no harm: each call's place is checked. */
+  #withDescendants(owner: string): string[] {
+    const found = new Set([owner]);
+    for (const parent of found) {
+      const word = shortName(parent).toLowerCase();
+      const inherits = new RegExp(`\\b(extends|use)\\s[^;{]*\\b${word}\\b`);
+      for (const file of this.#filesWhere((text) => inherits.test(text))) {
+        for (const { name, parents } of outlineOf(file).classes) {
+          if (parents.some((each) => each.toLowerCase() === word)) found.add(name);
+        }
+      }
+    }
+    return [...found];
+  }
+
+  /** Parsing every file of a large project would take seconds, so the text is searched first. */
+  #filesWhere(matches: (lowerCaseText: string) => boolean): string[] {
+    this.#texts ??= this.#files().flatMap((file) =>
+      orNone((): [string, string][] => [[file, readFileSync(file, 'utf8').toLowerCase()]]),
+    );
+    return this.#texts.filter(([, text]) => matches(text)).map(([file]) => file);
   }
 
   #files(): string[] {
@@ -39,22 +70,6 @@ export class Declarations {
     }
     return files;
   }
-}
-
-/** A function counts as a method when it is indented further than the class before it. */
-function declaredIn(file: string): Declaration[] {
-  const found: Declaration[] = [];
-  let space = '';
-  let owner: { name: string; indent: number } | undefined;
-  for (const [index, text] of orNone(() => readFileSync(file, 'utf8').split('\n')).entries()) {
-    const [, indent = '', kind, name = ''] = DECLARATION.exec(text) ?? [];
-    if (kind === 'namespace') space = `${name}\\`;
-    else if (kind === 'function') {
-      const prefix = owner && indent.length > owner.indent ? `${owner.name}::` : '';
-      found.push({ name: space + prefix + name, file, line: index + 1 });
-    } else if (kind) owner = { name, indent: indent.length };
-  }
-  return found;
 }
 
 function orNone<Item>(read: () => Item[]): Item[] {

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { StopEvent } from './adapter/run-controller.js';
+import type { FunctionRequest } from './adapter/session.js';
 import type { Binding, ExceptionMode } from '../../protocol/breakpoints.js';
 import type { ExceptionInfo } from '../../protocol/results.js';
 import type { DriverFrame, DriverStop, FunctionSite, ProbeRunner, Site } from '../driver.js';
@@ -31,21 +32,16 @@ export class PhpDriver extends DapDriver {
   }
 
   override async setFunctionSites(sites: FunctionSite[]): Promise<Binding[]> {
-    const searches = sites.map((site) => {
-      const name = site.place.name.replace(/^\\|\(\)$/g, '').replace(/->|[#.]/, '::');
-      const found = this.declarations.find(name, site.place.file);
-      return { site, found, names: found.length > 0 ? found.map((each) => each.name) : [name] };
+    const breakpoints = sites.map(({ place }): FunctionRequest => {
+      const name = place.name.replace(/^\\|\(\)$/g, '').replace(/->|[#.]/, '::');
+      return { name, declarations: this.declarations.find(name, place.file) };
     });
-    await this.sendSites(
-      'setFunctionBreakpoints',
-      searches.flatMap(({ site, names }) => names.map(() => site)),
-      { breakpoints: searches.flatMap(({ names }) => names.map((name) => ({ name }))) },
-    );
+    await this.sendSites('setFunctionBreakpoints', sites, { breakpoints });
     const message =
       "not found in the project; a library's function needs its full name, as Vendor\\Class::method";
-    return searches.map(({ found: [first] }) =>
+    return breakpoints.map(({ declarations: [first] }) =>
       first
-        ? { verified: true, file: first.file, line: first.line }
+        ? { verified: true, file: first.file, line: first.first }
         : { verified: false, pending: true, message },
     );
   }
@@ -64,6 +60,10 @@ export class PhpDriver extends DapDriver {
 
   protected override siteFields(site: Site): object {
     return { condition: conditionOf(site) };
+  }
+
+  protected override toBinding(breakpoint: Dap.Breakpoint): Binding {
+    return { ...super.toBinding(breakpoint), message: breakpoint.message };
   }
 
   protected override exceptionFilters(mode: ExceptionMode): string[] {

@@ -97,10 +97,12 @@ describe.for(rows.map((row) => [row.title, row] as const))('%s', ([, row]) => {
       const { children = [], total, error } = await evaluate(v('numbers'), { depth: 1, start, count: 3 });
       return error ?? [total, ...children.map((child) => `${/\d+/.exec(child.name)?.[0]}=${child.value}`)];
     };
-    expect.soft(await page(0)).toEqual([300, '0=0', '1=2', '2=4']);
-    expect.soft(await page(250)).toEqual([300, '250=500', '251=502', '252=504']);
-    expect.soft(await page(299)).toEqual([300, '299=598']);
-    expect.soft(await page(400), 'past the end').toEqual([300]);
+    if (!lacks('paging')) {
+      expect.soft(await page(0)).toEqual([300, '0=0', '1=2', '2=4']);
+      expect.soft(await page(250)).toEqual([300, '250=500', '251=502', '252=504']);
+      expect.soft(await page(299)).toEqual([300, '299=598']);
+      expect.soft(await page(400), 'past the end').toEqual([300]);
+    }
     expect
       .soft(await evaluate(v('text'), { start: 283, count: 4 }), 'a page of a string')
       .toMatchObject({ value: expect.stringMatching(/^\W*defg\W*$/), total: 300 });
@@ -111,8 +113,11 @@ describe.for(rows.map((row) => [row.title, row] as const))('%s', ([, row]) => {
     expect(refused.isError, refused.text).toBe(true);
     expect.soft((await evaluate('no_such_function(1)')).error).toContain('no_such_function');
 
-    if (!lacks('interrupting')) {
-      expect.soft((await evaluate('spin()', { timeout_ms: 500 })).error).toMatch(/did not finish/);
+    const { error } = await evaluate('spin()', { timeout_ms: 500 });
+    expect(error).toMatch(/did not (finish|return)/);
+    if (lacks('interrupting')) {
+      expect(error, 'the way out').toMatch(/restart/i);
+      return;
     }
     expect((await evaluate('1 + 2')).value, 'the debug session is still usable').toBe('3');
     expect((await call('control')).data).toMatchObject({ exit: { code: 0 }, output: 'done 2 b\n' });

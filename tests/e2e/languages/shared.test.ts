@@ -101,7 +101,7 @@ describe.for(rows.map((row) => [row.title, row] as const))('%s', ([, row]) => {
 
     const values = await call('evaluate', { expressions: [`${v('sq')} * 2`, 'no_such_function(1)'] });
     expect(values.text).toContain(`${v('sq')} * 2 = 8\n`);
-    expect(values.text).toMatch(/^no_such_function\(1\)\W.*no_such_function/m);
+    expect(values.text).toMatch(/no_such_function\(1\) failed: .*no_such_function/m);
 
     const end = await call('control');
     expect(end.text).toMatch(/^s1 exited 0\b/);

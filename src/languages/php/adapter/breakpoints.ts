@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { ignore } from '../../../support/async.js';
 import { splitLines } from '../../../support/text.js';
+import type { Declaration } from '../declarations.js';
 import type { DbgpConnection, Element } from './connection.js';
 import { fileOf, type Location } from './stack.js';
 import { phpString } from './variables.js';
@@ -12,14 +13,24 @@ export interface BreakpointListener {
   loaded(file: string): void;
 }
 
+/** One of the client's breakpoints, as Xdebug is to have it. */
+export interface Wanted {
+  breakpoint: Dap.Breakpoint;
+  /** A line, or a function's name. */
+  at: number | string;
+  condition?: string;
+  /** Only calls of this declaration count, and not those of an override that has the same name. */
+  declaration?: Declaration;
+}
+
 const FUNCTIONS = '';
 
 /** Keeps Xdebug's breakpoints in step with the client's. */
 export class Breakpoints {
   /** Xdebug's ids, by file. */
   readonly #groups = new Map<string, string[]>();
-  /** The client's breakpoints, by Xdebug's id. */
-  readonly #known = new Map<string, Dap.Breakpoint>();
+  /** The client's breakpoints, by Xdebug's id. Xdebug refuses a second one on a line or a name, so they share. */
+  readonly #known = new Map<string, Wanted[]>();
   /** Xdebug may say where a breakpoint went before it says its id. */
   readonly #resolved = new Map<string, number>();
   #lastId = 0;
@@ -36,38 +47,38 @@ export class Breakpoints {
     return { id: ++this.#lastId, verified: false, reason: 'pending', ...fields };
   }
 
-  async replaceLines(
-    file: string,
-    wanted: [condition: string | undefined, breakpoint: Dap.Breakpoint][],
-  ): Promise<void> {
+  async replaceLines(file: string, wanted: Wanted[]): Promise<void> {
     const place = { t: 'line', f: pathToFileURL(file).href };
     this.#clear(file);
-    const placed = wanted.map(([condition, breakpoint]) => {
-      const options = { ...place, n: breakpoint.line ?? 1 };
-      if (condition === undefined) return this.#set(file, options, breakpoint);
+    const placed = byPlace(wanted).map(([n, sharing]) => {
+      const condition = sharing.length === 1 ? sharing[0]?.condition : undefined;
+      if (condition === undefined) return this.#set(file, { ...place, n }, sharing);
       const filter = `eval(\\Breakwater\\Evaluation::filter(${phpString(condition)}, ${phpString(file)}))`;
-      return this.#set(file, { ...options, t: 'conditional' }, breakpoint, filter);
+      return this.#set(file, { ...place, n, t: 'conditional' }, sharing, filter);
     });
     // Xdebug tells of a load only by resolving a breakpoint, and the end of a file always has code.
-    if (wanted.length > 0) placed.push(this.#set(file, { ...place, n: lineCount(file), s: 'disabled' }));
+    if (wanted.length > 0) placed.push(this.#set(file, { ...place, n: lineCount(file), s: 'disabled' }, []));
     await Promise.all(placed);
   }
 
-  async replaceFunctions(wanted: [name: string, breakpoint: Dap.Breakpoint][]): Promise<void> {
+  async replaceFunctions(wanted: Wanted[]): Promise<void> {
     this.#clear(FUNCTIONS);
-    await Promise.all(wanted.map(([m, breakpoint]) => this.#set(FUNCTIONS, { t: 'call', m }, breakpoint)));
+    await Promise.all(byPlace(wanted).map(([m, sharing]) => this.#set(FUNCTIONS, { t: 'call', m }, sharing)));
   }
 
-  idOf(hit: Element | undefined): number | undefined {
-    return this.#known.get(hit?.attributes.id ?? '')?.id;
+  /** The function breakpoints that Xdebug's `hit` stands for. */
+  idsOfCall(hit: Element | undefined, { file, line }: Location): number[] {
+    if (hit?.attributes.type !== 'call') return [];
+    return (this.#known.get(hit.attributes.id ?? '') ?? [])
+      .filter(({ declaration: own }) => !own || (own.file === file && own.first <= line && line <= own.last))
+      .flatMap(({ breakpoint }) => breakpoint.id ?? []);
   }
 
-  /** Xdebug skips the breakpoints on the line where a step ends. */
+  /** Goes by the place, since Xdebug names only one breakpoint, and none on the line where a step ends. */
   idsAt({ file, line }: Location): number[] {
-    return (this.#groups.get(file) ?? []).flatMap((id) => {
-      const breakpoint = this.#known.get(id);
-      return breakpoint?.line === line ? (breakpoint.id ?? []) : [];
-    });
+    return (this.#groups.get(file) ?? [])
+      .flatMap((id) => this.#known.get(id) ?? [])
+      .flatMap(({ breakpoint }) => (breakpoint.line === line ? (breakpoint.id ?? []) : []));
   }
 
   #clear(group: string): void {
@@ -82,15 +93,13 @@ export class Breakpoints {
   async #set(
     group: string,
     options: Record<string, string | number>,
-    breakpoint?: Dap.Breakpoint,
+    sharing: Wanted[],
     expression?: string,
   ): Promise<void> {
-    // Xdebug refuses a second breakpoint on a line. The first one serves both.
     const id = (await this.dbgp.send('breakpoint_set', options, expression).catch(ignore))?.attributes.id;
     if (id === undefined) return;
     this.#groups.get(group)?.push(id);
-    if (!breakpoint) return;
-    this.#known.set(id, breakpoint);
+    this.#known.set(id, sharing);
     this.#verify(id);
   }
 
@@ -102,11 +111,17 @@ export class Breakpoints {
   }
 
   #verify(id: string): void {
-    const breakpoint = this.#known.get(id);
     const line = this.#resolved.get(id);
-    if (!breakpoint || line === undefined) return;
-    this.listener.changed(Object.assign(breakpoint, { verified: true, line, reason: undefined }));
+    if (line === undefined) return;
+    for (const { breakpoint } of this.#known.get(id) ?? []) {
+      this.listener.changed(Object.assign(breakpoint, { verified: true, line, reason: undefined }));
+    }
   }
+}
+
+function byPlace(wanted: Wanted[]): [Wanted['at'], Wanted[]][] {
+  const places = new Set(wanted.map(({ at }) => at));
+  return [...places].map((place) => [place, wanted.filter(({ at }) => at === place)]);
 }
 
 function lineCount(file: string): number {

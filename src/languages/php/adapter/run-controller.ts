@@ -4,6 +4,8 @@ import { ignore } from '../../../support/async.js';
 import type { Breakpoints } from './breakpoints.js';
 import type { DbgpConnection, Element } from './connection.js';
 import type { Exceptions, Thrown } from './exceptions.js';
+import type { Interrupts } from './interrupts.js';
+import type { LinePasses } from './line-passes.js';
 import { preview } from './notation.js';
 import { StepPlan, type Command, type Move } from './step-plan.js';
 import { readStack, type Location } from './stack.js';
@@ -18,8 +20,8 @@ export interface StopEvent {
 export interface ScriptAccess {
   isLibrary: (file: string) => boolean;
   isHelper: (file: string) => boolean;
-  /** Makes the running script break, and says whether it could ask. */
-  interrupt: () => boolean;
+  interrupts: Interrupts;
+  passes: LinePasses;
 }
 
 /** Runs the script from one stop that the client should see to the next. */
@@ -43,17 +45,15 @@ export class RunController {
     if (!this.#running) return task();
     return new Promise((resolve, reject) => {
       this.#tasks.push(() => task().then(resolve, reject));
-      this.script.interrupt();
+      this.script.interrupts.request();
     });
   }
 
   pause(): void {
     if (!this.#running) return;
-    if (!this.script.interrupt()) {
-      throw unsupported(
-        'A running script can be paused only with the pcntl extension, which this PHP lacks. Set a breakpoint and restart.',
-      );
-    }
+    const obstacle = this.script.interrupts.request();
+    if (obstacle)
+      throw unsupported(`The script cannot be paused: ${obstacle}. Set a breakpoint and restart.`);
     this.#pausing = true;
   }
 
@@ -72,6 +72,7 @@ export class RunController {
       for (let next: Command | StopEvent = plan.first(statement, depth); ;) {
         while (this.#tasks.length > 0) await this.#tasks.shift()?.();
         if (typeof next !== 'string') return next;
+        if (next === 'run') next = this.script.passes.runCommand(this.#at.depth, this.#at.statement);
         const reply = await this.dbgp.send(next);
         if (reply.attributes.status !== 'break') return undefined;
         next = await this.#decide(reply, plan);
@@ -85,33 +86,39 @@ export class RunController {
     const notice = reply.message?.[0];
     const threw = notice?.attributes.exception !== undefined;
     const thrown = threw ? await this.exceptions.stopFor(notice) : undefined;
-    if (threw && !thrown && !plan.stepping && !this.#pausing) return 'run';
     const hit = reply.breakpoint?.[0];
+    const midStatement = threw || (await this.script.interrupts.handles(hit));
+    const following = this.script.passes.unfinished;
+    if (midStatement && !thrown && !plan.stepping && !this.#pausing && !following) return 'run';
     const returned = reply.return_value?.[0]?.property?.[0];
-    const top = await this.#locate(!threw && !returned);
+    const top = await this.#locate(!midStatement && !returned);
     if (!top) return 'run';
     const inHelper = this.script.isHelper(top.file) && !returned;
     this.hidden = returned || inHelper ? 1 : 0;
     if (thrown) return { reason: 'exception', thrown };
 
     const { statement } = this.#at;
-    const ids = new Set(
-      [this.breakpoints.idOf(hit) ?? [], statement ? this.breakpoints.idsAt(top) : []].flat(),
-    );
-    if (ids.size > 0) return { reason: 'breakpoint', hitBreakpointIds: [...ids] };
+    const onLine = this.breakpoints.idsAt(top);
+    const counted = onLine.length > 0 || !this.script.isLibrary(top.file);
+    const newLine = statement && this.script.passes.begins(top, this.#at.depth, counted);
+    const ids = [...this.breakpoints.idsOfCall(hit, top), ...(newLine ? onLine : [])];
+    if (ids.length > 0) return { reason: 'breakpoint', hitBreakpointIds: ids };
     // Inside the signal handler, PHP could not be interrupted again.
     const inHandler = inHelper && !top.file.endsWith('waits.php');
     if (this.#pausing) return statement && !inHandler ? { reason: 'pause' } : 'step_into';
-    if (!plan.stepping)
-      return statement && !hit && asksToBreak(top) && !inHelper ? { reason: 'pause' } : 'run';
+    if (!plan.stepping) {
+      const unexplained = statement && !hit && !inHelper && !following;
+      return unexplained && asksToBreak(top) ? { reason: 'pause' } : 'run';
+    }
 
     const depth = this.#at.depth - (returned ? 1 : 0);
     if (returned && plan.leaves(depth) && !this.script.isLibrary(top.file)) {
       return { reason: 'step', returned: preview(returned) };
     }
-    const command = plan.from({ top, depth, statement: statement && !inHelper });
+    const command = plan.from({ top, depth, statement: newLine && !inHelper });
+    if (command === undefined) return { reason: 'step' };
     // At a return, the finished call is still the one that a step out would leave.
-    return command === undefined ? { reason: 'step' } : returned ? 'step_into' : command;
+    return returned ? 'step_into' : command;
   }
 
   async #locate(statement: boolean): Promise<Location | undefined> {

@@ -2,15 +2,18 @@ import type { Socket } from 'node:net';
 import path from 'node:path';
 import { Event, InitializedEvent, Response } from '@vscode/debugadapter';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { signalIfSame, startTimeOf } from '../../../containment/identity.js';
 import type { ExceptionMode } from '../../../protocol/breakpoints.js';
-import { messageOf, unsupported } from '../../../protocol/errors.js';
+import { isKind, messageOf, unsupported } from '../../../protocol/errors.js';
 import { ignore } from '../../../support/async.js';
 import { within } from '../../../support/deadline.js';
 import { InProcessSession } from '../../shared/in-process.js';
-import { Breakpoints } from './breakpoints.js';
+import type { Declaration } from '../declarations.js';
+import type { SourceLines } from '../lines.js';
+import { Breakpoints, type Wanted } from './breakpoints.js';
 import { DbgpConnection } from './connection.js';
 import { Exceptions } from './exceptions.js';
+import { Interrupts } from './interrupts.js';
+import { LinePasses } from './line-passes.js';
 import type { Move } from './step-plan.js';
 import { RunController, type StopEvent } from './run-controller.js';
 import { readStack, type Location } from './stack.js';
@@ -20,16 +23,25 @@ export interface DbgpOptions {
   /** The PHP file that is loaded into the script before it starts. */
   helper: string;
   isLibrary: (file: string) => boolean;
+  lines: SourceLines;
   stopOnEntry: boolean;
+  /** Xdebug has refused a feature of its protocol, and this is what goes missing. */
+  onRefused: (loss: string) => void;
+}
+
+/** DAP's function breakpoint, with the project's declarations of that name. */
+export interface FunctionRequest extends Dap.FunctionBreakpoint {
+  declarations: Declaration[];
 }
 
 const THREAD = 1;
-const FEATURES = [
-  'resolved_breakpoints',
-  'notify_ok',
-  'breakpoint_details',
-  'breakpoint_include_return_value',
-];
+/** Each with what goes missing where Xdebug refuses it. */
+const FEATURES = {
+  resolved_breakpoints: 'breakpoints cannot be verified',
+  notify_ok: 'breakpoints cannot be verified',
+  breakpoint_details: 'function breakpoints do not stop',
+  breakpoint_include_return_value: 'step_out shows no returned value',
+};
 /** How long a change to a running script's breakpoints may take before it is answered as pending. */
 const CHANGE_MS = 2000;
 /** The helper's clock starts a little after ours. */
@@ -42,8 +54,8 @@ export class DbgpSession extends InProcessSession {
   readonly #breakpoints: Breakpoints;
   readonly #exceptions: Exceptions;
   readonly #controller: RunController;
+  readonly #interrupts: Interrupts;
   #name = 'php';
-  #interrupt = (): boolean => false;
   #stack: Promise<Location[]> | undefined;
 
   constructor(
@@ -60,7 +72,9 @@ export class DbgpSession extends InProcessSession {
       changed: (breakpoint) => this.sendEvent(new Event('breakpoint', { reason: 'changed', breakpoint })),
       loaded: (file) => this.sendEvent(new Event('loadedSource', { reason: 'new', source: { path: file } })),
     });
-    const script = { isHelper, isLibrary, interrupt: () => this.#interrupt() };
+    this.#interrupts = new Interrupts(this.#dbgp, this.#variables);
+    const passes = new LinePasses(options.lines);
+    const script = { isHelper, isLibrary, interrupts: this.#interrupts, passes };
     this.#controller = new RunController(this.#dbgp, this.#breakpoints, this.#exceptions, script);
     // Answers that are already on their way go out first.
     void this.#dbgp.closed.then(() => setImmediate(() => this.stop()));
@@ -93,7 +107,7 @@ export class DbgpSession extends InProcessSession {
       case 'setBreakpoints':
         return this.#setLines(args as Dap.SetBreakpointsArguments);
       case 'setFunctionBreakpoints':
-        return this.#setFunctions(args as Dap.SetFunctionBreakpointsArguments);
+        return this.#setFunctions(args as { breakpoints: FunctionRequest[] });
       case 'setExceptionBreakpoints': {
         const [mode = 'none'] = (args as { filters: ExceptionMode[] }).filters;
         return this.#change(() => this.#exceptions.setMode(mode));
@@ -127,32 +141,48 @@ export class DbgpSession extends InProcessSession {
 
   async #prepare(): Promise<void> {
     const pid = Number((await this.#dbgp.greeting).attributes.appid);
-    const started = startTimeOf(pid);
-    // An older Xdebug lacks the last of them, and then only returned values are missing.
-    for (const n of FEATURES) this.#dbgp.send('feature_set', { n, v: 1 }).catch(ignore);
+    for (const [n, loss] of Object.entries(FEATURES)) {
+      this.#dbgp.send('feature_set', { n, v: 1 }).catch((error: unknown) => {
+        if (isKind(error, 'debugger')) this.options.onRefused(loss);
+      });
+    }
     const facts = await this.#variables.call(`require ${phpString(this.options.helper)}`);
     const [interruptible, ...name] = facts.split(' ');
-    this.#name = name.join(' ');
-    if (interruptible === 'yes' && started) this.#interrupt = () => signalIfSame(pid, started, 'SIGURG');
+    if (name.length === 0) this.options.onRefused('pause, evaluate and conditions will fail');
+    else this.#name = name.join(' ');
+    if (interruptible === 'yes') await this.#interrupts.enable(pid);
     this.sendEvent(new InitializedEvent());
   }
 
-  async #setLines({ source, breakpoints: wanted = [] }: Dap.SetBreakpointsArguments): Promise<object> {
-    const lines = wanted.map(({ line, condition }): [string | undefined, Dap.Breakpoint] => [
-      condition,
-      this.#breakpoints.create({ line, source }),
-    ]);
-    await this.#change(() => this.#breakpoints.replaceLines(source.path ?? '', lines));
-    return { breakpoints: lines.map(([, breakpoint]) => breakpoint) };
+  async #setLines({ source, breakpoints: requests = [] }: Dap.SetBreakpointsArguments): Promise<object> {
+    const { lines } = this.options;
+    const file = source.path ?? '';
+    const wanted: Wanted[] = [];
+    const breakpoints = requests.map((request) => {
+      const { line, message } = lines.place(file, request.line);
+      if (line === undefined) return this.#breakpoints.create({ reason: 'failed', message });
+      const breakpoint = this.#breakpoints.create({ line, source, message });
+      // Xdebug would test the condition at each statement of the line, and not only as the pass begins.
+      const condition = lines.breaksPerPass(file, line) === 1 ? request.condition : undefined;
+      wanted.push({ breakpoint, at: line, condition });
+      return breakpoint;
+    });
+    await this.#change(() => this.#breakpoints.replaceLines(file, wanted));
+    return { breakpoints };
   }
 
-  async #setFunctions({ breakpoints }: Dap.SetFunctionBreakpointsArguments): Promise<object> {
-    const wanted = breakpoints.map(({ name }): [string, Dap.Breakpoint] => [
-      name,
-      this.#breakpoints.create(),
-    ]);
+  async #setFunctions({ breakpoints: requests }: { breakpoints: FunctionRequest[] }): Promise<object> {
+    const wanted: Wanted[] = [];
+    const breakpoints = requests.map(({ name, declarations }) => {
+      const breakpoint = this.#breakpoints.create();
+      if (declarations.length === 0) wanted.push({ breakpoint, at: name });
+      for (const declaration of declarations) {
+        wanted.push(...declaration.names.map((at) => ({ breakpoint, at, declaration })));
+      }
+      return breakpoint;
+    });
     await this.#change(() => this.#breakpoints.replaceFunctions(wanted));
-    return { breakpoints: wanted.map(([, breakpoint]) => breakpoint) };
+    return { breakpoints };
   }
 
   async #change(task: () => Promise<void>): Promise<void> {
@@ -193,7 +223,7 @@ export class DbgpSession extends InProcessSession {
     const { expression, frameId = 0, timeoutMs = 10_000 } = args;
     const file = (await (this.#stack ??= readStack(this.#dbgp)))[frameId]?.file ?? '';
     // The helper ends an evaluation at a signal that comes after its deadline.
-    const alarm = setInterval(() => this.#interrupt(), timeoutMs + ALARM_SLACK_MS);
+    const alarm = setInterval(() => this.#interrupts.interruptEvaluation(), timeoutMs + ALARM_SLACK_MS);
     try {
       const { value, ...rest } = await this.#variables.evaluate(expression, frameId, file, timeoutMs / 1000);
       return { ...rest, result: value };

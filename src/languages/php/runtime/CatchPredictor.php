@@ -20,7 +20,7 @@ final class CatchPredictor
         $frames = debug_backtrace(DEBUG_BACKTRACE_PROVIDE_OBJECT | DEBUG_BACKTRACE_IGNORE_ARGS);
         foreach ($frames as $index => $frame) {
             $file = $frame['file'] ?? '';
-            if (!Source::of($file)->catches($class, $frame['line'] ?? 0)) {
+            if (!Source::catches($file, $class, $frame['line'] ?? 0)) {
                 continue;
             }
             $catcher = $frames[$index + 1]['object'] ?? null;

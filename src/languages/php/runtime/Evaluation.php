@@ -10,6 +10,7 @@ final class Evaluation
     private static string $error = '';
     private static ?float $deadline = null;
     private static float $seconds = 0;
+    private static bool $signalsAtOnce = false;
 
     /** The code to run in the frame, with the names that its file has imported. */
     public static function code(string $text, string $file, float $seconds): string
@@ -17,10 +18,11 @@ final class Evaluation
         self::$error = '';
         self::$seconds = $seconds;
         self::$deadline = microtime(true) + $seconds;
+        self::$signalsAtOnce = Interrupts::deliverAtOnce(true);
         // A misspelt variable is only a warning, and would pass for null.
         set_error_handler([self::class, 'warned'], E_WARNING);
         $expression = 'return ' . rtrim($text, "; \t\n") . "\n;";
-        $code = var_export(Source::of($file)->imports . (self::parses($expression) ? $expression : "$text\n;"), true);
+        $code = var_export(Source::imports($file) . (self::parses($expression) ? $expression : "$text\n;"), true);
         return "try { return eval($code); }"
             . ' catch (\Throwable $__breakwater_error) { \Breakwater\Evaluation::failed($__breakwater_error); }'
             . ' finally { unset($__breakwater_error); }';
@@ -30,7 +32,7 @@ final class Evaluation
     public static function filter(string $text, string $file): string
     {
         set_error_handler([self::class, 'warned'], E_WARNING);
-        $code = var_export(Source::of($file)->imports . "return (bool) ($text\n);", true);
+        $code = var_export(Source::imports($file) . "return (bool) ($text\n);", true);
         return "try { return eval($code); } catch (\\Throwable) { return true; } finally { restore_error_handler(); }";
     }
 
@@ -54,6 +56,7 @@ final class Evaluation
     {
         if (self::$deadline !== null) {
             restore_error_handler();
+            Interrupts::deliverAtOnce(self::$signalsAtOnce);
         }
         self::$deadline = null;
         return self::$error;

@@ -4,55 +4,77 @@ declare(strict_types=1);
 
 namespace Breakwater;
 
-/** What the tokens of one file say about its imports and its try blocks. */
+/**
+ * What the tokens of a file say about its imports and its try blocks. It keeps no object, since that would change
+ * the ids of the program's own, which var_dump prints.
+ */
 final class Source
 {
-    /** @var array<string, self> */
-    private static array $read = [];
+    /**
+     * By file: its namespace and use statements as code, and each try block's first line, last line and caught types.
+     *
+     * @var array<string, array{imports: string, tries: list<array{int, int, list<string>}>}>
+     */
+    private static array $facts = [];
 
-    /** Its namespace and use statements, as code. */
-    public string $imports = '';
-    /** @var list<array{int, int, list<string>}> Each try block's first and last line, and the types it catches. */
-    private array $tries = [];
-
-    public static function of(string $file): self
+    public static function imports(string $file): string
     {
-        if (!isset(self::$read[$file])) {
-            $readable = class_exists(\PhpToken::class, false) && !str_starts_with($file, 'xdebug://') && @is_file($file);
-            $tokens = $readable ? \PhpToken::tokenize((string) file_get_contents($file)) : [];
-            self::$read[$file] = new self(array_values(array_filter($tokens, fn ($token) => !$token->isIgnorable())));
-        }
-        return self::$read[$file];
+        return self::factsOf($file)['imports'];
     }
 
-    /** @param list<\PhpToken> $tokens */
-    private function __construct(array $tokens)
+    public static function catches(string $file, string $class, int $line): bool
     {
-        $depth = 0;
-        foreach ($tokens as $at => $token) {
-            $depth += self::nesting($token);
-            $next = $tokens[$at + 1] ?? $token;
-            if ($token->is(T_TRY) && $next->is('{')) {
-                $this->tries[] = self::readTry($tokens, $at);
-            } elseif ($depth === 0 && $token->is(T_NAMESPACE) && !$next->is('{')) {
-                $this->imports = "namespace $next->text;";
-            } elseif ($depth === 0 && $token->is(T_USE) && !$next->is('(')) {
-                $this->imports .= implode(' ', array_slice($tokens, $at, self::find($tokens, $at, ';') - $at)) . ';';
-            }
-        }
-    }
-
-    public function catches(string $class, int $line): bool
-    {
-        foreach ($this->tries as [$first, $last, $types]) {
+        ['imports' => $imports, 'tries' => $tries] = self::factsOf($file);
+        foreach ($tries as [$first, $last, $types]) {
             foreach ($line >= $first && $line <= $last ? $types : [] as $type) {
                 // PHP itself resolves the name, without loading the class.
-                if (is_a($class, eval("$this->imports return $type::class;"), true)) {
+                if (is_a($class, eval("$imports return $type::class;"), true)) {
                     return true;
                 }
             }
         }
         return false;
+    }
+
+    /** @return array{imports: string, tries: list<array{int, int, list<string>}>} */
+    private static function factsOf(string $file): array
+    {
+        if (!isset(self::$facts[$file])) {
+            $readable = class_exists(\PhpToken::class, false) && !str_starts_with($file, 'xdebug://') && @is_file($file);
+            $tokens = $readable ? \PhpToken::tokenize((string) file_get_contents($file)) : [];
+            self::$facts[$file] = self::read(array_values(array_filter($tokens, [self::class, 'isCode'])));
+            // PHP hands out the id that was freed last, so freeing these backwards restores the order.
+            while (array_pop($tokens));
+        }
+        return self::$facts[$file];
+    }
+
+    private static function isCode(\PhpToken $token): bool
+    {
+        return !$token->isIgnorable();
+    }
+
+    /**
+     * @param list<\PhpToken> $tokens
+     * @return array{imports: string, tries: list<array{int, int, list<string>}>}
+     */
+    private static function read(array $tokens): array
+    {
+        $imports = '';
+        $tries = [];
+        $depth = 0;
+        foreach ($tokens as $at => $token) {
+            $depth += self::nesting($token);
+            $next = $tokens[$at + 1] ?? $token;
+            if ($token->is(T_TRY) && $next->is('{')) {
+                $tries[] = self::readTry($tokens, $at);
+            } elseif ($depth === 0 && $token->is(T_NAMESPACE) && !$next->is('{')) {
+                $imports = "namespace $next->text;";
+            } elseif ($depth === 0 && $token->is(T_USE) && !$next->is('(')) {
+                $imports .= implode(' ', array_slice($tokens, $at, self::find($tokens, $at, ';') - $at)) . ';';
+            }
+        }
+        return ['imports' => $imports, 'tries' => $tries];
     }
 
     /**

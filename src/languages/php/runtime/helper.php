@@ -6,11 +6,11 @@ declare(strict_types=1);
 
 namespace Breakwater;
 
-require __DIR__ . '/Source.php';
-require __DIR__ . '/CatchPredictor.php';
-require __DIR__ . '/Evaluation.php';
-require __DIR__ . '/Interrupts.php';
-require __DIR__ . '/waits.php';
+require_once __DIR__ . '/Source.php';
+require_once __DIR__ . '/CatchPredictor.php';
+require_once __DIR__ . '/Evaluation.php';
+require_once __DIR__ . '/Interrupts.php';
+require_once __DIR__ . '/waits.php';
 
 return (Interrupts::listen() ? 'yes ' : 'no ') . (isset($_SERVER['REQUEST_METHOD'], $_SERVER['REQUEST_URI'])
     ? $_SERVER['REQUEST_METHOD'] . ' ' . explode('?', $_SERVER['REQUEST_URI'])[0]

@@ -13,7 +13,7 @@ const declared: LanguageRow = {
   command: 'python3 main.py',
   env: { BREAKWATER_ADAPTERS: path.join(ROOT, 'tests/fixtures/configured/adapters.json') },
   crash: /^ValueError: exploded at depth 3/,
-  lacks: ['trace results'],
+  lacks: ['trace results', 'interrupting', 'paging'],
   separateDebugger: true,
   withFakeDebugger(folder, script) {
     const bin = path.join(folder, 'fake-bin');

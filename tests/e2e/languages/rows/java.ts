@@ -23,6 +23,7 @@ const java: LanguageRow = {
   },
   command: 'java -cp classes Main',
   crash: /IllegalStateException: exploded at depth 3/,
+  lacks: ['interrupting'],
   separateDebugger: true,
   withFakeDebugger: (_folder, script) => ({ adapter_options: { debuggerJava: script } }),
 };

@@ -14,13 +14,12 @@ const layers = [
   'parent',
   'worker',
   'languages',
-  'adapters',
   'containment',
   'dap',
   'protocol',
   'support',
 ];
-const workerSide = ['worker', 'languages', 'adapters'];
+const workerSide = ['worker', 'languages'];
 
 function folders(names) {
   return `^(\\.\\./)+(${names.join('|')})/`;

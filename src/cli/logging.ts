@@ -25,10 +25,20 @@ export function createLogger({ logFile, logLevel, masking }: LogOptions): Logger
   let winston: Winston.Logger | undefined;
   return loggerFrom((severity, message) => {
     if (LOG_LEVELS.indexOf(severity) > LOG_LEVELS.indexOf(level)) return;
-    winston ??= startWinston(level, file);
     const safe = clean(message).trimEnd();
-    winston.log(severity, (masking ? maskText(safe) : safe).replaceAll('\n', '\n  | '));
+    const text = (masking ? maskText(safe) : safe).replaceAll('\n', '\n  | ');
+    try {
+      winston ??= startWinston(level, file);
+      winston.log(severity, text);
+    } catch {
+      // The installation has been removed, and winston with it. A line of the log must not end the server.
+      writer(file ?? STDERR).write(`${lineOf(severity, text)}\n`);
+    }
   });
+}
+
+function lineOf(level: string, message: string): string {
+  return `${new Date().toISOString()} ${level} ${message}`;
 }
 
 function openLog(file: string): number {
@@ -50,7 +60,7 @@ function startWinston(level: LogLevel, file: number | undefined): Winston.Logger
     new transports.Stream({ stream: writer(descriptor), level: own });
   return createLogger({
     level,
-    format: format.printf((line) => `${new Date().toISOString()} ${line.level} ${String(line.message)}`),
+    format: format.printf((line) => lineOf(line.level, String(line.message))),
     // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- winston types its classes as interfaces
     transports: file === undefined ? [to(STDERR, level)] : [to(file, level), to(STDERR, 'warn')],
   });

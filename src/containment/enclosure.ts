@@ -29,6 +29,8 @@ export interface Enclosure {
   readonly scratch: string;
   /** The variables that every process inside must carry. */
   readonly marks: Environment;
+  /** Set while its record cannot be saved, without which nobody can reap for a server that was killed. */
+  readonly warning?: string;
   /** The worker's command, changed so that the worker and its descendants are marked. Its pid is the worker's. */
   wrap(command: CommandLine): CommandLine;
   track(role: ProcessRole | 'worker', pid: number): void;

@@ -1,4 +1,5 @@
 import { spawn, type ChildProcess } from 'node:child_process';
+import { closeSync, openSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import path from 'node:path';
 import { deferred, ignore } from '../support/async.js';
@@ -6,10 +7,14 @@ import { within } from '../support/deadline.js';
 import type { Logger } from '../support/logger.js';
 import { distPath } from '../support/paths.js';
 import type { Identity } from './platforms/platform.js';
+import { orUndefined } from './platforms/procfs.js';
 
 // The outer shell exits at once, which takes the inner one out of the server's process tree. A line on the
-// pipe dismisses it; the pipe's end without a line means that the server has died.
-const SCRIPT = '(read -r line <&3 || exec "$@" 3<&-) &';
+// pipe dismisses it; the pipe's end without a line means that the server has died. If the installation has been
+// removed by then, Node reads the reaper from descriptor 4, which keeps that file open.
+const SCRIPT = `(read -r line <&3 && exit
+[ -e "$2" ] && exec "$@" 3<&- 4<&-
+exec "$1" - "$3" "$4" "$5" 3<&- <&4) &`.replaceAll('\n', '; ');
 const DISMISS_MS = 1000;
 /** A guardian that dies younger than this is replaced only after as long again, so that nothing spins. */
 const SETTLED_MS = 1000;
@@ -24,6 +29,8 @@ export class Guardian {
   #post: Post | undefined;
   #replacement: NodeJS.Timeout | undefined;
   #diedYoung = false;
+  /** Held open for a guardian that is replaced after the installation has gone. */
+  #reaperFile: number | undefined;
 
   constructor(
     private readonly stateDir: string,
@@ -52,6 +59,8 @@ export class Guardian {
     clearTimeout(this.#replacement);
     const post = this.#post;
     this.#post = undefined;
+    if (this.#reaperFile !== undefined) closeSync(this.#reaperFile);
+    this.#reaperFile = undefined;
     if (!post) return;
     post.pipe.end('done\n');
     await within(post.gone, DISMISS_MS);
@@ -95,9 +104,10 @@ export class Guardian {
         stdio: ['pipe', 'ignore', 'ignore'],
       });
     }
+    this.#reaperFile ??= orUndefined(() => openSync(distPath('reaper.cjs'), 'r'));
     return spawn('/bin/sh', ['-c', SCRIPT, 'breakwater-guardian', process.execPath, ...reaper], {
       ...options,
-      stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+      stdio: ['ignore', 'ignore', 'ignore', 'pipe', this.#reaperFile ?? 'ignore'],
     });
   }
 }

@@ -1,5 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { messageOf } from '../protocol/errors.js';
+import { explainWriteFailure } from '../protocol/write-failure.js';
 import type { Logger } from '../support/logger.js';
 import { orUndefined } from './platforms/procfs.js';
 import { parseRecord, type Closer, type SessionRecord } from './record.js';
@@ -27,17 +29,18 @@ export class RecordStore {
   #warned = false;
 
   constructor(
-    stateDir: string,
+    private readonly stateDir: string,
     private readonly log: Logger,
   ) {
     this.#open = path.join(stateDir, 'records');
     this.#history = path.join(stateDir, 'history');
   }
 
-  save(record: SessionRecord): void {
+  /** Returns why it could not be saved, if so. */
+  save(record: SessionRecord): string | undefined {
     const text = JSON.stringify(record);
-    if (this.#written.get(record.id) === text) return;
-    this.#attempt(() => {
+    if (this.#written.get(record.id) === text) return undefined;
+    return this.#attempt(() => {
       writeAtomically(path.join(this.#open, `${record.id}.json`), text);
       this.#written.set(record.id, text);
     });
@@ -96,16 +99,16 @@ export class RecordStore {
     }
   }
 
-  #attempt(change: () => void): void {
+  #attempt(change: () => void): string | undefined {
     try {
       change();
+      return undefined;
     } catch (error) {
-      if (this.#warned) return;
+      const cause = messageOf(explainWriteFailure(error, this.stateDir, 'BREAKWATER_HOME'));
+      const warning = `Cannot keep records, so processes may be left behind if this server is killed. ${cause}`;
+      if (!this.#warned) this.log.warn(warning);
       this.#warned = true;
-      this.log.warn(
-        `Cannot keep records (${String(error)}), so processes may be left behind if this server is killed. ` +
-          'Set BREAKWATER_HOME to a writable folder.',
-      );
+      return warning;
     }
   }
 }

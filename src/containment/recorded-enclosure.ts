@@ -1,5 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import path from 'node:path';
 import type { Environment } from '../protocol/messages.js';
+import { explainWriteFailure } from '../protocol/write-failure.js';
 import { Sequence } from '../support/async.js';
 import { poll } from '../support/deadline.js';
 import type { Logger } from '../support/logger.js';
@@ -26,6 +28,7 @@ function isRunning({ pid, start }: Identity): boolean {
 export class RecordedEnclosure implements Enclosure {
   readonly scratch: string;
   readonly marks: Environment;
+  warning: string | undefined;
   readonly #marks = newMarks();
   readonly #record: SessionRecord;
   readonly #reaper = new Reaper(() => claimOf(this.#record));
@@ -55,7 +58,7 @@ export class RecordedEnclosure implements Enclosure {
       makeScratch(this.scratch);
     } catch (error) {
       store.close(this.#record, 'server');
-      throw error;
+      throw explainWriteFailure(error, path.dirname(this.scratch), 'TMPDIR');
     }
   }
 
@@ -144,6 +147,6 @@ export class RecordedEnclosure implements Enclosure {
   #save(): void {
     clearTimeout(this.#pendingSave);
     this.#pendingSave = undefined;
-    if (!this.#released) this.store.save(this.#record);
+    if (!this.#released) this.warning = this.store.save(this.#record);
   }
 }

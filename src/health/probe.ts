@@ -110,7 +110,7 @@ async function judge(url: URL, options: ProbeOptions): Promise<Verdict> {
     return { health: 'unknown', error };
   } catch (error) {
     if (isKind(error, 'input')) throw error;
-    return { health: 'unknown', error: EXPLANATIONS[codeOf(error)] ?? maskText(clip(messageOf(error), 300)) };
+    return { health: 'unknown', error: EXPLANATIONS[codeOf(error)] ?? clip(maskText(messageOf(error)), 300) };
   } finally {
     requests.abort();
   }

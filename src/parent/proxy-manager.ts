@@ -2,12 +2,14 @@ import { EventEmitter } from 'node:events';
 import type { Containment, Enclosure, EnclosureFacts } from '../containment/enclosure.js';
 import { died, fromWire, messageOf, timedOut, toWire, wrongState } from '../protocol/errors.js';
 import { describeExit, exitFrom } from '../protocol/exit.js';
+import { say, toolCall } from '../protocol/message.js';
 import type {
   Ending,
   Feed,
   Method,
   Params,
   ParentMessage,
+  ProcessRole,
   Result,
   StartRequest,
   WorkerEvent,
@@ -64,6 +66,7 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
   readonly #heartbeat: Heartbeat;
   #state: ProxyState = { phase: 'new' };
   #lastId = 0;
+  #warned = false;
 
   constructor(private readonly options: ProxyOptions) {
     super();
@@ -217,16 +220,23 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
     } else if (message.kind === 'event') {
       const { kind, feed, ...event } = message;
       // A pid is recorded even when it comes during the teardown.
-      if (event.event === 'process') enclosure.track(event.role, event.pid);
+      if (event.event === 'process') this.#track(enclosure, event);
       if (event.event === 'ended') this.#end(event.ending);
       else if (this.#state.phase === 'live' || event.event === 'process') this.emit('event', event);
     }
   }
 
+  #track(enclosure: Enclosure, { role, pid }: { role: ProcessRole; pid: number }): void {
+    enclosure.track(role, pid);
+    if (enclosure.warning === undefined || this.#warned) return;
+    this.#warned = true;
+    this.emit('feed', { notes: [enclosure.warning] });
+  }
+
   #fail(cause: string): void {
     this.#end({
       cause: 'failed',
-      error: toWire(died(`${cause} Use control {action: "restart"} to start again.`)),
+      error: toWire(died(say`${cause} Use ${toolCall('control', { action: 'restart' })} to start again.`)),
     });
   }
 
@@ -239,5 +249,7 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
 }
 
 function hasEnded(): Error {
-  return died('The program has ended, or its worker has. Call control {action: "wait"} to see how.');
+  return died(
+    say`The program has ended, or its worker has. Call ${toolCall('control', { action: 'wait' })} to see how.`,
+  );
 }

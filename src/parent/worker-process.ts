@@ -1,6 +1,9 @@
 import { spawn, type ChildProcess } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import type { Enclosure } from '../containment/enclosure.js';
+import { missingTool } from '../protocol/errors.js';
 import type { Environment } from '../protocol/messages.js';
+import { describeMissingInstallation } from '../support/installation.js';
 import { distPath } from '../support/paths.js';
 
 /** What a ProxyManager needs of a worker's process. */
@@ -14,10 +17,12 @@ const WITHHELD = new Set(['NODE_OPTIONS', 'NODE_EXTRA_CA_CERTS', 'NODE_V8_COVERA
 
 /** Forks a worker into an OS session of its own, with tags that explain it in `ps`. */
 export function forkWorker(id: string, enclosure: Enclosure): WorkerProcess {
+  const script = distPath('worker.cjs');
+  if (!existsSync(script)) throw missingTool(describeMissingInstallation(script));
   const inherited = Object.entries(process.env).filter(([name]) => !WITHHELD.has(name));
   const { file, args, env } = enclosure.wrap({
     file: process.execPath,
-    args: [distPath('worker.cjs'), `--breakwater-worker=${id}`, `--breakwater-server=${process.pid}`],
+    args: [script, `--breakwater-worker=${id}`, `--breakwater-server=${process.pid}`],
     env: Object.fromEntries(inherited) as Environment,
   });
   return spawn(file, args, {

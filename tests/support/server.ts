@@ -67,15 +67,17 @@ export interface ServerOptions {
   /** Replaces the default, `--structured`. */
   flags?: string[];
   cwd?: string;
+  /** Another copy of the server than the one that was built. */
+  bin?: string;
 }
 
 /** The built server behind a real MCP client. It is closed after the test. */
-export async function startServer({ env, flags = ['--structured'], cwd }: ServerOptions = {}) {
+export async function startServer({ env, flags = ['--structured'], cwd, bin = BIN }: ServerOptions = {}) {
   const folder = tempDir();
   const logFile = path.join(folder, 'server.log');
   const transport = new StdioClientTransport({
     command: process.execPath,
-    args: [BIN, 'stdio', '--log-file', logFile, '--log-level', 'debug', ...flags],
+    args: [bin, 'stdio', '--log-file', logFile, '--log-level', 'debug', ...flags],
     env: serverEnv(env),
     cwd: cwd ?? folder,
   });

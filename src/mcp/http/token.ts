@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { chmodSync, existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { badInput } from '../../protocol/errors.js';
+import { explainWriteFailure } from '../../protocol/write-failure.js';
 import { sameSecret } from '../../support/secret.js';
 
 /** A link never replaces a file or shows half of one, so servers that start together agree on the token. */
@@ -21,8 +22,12 @@ function create(file: string): void {
 
 /** The token in this file, which is made on first use. Only its owner can read it afterwards. */
 export function storedToken(file: string): string {
-  if (!existsSync(file)) create(file);
-  chmodSync(file, 0o600);
+  try {
+    if (!existsSync(file)) create(file);
+    chmodSync(file, 0o600);
+  } catch (error) {
+    throw explainWriteFailure(error, path.dirname(file), 'BREAKWATER_HOME');
+  }
   const token = readFileSync(file, 'utf8').trim();
   if (token === '')
     throw badInput(`${file} is empty. Delete it to get a new token, or set BREAKWATER_TOKEN.`);

@@ -6,7 +6,8 @@ import type { DebugSession } from '../../session/debug-session.js';
 import { isLive } from '../../session/phase.js';
 import { notPaused } from '../../session/requests.js';
 import { ignore } from '../../support/async.js';
-import { Viewer, type Sanitiser } from './viewer.js';
+import type { Sanitiser } from './stop-view.js';
+import { Viewer } from './viewer.js';
 
 const MAX_VIEWERS = 8;
 

@@ -5,7 +5,8 @@ import type { FrameAddress } from '../../protocol/messages.js';
 import type { Variable } from '../../protocol/results.js';
 import type { DebugSession } from '../../session/debug-session.js';
 import { askPaused } from '../../session/requests.js';
-import type { Sanitiser } from './viewer.js';
+
+export type Sanitiser = <T>(result: T) => T;
 
 const FRAMES = 200;
 const OPEN = { depth: 3, count: 100, timeoutMs: 2000 };

@@ -4,13 +4,11 @@ import { badInput, unsupported } from '../../protocol/errors.js';
 import type { DebugSession } from '../../session/debug-session.js';
 import { ignore } from '../../support/async.js';
 import { sameSecret } from '../../support/secret.js';
-import { StopView } from './stop-view.js';
+import { StopView, type Sanitiser } from './stop-view.js';
 
 /** What a connection gets before it has given the token. */
 const STRANGER_MS = 10_000;
 const STRANGER_BYTES = 64 * 1024;
-
-export type Sanitiser = <T>(result: T) => T;
 
 export interface Watched {
   session: DebugSession;

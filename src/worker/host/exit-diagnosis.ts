@@ -1,9 +1,11 @@
+import { tmpdir } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isAlive, isDying } from '../../containment/identity.js';
 import { BreakwaterError, debuggerError, died, isKind, messageOf, toWire } from '../../protocol/errors.js';
 import { describeExit } from '../../protocol/exit.js';
 import type { Ending } from '../../protocol/messages.js';
 import type { Exit } from '../../protocol/results.js';
+import { explainWriteFailure } from '../../protocol/write-failure.js';
 import { delay, within } from '../../support/deadline.js';
 import { Tail } from '../../support/text.js';
 import type { Connections } from '../connections.js';
@@ -100,7 +102,9 @@ export class ExitDiagnosis {
     if (isKind(error, 'died')) await delay(BETTER_CAUSE_MS, this.signal);
     // What the debugger wrote to stderr first is in its pipe by now, and one turn of polling reads it.
     else if (isKind(error, 'debugger')) await nextTurn().then(() => nextTurn());
-    this.#failNow(error);
+    // The cache explains its own failures, so a full disk here is that of the scratch folder.
+    const isFull = (error as NodeJS.ErrnoException | undefined)?.code === 'ENOSPC';
+    this.#failNow(isFull ? explainWriteFailure(error, tmpdir(), 'TMPDIR') : error);
   }
 
   /** A debugger's death may kill its program, and be reported after it: its other threads have yet to end. */

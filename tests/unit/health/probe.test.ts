@@ -103,3 +103,12 @@ test('takes host:port as http, and refuses other schemes and privacy mode before
   expect(requests).toEqual([]);
   expect(await probeEndpoint(`${host}/up`, patient)).toMatchObject({ health: 'healthy', target: url });
 });
+
+test("a secret in a failure's message is masked, also where the message is cut", async () => {
+  const errorOf = async (message: string) => {
+    const connector = () => Promise.reject(new Error(message));
+    return JSON.stringify(await probeEndpoint('http://127.0.0.1:1/', { ...patient, connector }));
+  };
+  expect(await errorOf('refused /up?token=hunter2')).toContain('"error":"refused /up?token=<masked>"');
+  expect(await errorOf(`${'x'.repeat(280)} http://ann:hunter2hunter2@proxy/`)).not.toContain('hunter2');
+});

@@ -69,6 +69,6 @@ export function findEntry(name: string, cwd: string, platform: string): Entry {
   if (!node) throw notFound(name, file, document, problemIn());
   // A mistake in another entry does no harm; in this one, the parser may have dropped a field.
   const problem = problemIn(node);
-  if (problem !== undefined) throw badInput(`${problem}. Mend it, or give launch a command.`);
+  if (problem !== undefined) throw badInput(`${problem}. Fix it, or give launch a command.`);
   return { workspace, fields: forPlatform(objectOf(node), platform), inputs: objectsIn(document.inputs) };
 }

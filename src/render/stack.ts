@@ -1,6 +1,6 @@
 import type { Frame, ThreadGroup } from '../protocol/results.js';
 import { plural } from '../support/text.js';
-import { countFitting, location, oneLine, shorten } from './text.js';
+import { countFitting, hint, location, oneLine, shorten } from './text.js';
 
 const LONGEST_CYCLE = 4;
 const INNER_ENTRIES = 6;
@@ -57,7 +57,7 @@ function trim(entries: Entry[]): string[] {
   const hidden = entries.slice(INNER_ENTRIES, -OUTER_ENTRIES).reduce((sum, { size }) => sum + size, 0);
   return [
     ...texts.slice(0, INNER_ENTRIES),
-    `(${hidden} more: inspect {what: "stack"})`,
+    `(${hidden} more: ${hint('inspect', { what: 'stack' })})`,
     ...texts.slice(-OUTER_ENTRIES),
   ];
 }
@@ -105,6 +105,6 @@ export function threadsInBrief(groups: ThreadGroup[], cwd: string): string[] {
   const rest = groups.slice(shown).reduce((sum, { ids, count }) => sum + (count ?? ids.length), 0);
   return [
     ...entries.slice(0, shown),
-    ...(rest > 0 ? [`(${plural(rest, 'more thread')}: inspect {what: "threads"})`] : []),
+    ...(rest > 0 ? [`(${plural(rest, 'more thread')}: ${hint('inspect', { what: 'threads' })})`] : []),
   ];
 }

@@ -1,11 +1,17 @@
 // Building blocks. Whatever came from the program is either on one line behind our own label, or in a quoted block.
 import path from 'node:path';
+import { renderMessage, toolCall } from '../protocol/message.js';
 import { isInside } from '../support/paths.js';
 
 export const MAX_BYTES = 8000;
 export const MAX_LINES = 250;
 /** What a list may take, leaving room for its heading and for the line that says what was cut. */
 export const LIST_ROOM = { bytes: 7400, lines: 240 };
+
+/** A next step, inside a text that is being rendered. */
+export function hint(tool: string, args?: Record<string, unknown>): string {
+  return renderMessage(toolCall(tool, args));
+}
 
 export function oneLine(text: string): string {
   return text.replaceAll('\n', '\\n');

@@ -1,5 +1,6 @@
 // Decides what follows the end of a run: another run, or the debug session's outcome.
 import type { WireError } from '../protocol/errors.js';
+import { renderMessage, say } from '../protocol/message.js';
 import type { Ending } from '../protocol/messages.js';
 import { plural } from '../support/text.js';
 import type { Outcome, Phase } from './phase.js';
@@ -32,15 +33,24 @@ export function afterRun(run: EndedRun): AfterRun {
   if (limit === 0 || !isRecoverable(run, error, exit !== undefined))
     return { next: 'finish', outcome: { state: 'failed', error, exit } };
   if (restarts >= limit) {
-    const message = `Recovery is exhausted after ${plural(limit, 'restart')}. ${error.message}`;
-    return { next: 'finish', outcome: { state: 'failed', error: { ...error, message }, exit } };
+    const parts = say`Recovery is exhausted after ${plural(limit, 'restart')}. ${error.parts ?? error.message}`;
+    const exhausted = { kind: error.kind, message: renderMessage(parts), parts };
+    return { next: 'finish', outcome: { state: 'failed', error: exhausted, exit } };
   }
-  const cause = error.message.replace(/ Use control [^]*/, '');
   return {
     next: 'recover',
     backoffMs: Math.min(FIRST_BACKOFF_MS * 2 ** restarts, MAX_BACKOFF_MS),
-    note: `${cause} It was started again (restart ${restarts + 1} of ${limit}).`,
+    note: `${causeOf(error)} It was started again (restart ${restarts + 1} of ${limit}).`,
   };
+}
+
+/** The sentences before its first next step, which the recovery has just taken. */
+function causeOf({ message, parts = message }: WireError): string {
+  const all = [parts].flat();
+  const nextStep = all.findIndex((part) => typeof part !== 'string');
+  if (nextStep < 0) return message;
+  const before = renderMessage(all.slice(0, nextStep));
+  return before.slice(0, before.lastIndexOf('. ') + 1) || message;
 }
 
 function isRecoverable({ phase, plan }: EndedRun, error: WireError, programExited: boolean): boolean {

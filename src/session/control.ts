@@ -1,6 +1,6 @@
 // The actions of `control`.
 import type { BreakpointSpec } from '../protocol/breakpoints.js';
-import { badInput, isKind, messageOf } from '../protocol/errors.js';
+import { badInput, isKind, partsOf } from '../protocol/errors.js';
 import type { Motion, ResumeRequest } from '../protocol/messages.js';
 import { ignore } from '../support/async.js';
 import { TIMED_OUT, within } from '../support/deadline.js';
@@ -104,7 +104,7 @@ async function move(
     const resumed = resume(session, request);
     // A debugger that is slow to agree must not hold the call past its time. Its refusal then comes as a note.
     if ((await within(resumed, Math.max(wait.timeoutMs, REFUSAL_MS), wait.signal)) === TIMED_OUT) {
-      resumed.catch((error: unknown) => session.note(messageOf(error)));
+      resumed.catch((error: unknown) => session.note(partsOf(error)));
     }
   }
   return waitAndReport(session, { ...wait, timeoutMs: end - Date.now() });

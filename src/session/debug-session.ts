@@ -2,6 +2,7 @@ import { startTimeOf } from '../containment/identity.js';
 import type { ProxyManager } from '../parent/proxy-manager.js';
 import type { ExceptionMode } from '../protocol/breakpoints.js';
 import { toWire, wrongState } from '../protocol/errors.js';
+import { renderMessage, say, toolCall, type Message } from '../protocol/message.js';
 import type { Ending, Feed, WorkerEvent, WorkerSettings } from '../protocol/messages.js';
 import type { Closed, Pids, Reaped } from '../protocol/results.js';
 import { deferred, Sequence } from '../support/async.js';
@@ -64,7 +65,7 @@ export class DebugSession {
   /** The stop or the outcome that a reply last reported. */
   #reported: Phase | undefined;
   /** For the next reply. */
-  readonly #notes: string[];
+  readonly #notes: Message[];
   readonly #reaped: Reaped[] = [];
   /** The latest worker. It stays here after its end, with its teardown, which a close or a restart awaits. */
   #proxy: ProxyManager | undefined;
@@ -132,12 +133,12 @@ export class DebugSession {
   }
 
   /** Adds a note to the next reply. */
-  note(text: string): void {
-    this.#notes.push(text);
+  note(message: Message): void {
+    this.#notes.push(message);
   }
 
   takeNotes(): string[] {
-    return this.#notes.splice(0);
+    return this.#notes.splice(0).map(renderMessage);
   }
 
   takeReaped(): Reaped[] {
@@ -167,7 +168,8 @@ export class DebugSession {
 
   /** Begins a run, after all of the previous one is gone. The slot is held throughout. */
   start(): void {
-    if (isClosed(this.#phase)) throw wrongState(`${this.id} is closed. Use launch to start anew.`);
+    if (isClosed(this.#phase))
+      throw wrongState(say`${this.id} is closed. Use ${toolCall('launch')} to start anew.`);
     this.#startAfter(0, { recovering: false });
   }
 
@@ -186,7 +188,7 @@ export class DebugSession {
     const { killGraceMs } = this.services.settings;
     const verified = await this.until((phase) => !holdsProcesses(phase), killGraceMs + CLOSE_MARGIN_MS);
     const survivors = verified ? [] : (this.#proxy?.teardown?.survivors ?? []);
-    const notes = this.plan.target.kind === 'attach' ? this.#notes.slice(earlier) : [];
+    const notes = this.plan.target.kind === 'attach' ? this.#notes.slice(earlier).map(renderMessage) : [];
     return {
       session: this.id,
       verified,

@@ -1,5 +1,6 @@
 // The ways to read an `OutputLog`, each within a budget.
 import { badInput } from '../protocol/errors.js';
+import { renderMessage, say, toolCall, type ToolCall } from '../protocol/message.js';
 import type { OutputPage } from '../protocol/results.js';
 import { withPattern, type Finder } from '../support/pattern.js';
 import { boundary, type OutputLog, type Span } from './output-log.js';
@@ -44,8 +45,8 @@ export function takeNew(log: OutputLog, budget: Budget): { output?: string; note
   log.reported = log.end;
   if (from <= since) return { output };
   log.unread ??= since;
-  const note = `Only the last ${log.end - from} of ${fresh} new bytes of output are shown. output {since: ${since}} or {grep} gives the rest.`;
-  return { output, note };
+  const note = say`Only the last ${log.end - from} of ${fresh} new bytes of output are shown. ${readFrom(since)} gives the rest, and grep searches it.`;
+  return { output, note: renderMessage(note) };
 }
 
 export function readOutput(log: OutputLog, { since, grep, tail }: OutputQuery): ReadPage {
@@ -65,6 +66,10 @@ export function readOutput(log: OutputLog, { since, grep, tail }: OutputQuery): 
 /** The last lines and the cursor at which they begin, without counting as read. */
 export function recentOutput(log: OutputLog, budget: Budget): { output: string; from: number } {
   return lastPart(log, 0, budget);
+}
+
+function readFrom(since: number): ToolCall {
+  return toolCall('output', { since });
 }
 
 function linesOf({ from, bytes }: Pick<Span, 'from' | 'bytes'>): Part[] {
@@ -91,7 +96,7 @@ function firstPart(log: OutputLog, since: number): ReadPage {
     dropped: span.from - since > 3 ? span.from - since : undefined,
     note:
       cursor < log.end
-        ? `${log.end - cursor} more bytes: output {since: ${cursor}}, or use tail or grep.`
+        ? renderMessage(say`${log.end - cursor} more bytes: ${readFrom(cursor)}, or use tail or grep.`)
         : undefined,
   };
 }
@@ -102,7 +107,9 @@ function ending(log: OutputLog, since: number, lines: number): ReadPage {
   return {
     output,
     cursor: log.end,
-    note: isShort ? `${from - since} bytes come before this: output {since: ${since}}.` : undefined,
+    note: isShort
+      ? renderMessage(say`${from - since} bytes come before this: ${readFrom(since)}.`)
+      : undefined,
   };
 }
 
@@ -152,7 +159,9 @@ function search(log: OutputLog, since: number, pattern: string, tail: number | u
   return {
     ...page,
     cursor: next.from,
-    note: `${wanted.length - shown} more matches: repeat with since: ${next.from}.`,
+    note: renderMessage(
+      say`${wanted.length - shown} more matches: ${toolCall('output', { grep: pattern, since: next.from })}.`,
+    ),
   };
 }
 

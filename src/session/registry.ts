@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { atCapacity, badInput, wrongState } from '../protocol/errors.js';
+import { say, toolCall } from '../protocol/message.js';
 import type { Closed, Sessions } from '../protocol/results.js';
 import { clip, plural } from '../support/text.js';
 import { DebugSession, type SessionServices } from './debug-session.js';
@@ -89,7 +90,10 @@ export class Registry {
     const endedAt = (session: DebugSession): number =>
       holdsProcesses(session.phase) ? Infinity : session.endedAt;
     const found = live[0] ?? own.toSorted((a, b) => endedAt(a) - endedAt(b) || 0).at(-1);
-    if (!found) throw badInput('There is no debug session yet. Start one with launch {command}.');
+    if (!found)
+      throw badInput(
+        say`There is no debug session yet. Start one with ${toolCall('launch', { command: '…' })}.`,
+      );
     return found;
   }
 

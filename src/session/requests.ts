@@ -1,6 +1,7 @@
 // Requests to a debug session's worker, with errors that fit the state it is in.
 import { isKind, wrongState } from '../protocol/errors.js';
 import { describeExit } from '../protocol/exit.js';
+import { say, toolCall } from '../protocol/message.js';
 import type { Method, Params, Result } from '../protocol/messages.js';
 import { ignore } from '../support/async.js';
 import type { DebugSession, SettingsChange } from './debug-session.js';
@@ -12,14 +13,22 @@ const FLUSH_MS = 2000;
 /** Why a call that needs a paused program cannot be served now, and what to do. */
 export function notPaused({ id, phase }: DebugSession): Error {
   const outcome = outcomeOf(phase);
-  const again = 'Add a breakpoint if needed, then control {action: "restart"}.';
-  if (outcome?.state === 'exited')
-    return wrongState(`${id} is over: the program ${describeExit(outcome.exit)}. ${again}`);
-  if (outcome?.state === 'failed') return wrongState(`${id} has failed: ${outcome.error.message}`);
-  if (outcome) return wrongState(`${id} is closed. ${outcome.why ?? 'Use launch to start anew.'}`);
-  return wrongState(
-    `${id} is ${phase.state}, not paused. Use control {action: "pause"}, or "wait" for a breakpoint.`,
-  );
+  if (!outcome) {
+    const pause = toolCall('control', { action: 'pause' });
+    return wrongState(say`${id} is ${phase.state}, not paused. Use ${pause}, or "wait" for a breakpoint.`);
+  }
+  switch (outcome.state) {
+    case 'exited': {
+      const again = say`Add a breakpoint if needed, then ${toolCall('control', { action: 'restart' })}.`;
+      return wrongState(say`${id} is over: the program ${describeExit(outcome.exit)}. ${again}`);
+    }
+    case 'failed':
+      return wrongState(say`${id} has failed: ${outcome.error.parts ?? outcome.error.message}`);
+    case 'closed':
+      return wrongState(
+        say`${id} is closed. ${outcome.why ?? say`Use ${toolCall('launch')} to start anew.`}`,
+      );
+  }
 }
 
 /** If the worker or the debugger dies under the request, the error gives the cause. */

@@ -1,4 +1,5 @@
-import { fromWire, messageOf, wrongState } from '../protocol/errors.js';
+import { BreakwaterError, messageOf, wrongState } from '../protocol/errors.js';
+import { say } from '../protocol/message.js';
 import type { Sample } from '../protocol/messages.js';
 import type { DebugSession } from './debug-session.js';
 import { isSettled, outcomeOf, type Phase } from './phase.js';
@@ -63,8 +64,8 @@ export async function openAndReport(
     (outcome.error.kind === 'input' || outcome.error.kind === 'unsupported')
   ) {
     await registry.discard(session);
-    const message = [outcome.error.message, ...(view.report.notes ?? [])].join('\n');
-    throw fromWire({ ...outcome.error, message });
+    const { kind, message, parts = message } = outcome.error;
+    throw new BreakwaterError(kind, say`${parts}${(view.report.notes ?? []).map((note) => `\n${note}`)}`);
   }
   return view;
 }

@@ -12,7 +12,7 @@ export function readDeclarations(file: string): Declaration[] {
   try {
     text = readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return [];
+    if (['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return [];
     throw fault(messageOf(error));
   }
   const errors: ParseError[] = [];

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { renderMessage, say, toolCall } from '../../protocol/message.js';
 import { renderOutput } from '../../render/status.js';
 import { sendInput } from '../../session/input.js';
 import { readOutput } from '../../session/output-pages.js';
@@ -6,6 +7,8 @@ import { refresh } from '../../session/requests.js';
 import { INTEGER, STRING } from '../json-schema.js';
 import { defineTool, onSession } from '../tool.js';
 import { flag, natural, positive, text } from './fields.js';
+
+const SENT = say`Sent to stdin. ${toolCall('control', { action: 'wait' })} reports what follows.\n`;
 
 export const output = defineTool({
   name: 'output',
@@ -32,7 +35,7 @@ export const output = defineTool({
     return onSession(id, context, async (session) => {
       await refresh(session);
       const data = context.safe(readOutput(session.output, query));
-      const sent = feeds ? 'Sent to stdin. control {action: "wait"} reports what follows.\n' : '';
+      const sent = feeds ? renderMessage(SENT) : '';
       return { data, text: sent + renderOutput(data, session.phase.state) };
     });
   },

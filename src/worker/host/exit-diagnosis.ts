@@ -1,8 +1,9 @@
 import { tmpdir } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isAlive, isDying } from '../../containment/identity.js';
-import { BreakwaterError, debuggerError, died, isKind, messageOf, toWire } from '../../protocol/errors.js';
+import { BreakwaterError, debuggerError, died, isKind, toWire } from '../../protocol/errors.js';
 import { describeExit } from '../../protocol/exit.js';
+import { say, toolCall } from '../../protocol/message.js';
 import type { Ending } from '../../protocol/messages.js';
 import type { Exit } from '../../protocol/results.js';
 import { explainWriteFailure } from '../../protocol/write-failure.js';
@@ -13,6 +14,7 @@ import type { Connections } from '../connections.js';
 /** How long one sign of an end waits for the others, which say more: they come by separate channels. */
 const LAST_EVENTS_MS = 300;
 const BETTER_CAUSE_MS = 1500;
+const START_AGAIN = say`Use ${toolCall('control', { action: 'restart' })} to start again.`;
 
 /** Works out why a debug session ended, from the exits and closed connections that it sees. */
 export class ExitDiagnosis {
@@ -65,9 +67,7 @@ export class ExitDiagnosis {
     this.#debuggers.set(pid, exited);
     void exited.then(async (exit) => {
       this.#debuggers.delete(pid);
-      const death = died(
-        `The debugger died: it ${describeExit(exit)}. Use control {action: "restart"} to start again.`,
-      );
+      const death = died(say`The debugger died: it ${describeExit(exit)}. ${START_AGAIN}`);
       // A debugger that leaves in good order may only be ahead of its program's exit.
       if (exit.code === 0) await delay(BETTER_CAUSE_MS, this.signal);
       else this.#debuggerDeath = death;
@@ -91,10 +91,7 @@ export class ExitDiagnosis {
     if (this.connections.size > 0) return;
     const { pid } = this.#program;
     if (pid !== undefined && !isAlive(pid)) await this.#concludeUnlessOrphaned({});
-    else
-      this.#failNow(
-        died('The connection to the debugger was lost. Use control {action: "restart"} to start again.'),
-      );
+    else this.#failNow(died(say`The connection to the debugger was lost. ${START_AGAIN}`));
   }
 
   async fail(error: unknown): Promise<void> {
@@ -133,9 +130,7 @@ export class ExitDiagnosis {
     const { debugger: own, program } = this.#output;
     const words = String(own) || (this.connections.everOpened ? '' : String(program));
     const quoted = isKind(error, 'died', 'debugger') && words && !error.message.includes(words);
-    const failure = quoted
-      ? new BreakwaterError(error.kind, `${messageOf(error)}\nIt wrote: ${words}`)
-      : error;
+    const failure = quoted ? new BreakwaterError(error.kind, say`${error.parts}\nIt wrote: ${words}`) : error;
     this.#end({ cause: 'failed', error: toWire(failure) });
   }
 

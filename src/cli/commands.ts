@@ -2,7 +2,7 @@ import { Argument, Command, Option } from 'commander';
 import { LOG_LEVELS } from '../support/logger.js';
 import { VERSION } from '../support/version.js';
 import { createApp, type App, type CommonFlags } from './app.js';
-import { complain } from './complaint.js';
+import { reportFailure } from './failure.js';
 import { CONFIG_NAMES, printConfig } from './host-config.js';
 import type { HttpFlags } from './http.js';
 import { codeForSignal, runOnce, type RunFlags } from './run.js';
@@ -40,7 +40,7 @@ async function oneShot(flags: CommonFlags, task: (app: App) => Promise<number>):
     { logLevel: flags.logFile === undefined ? 'error' : undefined, ...flags },
     codeForSignal,
   );
-  await app.exit(await task(app).catch(complain), 'the command is done');
+  await app.exit(await task(app).catch(reportFailure), 'the command is done');
 }
 
 server('stdio', 'serve MCP over stdio (the default)').action((flags: CommonFlags) =>

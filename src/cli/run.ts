@@ -16,7 +16,7 @@ import { takeReport } from '../session/report.js';
 import { ignore } from '../support/async.js';
 import { parseFileAndLine, shellJoin } from '../support/text.js';
 import type { App } from './app.js';
-import { OWN_FAILURE } from './complaint.js';
+import { OWN_FAILURE } from './failure.js';
 
 const OUTPUT_EVERY_MS = 250;
 /** No later call can fetch what a report leaves out, so output is printed whole. */

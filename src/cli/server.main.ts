@@ -1,4 +1,4 @@
 import { program } from './commands.js';
-import { complain } from './complaint.js';
+import { reportFailure } from './failure.js';
 
-program.parseAsync().catch(async (error: unknown) => process.exit(await complain(error)));
+program.parseAsync().catch(async (error: unknown) => process.exit(await reportFailure(error)));

@@ -1,4 +1,4 @@
-// Where Breakwater may connect on a caller's word: anywhere but a cloud's metadata service or a link-local address.
+// Where Breakwater may connect at a caller's request: anywhere but a cloud's metadata service or a link-local address.
 import { lookup } from 'node:dns/promises';
 import { domainToASCII } from 'node:url';
 import ipaddr from 'ipaddr.js';

@@ -1,4 +1,4 @@
-// Forgives a call's arguments where their meaning is certain, and explains the rest.
+// Coerces a call's arguments where their meaning is certain, and explains what is wrong with the rest.
 import type * as z from 'zod';
 import { badInput } from '../protocol/errors.js';
 import { isRecord } from '../support/json.js';

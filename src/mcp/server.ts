@@ -12,7 +12,7 @@ const ROOTS_MS = 2000;
 const CAPABILITIES = { tools: {}, resources: {}, completions: {}, prompts: {}, logging: {} };
 
 /* eslint-disable @typescript-eslint/no-deprecated --
-   The high-level server validates arguments before we can forgive them, and clients still offer roots. */
+   The high-level server validates arguments before we can coerce them, and clients still offer roots. */
 
 /** An MCP server for one client, on any transport. It is cheap to make: the state is in the registry. */
 export function createMcpServer(options: McpOptions): Server {

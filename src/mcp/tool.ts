@@ -12,7 +12,7 @@ export interface CallContext extends Caller {
   base(): Promise<string>;
   /** Cleans a result's texts and masks its secrets. Every result passes through it before it is rendered. */
   safe: <T>(result: T) => T;
-  /** Names a debug session that the call is about, for progress messages and its transcript. */
+  /** Names a debug session that the call is about, for progress and its transcript. The next call may then begin. */
   watch(session: DebugSession): void;
   privacy: boolean;
 }

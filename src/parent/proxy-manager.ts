@@ -21,7 +21,7 @@ import { byDeadline, within } from '../support/deadline.js';
 import { silentLogger, type Logger } from '../support/logger.js';
 import { Tail } from '../support/text.js';
 import { Heartbeat, MISSES_ALLOWED } from './heartbeat.js';
-import { leakProbe } from './leak-probe.js';
+import { leakCheck } from './leak-check.js';
 import { Teardown, type TeardownSubject } from './teardown.js';
 import { forkWorker, hasExited, type WorkerProcess } from './worker-process.js';
 
@@ -36,7 +36,7 @@ export interface ProxyOptions {
   log?: Logger;
   killGraceMs?: number;
   heartbeatMs?: number;
-  /** Replace the worker's process and the OS's word on it, for faults that a real one cannot produce on demand. */
+  /** Replace the worker's process and the look-up of its start time, for faults that a real one cannot produce on demand. */
   fork?: (id: string, enclosure: Enclosure) => WorkerProcess;
   identify?: (pid: number) => string | undefined;
 }
@@ -50,7 +50,7 @@ export interface ProxyEvents {
 }
 
 interface Forked extends TeardownSubject {
-  probeForLeak: () => void;
+  checkForLeak: () => void;
 }
 
 type ProxyState =
@@ -58,7 +58,7 @@ type ProxyState =
   | { phase: 'spare' | 'live'; forked: Forked }
   | { phase: 'stopping'; forked?: Forked; teardown?: Teardown; stopped: Promise<Reaped[]> };
 
-/** The parent's side of one worker: forks it, talks to it, watches its health, and sees it dead. */
+/** The parent's side of one worker: forks it, talks to it, watches its health, and confirms its exit. */
 export class ProxyManager extends EventEmitter<ProxyEvents> {
   readonly #log: Logger;
   readonly #pending = new Map<number, Deferred<unknown>>();
@@ -137,7 +137,7 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
     const teardown = forked && new Teardown(forked, endAttached);
     const stopped = teardown ? teardown.done.then(() => teardown.reaped) : Promise.resolve([]);
     this.#state = { phase: 'stopping', forked, teardown, stopped };
-    if (forked) void teardown?.tried.then(forked.probeForLeak);
+    if (forked) void teardown?.tried.then(forked.checkForLeak);
     for (const response of this.#pending.values()) response.reject(hasEnded());
     return stopped;
   }
@@ -196,8 +196,8 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
       log.debug(`${id}: worker stderr: ${chunk.toString().trimEnd()}`);
     });
     if (worker.pid !== undefined) enclosure.track('worker', worker.pid);
-    const probeForLeak = worker.pid === undefined ? ignore : leakProbe(worker.pid, log, identify);
-    return { id, worker, gone: gone.promise, enclosure, log, graceMs, probeForLeak };
+    const checkForLeak = worker.pid === undefined ? ignore : leakCheck(worker.pid, log, identify);
+    return { id, worker, gone: gone.promise, enclosure, log, graceMs, checkForLeak };
   }
 
   #send(message: ParentMessage): void {
@@ -208,7 +208,7 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
   #receive(message: WorkerMessage, enclosure: Enclosure): void {
     if (message.feed) this.emit('feed', message.feed);
     if (message.kind === 'pong') {
-      // Heartbeats begin with the first answer, so that a slow machine's start is not taken for ill health.
+      // Heartbeats begin with the first answer, so that a slow machine's start does not count as a missed one.
       if (this.isRunning()) this.#heartbeat.start();
       this.#heartbeat.answered();
     } else if (message.kind === 'log') {
@@ -240,7 +240,7 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
     });
   }
 
-  /** A worker's word that it has ended is no evidence, so it is stopped like any other. */
+  /** Tear down even after `ended`: the process may still be alive. */
   #end(ending: Ending): void {
     if (this.#state.phase === 'stopping') return;
     void this.stop();

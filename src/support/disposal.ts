@@ -2,7 +2,7 @@ import { ignore } from './async.js';
 
 export type Cleanup = () => unknown;
 
-/** Owns clean-ups. One added after disposal runs at once, which settles a close that overtakes a launch. */
+/** Owns clean-ups. One added after disposal runs at once, so a close during a launch misses nothing. */
 export class Disposer {
   readonly #abort = new AbortController();
   readonly #cleanups: Cleanup[] = [];

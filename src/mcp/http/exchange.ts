@@ -20,7 +20,7 @@ export function refusal(status: number, message: string, { code = -32000, header
   return Response.json({ jsonrpc: '2.0', id: null, error: { code, message } }, { status, headers });
 }
 
-/** The request with its body read, or the refusal that it has earned. */
+/** The request with its body read, or the error response for it. */
 export async function receive(
   incoming: IncomingMessage,
   outgoing: ServerResponse,

@@ -1,10 +1,10 @@
-// Lets go of what clients have abandoned.
+// Closes the clients and debug sessions that have been idle too long.
 import type { DebugSession } from '../../session/debug-session.js';
 import type { Registry, Usage } from '../../session/registry.js';
 import type { Logger } from '../../support/logger.js';
 import { HttpClient, type Clients } from './clients.js';
 
-/** With the time between checks and a teardown's, these keep within two minutes. */
+/** Chosen so that, with the time between checks and a teardown, an abandoned one is gone within two minutes. */
 const ATTACHED_IDLE_MS = 105_000;
 const ATTACHED_CHECK_MS = 5000;
 
@@ -55,7 +55,7 @@ function releaseAttached({ registry, log }: Swept): void {
   }
 }
 
-/** Returns the way to stop. */
+/** Returns a function that stops it. */
 export function startSweeping(swept: Swept): () => void {
   const expired = new WeakSet<DebugSession>();
   const timers = [

@@ -14,7 +14,7 @@ const OPEN = { depth: 3, count: 100, timeoutMs: 2000 };
 const BARE_NAME = /^[$@]?[\p{L}_][\p{L}\p{N}_]*$/u;
 const MAY_HAVE_CHILDREN = /^[^'"].*[[{(<]|^[[{(<]/;
 
-/** One stop in DAP's terms. Its ids die with it. */
+/** One stop in DAP's terms. Its ids are valid only at that stop. */
 export class StopView {
   readonly #frames: FrameAddress[] = [];
   readonly #lists: (() => Promise<Dap.Variable[]>)[] = [];

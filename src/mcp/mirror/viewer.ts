@@ -16,7 +16,7 @@ export interface Watched {
   safe: Sanitiser;
 }
 
-/** One editor's DAP connection to a mirror. It may look, and nothing else. */
+/** One editor's DAP connection to a mirror. It is read-only. */
 export class Viewer {
   readonly #dap: DapConnection;
   /** `admitted` once it has given the token; `watching` once it is configured and takes events. */

@@ -47,6 +47,6 @@ async function check(
   { signal, privacy }: CallContext,
 ): Promise<Endpoint> {
   if (url === undefined) return { state: 'not_checked' };
-  const { probeEndpoint } = await import('../../health/probe.js');
-  return probeEndpoint(url, { timeoutMs, signal, privacy });
+  const { checkEndpoint } = await import('../../health/check.js');
+  return checkEndpoint(url, { timeoutMs, signal, privacy });
 }

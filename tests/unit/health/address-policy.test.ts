@@ -1,7 +1,7 @@
 // Nothing here reaches the network: the resolver and the connector are fakes.
 import { expect, test, vi } from 'vitest';
 import { checkedAddress } from '../../../src/health/address-policy.js';
-import { probeEndpoint, type Connector } from '../../../src/health/probe.js';
+import { checkEndpoint, type Connector } from '../../../src/health/check.js';
 
 const resolving = (...addresses: string[]) => vi.fn(async () => addresses);
 const refused = { kind: 'input', message: expect.stringContaining('metadata or link-local') };
@@ -32,7 +32,7 @@ test.each([
   const connector = vi.fn(async () => 200);
   await expect(checkedAddress(host, resolver)).rejects.toMatchObject(refused);
   await expect(
-    probeEndpoint(`http://${host}/`, { timeoutMs: 60_000, resolver, connector }),
+    checkEndpoint(`http://${host}/`, { timeoutMs: 60_000, resolver, connector }),
   ).rejects.toMatchObject(refused);
   expect(resolver).not.toHaveBeenCalled();
   expect(connector).not.toHaveBeenCalled();
@@ -43,7 +43,7 @@ test('refuses a name when any of its addresses is forbidden', async () => {
   const connector = vi.fn(async () => 200);
   await expect(checkedAddress('app.test', resolver)).rejects.toMatchObject(refused);
   await expect(
-    probeEndpoint('http://app.test/', { timeoutMs: 60_000, resolver, connector }),
+    checkEndpoint('http://app.test/', { timeoutMs: 60_000, resolver, connector }),
   ).rejects.toMatchObject(refused);
   expect(connector).not.toHaveBeenCalled();
 });
@@ -75,7 +75,7 @@ test('explains a host that is malformed or unknown', async () => {
 test('both requests go to the address that was checked, though the name changes its answer', async () => {
   const resolver = resolving('169.254.169.254').mockResolvedValueOnce(['10.0.0.5']);
   const connector = vi.fn<Connector>(async ({ method }) => (method === 'HEAD' ? 405 : 200));
-  await probeEndpoint('https://app.test:8443/up', { timeoutMs: 60_000, resolver, connector });
+  await checkEndpoint('https://app.test:8443/up', { timeoutMs: 60_000, resolver, connector });
   const sent = { host: '10.0.0.5', servername: 'app.test', headers: { host: 'app.test:8443' } };
   expect(connector.mock.calls).toMatchObject([[sent], [sent]]);
 });
@@ -86,14 +86,14 @@ test('tries the next address when one refuses the connection', async () => {
     throw Object.assign(new Error('refused'), { code: 'ECONNREFUSED' });
   };
   const options = { timeoutMs: 60_000, resolver: resolving('::1', '127.0.0.1'), connector };
-  expect(await probeEndpoint('http://localhost:3000', options)).toMatchObject({ health: 'healthy' });
+  expect(await checkEndpoint('http://localhost:3000', options)).toMatchObject({ health: 'healthy' });
 });
 
 test('a lookup that outlasts the deadline leads to no connection', async () => {
   let answer!: (addresses: string[]) => void;
   const resolver = () => new Promise<string[]>((resolve) => (answer = resolve));
   const connector = vi.fn(async () => 200);
-  const endpoint = await probeEndpoint('http://app.test/', { timeoutMs: 1, resolver, connector });
+  const endpoint = await checkEndpoint('http://app.test/', { timeoutMs: 1, resolver, connector });
   expect(endpoint).toMatchObject({ health: 'unknown', error: expect.stringContaining('timed out') });
   answer(['10.0.0.5']);
   await new Promise(setImmediate);

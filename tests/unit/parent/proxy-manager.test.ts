@@ -97,7 +97,7 @@ describe('the end of a worker', () => {
   });
 });
 
-test('the leak probe names a worker that outlives its close', async () => {
+test('the leak check names a worker that outlives its close', async () => {
   const { machine, proxy, worker } = await started();
   Object.assign(worker, { frozen: true, unkillable: true });
   void proxy.stop();

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { probeEndpoint } from '../../../src/health/probe.js';
+import { checkEndpoint } from '../../../src/health/check.js';
 
 const patient = { timeoutMs: 50_000 };
 
@@ -29,7 +29,7 @@ test.each([
   const { url, requests } = await serve((_, response) =>
     response.writeHead(httpStatus, { location: '/' }).end(),
   );
-  expect(await probeEndpoint(url, patient)).toMatchObject({
+  expect(await checkEndpoint(url, patient)).toMatchObject({
     state: 'checked',
     health,
     httpStatus,
@@ -42,19 +42,19 @@ test.each([405, 501])('after %i, one GET decides, and its endless body is droppe
   const { url, requests, expectHangUp } = await serve(({ method }, response) =>
     method === 'HEAD' ? response.writeHead(status).end() : response.write('more to come'),
   );
-  expect(await probeEndpoint(url, patient)).toMatchObject({ health: 'healthy', httpStatus: 200 });
+  expect(await checkEndpoint(url, patient)).toMatchObject({ health: 'healthy', httpStatus: 200 });
   expect(requests.map(({ method }) => method)).toEqual(['HEAD', 'GET']);
   await expectHangUp();
 });
 
 test('a refused or dropped connection is unknown', async () => {
   const { url, server } = await serve(({ socket }) => socket.destroy());
-  expect(await probeEndpoint(url, patient)).toMatchObject({
+  expect(await checkEndpoint(url, patient)).toMatchObject({
     health: 'unknown',
     error: expect.stringContaining('closed'),
   });
   await once(server.close(), 'close');
-  const endpoint = await probeEndpoint(url, patient);
+  const endpoint = await checkEndpoint(url, patient);
   expect(endpoint).toMatchObject({ health: 'unknown', error: expect.stringContaining('refused') });
   expect(endpoint).not.toHaveProperty('httpStatus');
 });
@@ -66,7 +66,7 @@ test('one deadline covers both requests', async () => {
     vi.advanceTimersByTime(600);
     if (method === 'HEAD') response.writeHead(405).end();
   });
-  expect(await probeEndpoint(url, { timeoutMs: 1000 })).toMatchObject({
+  expect(await checkEndpoint(url, { timeoutMs: 1000 })).toMatchObject({
     health: 'unknown',
     error: 'timed out: no answer in 1000 ms',
   });
@@ -78,7 +78,7 @@ test('one deadline covers both requests', async () => {
 test('cancellation aborts a stalled request', async () => {
   const call = new AbortController();
   const { url, expectHangUp } = await serve(() => call.abort());
-  expect(await probeEndpoint(url, { ...patient, signal: call.signal })).toMatchObject({ error: 'cancelled' });
+  expect(await checkEndpoint(url, { ...patient, signal: call.signal })).toMatchObject({ error: 'cancelled' });
   await expectHangUp();
 });
 
@@ -87,7 +87,7 @@ test('credentials are neither sent nor shown, and no proxy is used', async () =>
   vi.stubEnv('HTTP_PROXY', `http://${proxy.host}`).stubEnv('http_proxy', `http://${proxy.host}`);
   onTestFinished(() => void vi.unstubAllEnvs());
   const { host, requests } = await serve((_, response) => response.end());
-  const endpoint = await probeEndpoint(`http://ann:hunter2@${host}/up?deep=1&token=abc#x`, patient);
+  const endpoint = await checkEndpoint(`http://ann:hunter2@${host}/up?deep=1&token=abc#x`, patient);
   expect(endpoint).toMatchObject({ health: 'healthy', target: `http://${host}/up?deep=1&token=<masked>` });
   expect(requests[0]!.url).toBe('/up?deep=1&token=abc');
   expect(requests[0]!.headers).not.toHaveProperty('authorization');
@@ -97,17 +97,17 @@ test('credentials are neither sent nor shown, and no proxy is used', async () =>
 test('takes host:port as http, and refuses other schemes and privacy mode before connecting', async () => {
   const { host, url, requests } = await serve((_, response) => response.end());
   for (const wrong of [`ftp://${host}/`, '/up', 'http://']) {
-    await expect(probeEndpoint(wrong, patient)).rejects.toThrow('http or https');
+    await expect(checkEndpoint(wrong, patient)).rejects.toThrow('http or https');
   }
-  await expect(probeEndpoint(url, { ...patient, privacy: true })).rejects.toThrow('BREAKWATER_PRIVACY');
+  await expect(checkEndpoint(url, { ...patient, privacy: true })).rejects.toThrow('BREAKWATER_PRIVACY');
   expect(requests).toEqual([]);
-  expect(await probeEndpoint(`${host}/up`, patient)).toMatchObject({ health: 'healthy', target: url });
+  expect(await checkEndpoint(`${host}/up`, patient)).toMatchObject({ health: 'healthy', target: url });
 });
 
 test("a secret in a failure's message is masked, also where the message is cut", async () => {
   const errorOf = async (message: string) => {
     const connector = () => Promise.reject(new Error(message));
-    return JSON.stringify(await probeEndpoint('http://127.0.0.1:1/', { ...patient, connector }));
+    return JSON.stringify(await checkEndpoint('http://127.0.0.1:1/', { ...patient, connector }));
   };
   expect(await errorOf('refused /up?token=hunter2')).toContain('"error":"refused /up?token=<masked>"');
   expect(await errorOf(`${'x'.repeat(280)} http://ann:hunter2hunter2@proxy/`)).not.toContain('hunter2');

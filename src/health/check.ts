@@ -12,7 +12,7 @@ import { checkedAddresses, type Resolver } from './address-policy.js';
 /** Sends one request to `options.host`, an address, and gives the status of the answer. */
 export type Connector = (options: https.RequestOptions) => Promise<number>;
 
-export interface ProbeOptions {
+export interface CheckOptions {
   /** For the lookup and both requests together. */
   timeoutMs: number;
   signal?: AbortSignal;
@@ -21,7 +21,7 @@ export interface ProbeOptions {
   connector?: Connector;
 }
 
-type Verdict = Omit<Extract<Endpoint, { state: 'checked' }>, 'state' | 'target' | 'elapsedMs'>;
+type EndpointHealth = Omit<Extract<Endpoint, { state: 'checked' }>, 'state' | 'target' | 'elapsedMs'>;
 
 const HEAD_REFUSED = [405, 501];
 const UNREACHABLE = ['ECONNREFUSED', 'EADDRNOTAVAIL', 'ENETUNREACH', 'EHOSTUNREACH', 'EAFNOSUPPORT'];
@@ -74,7 +74,7 @@ function requestTo(url: URL, address: string): https.RequestOptions {
   };
 }
 
-async function statusOf(url: URL, options: ProbeOptions, signal: AbortSignal): Promise<number> {
+async function statusOf(url: URL, options: CheckOptions, signal: AbortSignal): Promise<number> {
   const { resolver, connector = directConnector } = options;
   let failure: unknown;
   // `localhost` is two addresses, and many servers listen on one.
@@ -94,18 +94,18 @@ async function statusOf(url: URL, options: ProbeOptions, signal: AbortSignal): P
   throw failure;
 }
 
-function verdictOn(httpStatus: number): Verdict {
+function healthOf(httpStatus: number): EndpointHealth {
   if (httpStatus >= 400) return { health: 'unhealthy', httpStatus };
   if (httpStatus >= 200 && httpStatus < 300) return { health: 'healthy', httpStatus };
   return { health: 'unknown', httpStatus, error: 'redirects are not followed: probe the final URL' };
 }
 
-async function judge(url: URL, options: ProbeOptions): Promise<Verdict> {
+async function healthAt(url: URL, options: CheckOptions): Promise<EndpointHealth> {
   const requests = new AbortController();
   if (options.signal?.aborted) requests.abort();
   try {
     const status = await within(statusOf(url, options, requests.signal), options.timeoutMs, options.signal);
-    if (status !== TIMED_OUT) return verdictOn(status);
+    if (status !== TIMED_OUT) return healthOf(status);
     const error = options.signal?.aborted ? 'cancelled' : `timed out: no answer in ${options.timeoutMs} ms`;
     return { health: 'unknown', error };
   } catch (error) {
@@ -117,13 +117,13 @@ async function judge(url: URL, options: ProbeOptions): Promise<Verdict> {
 }
 
 /** Throws an `input` error for a URL that may not be probed. Any other failure is a result: `unknown`. */
-export async function probeEndpoint(url: string, options: ProbeOptions): Promise<Endpoint> {
+export async function checkEndpoint(url: string, options: CheckOptions): Promise<Endpoint> {
   if (options.privacy) {
     throw badInput('BREAKWATER_PRIVACY is on, so no endpoint is probed. Call health without url.');
   }
   const target = parseTarget(url);
   const started = performance.now();
-  const verdict = await judge(target, options);
+  const health = await healthAt(target, options);
   const elapsedMs = Math.round(performance.now() - started);
-  return { state: 'checked', target: maskText(target.href), ...verdict, elapsedMs };
+  return { state: 'checked', target: maskText(target.href), ...health, elapsedMs };
 }

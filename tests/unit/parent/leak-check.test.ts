@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { leakProbe } from '../../../src/parent/leak-probe.js';
+import { leakCheck } from '../../../src/parent/leak-check.js';
 import { loggerFrom } from '../../../src/support/logger.js';
 
 afterEach(() => void vi.useRealTimers());
@@ -13,7 +13,7 @@ test.each([
   vi.useFakeTimers();
   const lines: string[] = [];
   let start = atFork;
-  const check = leakProbe(
+  const check = leakCheck(
     7,
     loggerFrom((level, message) => lines.push(`${level} ${message}`)),
     () => start,

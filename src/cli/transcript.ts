@@ -8,7 +8,7 @@ export function transcriptAsMarkdown(file: string): string {
   const [first = '', ...rest] = splitLines(read(file));
   const header = parse(first) as Partial<TranscriptHeader> | undefined;
   if (header?.transcript === undefined)
-    throw badInput(`${file} is no transcript. Give a file that --transcripts saved.`);
+    throw badInput(`${file} is not a transcript. Give a file that --transcripts saved.`);
   if (header.transcript > TRANSCRIPT_VERSION)
     throw badInput(`${file} is from a later Breakwater. Upgrade to read it.`);
 

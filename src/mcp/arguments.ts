@@ -91,7 +91,7 @@ function toObject(given: unknown, { properties }: JsonSchema, where: string): un
   if (typeof value === 'string' && properties?.line) {
     const place = parseFileAndLine(value);
     if (place) return place;
-    throw badInput(`"${clip(value, 80)}" is no breakpoint. Use "FILE:LINE", {file, text} or {function}.`);
+    throw badInput(`"${clip(value, 80)}" is not a breakpoint. Use "FILE:LINE", {file, text} or {function}.`);
   }
   if (!isRecord(value) || !properties) return value;
 

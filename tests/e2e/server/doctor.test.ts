@@ -27,7 +27,7 @@ test('proves every built-in language by a real launch', () => {
   expect(status).toBe(0);
 });
 
-test('a toolchain that answers but cannot debug is not ready, and the reply says how to mend it', () => {
+test('a toolchain that answers but cannot debug is not ready, and the reply says how to fix it', () => {
   const fake = project({
     'bin/python3': '#!/bin/sh\n[ "$1" = --version ] && echo "Python 3.99" && exit\necho broken >&2; exit 1\n',
   });

@@ -34,7 +34,7 @@ test.for<[string, object, string]>([
   ],
   ['launch', { record: ['x'] }, 'launch has no argument "record". It goes inside an item of "breakpoints".'],
   ['launch', { verbose: true }, 'launch has no argument "verbose". It takes: command'],
-  ['launch', { breakpoints: ['main'] }, '"main" is no breakpoint'],
+  ['launch', { breakpoints: ['main'] }, '"main" is not a breakpoint'],
   ['evaluate', {}, 'expressions is required'],
   ['control', { action: 'jump' }, '"continue"|"next"'],
   ['control', { count: 0 }, 'count: '],

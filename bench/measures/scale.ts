@@ -5,7 +5,7 @@ import { startBreakwater } from '../sides/breakwater.js';
 import { memoryOf } from './memory.js';
 import { launchMany, using, type Checked, type Run } from './run.js';
 
-export const SESSION_COUNTS = [1, 16, 64];
+export const SESSION_COUNTS = [1, 8, 32];
 
 export async function measureScale({ bench, languages, samples }: Run): Promise<void> {
   for (const language of languages) {

@@ -11,7 +11,7 @@ import { byName, type Session, type Side, type View } from './side.js';
 export function spawnBreakwater(bench: Workbench, flags: string[] = [], spare = true): McpServer {
   return new McpServer(bench, [path.join(ROOT, 'dist/breakwater.cjs'), 'stdio', ...flags], {
     BREAKWATER_HOME: path.join(bench.home, 'breakwater'),
-    BREAKWATER_MAX_SESSIONS: '64',
+    BREAKWATER_MAX_SESSIONS: '32',
     BREAKWATER_SPARE_WORKER: spare ? '1' : '0',
   });
 }

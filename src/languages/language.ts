@@ -108,6 +108,8 @@ export interface Host {
   /** Aborts when the debug session ends. */
   readonly signal: AbortSignal;
   readonly log: Logger;
+  /** The pipe that takes the program's output, as `DEVICE:INODE`. Absent for an attached program. */
+  readonly outputPipe: string | undefined;
 
   /** Starts the command's first process, with the program's stdio. Its exit ends the debug session. */
   spawnProgram(spec: SpawnSpec): Promise<ChildProcess>;

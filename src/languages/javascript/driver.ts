@@ -91,7 +91,10 @@ class NodeDriver extends DapDriver {
   ): Promise<Omit<Evaluation, 'expression'>> {
     const args: NodeEvaluateArguments = { ...options, expression, frameId: frame.id };
     try {
-      return await this.dap.request('frameEvaluate', args, options.timeoutMs + TERMINATION_MS);
+      const r: any = await this.dap.request('frameEvaluate', args, options.timeoutMs + TERMINATION_MS);
+      if (r.error ?? r.syntaxError ?? r.timedOut)
+        throw new Error(r.error ?? r.syntaxError ?? 'It did not finish, still paused');
+      return r;
     } catch (error) {
       if (messageOf(error).startsWith('It did not finish')) throw timedOut(messageOf(error));
       if (!isKind(error, 'timeout')) throw error;
@@ -140,6 +143,7 @@ class NodeDriver extends DapDriver {
   protected override onEvent(name: string, body: unknown): void {
     if (name === 'probes') this.events.probes((body as { events: ProbeEvent[] }).events);
     else if (name === 'loadedSource') this.events.loaded((body as { source: { path: string } }).source.path);
+    else if (name === 'note') this.host.note((body as { text: string }).text);
     else if (name === 'compileFailed')
       this.host.explainFailure(buildFailed((body as { words: string }).words));
     else if (name === 'exited') this.host.programExited({ code: (body as Dap.ExitedEvent['body']).exitCode });

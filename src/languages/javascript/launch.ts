@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, watch, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { badInput, messageOf, missingTool } from '../../protocol/errors.js';
 import { deferred, ignore } from '../../support/async.js';
@@ -7,8 +7,10 @@ import type { Host, LaunchPlan } from '../language.js';
 import { commandName, findExecutable } from '../shared/executables.js';
 import { INSTALL_NODE, isNode } from './commands.js';
 import { scriptOf, withoutInspectFlags } from './node-arguments.js';
-import { writeNodeShim } from './node-shim.js';
-import { joiningVariables, pathWithShim } from './preload/variables.js';
+import { writeNodeShim, writeUnsupportedShim } from './node-shim.js';
+import { joiningVariables, pathWithShim, sessionFile } from './preload/variables.js';
+
+const OTHER_RUNTIMES = { deno: 'Deno', bun: 'Bun', bunx: 'Bun' };
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const { file, args } = resolveCommand(plan);
@@ -35,16 +37,40 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
     env.PATH = [folder, plan.env.PATH].filter(Boolean).join(path.delimiter);
   if (process.platform !== 'win32') {
     writeNodeShim(preload, socket);
+    for (const [command, runtime] of Object.entries(OTHER_RUNTIMES)) {
+      if (findExecutable(command, plan)) writeUnsupportedShim(socket, command, runtime);
+    }
     env.PATH = pathWithShim(env.PATH ?? '', socket);
   }
+  writeFileSync(sessionFile(socket, 'output'), host.outputPipe ?? '');
+  const readNotDebugged = watchNotDebugged(socket, host);
   const program = await host.spawnProgram({ file, args, cwd: plan.cwd, env });
-  program.once('exit', () => firstJoined.resolve());
+  program.prependOnceListener('exit', readNotDebugged).once('exit', () => firstJoined.resolve());
   // The adapter loads while Node starts.
   await import('./driver.js');
   // A wrapper may work for any time before it starts Node.
   if (isNode(file) && scriptOf(args) && !args.includes('--permission')) {
     await host.expect(firstJoined.promise, 'Node did not connect to the debugger');
   }
+}
+
+/** Passes on what processes that could not join have written. The function returned looks at once. */
+function watchNotDebugged(socket: string, host: Host): () => void {
+  const file = sessionFile(socket, 'not-debugged');
+  const told = new Set(['']);
+  const read = (): void => {
+    for (const line of existsSync(file) ? readFileSync(file, 'utf8').split('\n') : []) {
+      if (!told.has(line)) host.note(`${line}.`);
+      told.add(line);
+    }
+  };
+  writeFileSync(file, '');
+  const watcher = watch(file, read).on('error', ignore);
+  host.defer(() => {
+    watcher.close();
+    for (const each of [file, sessionFile(socket, 'output')]) rmSync(each, { force: true });
+  });
+  return read;
 }
 
 function resolveCommand(plan: LaunchPlan): { file: string; args: string[] } {

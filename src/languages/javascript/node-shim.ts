@@ -2,14 +2,14 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { shellJoin } from '../../support/text.js';
 import { VALUED_OPTIONS } from './node-arguments.js';
-import { requireOption, SHIM_FOLDER, SOCKET_VARIABLE } from './preload/variables.js';
+import { unsupportedRuntime } from './preload/not-debugged.js';
+import { requireOption, sessionFile, SHIM_FOLDER, SOCKET_VARIABLE } from './preload/variables.js';
 
 /**
  * Scripts and makefiles set NODE_OPTIONS afresh, which drops our preload, and pass `--inspect-brk`, which waits for
  * another debugger before any preload runs. A `node` that stands first on PATH undoes both, and becomes the real one.
  */
 export function writeNodeShim(preload: string, socket: string): void {
-  const folder = path.join(path.dirname(socket), SHIM_FOLDER);
   const script = `#!/bin/sh
 set -f
 option=${shellJoin([requireOption(preload)])}
@@ -35,16 +35,34 @@ for word do
   set -- "$@" "$word"
 done
 
-IFS=:
+${runNextOnPath('node')}`;
+  writeShim(socket, 'node', script);
+}
+
+/** Another JavaScript runtime runs as it is, and the debug session hears that it did. */
+export function writeUnsupportedShim(socket: string, command: string, runtime: string): void {
+  const script = `#!/bin/sh
+set -f
+echo ${shellJoin([unsupportedRuntime(runtime)])} 2>/dev/null >>${shellJoin([sessionFile(socket, 'not-debugged')])}
+${runNextOnPath(command)}`;
+  writeShim(socket, command, script);
+}
+
+function runNextOnPath(command: string): string {
+  return `IFS=:
 for folder in $PATH; do
   case $folder in */${SHIM_FOLDER}) continue ;; esac
-  [ -f "$folder/node" ] && [ -x "$folder/node" ] && exec "$folder/node" "$@"
+  [ -f "$folder/${command}" ] && [ -x "$folder/${command}" ] && exec "$folder/${command}" "$@"
 done
-echo 'node: not found' >&2
+echo '${command}: not found' >&2
 exit 127
 `;
+}
+
+function writeShim(socket: string, command: string, script: string): void {
+  const folder = path.join(path.dirname(socket), SHIM_FOLDER);
   mkdirSync(folder, { recursive: true });
-  writeFileSync(path.join(folder, 'node'), script, { mode: 0o700 });
+  writeFileSync(path.join(folder, command), script, { mode: 0o700 });
 }
 
 const INSPECT = ['--inspect', '--inspect-brk', '--inspect-wait'].map((flag) => `${flag}|${flag}=*`).join('|');

@@ -11,7 +11,7 @@ import type { ParsedLine } from './parse.js';
 import { literal } from './tokens.js';
 
 const SAVE_STATE =
-  'require("fs").writeFileSync(process.argv[1], JSON.stringify({cwd: process.env.PWD || process.cwd(), env: process.env}))';
+  'require("fs").writeFileSync(process.argv[1], JSON.stringify({cwd: process.env.PWD || process.cwd(), env: {...process.env, NODE_OPTIONS: process.argv[2] || undefined}}))';
 
 export function shellCommand(script: string, { cwd, env }: Lookup): SpawnSpec {
   if (process.platform === 'win32')
@@ -60,7 +60,8 @@ export async function runEarlier(
   const shown = script.replace(/\s*(&&|;|\n)$/, '');
   const stateFile = path.join(host.scratch, 'shell.json');
   host.progress(`running ${shown}`);
-  const save = shellJoin([process.execPath, '-e', SAVE_STATE, stateFile]);
+  // The user's NODE_OPTIONS are for the program: this Node must not run their preloads too.
+  const save = `NODE_OPTIONS= ${shellJoin([process.execPath, '-e', SAVE_STATE, '--', stateFile])} "\${NODE_OPTIONS-}"`;
   const exit = await host.runVisibly(shellCommand(`${script} ${save}`, where));
   if (!existsSync(stateFile)) {
     throw buildFailed(

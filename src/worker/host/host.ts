@@ -1,5 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import { fstatSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { suspendedUnder } from '../../containment/suspended.js';
 import type { Driver, DriverEvents } from '../../languages/driver.js';
@@ -54,6 +55,13 @@ export class WorkerHost implements Host {
   /** The program's processes that a signal has stopped. */
   get suspendedProcesses(): number[] {
     return this.programPid === undefined ? [] : suspendedUnder(this.programPid);
+  }
+
+  get outputPipe(): string | undefined {
+    const writer = this.io?.shared;
+    if (typeof writer !== 'number') return undefined;
+    const { dev, ino } = fstatSync(writer);
+    return `${dev}:${ino}`;
   }
 
   async openIo(): Promise<ProgramIo> {

@@ -26,7 +26,7 @@ test('parameters are found through patterns', () => {
 });
 
 test('text that does not parse has an empty outline', () => {
-  expect(outlineOf('const = ;')).toEqual({ functions: [], handlers: [], statements: [] });
+  expect(outlineOf('const = ;')).toMatchObject({ functions: [], handlers: [], statements: [] });
 });
 
 test.each(['Cart.total', 'Cart#total', 'Cart.prototype.total()'])('%s names a method', (name) => {

@@ -5,6 +5,11 @@ import type { ScopeLayout } from './agent/contract.js';
 /** The agent's own work must not trip the program's exception or line breakpoints. */
 export const QUIETLY = { silent: true, returnByValue: true };
 
+/** Source text for data that the agent is to have in its own realm. */
+export function literal(agent: string, value: unknown): string {
+  return `${agent}.parse(${JSON.stringify(JSON.stringify(value))})`;
+}
+
 /** A frame's `this` and scopes, flat, as `FrameValues.take` wants them. */
 export function scopesOf(
   frame: Debugger.CallFrame,
@@ -27,10 +32,11 @@ export function callWith(
   values: Runtime.RemoteObject[],
   beside?: Runtime.RemoteObject,
 ): object {
+  const names = values.map((_, index) => `value${index}`).join();
   return {
     ...QUIETLY,
     objectId: values.find((value) => value.objectId)?.objectId ?? beside?.objectId,
-    functionDeclaration: `(...values) => ${agent}.${member}`,
+    functionDeclaration: `(${names}) => { const values = ${agent}.list(${names}); return ${agent}.${member}; }`,
     arguments: values.map(({ objectId, value, unserializableValue }) =>
       objectId ? { objectId } : { value: value as unknown, unserializableValue },
     ),
@@ -40,5 +46,5 @@ export function callWith(
 /** The same, once the agent has selected the frame. */
 export function callOnFrame(agent: string, member: string, frame: Debugger.CallFrame, index: number): object {
   const { layout, objects } = scopesOf(frame, index);
-  return callWith(agent, `select(${JSON.stringify(layout)}, values).${member}`, objects);
+  return callWith(agent, `select(${literal(agent, layout)}, values).${member}`, objects);
 }

@@ -3,15 +3,19 @@ import type { Debugger, Runtime } from 'node:inspector';
 import { debuggerError } from '../../../protocol/errors.js';
 import { ignore } from '../../../support/async.js';
 import { distPath } from '../../../support/paths.js';
-import { callOnFrame, callWith, QUIETLY } from './agent-calls.js';
+import { callOnFrame, callWith, literal, QUIETLY } from './agent-calls.js';
 import { AGENT_URL, type Notice } from './agent/contract.js';
 import type { Cdp } from './cdp.js';
+
+/** A context looks each global up through its sandbox, which is slow, so the agent keeps the common ones at hand. */
+const BUILT_INS = 'Array, Boolean, Date, Error, JSON, Map, Math, Number, Object, Reflect, Set, String';
 
 let bundle: string | undefined;
 
 export interface Identity {
   pid: number;
   script?: string;
+  version: string;
 }
 
 /** The adapter's handle on its agent in one thread. In the source texts given here, `name` is that agent. */
@@ -28,12 +32,32 @@ export class AgentLink {
     });
     this.cdp.post('Runtime.addBinding', { name: binding });
     bundle ??= readFileSync(distPath('node-agent.cjs'), 'utf8');
-    const expression = `((require, exports) => {${bundle}
-      new exports.Agent('${this.name}', ${binding});
-      delete globalThis.${binding};
-      return { pid: process.pid, script: process.argv?.[1] };
-    })(process.getBuiltinModule ?? require, {})\n//# sourceURL=${AGENT_URL}`;
+    const body = `'use strict'; const { ${BUILT_INS} } = globalThis, exports = {}; {${bundle}\n} return exports.Agent;`;
+    const expression = `let ${this.name} = ((require) => {
+      const vm = require('node:vm'), parsingContext = vm.createContext({ __proto__: null });
+      const parameters = ['require', 'process', 'queueMicrotask', 'DOMException'];
+      const load = vm.compileFunction(${JSON.stringify(body)}, parameters, { filename: '${AGENT_URL}', parsingContext });
+      const Agent = load(require, require('node:process'), queueMicrotask, DOMException);
+      return new Agent('${this.name}', ${binding});
+    })(process.getBuiltinModule ?? require);
+    delete globalThis.${binding};
+    ({ pid: process.pid, script: process.argv?.[1], version: process.version })\n//# sourceURL=${AGENT_URL}`;
     return this.#value('Runtime.evaluate', { expression, includeCommandLineAPI: true });
+  }
+
+  /** Source text for an argument. */
+  literal(value: unknown): string {
+    return literal(this.name, value);
+  }
+
+  /** Whether code in this context can reach the agent. One that has gone runs no code, and so counts. */
+  async isIn(contextId: number): Promise<boolean> {
+    const type = await this.#value('Runtime.evaluate', {
+      expression: `typeof ${this.name}`,
+      contextId,
+      disableBreaks: true,
+    }).catch(ignore);
+    return type !== 'undefined';
   }
 
   /** Evaluates a member of the agent, such as `flush()`. */

@@ -3,12 +3,12 @@ import type { Binding, Probe } from '../../../protocol/breakpoints.js';
 import { ignore, Sequence } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
 import { isDependency, type LoadPausePolicy } from './agent/contract.js';
-import { namePath, Placement, type Site } from './placement.js';
+import { namePath, Placement, type PlacementEvents, type Site } from './placement.js';
 import { hookRunner, RUNNER_URLS } from './runner-hooks.js';
 import type { Script, Scripts } from './script.js';
 import type { SharedBreakpoints } from './shared-breakpoints.js';
 
-export interface BreakpointEvents {
+export interface BreakpointEvents extends PlacementEvents {
   bound(site: Site): void;
   loaded(file: string): void;
 }
@@ -36,7 +36,7 @@ export class Breakpoints {
     private readonly agent: AgentLink,
     private readonly events: BreakpointEvents,
   ) {
-    this.#placement = new Placement(shared, agent);
+    this.#placement = new Placement(shared, agent, events);
   }
 
   /** Resolves when all that was asked for so far is in place. */
@@ -79,6 +79,10 @@ export class Breakpoints {
     return this.#underRunner;
   }
 
+  get countsEntries(): boolean {
+    return this.#placement.countsEntries;
+  }
+
   leaveEntry(): Promise<void> {
     return this.#work.run(() => this.shared.remove(this.#entry));
   }
@@ -100,10 +104,16 @@ export class Breakpoints {
       nextUserScript: !this.#seenUserScript,
       fileNames: files.map((file) => path.basename(file)),
       mapped: files.some(isDependency) ? 'all' : files.length > 0 ? 'user' : 'none',
-      words: places.flatMap((place) => (place.kind === 'function' ? namePath(place.name).slice(-1) : [])),
+      words: places.flatMap((place) =>
+        place.kind === 'function'
+          ? namePath(place.name)
+              .filter((name) => name !== '*')
+              .slice(-1)
+          : [],
+      ),
       urlPatterns: RUNNER_URLS,
     };
-    return this.agent.ask(`setLoadPauses(${JSON.stringify(policy)})`);
+    return this.agent.ask(`setLoadPauses(${this.agent.literal(policy)})`);
   }
 
   async #place(sites: Site[], script: Script): Promise<void> {

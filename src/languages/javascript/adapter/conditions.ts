@@ -1,56 +1,70 @@
 // Writes probes as the source of a V8 breakpoint condition, which hands them to the agent.
-import { Script } from 'node:vm';
 import type { Probe } from '../../../protocol/breakpoints.js';
-import { messageOf } from '../../../protocol/errors.js';
+import type { Resolver } from './names/at-position.js';
+import type { Borrowed } from './names/resolve.js';
 import type { FunctionOutline } from './syntax.js';
 
-/** The parser's complaint, if the text is no expression. Nothing is run. */
-export function syntaxErrorIn(expression: string): string | undefined {
-  try {
-    new Script(`() => (${expression}\n)`);
-    new Script(`() => [${expression}\n]`);
-    return undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
+export interface Condition {
+  code: string;
+  borrows: Borrowed[];
 }
 
-/** V8 would drop a whole condition for one bad expression, and say nothing. */
-function thunk(expression: string): string {
-  const problem = syntaxErrorIn(expression);
-  return problem ? `() => { throw new SyntaxError(${JSON.stringify(problem)}); }` : `() => (${expression}\n)`;
+/** The function whose calls a site counts. */
+export interface Callee extends FunctionOutline {
+  /** The source's names for `parameters`. */
+  labels: string[];
 }
 
-export function endsOf({ async, generator }: FunctionOutline): 'return' | 'promise' | 'unseen' {
+export function endsOf({ async, generator, sharesReturn }: FunctionOutline): 'return' | 'promise' | 'unseen' {
   if (generator) return 'unseen';
-  return async ? 'promise' : 'return';
+  if (async) return 'promise';
+  return sharesReturn ? 'unseen' : 'return';
 }
 
-function liveProbe(
-  { id, stops, hit, condition, record, log, trace }: Probe,
-  within?: FunctionOutline,
-): string {
-  const parts = log?.map((part) => ('text' in part ? JSON.stringify(part.text) : thunk(part.expression)));
-  const args = within?.parameters.map((name) => `${name}: () => ${name}`);
-  const fields = [
-    `...${JSON.stringify({ id, stops, hit })}`,
-    condition && `condition: ${thunk(condition)}`,
-    record && `record: [${record.map(thunk).join()}]`,
-    parts && `log: [${parts.join()}]`,
-    trace && `trace: { args: {${args?.join() ?? ''}}, ends: '${within ? endsOf(within) : 'unseen'}' }`,
-  ];
-  return `{${fields.filter(Boolean).join()}}`;
+export function hasExpressions({ condition, record, log }: Probe): boolean {
+  return Boolean(condition ?? record ?? log);
 }
 
+/** `resolve` may be left out for probes without expressions. */
 export function reachCondition(
   agent: string,
   site: number,
   probes: Probe[],
-  within?: FunctionOutline,
-): string {
-  return `${agent}.probes.reach(${site}, [${probes.map((probe) => liveProbe(probe, within)).join()}])`;
+  resolve?: Resolver,
+  within?: Callee,
+): Condition {
+  const borrows: Borrowed[] = [];
+  const thunk = (expression: string): string => {
+    const resolved = resolve?.(expression);
+    borrows.push(...(resolved?.borrows ?? []));
+    return resolved?.thunk ?? 'undefined';
+  };
+  // The program may have changed Array.prototype and Object.prototype, so nothing here inherits from them.
+  const list = (items: string[]): string => `${agent}.list(${items.join()})`;
+  const object = (fields: Record<string, string | undefined>): string => {
+    const given = Object.entries(fields).filter(([, code]) => code !== undefined);
+    return `{__proto__: null, ${given.map((field) => field.join(': ')).join()}}`;
+  };
+  const live = ({ id, stops, hit, condition, record, log, trace }: Probe): string =>
+    object({
+      id: String(id),
+      stops: String(stops),
+      hit: hit && JSON.stringify(hit),
+      condition: condition ? thunk(condition) : undefined,
+      record: record && list(record.map(thunk)),
+      log:
+        log && list(log.map((part) => ('text' in part ? JSON.stringify(part.text) : thunk(part.expression)))),
+      trace: trace
+        ? object({
+            names: list(within?.labels.map((name) => JSON.stringify(name)) ?? []),
+            args: list(within?.parameters.map((name) => `() => ${name}`) ?? []),
+            ends: `'${within ? endsOf(within) : 'unseen'}'`,
+          })
+        : undefined,
+    });
+  return { code: `${agent}.probes.reach(${site}, ${probes.map(live).join()})`, borrows };
 }
 
 export function pauseCondition(agent: string, kind: 'entry' | 'return'): string {
-  return `${agent}.outbox.pauseFor({ kind: '${kind}' })`;
+  return `${agent}.outbox.pauseFor({ __proto__: null, kind: '${kind}' })`;
 }

@@ -3,6 +3,7 @@ import type { ExceptionMode } from '../../../protocol/breakpoints.js';
 import { ignore } from '../../../support/async.js';
 import { scopesOf } from './agent-calls.js';
 import type { AgentLink } from './agent-link.js';
+import { AGENT_URL } from './agent/contract.js';
 import type { Cdp } from './cdp.js';
 import type { Scripts } from './script.js';
 import { rawStack, type Paused } from './stacks.js';
@@ -60,7 +61,7 @@ export class Exceptions {
     this.#throttle();
     const { callFrames } = paused;
     const beside = callFrames[0]?.scopeChain.at(-1)?.object;
-    const stack = JSON.stringify(rawStack(paused));
+    const stack = this.agent.literal(rawStack(paused));
     this.agent.askWith([thrownValue(paused)], beside, `thrown(values[0], ${stack})`).catch(ignore);
     // One call can take the objects of only one context, which an object's id names.
     const byContext = new Map<string | undefined, ReturnType<typeof scopesOf>[]>();
@@ -74,10 +75,25 @@ export class Exceptions {
       byContext.set(context, [...(byContext.get(context) ?? []), scopesOf(frame, index)]);
     }
     for (const frames of byContext.values()) {
-      const layouts = JSON.stringify(frames.map(({ layout }) => layout));
+      const layouts = this.agent.literal(frames.map(({ layout }) => layout));
       const objects = frames.flatMap((frame) => frame.objects);
       this.agent.askWith(objects, undefined, `failures.keep(${layouts}, values)`).catch(ignore);
     }
+  }
+
+  /** How many of the frames that the agent can count will outlast this throw. */
+  async survivors({ callFrames }: Paused): Promise<number> {
+    const counted = callFrames.flatMap(({ location }) => {
+      const script = this.scripts.get(location.scriptId);
+      return script && script.url !== AGENT_URL ? [{ script, location }] : [];
+    });
+    for (const [index, { script, location }] of counted.entries()) {
+      const within = await script.functionAt(location);
+      if ((await script.handlersAround(location)).some(({ rethrows }) => !rethrows))
+        return counted.length - index;
+      if (within?.async) return counted.length - index - 1;
+    }
+    return 0;
   }
 
   /** A program that throws often would be very slow, so for a while only throws that V8 expects to go uncaught pause. */

@@ -1,5 +1,7 @@
+import path from 'node:path';
 import type { ExceptionInfo } from '../../../protocol/results.js';
 import type { ErrorText, Failure } from './agent/contract.js';
+import type { Scripts } from './script.js';
 import type { ShownFrame, Stacks } from './stacks.js';
 
 const COMPILERS = /^(TransformError|TSError)$|^Error: Transform failed|^SyntaxError\b/;
@@ -22,6 +24,20 @@ export function failureFrames({ thrownAt, stack }: Failure, stacks: Stacks): Sho
   const written = stacks.parse(stack);
   const hasUser = (frames: ShownFrame[]): boolean => frames.some(({ library }) => !library);
   return hasUser(seen) || (seen.length > 0 && !hasUser(written)) ? seen : written;
+}
+
+/** The stop comes after the throw, and the copies of the variables point to objects that the user's handlers may have changed. */
+export async function handlersRunNote(frames: ShownFrame[], scripts: Scripts): Promise<string | undefined> {
+  for (const { raw, library, values } of frames) {
+    const [, scriptId = '', lineNumber = 0, columnNumber] = raw ?? [];
+    const script = library || values === undefined ? undefined : scripts.get(scriptId);
+    const handlers = (await script?.handlersAround({ lineNumber, columnNumber })) ?? [];
+    const handler = handlers.find(({ rethrows }) => rethrows) ?? handlers[0];
+    if (!script || !handler) continue;
+    const { file, line } = script.place((await script.text()).position(handler.entry));
+    return `The \`${handler.rethrows ? 'finally' : 'catch'}\` at ${path.basename(file)}:${line} has run since the throw, so objects may have changed. To see them as they were, set a breakpoint on the failing line and restart.`;
+  }
+  return undefined;
 }
 
 /** The compiler's words, if the failure is that a file does not compile. */

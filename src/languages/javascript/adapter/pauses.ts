@@ -4,7 +4,7 @@ import { deferred, ignore, type Deferred } from '../../../support/async.js';
 import type { Cause, Failure } from './agent/contract.js';
 import type { Breakpoints } from './breakpoints.js';
 import { thrownValue, type Exceptions } from './exceptions.js';
-import { compileError, exceptionInfo, failureFrames } from './failure-view.js';
+import { compileError, exceptionInfo, failureFrames, handlersRunNote } from './failure-view.js';
 import { Interrupter } from './interrupter.js';
 import { isThrow, rawStack, type Paused, type ShownFrame, type Stacks } from './stacks.js';
 import { LineStep, type PauseKind, type StepKind, type StepTools } from './stepper.js';
@@ -21,7 +21,7 @@ interface Tools extends Omit<StepTools, 'skipInternals'> {
   breakpoints: Breakpoints;
   exceptions: Exceptions;
   stacks: Stacks;
-  events: { stopped(stop: StopEvent): void; compileFailed(words: string): void };
+  events: { stopped(stop: StopEvent): void; compileFailed(words: string): void; note(text: string): void };
 }
 
 type State =
@@ -78,7 +78,7 @@ export class Pauses {
     const step = kind && live && new LineStep(kind, live, tools);
     this.#state = { is: 'running', step };
     this.#skipInternals(false);
-    if (this.tools.breakpoints.underRunner) this.tools.agent.tell('clock.resumed()');
+    this.tools.agent.tell('resumed()');
     if (step) await step.start();
     else this.tools.cdp.post('Debugger.resume');
   }
@@ -90,7 +90,8 @@ export class Pauses {
   async take(paused: Paused): Promise<void> {
     const { agent, breakpoints, exceptions, shared } = this.tools;
     await breakpoints.settled();
-    await shared.runConditionsAtThrow(paused);
+    await this.#checkSources(paused);
+    await shared.runConditionsAtPause(paused);
     const causes = this.#causes.splice(0);
     const has = (kind: Cause['kind']): boolean => causes.some((cause) => cause.kind === kind);
     const [top] = paused.callFrames;
@@ -98,6 +99,8 @@ export class Pauses {
     const asked = this.#interrupter.settle();
     this.#answerSample(() => this.#viewAtPause(paused, has('idle')));
     if (thrown) exceptions.capture(paused);
+    if (thrown && breakpoints.countsEntries)
+      agent.tell(`entries.unwound(${await exceptions.survivors(paused)})`);
     if (has('traced return') && top?.returnValue) {
       agent
         .askWith([top.returnValue], top.scopeChain.at(-1)?.object, 'tracer.returned(values[0])')
@@ -119,6 +122,15 @@ export class Pauses {
     }
     const aside = asked || causes.length > 0 || Boolean(paused.hitBreakpoints?.length);
     return this.#goOn(paused, thrown || has('script') ? 'passing' : aside ? 'aside' : 'own');
+  }
+
+  /** Before any frame is shown: whether its script has its file's lines, and which line a return belongs to. */
+  async #checkSources({ callFrames }: Paused): Promise<void> {
+    const scripts = callFrames.flatMap(({ location }) => this.tools.scripts.get(location.scriptId) ?? []);
+    await Promise.all([...new Set(scripts)].filter(({ user }) => user).map((script) => script.compare()));
+    const [top] = callFrames;
+    const script = top?.returnValue && this.tools.scripts.get(top.location.scriptId);
+    if (top && script) top.location = await script.insideReturn(top.location);
   }
 
   async #goOn(paused: Paused, kind: PauseKind): Promise<void> {
@@ -148,6 +160,8 @@ export class Pauses {
       return false;
     const view = this.#view(frames);
     view.exception = exceptionInfo(failure, stacks);
+    const note = live ? undefined : await handlersRunNote(frames, this.tools.scripts);
+    if (note) events.note(note);
     await this.#enter({ reason: 'exception' }, view, live ? paused : undefined);
     return true;
   }

@@ -78,10 +78,10 @@ export class NodeSession extends InProcessSession {
       this.#thread.exceptions.mode = filters[0] ?? 'none';
       this.#thread.exceptions.apply();
     },
-    continue: () => this.#thread.pauses.resume(),
-    next: () => this.#thread.pauses.resume('stepOver'),
-    stepIn: () => this.#thread.pauses.resume('stepInto'),
-    stepOut: () => this.#thread.pauses.resume('stepOut'),
+    continue: () => this.#thread.resume(),
+    next: () => this.#thread.resume('stepOver'),
+    stepIn: () => this.#thread.resume('stepInto'),
+    stepOut: () => this.#thread.resume('stepOut'),
     pause: () => this.#thread.pauses.pause(),
     threads: () => ({ threads: [{ id: THREAD_ID, name: this.#name }] }),
     stackTrace: ({ startFrame = 0, levels = Infinity }: Dap.StackTraceArguments) => {
@@ -129,6 +129,8 @@ export class NodeSession extends InProcessSession {
       loaded: (file) => send('loadedSource', { reason: 'new', source: { path: file } }),
       compileFailed: (words) => send('compileFailed', { words }),
       exiting: (exitCode) => target.name ?? send('exited', { exitCode }),
+      note: (text) => send('note', { text }),
+      lost: (file, why) => send('note', { text: `${file}: ${why}` }),
       problem: (output) => send('output', { category: 'console', output }),
     });
     void target.cdp.closed.then(() => setImmediate(() => this.stop()));

@@ -2,14 +2,17 @@ import type { Debugger } from 'node:inspector';
 import { ignore } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
 import type { Cdp } from './cdp.js';
+import { lendVariables } from './names/at-position.js';
+import type { Borrowed } from './names/resolve.js';
 import type { Scripts } from './script.js';
 
 interface SharedBreakpoint {
   location: Debugger.Location;
-  conditions: Map<object, string>;
+  actual?: Debugger.Location;
+  conditions: Map<object, { code: string; borrows: Borrowed[] }>;
   breakpointId?: string;
-  /** The condition of a breakpoint on a `throw`, which V8 is not given. */
-  conditionAtThrow?: string;
+  /** The joint condition, where V8 is to pause first and the adapter then evaluates it. */
+  atPause?: string;
 }
 
 export function keyOf({ scriptId, lineNumber, columnNumber = 0 }: Debugger.Location): string {
@@ -21,7 +24,7 @@ export function keyOf({ scriptId, lineNumber, columnNumber = 0 }: Debugger.Locat
  *
  * When a statement throws, V8 before 13 (Node 20 and 22) evaluates its breakpoint's condition once more, and hides the exception if that is
  * false. The agent tells such a repeat from a pass by its position. A `throw` has only one position, so there
- * V8 always pauses, and the condition is evaluated from here.
+ * V8 always pauses, and the condition is evaluated from here. So is one that needs a variable of another frame.
  */
 export class SharedBreakpoints {
   readonly #byLocation = new Map<string, SharedBreakpoint>();
@@ -37,15 +40,29 @@ export class SharedBreakpoints {
     owner: object,
     location: Debugger.Location,
     condition: string,
+    borrows: Borrowed[] = [],
   ): Promise<Debugger.Location | undefined> {
-    const breakpoint = this.#byLocation.get(keyOf(location)) ?? {
+    const breakpoint: SharedBreakpoint = this.#byLocation.get(keyOf(location)) ?? {
       location,
-      conditions: new Map<object, string>(),
+      conditions: new Map(),
     };
     this.#byLocation.set(keyOf(location), breakpoint);
     const earlier = breakpoint.conditions.get(owner);
-    breakpoint.conditions.set(owner, earlier ? `${earlier}, ${condition}` : condition);
+    breakpoint.conditions.set(owner, {
+      code: earlier ? `${earlier.code}, ${condition}` : condition,
+      borrows: [...(earlier?.borrows ?? []), ...borrows],
+    });
     return this.#apply(breakpoint).catch(ignore);
+  }
+
+  /** Where V8 would put a breakpoint, without leaving one. */
+  async locate(location: Debugger.Location): Promise<Debugger.Location | undefined> {
+    const known = this.#byLocation.get(keyOf(location))?.actual;
+    if (known) return known;
+    const trial = { location, conditions: new Map() };
+    const actual = await this.#set(trial, 'false').catch(ignore);
+    this.#clear(trial);
+    return actual;
   }
 
   async remove(owner: object, only?: Debugger.Location): Promise<void> {
@@ -58,19 +75,26 @@ export class SharedBreakpoints {
   }
 
   /** Evaluates the conditions that V8 was not given, for the breakpoints of this pause. */
-  async runConditionsAtThrow({
+  async runConditionsAtPause({
     hitBreakpoints = [],
-    callFrames: [top],
+    callFrames,
   }: Debugger.PausedEventDataType): Promise<void> {
-    for (const { breakpointId = '', conditionAtThrow } of hitBreakpoints.length > 0
-      ? this.#byLocation.values()
-      : []) {
-      if (!conditionAtThrow || !top || !hitBreakpoints.includes(breakpointId)) continue;
-      await this.cdp.request('Debugger.evaluateOnCallFrame', {
-        callFrameId: top.callFrameId,
-        expression: conditionAtThrow,
-        silent: true,
-      });
+    const [top] = callFrames;
+    const script = top && this.scripts.get(top.location.scriptId);
+    if (!top || !script || hitBreakpoints.length === 0) return;
+    for (const { breakpointId = '', atPause, conditions } of [...this.#byLocation.values()]) {
+      if (!atPause || !hitBreakpoints.includes(breakpointId)) continue;
+      const borrowed = [...conditions.values()].flatMap(({ borrows }) => borrows);
+      const frames = callFrames.map(({ callFrameId, location }) => ({
+        at: location.scriptId === script.id ? { ...location, script } : undefined,
+        lend: (variable: string) =>
+          this.agent
+            .askInFrame(callFrameId, `unreadable.lend('${variable}', () => ${variable})`)
+            .catch(ignore),
+      }));
+      await lendVariables(borrowed, script, frames);
+      await this.agent.askInFrame(top.callFrameId, atPause);
+      if (borrowed.length > 0) this.agent.tell('unreadable.forget()');
     }
   }
 
@@ -81,15 +105,21 @@ export class SharedBreakpoints {
       this.#byLocation.delete(key);
       return undefined;
     }
-    const condition = `[${[...breakpoint.conditions.values()].join()}].includes(true)`;
+    const { name } = this.agent;
+    const parts = [...breakpoint.conditions.values()];
+    const condition = `any(${parts.map(({ code }) => code).join()})`;
+    // No pause is possible inside a caller's expression, so there the condition runs as it is.
+    const pauseFirst = `!${name}.outbox.skipped || ${name}.${condition}`;
     const actual = await this.#set(
       breakpoint,
-      `${this.agent.name}.reevaluations.isRepeat('${key}') || ${condition}`,
+      `${name}.reevaluations.isRepeat('${key}') || ${name}.${condition}`,
     );
+    breakpoint.actual = actual;
     this.agent.tell(`reevaluations.expect('${key}', ${actual.lineNumber}, ${actual.columnNumber ?? 0})`);
     const text = await this.scripts.get(actual.scriptId)?.text();
-    breakpoint.conditionAtThrow = text?.hasWordAt(actual, 'throw') ? condition : undefined;
-    return breakpoint.conditionAtThrow ? this.#set(breakpoint, '') : actual;
+    const needsPause = text?.hasWordAt(actual, 'throw') || parts.some(({ borrows }) => borrows.length > 0);
+    breakpoint.atPause = needsPause ? condition : undefined;
+    return needsPause ? this.#set(breakpoint, pauseFirst) : actual;
   }
 
   async #set(breakpoint: SharedBreakpoint, condition: string): Promise<Debugger.Location> {

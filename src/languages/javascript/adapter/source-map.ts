@@ -6,6 +6,8 @@ import {
   eachMapping,
   LEAST_UPPER_BOUND,
   originalPositionFor,
+  sourceContentFor,
+  traceSegment,
   type TraceMap,
 } from '@jridgewell/trace-mapping';
 import { ancestors, realPath } from '../../../support/paths.js';
@@ -22,6 +24,14 @@ export interface FileLine {
   line: number;
 }
 
+/** What a piece of generated code was made from. */
+export interface Origin extends FileLine {
+  /** The identifier that stands there in the source, if one does. */
+  word?: string;
+  /** A mapping begins at this very position, so the word is this code's own. */
+  exact: boolean;
+}
+
 export type ToLocal = (file: string) => string;
 
 /** The local file that a script's or a source's URL names, if it names one. */
@@ -34,9 +44,25 @@ export function fileOf(url: string, toLocal: ToLocal): string | undefined {
   }
 }
 
+const IDENTIFIER = /^[\p{ID_Start}$_][\p{ID_Continue}$]*/u;
+
+export function readText(file: string): string | undefined {
+  try {
+    return new TextDecoder().decode(readFileSync(file));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Lines as JavaScript counts them. */
+export function linesIn(text: string): string[] {
+  return text.split(/\r\n|[\r\n\u2028\u2029]/);
+}
+
 /** A script's source map, as far as it leads to files that exist here. */
 export class SourceMap {
   readonly #files = new Map<string, string>();
+  readonly #lines = new Map<string, string[]>();
 
   private constructor(
     private readonly map: TraceMap,
@@ -49,7 +75,7 @@ export class SourceMap {
     }
   }
 
-  /** A map that is missing or broken leaves the script as it is. */
+  /** Nothing for a map that is missing or broken, or none of whose sources is here. */
   static load(url: string, script: string, toLocal: ToLocal): SourceMap | undefined {
     try {
       const inline = /^data:[^,]*?(;base64)?,/.exec(url);
@@ -82,6 +108,27 @@ export class SourceMap {
       found = originalPositionFor(this.map, { ...needle, bias: LEAST_UPPER_BOUND });
     const file = found.source === null ? undefined : this.#files.get(found.source);
     return file && found.line !== null ? { file, line: found.line } : undefined;
+  }
+
+  origin({ lineNumber, columnNumber = 0 }: Position): Origin | undefined {
+    const segment = traceSegment(this.map, lineNumber, columnNumber);
+    if (!segment || segment.length === 1) return undefined;
+    const [generatedColumn, source, line, column] = segment;
+    const file = this.#files.get(this.map.resolvedSources[source] ?? '');
+    if (!file) return undefined;
+    const word = IDENTIFIER.exec(this.linesOf(file)[line]?.slice(column, column + 200) ?? '')?.[0];
+    return { file, line: line + 1, word, exact: generatedColumn === columnNumber };
+  }
+
+  /** A source's text as it was compiled, where the map holds it. */
+  linesOf(file: string): string[] {
+    let lines = this.#lines.get(file);
+    if (!lines) {
+      const [source = ''] = [...this.#files].find(([, local]) => local === file) ?? [];
+      lines = linesIn(sourceContentFor(this.map, source) ?? readText(file) ?? '');
+      this.#lines.set(file, lines);
+    }
+    return lines;
   }
 
   /** The code made from this line and those after it, in the source's order. */

@@ -1,15 +1,13 @@
-import type { Debugger } from 'node:inspector';
-import { debuggerError, messageOf, timedOut } from '../../../protocol/errors.js';
-import type { Evaluation, ExceptionInfo, Variable } from '../../../protocol/results.js';
+import type { ExceptionInfo, Variable } from '../../../protocol/results.js';
 import { ignore } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
-import type { Page } from './agent/contract.js';
-import { syntaxErrorIn } from './conditions.js';
+import type { Evaluated, Page } from './agent/contract.js';
+import { frameNames, lendVariables, resolverAt, type ScriptPosition } from './names/at-position.js';
 import type { Scripts } from './script.js';
 import type { ShownFrame } from './stacks.js';
 import type { FunctionOutline } from './syntax.js';
 
-/** Evaluates text with the frame's variables in scope, and assigns to them too. */
+/** Reads a variable from the frame itself. */
 const IN_FRAME = '(__source) => eval(__source)';
 
 /** All that can be asked of one stop. A frame's id is its index. */
@@ -26,10 +24,17 @@ export class StopView {
   ) {}
 
   async variables(index: number, which: 'locals' | 'globals'): Promise<Variable[]> {
-    const live = this.#touched ? this.#select(index) : undefined;
-    const all = await (live
-      ? this.agent.askInFrame<Variable[]>(live.callFrameId, `variables('${which}', ${IN_FRAME})`)
-      : this.#askOf<Variable[]>(index, `variables('${which}')`));
+    const names = await frameNames(which === 'locals' ? this.#positionOf(index) : undefined);
+    const args = `'${which}', ${this.agent.literal(names)}`;
+    const values = this.frames[index]?.values;
+    let all: Variable[];
+    if (this.#touched && typeof values === 'object') {
+      // Requests run in order, so the agent has selected the frame by the second.
+      this.#askOf(index, 'any()').catch(ignore);
+      all = await this.agent.askInFrame(values.callFrameId, `variables(${args}, ${IN_FRAME})`);
+    } else {
+      all = await this.#askOf(index, `variables(${args})`);
+    }
     // Runners and emitters give every callback a `this`, which few use.
     const unused =
       all.some(({ name }) => name === 'this') && (await this.#functionOf(index))?.usesThis === false;
@@ -39,7 +44,7 @@ export class StopView {
   async argumentsOf(index: number): Promise<string | undefined> {
     const within = this.frames[index]?.library ? undefined : await this.#functionOf(index);
     if (!within?.parameters.length) return undefined;
-    return this.#askOf(index, `summary(${JSON.stringify(within.parameters)})`);
+    return this.#askOf(index, `summary(${this.agent.literal(within.parameters)})`);
   }
 
   async evaluate(
@@ -47,42 +52,44 @@ export class StopView {
     index: number,
     page: Page,
     timeoutMs: number,
-  ): Promise<Omit<Evaluation, 'expression'>> {
-    // As in a console, braces are an object where they can be one.
-    const source = /^\s*\{/.test(expression) && !syntaxErrorIn(expression) ? `(${expression}\n)` : expression;
-    const args = `${JSON.stringify(source)}, ${JSON.stringify(page)}`;
-    const live = this.#select(index);
-    this.#touched = true;
-    const answer: Promise<Omit<Evaluation, 'expression'>> = live
-      ? this.agent.askInFrame(live.callFrameId, `evaluate(${args}, ${IN_FRAME})`, timeoutMs)
-      : this.agent.ask(`evaluate(${args})`, timeoutMs);
-    const result = await answer.catch((error: unknown) => {
-      if (!/terminated/i.test(messageOf(error))) throw error;
-      throw timedOut(
-        `It did not finish in ${timeoutMs / 1000} s and was ended. The program is still paused; what the expression had changed stays changed.`,
-      );
-    });
-    if (result.error === undefined) return result;
-    const awaits = result.error.startsWith('SyntaxError') && /\bawait\b/.test(expression);
-    throw debuggerError(
-      awaits
-        ? 'await cannot finish while the program is paused. Evaluate the promise itself, or step over the await.'
-        : result.error,
+  ): Promise<Evaluated & { syntaxError?: string }> {
+    const values = this.frames[index]?.values;
+    const stack = this.frames.map((frame, each) =>
+      frame.values === undefined ? undefined : this.#positionOf(each),
     );
+    const at = stack[index];
+    const resolve = await resolverAt(this.agent.name, at, { copied: typeof values === 'number', stack });
+    const { thunk, borrows, syntaxError } = resolve(expression);
+    if (syntaxError !== undefined) return { syntaxError };
+    this.#touched = true;
+    const frames = stack.map((position, each) => ({
+      at: position,
+      lend: (variable: string) =>
+        this.#call(each, `() => ${variable}`, (read) => `unreadable.lend('${variable}', ${read})`).catch(
+          ignore,
+        ),
+    }));
+    if (at) await lendVariables(borrows, at.script, frames);
+    return this.#call(index, thunk, (read) => `evaluate(${read}, ${this.agent.literal(page)}, ${timeoutMs})`);
+  }
+
+  /** Evaluates a member of the agent that takes a function, which is to see the frame's variables. */
+  #call<T>(index: number, thunk: string, member: (read: string) => string): Promise<T> {
+    const values = this.frames[index]?.values;
+    if (typeof values === 'object') return this.agent.askInFrame(values.callFrameId, member(thunk));
+    if (values === undefined) return this.agent.ask(member(thunk));
+    return this.#askOf(index, member(`${this.agent.name}.inCopy(${JSON.stringify(thunk)})`));
+  }
+
+  #positionOf(index: number): ScriptPosition | undefined {
+    const [, scriptId = '', lineNumber = 0, columnNumber] = this.frames[index]?.raw ?? [];
+    const script = this.scripts.get(scriptId);
+    return script && { script, lineNumber, columnNumber };
   }
 
   async #functionOf(index: number): Promise<FunctionOutline | undefined> {
-    const [, scriptId = '', lineNumber = 0, columnNumber] = this.frames[index]?.raw ?? [];
-    const script = this.scripts.get(scriptId);
-    return script?.user ? script.functionAt({ lineNumber, columnNumber }) : undefined;
-  }
-
-  /** Requests run in order, so the agent has the frame before whatever is asked next. */
-  #select(index: number): Debugger.CallFrame | undefined {
-    // Any member will do, since only the selection matters.
-    this.#askOf(index, 'name').catch(ignore);
-    const values = this.frames[index]?.values;
-    return typeof values === 'object' ? values : undefined;
+    const at = this.#positionOf(index);
+    return at?.script.user ? at.script.functionAt(at) : undefined;
   }
 
   /** Selects the frame, and evaluates a member of the agent, in one request. */

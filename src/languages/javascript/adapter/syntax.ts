@@ -15,10 +15,10 @@ export interface FunctionOutline {
   parameters: string[];
   start: number;
   end: number;
-  /** The offset from which its first statement runs. */
+  /** The offset at which its body begins. */
   entry: number;
-  /** Its first statement is a loop, so that offset is passed many times a call. */
-  loopsAtEntry: boolean;
+  /** It is an arrow function that another returns at once, so V8 has one position for both returns. */
+  sharesReturn: boolean;
   usesThis: boolean;
   async: boolean;
   generator: boolean;
@@ -32,31 +32,84 @@ export interface Handler {
   rethrows: boolean;
 }
 
+export interface Range {
+  start: number;
+  end: number;
+}
+
 export interface Outline {
   functions: FunctionOutline[];
   handlers: Handler[];
   /** The offsets of the top-level statements that do something. */
   statements: number[];
+  /** The parts of loops that run at every turn. */
+  loops: Range[];
+  /** The variables of `for…of` and `for…in`, which stand before the code that runs first. */
+  loopVariables: Range[];
+  awaits: number[];
+  /** V8's positions for explicit returns: just past the returned value. */
+  returnEnds: Set<number>;
 }
 
-const FUNCTIONS = ['FunctionDeclaration', 'FunctionExpression', 'ArrowFunctionExpression'];
 const INERT = /^(Function|Class|Import|ExportAll)Declaration$|^EmptyStatement$/;
 
 export function outlineOf(source: string): Outline {
-  const program = parseAs(source, 'module') ?? parseAs(source, 'commonjs');
-  const functions: FunctionOutline[] = [];
-  const handlers: Handler[] = [];
-  if (!program) return { functions, handlers, statements: [] };
+  const program = parseScript(source);
+  const outline: Outline = {
+    functions: [],
+    handlers: [],
+    statements: program?.body.filter(acts).map(({ start }) => start) ?? [],
+    loops: [],
+    loopVariables: [],
+    awaits: [],
+    returnEnds: new Set(),
+  };
+  if (!program) return outline;
   fullAncestor(program, (node, _state, ancestors) => {
-    if (FUNCTIONS.includes(node.type)) functions.push(describe(node as FunctionNode, ancestors, source));
-    if (node.type === 'TryStatement') handlers.push(...handlersOf(node));
+    const { start, end } = node;
+    switch (node.type) {
+      case 'FunctionDeclaration':
+      case 'FunctionExpression':
+      case 'ArrowFunctionExpression':
+        outline.functions.push(describe(node, ancestors, source));
+        if (node.body.type !== 'BlockStatement') outline.returnEnds.add(end);
+        break;
+      case 'TryStatement':
+        outline.handlers.push(...handlersOf(node));
+        break;
+      case 'WhileStatement':
+      case 'DoWhileStatement':
+        outline.loops.push({ start, end });
+        break;
+      case 'ForStatement':
+        outline.loops.push({ start: node.init?.end ?? start, end });
+        break;
+      case 'ForOfStatement':
+      case 'ForInStatement':
+        outline.loopVariables.push({ start: node.left.start, end: node.left.end });
+        break;
+      case 'AwaitExpression':
+        outline.awaits.push(start);
+        break;
+      case 'ReturnStatement':
+        outline.returnEnds.add(end);
+        break;
+    }
   });
-  return { functions, handlers, statements: program.body.filter(acts).map(({ start }) => start) };
+  return outline;
+}
+
+export function contains({ start, end }: Range, offset: number): boolean {
+  return start <= offset && offset < end;
+}
+
+export function parseScript(source: string): Program | undefined {
+  return parseAs(source, 'module') ?? parseAs(source, 'commonjs');
 }
 
 function parseAs(source: string, sourceType: 'module' | 'commonjs'): Program | undefined {
   try {
-    return parse(source, { ecmaVersion: 'latest', sourceType, allowHashBang: true });
+    return parse(source, { ecmaVersion: 'latest', sourceType, allowHashBang: true, ranges: true });
   } catch {
     return undefined;
   }
@@ -75,18 +128,14 @@ function handlersOf({ start, handler, finalizer }: TryStatement): Handler[] {
 }
 
 function describe(node: FunctionNode, ancestors: AnyNode[], source: string): FunctionOutline {
-  const first = node.body.type === 'BlockStatement' ? node.body.body.find(acts) : undefined;
-  const loop =
-    /^(While|DoWhile)Statement$/.test(first?.type ?? '') || (first?.type === 'ForStatement' && !first.init);
-  const iterated =
-    first?.type === 'ForOfStatement' || first?.type === 'ForInStatement' ? first.right : undefined;
+  const parent = ancestors.at(-2);
   return {
     path: pathOf(ancestors),
     parameters: node.params.flatMap(boundNames),
     start: node.start,
     end: node.end,
-    entry: (iterated ?? node.body).start,
-    loopsAtEntry: loop,
+    entry: node.body.start,
+    sharesReturn: parent?.type === 'ArrowFunctionExpression' && parent.end === node.end && node.expression,
     usesThis: /\b(this|super)\b/.test(source.slice(node.start, node.end)),
     async: node.async,
     generator: node.generator,

@@ -12,6 +12,7 @@ import { Script } from './script.js';
 import type { ToLocal } from './source-map.js';
 import { SharedBreakpoints } from './shared-breakpoints.js';
 import { Stacks, type Paused, type ShownFrame } from './stacks.js';
+import type { StepKind } from './stepper.js';
 
 export interface ThreadEvents extends BreakpointEvents {
   stopped(stop: StopEvent): void;
@@ -79,6 +80,15 @@ export class Thread {
     await this.cdp.request('Runtime.runIfWaitingForDebugger');
   }
 
+  async resume(kind?: StepKind): Promise<void> {
+    // An expression may have loaded scripts.
+    if (this.pauses.stopped && this.#fresh.length > 0) {
+      this.#takeNewScripts();
+      await this.breakpoints.settled();
+    }
+    await this.pauses.resume(kind);
+  }
+
   /** Work that needs the thread's answer, which does not come while it is blocked outside JavaScript. */
   async unlessBlocked<T>(work: () => Promise<T>): Promise<T | undefined> {
     const patience = this.#blockedAt ? 0 : BLOCKED_MS;
@@ -101,7 +111,7 @@ export class Thread {
   /** Takes everything out of the thread, and leaves it running. */
   async leave(closeInspector = false): Promise<void> {
     this.agent.tell('flush()');
-    this.agent.tell(`uninstall(${String(closeInspector)})`);
+    this.agent.tell(`uninstall(${String(closeInspector)}), ${this.agent.name} = undefined`);
     await this.cdp.request('Debugger.disable').catch(ignore);
     this.cdp.close();
   }

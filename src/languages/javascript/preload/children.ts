@@ -10,14 +10,28 @@ interface SpawnOptions {
   envPairs?: string[];
 }
 
+type SyncSpawn = (file: string, ...rest: unknown[]) => unknown;
+
+/** Node's name or path, where a shell would run it. */
+const NODE_COMMAND = /(^|[;&|(]\s*)(\w+=\S*\s+)*["']?([^\s"';&|]*[\\/])?node(\.exe)?["']?(\s|$)/;
+
+function isNode(file: string): boolean {
+  return file === process.execPath || path.basename(file, '.exe') === 'node';
+}
+
+/** Whether a command is Node, or a shell's script that runs it. */
+function startsNode(file: string, args: readonly unknown[] = []): boolean {
+  const script = args.includes('-c') ? String(args[args.indexOf('-c') + 1]) : file;
+  return isNode(file) || NODE_COMMAND.test(script);
+}
+
 /** Makes Node children join too, whatever environment and `--inspect` flags they are given. */
 export function followChildren(preload: string, socket: string, runsScripts: boolean): void {
-  const { ChildProcess } = builtin('node:child_process') as typeof childProcess;
-  const prototype = ChildProcess.prototype as unknown as { spawn: (options: SpawnOptions) => unknown };
+  const module = builtin('node:child_process') as typeof childProcess;
+  const prototype = module.ChildProcess.prototype as unknown as { spawn: (options: SpawnOptions) => unknown };
   const { spawn } = prototype;
   prototype.spawn = function (options) {
-    const isNode = options.file === process.execPath || path.basename(options.file, '.exe') === 'node';
-    if (isNode || runsScripts) {
+    if (startsNode(options.file, options.args) || runsScripts) {
       const pairs = (options.envPairs ?? []).map(
         (pair) => /^(.[^=]*)=(.*)$/s.exec(pair)?.slice(1) ?? [pair, ''],
       );
@@ -27,8 +41,26 @@ export function followChildren(preload: string, socket: string, runsScripts: boo
       if (runsScripts && env.PATH) env.PATH = pathWithShim(env.PATH, socket);
       options.envPairs = Object.entries(env).map(([name, value]) => `${name}=${value}`);
     }
-    if (isNode && options.args)
+    if (isNode(options.file) && options.args)
       options.args = [...options.args.slice(0, 1), ...withoutInspectFlags(options.args.slice(1))];
     return spawn.call(this, options);
   };
+
+  // These do not go through ChildProcess.
+  for (const name of ['spawnSync', 'execFileSync', 'execSync'] as const) {
+    const original = module[name] as SyncSpawn;
+    const following: SyncSpawn = (file, ...rest) => {
+      const [args] = rest;
+      if (typeof file !== 'string' || !startsNode(file, Array.isArray(args) ? args : []))
+        return original(file, ...rest);
+      const withVariables = (argument: unknown): unknown => {
+        const { env } = (argument ?? {}) as { env?: Record<string, string> };
+        return env
+          ? { ...(argument as object), env: { ...env, ...joiningVariables(env, preload, socket) } }
+          : argument;
+      };
+      return original(file, ...rest.map(withVariables));
+    };
+    Object.assign(module, { [name]: Object.defineProperty(following, 'name', { value: name }) });
+  }
 }

@@ -6,6 +6,8 @@ import { realPath } from '../../../support/paths.js';
 import { isInspectFlag } from '../node-arguments.js';
 import { builtin } from './builtin.js';
 import { followChildren } from './children.js';
+import { reportNotDebugged, unsupportedRuntime } from './not-debugged.js';
+import { writeOutputAtOnce } from './output.js';
 import { raise, READY, RELEASED } from './signals.js';
 import { SOCKET_VARIABLE } from './variables.js';
 
@@ -53,15 +55,31 @@ function join(socket: string): void {
   const signals = debugged ? startRelay(socket) : undefined;
   if (TAKES_INSPECT_FLAGS.test(script)) process.argv = process.argv.filter((word) => !isInspectFlag(word));
   followChildren(path.join(import.meta.dirname, 'node-preload.cjs'), socket, runsScripts);
+  writeOutputAtOnce(socket);
   if (!signals) return;
   warmUp();
   raise(signals, READY);
   waitForRelease(signals);
 }
 
-const socket = process.env[SOCKET_VARIABLE];
+function start(socket: string): void {
+  // Both read NODE_OPTIONS, and neither has the inspector that the relay needs.
+  if (process.versions.deno) return reportNotDebugged(socket, unsupportedRuntime('Deno'));
+  if (process.versions.bun) return reportNotDebugged(socket, unsupportedRuntime('Bun'));
+  try {
+    join(socket);
+  } catch (error) {
+    // Threads are forbidden under `--permission`, for one.
+    reportNotDebugged(
+      socket,
+      `Node process ${process.pid} ran without the debugger: ${String(error).split('\n')[0] ?? ''}`,
+    );
+  }
+}
+
 try {
-  if (socket && isMainThread) join(socket);
+  const socket = process.env[SOCKET_VARIABLE];
+  if (socket && isMainThread) start(socket);
 } catch {
-  // Threads are forbidden under `--permission`. The program then runs without the debugger, and the report says so.
+  // Deno lets a program read its environment only with --allow-env.
 }

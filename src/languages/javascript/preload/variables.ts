@@ -1,3 +1,4 @@
+import os from 'node:os';
 import path from 'node:path';
 
 /** Names the socket on which the debug session waits for Node processes. */
@@ -6,6 +7,12 @@ export const SOCKET_VARIABLE = 'BREAKWATER_NODE_SOCKET';
 export const SHIM_FOLDER = 'breakwater-node';
 
 type Variables = Record<string, string | undefined>;
+
+/** The files through which a preload and its debug session tell each other things without a connection. */
+export function sessionFile(socket: string, name: 'output' | 'not-debugged'): string {
+  const folder = process.platform === 'win32' ? os.tmpdir() : path.dirname(socket);
+  return path.join(folder, `${path.basename(socket)}.${name}`);
+}
 
 export function requireOption(preload: string): string {
   return `--require "${preload.replace(/["\\]/g, '\\$&')}"`;

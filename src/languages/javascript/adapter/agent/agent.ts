@@ -1,7 +1,15 @@
 import { close as closeInspector } from 'node:inspector';
 import { setTimeout } from 'node:timers';
-import type { Evaluation, Variable } from '../../../../protocol/results.js';
-import type { Cause, LoadPausePolicy, Page, RawStack, ScopeLayout } from './contract.js';
+import type { Variable } from '../../../../protocol/results.js';
+import type {
+  Cause,
+  Evaluated,
+  FrameNames,
+  LoadPausePolicy,
+  Page,
+  RawStack,
+  ScopeLayout,
+} from './contract.js';
 import { Reevaluations } from './reevaluations.js';
 import { FunctionEntries } from './function-entries.js';
 import { pendingWork } from './event-loop.js';
@@ -12,15 +20,25 @@ import { LocalSession } from './local-session.js';
 import { Outbox } from './outbox.js';
 import { Previews } from './previews.js';
 import { Probes } from './probes.js';
-import { rethrowFromScripts, shareWithContexts, watchBlockingCalls, watchEnd } from './process-hooks.js';
+import {
+  askVitestForMaps,
+  rethrowFromScripts,
+  shareWithContexts,
+  watchBlockingCalls,
+  watchEnd,
+} from './process-hooks.js';
+import { isObject } from './reflect.js';
 import { RunnerClock } from './runner-clock.js';
 import { Tracer } from './tracer.js';
+import { UnreadableVariables } from './unreadable.js';
 
 const realSetTimeout = setTimeout;
 
 /**
  * The adapter's other half, inside the program's thread. The inspector sends values whole and makes each
  * decision a round trip, so previews and probes are worked out here and only short texts leave.
+ *
+ * It lives in a context of its own, out of reach of whatever the program does to its built-in classes.
  */
 export class Agent {
   readonly local: LocalSession;
@@ -31,18 +49,15 @@ export class Agent {
   readonly failures: Failures;
   readonly reevaluations = new Reevaluations();
   readonly entries = new FunctionEntries();
+  readonly unreadable = new UnreadableVariables();
   readonly clock = new RunnerClock();
   readonly pendingWork = pendingWork;
   readonly #loadPauses: LoadPauses;
   readonly #undo: (() => void)[];
   #frame: FrameValues | undefined;
 
-  /** `name` is its global name, and `binding` the inspector's way out. */
-  constructor(
-    private readonly name: string,
-    binding: (text: string) => void,
-  ) {
-    Object.defineProperty(globalThis, name, { value: this, configurable: true });
+  /** `name` is the variable that holds it, and `binding` the inspector's way out. */
+  constructor(name: string, binding: (text: string) => void) {
     this.local = new LocalSession(`${name}.local`);
     const hidden = this.local.hidden.bind(this.local);
     this.previews = new Previews(hidden);
@@ -63,7 +78,22 @@ export class Agent {
       ...rethrowFromScripts(),
       ...watchBlockingCalls((stack) => this.outbox.notify({ kind: 'blocked', stack })),
       ...shareWithContexts(name, this),
+      askVitestForMaps(),
     ];
+  }
+
+  /** The adapter's code runs in the program's realm, so it makes its arrays and objects through these two. */
+  list(...items: unknown[]): unknown[] {
+    return items;
+  }
+
+  parse(json: string): unknown {
+    return JSON.parse(json);
+  }
+
+  /** Joins the conditions that share a breakpoint. */
+  any(...answers: unknown[]): boolean {
+    return answers.includes(true);
   }
 
   setLoadPauses(policy: LoadPausePolicy): void {
@@ -73,7 +103,6 @@ export class Agent {
   thrown(error: unknown, stack: RawStack): void {
     this.failures.thrown(error, stack);
     this.tracer.thrown(error);
-    this.entries.forget();
   }
 
   /** A test runner has taken this error as a test's failure. */
@@ -107,22 +136,46 @@ export class Agent {
     return this;
   }
 
-  variables(which: 'locals' | 'globals', fresh?: Evaluator): Variable[] {
-    return this.#frame?.list(which, this.previews, fresh) ?? [];
+  variables(which: 'locals' | 'globals', names: FrameNames, fresh?: Evaluator): Variable[] {
+    return this.#frame?.list(which, this.previews, names, fresh) ?? [];
   }
 
   summary(names: string[]): string | undefined {
     return this.#frame?.summary(names, this.previews);
   }
 
-  /** Without `live`, the selected frame's copies serve, or else the global scope. */
-  evaluate(source: string, page: Page, live?: Evaluator): Omit<Evaluation, 'expression'> {
-    const evaluator = live ?? this.#frame?.evaluator() ?? eval;
-    try {
-      return this.previews.open(this.#withImports(source, evaluator), page);
-    } catch (error) {
-      return { error: this.previews.thrown(error) };
-    }
+  /** Code for the selected frame, which is gone. Most frames in packages have no copy, and then it sees only globals. */
+  inCopy(code: string): unknown {
+    return (this.#frame ?? new FrameValues(undefined, [], [], {})).compile(code);
+  }
+
+  privateField(object: unknown, name: string): unknown {
+    const field = isObject(object) ? this.local.hidden(object).find((each) => each.name === name) : undefined;
+    if (!field) throw new TypeError(`There is no field ${name} in ${this.previews.line(object, 40)}`);
+    return field.value;
+  }
+
+  evaluate(read: () => unknown, page: Page, timeoutMs: number): Evaluated {
+    const skipped = (this.outbox.skipped = new Set());
+    let answer: Evaluated = { timedOut: true };
+    this.local.runWithBreakpoints(() => {
+      try {
+        answer = this.previews.open(read(), page);
+      } catch (error) {
+        answer = { error: this.previews.thrown(error) };
+      }
+    }, timeoutMs);
+    this.outbox.skipped = undefined;
+    this.unreadable.forget();
+    this.flush();
+    return { ...answer, skipped: [...skipped] };
+  }
+
+  /** The thread is about to run on, and nothing of the stop may keep the program's objects alive. */
+  resumed(): void {
+    this.#frame = undefined;
+    this.failures.release();
+    this.clock.resumed();
   }
 
   /** Ends the process without letting it run on. */
@@ -136,21 +189,11 @@ export class Agent {
     for (const undo of this.#undo) undo();
     this.tracer.close();
     this.local.close();
-    Reflect.deleteProperty(globalThis, this.name);
     if (closePort) closeInspector();
   }
 
-  #withImports(source: string, evaluator: Evaluator): unknown {
-    const names = new Set(source.match(/(?<![\w$.])[a-z_$][\w$]*/gi));
-    const aliases = [...names].flatMap((name) => {
-      const path = this.#frame?.importPath(name);
-      return path && evaluator(`typeof ${name}`) === 'undefined' ? [`${name} = ${path}`] : [];
-    });
-    return evaluator(aliases.length > 0 ? `const ${aliases.join(', ')}; ${source}` : source);
-  }
-
   #pauseHere(cause: Cause): void {
-    this.outbox.pauseFor(cause);
+    if (!this.outbox.pauseFor(cause)) return;
     // eslint-disable-next-line no-debugger -- the adapter takes over here
     debugger;
   }

@@ -1,5 +1,6 @@
 // What the adapter and its agent, which runs inside the program, say to each other.
 import type { HitRule, ProbeEvent } from '../../../../protocol/breakpoints.js';
+import type { Evaluation } from '../../../../protocol/results.js';
 
 export const AGENT_URL = 'node:breakwater-agent';
 
@@ -38,7 +39,7 @@ export interface LiveProbe {
   condition?: Thunk;
   record?: Thunk[];
   log?: (string | Thunk)[];
-  trace?: { args: Record<string, Thunk>; ends: 'return' | 'promise' | 'unseen' };
+  trace?: { names: string[]; args: Thunk[]; ends: 'return' | 'promise' | 'unseen' };
 }
 
 /** A frame's function, script and position, as V8 has them. */
@@ -55,6 +56,23 @@ export interface ScopeLayout {
   frame: number;
   locals: number;
   outer: number;
+}
+
+/** What the source says about a frame's variables. */
+export interface FrameNames {
+  /** The frame is a module's top level, however a tool has wrapped that. */
+  topLevel: boolean;
+  /** Those whose declaration has not run yet. */
+  unset: string[];
+  renamed: [compiled: string, source: string][];
+  /** What the frame's line uses from outside its function, and where that is kept. */
+  onLine: { name: string; variable: string; property?: string }[];
+}
+
+export interface Evaluated extends Omit<Evaluation, 'expression'> {
+  timedOut?: boolean;
+  /** The probes that would have stopped in the calls that it made. */
+  skipped?: number[];
 }
 
 export interface ErrorText {

@@ -50,6 +50,12 @@ export class Failures {
     return true;
   }
 
+  /** The stop is over, so its error must not outlive the program's own use of it. */
+  release(): void {
+    this.#current = undefined;
+    this.#filling = undefined;
+  }
+
   frame(index: number): FrameValues | undefined {
     return this.#throwOf(this.#current?.error)?.frames.get(index);
   }

@@ -1,5 +1,7 @@
+import { compileFunction, runInThisContext } from 'node:vm';
 import type { Variable } from '../../../../protocol/results.js';
-import type { ScopeLayout } from './contract.js';
+import { AGENT_URL, type FrameNames, type ScopeLayout } from './contract.js';
+import { NOT_SET, Placeholder, propertyOf } from './members.js';
 import type { Previews } from './previews.js';
 import { dataOf, descriptorOf, isObject, typeOf } from './reflect.js';
 
@@ -10,8 +12,6 @@ const WRAPPER = ['exports', 'require', 'module', '__filename', '__dirname'];
 /** What compilers and test runners add to a module. */
 const GENERATED =
   /^(__vite?_\w+|__vi_\w+|__(def|getOwn|getProto|hasOwn)\w+|__(name|create|export|copyProps|toESM|toCommonJS|importDefault|importStar|createBinding|setModuleDefault|awaiter|generator)|_interopRequire\w+|import_meta|\w+_exports|jest)$/;
-/** The names under which compilers keep an imported module: Vite's, tsc's, esbuild's and Babel's. */
-const IMPORTED = /^(__vi(te_ssr)?_import_\d+__|\w+_\d+|import_\w+|_\w+)$/;
 const MAX_VARIABLES = 1000;
 
 /** One frame's variables, as V8 copied them out at a pause. They outlive the frame. */
@@ -30,22 +30,31 @@ export class FrameValues {
   }
 
   /** `fresh` reads the frame itself, for when an expression may have changed it since the copy. */
-  list(which: 'locals' | 'globals', previews: Previews, fresh?: Evaluator): Variable[] {
+  list(which: 'locals' | 'globals', previews: Previews, source: FrameNames, fresh?: Evaluator): Variable[] {
+    const renamed = new Map(source.renamed);
     const values = new Map<string, unknown>();
-    let inModule = false;
+    let inModule = source.topLevel;
     for (const scope of which === 'locals' ? this.locals : this.outer) {
       const names = Object.keys(scope);
       const wrapper = names.includes('__filename') || names.includes('__vite_ssr_import__');
       inModule ||= wrapper || which === 'globals';
       for (const name of names) {
-        if (values.has(name) || (wrapper && WRAPPER.includes(name)) || (inModule && GENERATED.test(name)))
+        const shown = renamed.get(name) ?? name;
+        if (values.has(shown) || (wrapper && WRAPPER.includes(name)) || (inModule && GENERATED.test(name)))
           continue;
-        values.set(name, read(scope, name, fresh));
+        values.set(shown, source.unset.includes(name) ? new Placeholder(NOT_SET) : read(scope, name, fresh));
       }
     }
     if (which === 'locals' && !inModule && isObject(this.self) && this.self !== this.global) {
       if (this.self !== dataOf(this.global, 'globalThis') && !dataOf(this.self, '__esModule'))
         values.set('this', this.self);
+    }
+    for (const { name, variable, property } of source.onLine) {
+      const scope = [...this.locals, ...this.outer].find((each) => descriptorOf(each, variable));
+      if (!scope || values.has(name) || WRAPPER.includes(name) || GENERATED.test(name)) continue;
+      const held = read(scope, variable, fresh);
+      const value = property === undefined ? held : propertyOf(Object(held) as object, property);
+      if (!isCode(value)) values.set(name, value);
     }
     // Code and data share the top of a module. The data is what a reader came for.
     return [...values]
@@ -64,25 +73,13 @@ export class FrameValues {
     return names.flatMap(show).join(', ');
   }
 
-  /** For a frame that is gone: its copies stand in for it. */
-  evaluator(): Evaluator {
-    // Only this realm's own `eval` sees the scopes around it.
-    const scopes = [this.global, { eval }, ...this.outer.toReversed(), ...this.locals.toReversed()];
+  /** For a frame that is gone: the value of `code`, with the copies standing in for its variables. */
+  compile(code: string): unknown {
+    // Only the main realm's own `eval` sees the scopes around it.
+    const direct = { __proto__: null, eval: runInThisContext('eval', { filename: AGENT_URL }) as unknown };
+    const scopes = [this.global, direct, ...this.outer.toReversed(), ...this.locals.toReversed()];
     const nest = scopes.map((_, index) => `with (__scopes[${index}])`).join(' ');
-    // eslint-disable-next-line @typescript-eslint/no-implied-eval -- evaluating text is the job
-    const run = new Function('__source', '__scopes', `${nest} return eval(__source);`);
-    return (source) => Reflect.apply(run, this.self, [source, scopes]) as unknown;
-  }
-
-  /** Where compiled code keeps a name that its source imports. */
-  importPath(name: string): string | undefined {
-    for (const scope of [...this.locals, ...this.outer]) {
-      for (const holder of Object.keys(scope).filter((key) => IMPORTED.test(key))) {
-        const imported = dataOf(scope, holder);
-        if (isObject(imported) && descriptorOf(imported, name)) return `${holder}.${name}`;
-      }
-    }
-    return undefined;
+    return Reflect.apply(compileFunction(`${nest} return ${code};`, ['__scopes']), this.self, [scopes]);
   }
 }
 

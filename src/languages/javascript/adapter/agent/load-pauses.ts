@@ -1,6 +1,6 @@
 import type { Debugger } from 'node:inspector';
 import { promiseHooks } from 'node:v8';
-import { isUserScript, type LoadPausePolicy } from './contract.js';
+import { AGENT_URL, isUserScript, type LoadPausePolicy } from './contract.js';
 import type { LocalSession } from './local-session.js';
 import type { Outbox } from './outbox.js';
 
@@ -16,8 +16,9 @@ export class LoadPauses {
     outbox: Outbox,
   ) {
     session.watchScripts((script) => {
-      if (!this.policy || !script.url || !this.#holds(script, this.policy)) return;
-      outbox.pauseFor({ kind: 'script' });
+      if (!this.policy || !script.url || script.url === AGENT_URL || !this.#holds(script, this.policy))
+        return;
+      if (!outbox.pauseFor({ kind: 'script' })) return;
       session.post('Debugger.pause');
       giveNextMicrotaskAFrame();
     });

@@ -1,4 +1,4 @@
-import { Session, type Debugger, type Runtime } from 'node:inspector';
+import type { Debugger, Runtime } from 'node:inspector';
 
 export interface Hidden {
   /** `#name` fields, and the engine's own slots such as `[[PromiseState]]`. */
@@ -14,21 +14,63 @@ interface Properties {
 const GROUP = 'breakwater-local';
 const SLOTS = /^(#|\[\[(Promise|Target))/;
 
+interface Connection {
+  dispatch(message: string): void;
+  disconnect(): void;
+}
+
+interface Bindings {
+  binding(name: 'inspector'): { Connection: new (receive: (text: string) => void) => Connection };
+}
+
+interface Message {
+  id?: number;
+  result?: unknown;
+  method?: string;
+  params?: unknown;
+}
+
+/**
+ * The connection beneath a `Session`. In Node 20 to 24, `Session.post` builds its JSON in the program's realm, where an
+ * `Object.prototype.toJSON` would garble it.
+ */
+function connect(receive: (text: string) => void): Connection {
+  const { noDeprecation } = process;
+  // Under --pending-deprecation, `process.binding` would print a warning.
+  Reflect.set(process, 'noDeprecation', true);
+  const binding = (process as unknown as Bindings).binding('inspector');
+  if (noDeprecation === undefined) Reflect.deleteProperty(process, 'noDeprecation');
+  else Reflect.set(process, 'noDeprecation', noDeprecation);
+  return new binding.Connection(receive);
+}
+
 /** An inspector session on the program's own thread, where every answer and event is synchronous. */
 export class LocalSession {
   /** Hands values to and from the inspector. */
   held: unknown;
-  readonly #session = new Session();
+  readonly #connection = connect((text) => this.#receive(JSON.parse(text) as Message));
+  #answer: unknown;
+  #onScript: ((script: Debugger.ScriptParsedEventDataType) => void) | undefined;
 
-  /** `path` is the expression that finds this object from the global one. */
-  constructor(private readonly path: string) {
-    this.#session.connect();
+  /** `path` is the expression that finds this object. */
+  constructor(private readonly path: string) {}
+
+  /** Nothing if the request fails. */
+  post(method: string, params: object = {}): unknown {
+    this.#connection.dispatch(JSON.stringify({ id: 1, method, params }));
+    const answer = this.#answer;
+    this.#answer = undefined;
+    return answer;
   }
 
-  post(method: string, params: object = {}): unknown {
-    let answer: unknown;
-    this.#session.post(method, params, (_error, result) => (answer = result));
-    return answer;
+  /**
+   * V8 turns breakpoints off for an evaluation in a frame, and on again for a global one inside that. Their conditions
+   * then run, though none can pause.
+   */
+  runWithBreakpoints(work: () => void, timeout: number): void {
+    this.held = work;
+    this.post('Runtime.evaluate', { expression: `${this.path}.held()`, timeout, silent: true });
+    this.held = undefined;
   }
 
   /** Tells of each script from now on, after it is compiled and before it runs. */
@@ -37,7 +79,7 @@ export class LocalSession {
     // V8 pauses and steps by what all sessions agree on, so this one skips everything.
     this.post('Debugger.setSkipAllPauses', { skip: true });
     this.post('Debugger.setBlackboxPatterns', { patterns: ['.'] });
-    this.#session.on('Debugger.scriptParsed', ({ params }) => listener(params));
+    this.#onScript = listener;
   }
 
   /** What no JavaScript can read from outside an object. */
@@ -63,6 +105,12 @@ export class LocalSession {
   }
 
   close(): void {
-    this.#session.disconnect();
+    this.#connection.disconnect();
+  }
+
+  #receive({ id, result, method, params }: Message): void {
+    if (id !== undefined) this.#answer = result;
+    else if (method === 'Debugger.scriptParsed')
+      this.#onScript?.(params as Debugger.ScriptParsedEventDataType);
   }
 }

@@ -1,6 +1,8 @@
 import { types } from 'node:util';
 import type { Hidden } from './local-session.js';
-import { builtIn, descriptorOf, isError, prototypes, sourceOf } from './reflect.js';
+import { builtIn, dataOf, descriptorOf, isError, prototypes, sourceOf } from './reflect.js';
+
+export const NOT_SET = '<not yet set>';
 
 /** Stands where there is no value to read. */
 export class Placeholder {
@@ -32,10 +34,25 @@ export type HiddenReader = (object: object) => Hidden[];
 
 const TYPED_ARRAY = Object.getPrototypeOf(Uint8Array.prototype) as object;
 
-function propertyOf(object: object, key: PropertyKey): unknown {
+/** A getter that only returns a variable, as compilers write for each export of a module. */
+const EXPORT_GETTER =
+  /^(function \w*|get)?\(\)\s*(=>)?[\s{]*(try\s*\{\s*)?(return )?[\w$]+(\.[\w$]+)?[\s;}]*(catch[\s{}]*)?$/;
+
+function isCompiledModule(object: object): boolean {
+  return dataOf(object, '__esModule') === true || dataOf(object, Symbol.toStringTag) === 'Module';
+}
+
+export function propertyOf(object: object, key: PropertyKey): unknown {
   const found = descriptorOf(object, key);
   if (!found) return new Placeholder('<empty>');
   if ('value' in found) return found.value;
+  if (isCompiledModule(object) && EXPORT_GETTER.test(sourceOf(found.get))) {
+    try {
+      return Reflect.get(object, key);
+    } catch {
+      return new Placeholder(NOT_SET);
+    }
+  }
   return new Placeholder(found.get ? '[Getter]' : '[Setter]');
 }
 

@@ -2,14 +2,14 @@ import type { ProbeEvent } from '../../../../protocol/breakpoints.js';
 import type { Cause, Notice } from './contract.js';
 
 const BATCH_MS = 20;
-// Taken now, before a test replaces them with fakes.
-const real = { now: Date.now, soon: queueMicrotask.bind(globalThis), stringify: JSON.stringify };
 
 /**
  * Sends notices to the adapter, in order with the inspector's own events and with no round trip. A burst of hits
  * goes in batches, the last of them as soon as the running code gives way.
  */
 export class Outbox {
+  /** Set while a caller's expression runs, when V8 cannot pause: the probes that would have stopped. */
+  skipped: Set<number> | undefined;
   #events: ProbeEvent[] = [];
   readonly #counts = new Map<number, ProbeEvent>();
   #sentAt = 0;
@@ -31,10 +31,11 @@ export class Outbox {
     this.#flushSoon();
   }
 
-  /** Says why a pause is wanted. Returns true, which makes a breakpoint's condition pause. */
-  pauseFor(cause: Cause): true {
-    this.notify(cause);
-    return true;
+  /** Says why a pause is wanted. Returns whether there can be one, as a breakpoint's condition does. */
+  pauseFor(cause: Cause): boolean {
+    if (!this.skipped) this.notify(cause);
+    else if (cause.kind === 'site') for (const id of cause.probes) this.skipped.add(id);
+    return !this.skipped;
   }
 
   notify(notice: Notice): void {
@@ -47,21 +48,21 @@ export class Outbox {
     if (events.length === 0) return;
     this.#events = [];
     this.#counts.clear();
-    this.#sentAt = real.now();
+    this.#sentAt = Date.now();
     this.#send({ kind: 'probes', events });
   }
 
   #flushSoon(): void {
-    if (real.now() - this.#sentAt >= BATCH_MS) return this.flush();
+    if (Date.now() - this.#sentAt >= BATCH_MS) return this.flush();
     if (this.#scheduled) return;
     this.#scheduled = true;
-    real.soon(() => {
+    queueMicrotask(() => {
       this.#scheduled = false;
       this.flush();
     });
   }
 
   #send(notice: Notice): void {
-    this.binding(real.stringify(notice));
+    this.binding(JSON.stringify(notice));
   }
 }

@@ -1,3 +1,4 @@
+import { URL } from 'node:url';
 import { inspect, types } from 'node:util';
 import type { Evaluation, Variable } from '../../../../protocol/results.js';
 import { clip } from '../../../../support/text.js';

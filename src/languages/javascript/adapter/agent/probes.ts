@@ -15,7 +15,7 @@ export class Probes {
   ) {}
 
   /** Whether the program is to stop. */
-  reach(site: number, probes: LiveProbe[]): boolean {
+  reach(site: number, ...probes: LiveProbe[]): boolean {
     const stopping = probes.filter((probe) => this.#pass(probe) && probe.stops).map(({ id }) => id);
     return stopping.length > 0 && this.outbox.pauseFor({ kind: 'site', site, probes: stopping });
   }
@@ -43,9 +43,8 @@ export class Probes {
   }
 
   #notes({ record, log, trace }: LiveProbe, totals: ProbeEvent): Partial<ProbeEvent> {
-    const args = Object.entries(trace?.args ?? {}).map(
-      ([name, read]) => [name, this.#show(read, 'line')] as const,
-    );
+    const args =
+      trace?.args.map((read, index) => [trace.names[index] ?? '', this.#show(read, 'line')] as const) ?? [];
     return {
       values: record?.map((read) => this.#show(read, 'line')),
       log: log?.map((part) => (typeof part === 'string' ? part : this.#show(part, 'plain'))).join(''),

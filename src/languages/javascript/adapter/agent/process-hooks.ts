@@ -1,12 +1,18 @@
 import childProcess from 'node:child_process';
+import inspector from 'node:inspector';
 import Module from 'node:module';
+import { constants } from 'node:os';
 import vm from 'node:vm';
 import { isMainThread } from 'node:worker_threads';
+import { callers } from './call-sites.js';
+import { AGENT_URL } from './contract.js';
 import { dataOf, isObject, textOf } from './reflect.js';
 
 type Method = (...args: unknown[]) => unknown;
 
-const FATAL_SIGNALS = /^SIG(TERM|INT|HUP|QUIT|ABRT|KILL|USR2)$/;
+/** The signals that a Node process outlives without a listener. */
+const HARMLESS_SIGNALS = /^SIG(WINCH|CHLD|URG|CONT|PIPE|XFSZ|USR1|INFO|STOP|TSTP|TTIN|TTOU)$/;
+const { spawnSync } = childProcess;
 
 /** Puts `wrapper` around a method, and returns the way back. */
 function wrap(
@@ -17,9 +23,14 @@ function wrap(
   const original = Reflect.get(owner, name) as Method;
   let active = true;
   function wrapped(this: unknown, ...args: unknown[]): unknown {
-    return active ? wrapper(args, () => original.apply(this, args)) : original.apply(this, args);
+    const call = (): unknown => Reflect.apply(original, this, args);
+    return active ? wrapper(args, call) : call();
   }
-  Object.defineProperty(wrapped, 'name', { value: name });
+  Object.setPrototypeOf(wrapped, Object.getPrototypeOf(original) as object);
+  Object.defineProperties(wrapped, {
+    name: { value: original.name },
+    length: { value: original.length },
+  });
   Reflect.set(owner, name, wrapped);
   return () => {
     active = false;
@@ -46,13 +57,28 @@ export function watchEnd(on: { uncaught(error: unknown): void; exit(code?: numbe
       on.exit(Number(code));
       return exit();
     }),
-    wrap(process, 'kill', ([pid, signal = 'SIGTERM'], kill) => {
-      const fatal =
-        typeof signal === 'string' && FATAL_SIGNALS.test(signal) && process.listenerCount(signal) === 0;
-      if (pid === process.pid && fatal) on.exit();
+    // Node 20 to 24 shut the inspector down before any signal that a process sends itself and has no listener for.
+    wrap(process, '_kill', ([pid, number], kill) => {
+      const signal = Object.entries(constants.signals).find(([, each]) => each === number)?.[0];
+      const toSelf = [0, -1, process.pid, -process.pid].includes(Number(pid));
+      if (!signal || !toSelf || process.listenerCount(signal) > 0) return kill();
+      if (process.platform !== 'win32' && HARMLESS_SIGNALS.test(signal)) {
+        const script = `kill -s ${signal.slice('SIG'.length)} -- ${Number(pid)}`;
+        if (spawnSync('/bin/sh', ['-c', script], { stdio: 'ignore' }).status === 0) return 0;
+      } else if (isMainThread) {
+        on.exit();
+      }
       return kill();
     }),
   ];
+}
+
+/** Vitest 5 gives the code that it compiles a source map only while `inspector.url()` names an open port. */
+export function askVitestForMaps(): () => void {
+  return wrap(inspector, 'url', (_, url) => {
+    const fromVitest = /[\\/]vitest[\\/]dist[\\/]/.test(callers(4)[0]?.key ?? '');
+    return url() ?? (fromVitest ? 'ws://debugger.invalid' : undefined);
+  });
 }
 
 /**
@@ -101,20 +127,27 @@ export function watchBlockingCalls(onChange: (stack?: string) => void): (() => v
   );
 }
 
-/** Breakpoint conditions find the agent by a global name, so each new context (Jest's, say) needs that name. */
-export function shareWithContexts(name: string, value: object): (() => void)[] {
-  const share = (args: unknown[], index: number): void => {
-    const sandbox = (args[index] ??= {});
-    if (isObject(sandbox)) Reflect.defineProperty(sandbox, name, { value, configurable: true });
+/**
+ * Breakpoint conditions find the agent by name, so each new context (Jest's, say) needs that name. It is a variable and
+ * no property of the global object, which may be a proxy or frozen, and which the program can list.
+ */
+export function shareWithContexts(name: string, agent: object): (() => void)[] {
+  const declaration = new vm.Script(`let ${name}; (agent) => { ${name} = agent; }`, { filename: AGENT_URL });
+  const run = declaration.runInContext.bind(declaration);
+  const entered = new WeakSet();
+  const enter = (context: unknown): void => {
+    if (!isObject(context) || entered.has(context) || !vm.isContext(context)) return;
+    entered.add(context);
+    (run(context) as (agent: object) => void)(agent);
   };
-  const before = (owner: object, method: string, index: number): (() => void) =>
-    wrap(owner, method, (args, call) => (share(args, index), call()));
   return [
-    wrap(vm, 'createContext', (_, call) => {
-      const context = call();
-      share([context], 0);
+    wrap(vm, 'createContext', (_, create) => {
+      const context = create();
+      enter(context);
       return context;
     }),
-    before(vm.Script.prototype, 'runInNewContext', 0),
+    // `runInNewContext` comes this way too, and so does a context that was made before the agent came.
+    wrap(vm.Script.prototype, 'runInContext', ([context], call) => (enter(context), call())),
+    wrap(vm, 'compileFunction', ([, , options], call) => (enter(dataOf(options, 'parsingContext')), call())),
   ];
 }

@@ -58,8 +58,15 @@ export function typeOf(value: unknown): string {
   return names.find(Boolean) ?? 'Object';
 }
 
+/** By name, since the agent, the program and each of its contexts have classes of their own. */
+export function prototypeNamed(object: object, name: string): object | undefined {
+  return prototypes(object)
+    .slice(1)
+    .find((holder) => textOf(descriptorOf(holder, 'constructor')?.value, 'name') === name);
+}
+
 export function isError(value: unknown): value is object {
-  return types.isNativeError(value) || (isObject(value) && prototypes(value).includes(Error.prototype));
+  return types.isNativeError(value) || (isObject(value) && prototypeNamed(value, 'Error') !== undefined);
 }
 
 /** An error's `name` or `message`. DOMException keeps both behind built-in getters. */

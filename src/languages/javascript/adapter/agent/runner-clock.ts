@@ -19,7 +19,8 @@ export class RunnerClock {
   }
 
   resumed(): void {
-    this.stoppedMs += now() - (this.#since ?? now());
+    if (this.#since === undefined) return;
+    this.stoppedMs += now() - this.#since;
     this.#since = undefined;
     for (const timer of this.#live()) timer.refresh();
   }

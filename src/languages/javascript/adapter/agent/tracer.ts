@@ -63,12 +63,18 @@ export class Tracer {
   /** At a return: whether its value is wanted. Only a pause can read it. */
   returning(): boolean {
     const level = this.sweep();
-    return this.#stack.at(-1)?.level === level && this.outbox.pauseFor({ kind: 'traced return' });
+    if (this.#stack.at(-1)?.level !== level) return false;
+    if (this.outbox.pauseFor({ kind: 'traced return' })) return true;
+    this.#endInnermost('<not readable inside evaluate>');
+    return false;
   }
 
   returned(value: unknown): void {
+    this.#endInnermost(this.previews.line(value));
+  }
+
+  #endInnermost(returned: string): void {
     const level = this.#stack.at(-1)?.level;
-    const returned = this.previews.line(value);
     for (let open = this.#stack.at(-1); open && open.level === level; open = this.#stack.at(-1)) {
       this.#stack.pop();
       this.#end(open, { returned });

@@ -1,0 +1,15 @@
+import { appendFileSync } from 'node:fs';
+import { sessionFile } from './variables.js';
+
+/** Tells the debug session of a process that will not join it. A file, since the process may end at once. */
+export function reportNotDebugged(socket: string, why: string): void {
+  try {
+    appendFileSync(sessionFile(socket, 'not-debugged'), `${why}\n`);
+  } catch {
+    // The debug session is over, or this process may not write.
+  }
+}
+
+export function unsupportedRuntime(name: string): string {
+  return `${name} is not supported, so the code that it ran was not debugged. Run that code with Node to debug it`;
+}

@@ -40,6 +40,15 @@ async function startCounter(cwd: string, flag = '--inspect-port=0', env = {}) {
   };
 }
 
+/** Each agent is held by a variable of the global scope, which only the inspector can list. */
+const COUNT_AGENTS = `
+  const session = new (process.getBuiltinModule('node:inspector').Session)();
+  let names;
+  session.connect();
+  session.post('Runtime.globalLexicalScopeNames', (_, result) => (names = result.names));
+  session.disconnect();
+  names.filter((name) => /breakwater/.test(name) && (0, eval)(name)).length`;
+
 test.each(NODES)(
   'attach by pid on Node $node; close leaves it running, and a second attach works',
   async ({ executable, env }) => {
@@ -50,9 +59,7 @@ test.each(NODES)(
       const stop = await call('attach', { pid: counter.pid, cwd, breakpoints: ['count.js:4'] });
       expect(where(stop)).toBe('breakpoint count.js:4');
       expect(Number(localsOf(stop).next)).toBeGreaterThan(0);
-      expect(
-        await values(['Object.getOwnPropertyNames(globalThis).filter((n) => /breakwater/.test(n)).length']),
-      ).toEqual(['1']);
+      expect(await values([COUNT_AGENTS])).toEqual(['1']);
       await call('close');
       await counter.expectToCount();
     }

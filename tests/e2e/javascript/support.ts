@@ -18,10 +18,14 @@ export const NODES = [
 ];
 
 /** A server, and a project of these files in which the test runners are installed. */
-export async function inProject(...parts: Parameters<typeof project>) {
-  needs(MODULES);
+export function inProject(...parts: Parameters<typeof project>) {
+  return inProjectWith(MODULES, ...parts);
+}
+
+export async function inProjectWith(modules: string, ...parts: Parameters<typeof project>) {
+  needs(modules);
   const cwd = project(...parts);
-  symlinkSync(MODULES, path.join(cwd, 'node_modules'));
+  symlinkSync(modules, path.join(cwd, 'node_modules'));
   const server = await startServer();
   return {
     ...server,
@@ -42,6 +46,11 @@ export async function inProject(...parts: Parameters<typeof project>) {
 /** `REASON FILE:LINE` for a stop, and the whole text otherwise, so that a failure shows what happened. */
 export function where({ data, text }: Reply<Report>) {
   return data.stop ? `${data.stop.reason} ${path.basename(data.stop.file ?? '')}:${data.stop.line}` : text;
+}
+
+/** The values in each row of a breakpoint's records. */
+export function recorded({ data }: Reply<Report>, index = 0) {
+  return data.records?.[index]?.rows.map(({ values }) => Object.values(values));
 }
 
 export function lines(...text: string[]) {

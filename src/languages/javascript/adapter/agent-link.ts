@@ -3,6 +3,7 @@ import type { Debugger, Runtime } from 'node:inspector';
 import { debuggerError } from '../../../protocol/errors.js';
 import { ignore } from '../../../support/async.js';
 import { distPath } from '../../../support/paths.js';
+import type { ValueLimits } from '../../shared/limits.js';
 import { callOnFrame, callWith, literal, QUIETLY } from './agent-calls.js';
 import { AGENT_URL, type Notice } from './agent/contract.js';
 import type { Cdp } from './cdp.js';
@@ -15,7 +16,6 @@ let bundle: string | undefined;
 export interface Identity {
   pid: number;
   script?: string;
-  version: string;
 }
 
 /** The adapter's handle on its agent in one thread. In the source texts given here, `name` is that agent. */
@@ -25,7 +25,7 @@ export class AgentLink {
 
   constructor(private readonly cdp: Cdp) {}
 
-  install(onNotice: (notice: Notice) => void): Promise<Identity> {
+  install(limits: ValueLimits, onNotice: (notice: Notice) => void): Promise<Identity> {
     const binding = `${this.name}_send`;
     this.cdp.on('Runtime.bindingCalled', ({ name, payload }: { name: string; payload: string }) => {
       if (name === binding) onNotice(JSON.parse(payload) as Notice);
@@ -38,10 +38,10 @@ export class AgentLink {
       const parameters = ['require', 'process', 'queueMicrotask', 'DOMException'];
       const load = vm.compileFunction(${JSON.stringify(body)}, parameters, { filename: '${AGENT_URL}', parsingContext });
       const Agent = load(require, require('node:process'), queueMicrotask, DOMException);
-      return new Agent('${this.name}', ${binding});
+      return new Agent('${this.name}', ${binding}, ${JSON.stringify(limits)});
     })(process.getBuiltinModule ?? require);
     delete globalThis.${binding};
-    ({ pid: process.pid, script: process.argv?.[1], version: process.version })\n//# sourceURL=${AGENT_URL}`;
+    ({ pid: process.pid, script: process.argv?.[1] })\n//# sourceURL=${AGENT_URL}`;
     return this.#value('Runtime.evaluate', { expression, includeCommandLineAPI: true });
   }
 

@@ -3,17 +3,13 @@ import type { Binding, Probe } from '../../../protocol/breakpoints.js';
 import { ignore, Sequence } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
 import { isDependency, type LoadPausePolicy } from './agent/contract.js';
-import { namePath, Placement, type PlacementEvents, type Site } from './placement.js';
+import type { Emit } from './events.js';
+import { namePath, Placement, type Site } from './placement.js';
 import { hookRunner, RUNNER_URLS } from './runner-hooks.js';
 import type { Script, Scripts } from './script.js';
 import type { SharedBreakpoints } from './shared-breakpoints.js';
 
-export interface BreakpointEvents extends PlacementEvents {
-  bound(site: Site): void;
-  loaded(file: string): void;
-}
-
-export type WantedSite = Pick<Site, 'place'> & { probes: Probe[] };
+export type WantedSite = Pick<Site, 'key' | 'place' | 'probes'>;
 
 const NO_SUCH_FUNCTION = 'no function of that name has loaded; for one in node_modules, give its file too';
 
@@ -34,9 +30,9 @@ export class Breakpoints {
     private readonly scripts: Scripts,
     private readonly shared: SharedBreakpoints,
     private readonly agent: AgentLink,
-    private readonly events: BreakpointEvents,
+    private readonly emit: Emit,
   ) {
-    this.#placement = new Placement(shared, agent, events);
+    this.#placement = new Placement(shared, agent, emit);
   }
 
   /** Resolves when all that was asked for so far is in place. */
@@ -77,6 +73,10 @@ export class Breakpoints {
   /** Whether a test runner has loaded, whose clock must be told of each stop. */
   get underRunner(): boolean {
     return this.#underRunner;
+  }
+
+  keyOf(id: number): string | undefined {
+    return [...this.#groups.values()].flat().find((site) => site.id === id)?.key;
   }
 
   get countsEntries(): boolean {
@@ -123,13 +123,30 @@ export class Breakpoints {
       if (done.has(script)) continue;
       done.add(script);
       const binding = await this.#placement.place(site, script);
-      if (!binding) continue;
+      if (!binding) {
+        this.#checkForLostMap(site, script);
+        continue;
+      }
       const file = site.place.file ?? binding.file;
-      if (file) this.events.loaded(file);
+      if (file) this.emit('loaded', { file });
       if (site.binding.verified) continue;
       site.binding = binding;
-      this.events.bound(site);
+      this.emit('bound', { key: site.key, binding });
     }
+  }
+
+  /** A script that does not lead to the site's file may yet have been built from it. */
+  #checkForLostMap({ place: { file } }: Site, script: Script): void {
+    if (!file || !script.user || !script.file || script.file === file || script.map) return;
+    const name = path.basename(script.file);
+    const compiledFromIt = !/\.[cm]?js$/.test(file) && path.parse(file).name === path.parse(name).name;
+    if (script.lacksMap)
+      this.emit('tracingLost', {
+        file,
+        cause: `the source map of ${name} is missing or leads to no file here`,
+      });
+    else if (compiledFromIt)
+      this.emit('tracingLost', { file, cause: `${name} ran without a source map; build it with one` });
   }
 
   /** Such work fails only when the thread has gone. */

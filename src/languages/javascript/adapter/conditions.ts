@@ -56,6 +56,7 @@ export function reachCondition(
         log && list(log.map((part) => ('text' in part ? JSON.stringify(part.text) : thunk(part.expression)))),
       trace: trace
         ? object({
+            function: within && JSON.stringify(within.path.join('.')),
             names: list(within?.labels.map((name) => JSON.stringify(name)) ?? []),
             args: list(within?.parameters.map((name) => `() => ${name}`) ?? []),
             ends: `'${within ? endsOf(within) : 'unseen'}'`,

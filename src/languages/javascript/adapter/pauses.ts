@@ -1,8 +1,10 @@
 import path from 'node:path';
 import { wrongState } from '../../../protocol/errors.js';
 import { deferred, ignore, type Deferred } from '../../../support/async.js';
+import type { AgentStop } from '../../agent/protocol.js';
 import type { Cause, Failure } from './agent/contract.js';
 import type { Breakpoints } from './breakpoints.js';
+import { THREAD_ID, type Emit } from './events.js';
 import { thrownValue, type Exceptions } from './exceptions.js';
 import { compileError, exceptionInfo, failureFrames, handlersRunNote } from './failure-view.js';
 import { Interrupter } from './interrupter.js';
@@ -10,18 +12,13 @@ import { isThrow, rawStack, type Paused, type ShownFrame, type Stacks } from './
 import { LineStep, type PauseKind, type StepKind, type StepTools } from './stepper.js';
 import { StopView } from './stop-view.js';
 
-export interface StopEvent {
-  reason: 'breakpoint' | 'step' | 'exception' | 'pause' | 'entry';
-  sites?: number[];
-  probes?: number[];
-  description?: string;
-}
+type StopEvent = Omit<AgentStop, 'thread'>;
 
 interface Tools extends Omit<StepTools, 'skipInternals'> {
   breakpoints: Breakpoints;
   exceptions: Exceptions;
   stacks: Stacks;
-  events: { stopped(stop: StopEvent): void; compileFailed(words: string): void; note(text: string): void };
+  emit: Emit;
 }
 
 type State =
@@ -110,7 +107,10 @@ export class Pauses {
     if (thrown && exceptions.stopsAt(paused)) return this.#stopAtThrow(paused);
     const sites = causes.filter((cause) => cause.kind === 'site');
     if (sites.length > 0 && !thrown) {
-      const reached = { sites: sites.map(({ site }) => site), probes: sites.flatMap(({ probes }) => probes) };
+      const reached = {
+        sites: sites.flatMap(({ site }) => breakpoints.keyOf(site) ?? []),
+        probes: sites.flatMap(({ probes }) => probes),
+      };
       return this.#stop({ reason: 'breakpoint', ...reached }, paused);
     }
     if (has('entry')) return this.#stop({ reason: 'entry' }, paused);
@@ -147,10 +147,10 @@ export class Pauses {
 
   /** An error with no file in its stack has nothing to show beyond what Node or the runner prints. */
   async #stopAtFailure(paused: Paused): Promise<boolean> {
-    const { agent, stacks, events, exceptions } = this.tools;
+    const { agent, stacks, emit, exceptions } = this.tools;
     const failure = await agent.ask<Failure>('failures.current()');
     const words = compileError(failure, stacks);
-    if (words && failure.fatal) events.compileFailed(words);
+    if (words && failure.fatal) emit('compileFailed', { text: words });
     if (words || exceptions.mode === 'none') return false;
     // A test may report its failure without a throw, and then its frames are still there.
     const present = failure.thrownAt ? [] : this.#liveView(paused).frames;
@@ -159,10 +159,13 @@ export class Pauses {
     if (!frames.some(({ file = '', library }) => (failure.fatal ? path.isAbsolute(file) : !library)))
       return false;
     const view = this.#view(frames);
-    view.exception = exceptionInfo(failure, stacks);
     const note = live ? undefined : await handlersRunNote(frames, this.tools.scripts);
-    if (note) events.note(note);
-    await this.#enter({ reason: 'exception' }, view, live ? paused : undefined);
+    if (note) emit('note', { message: note });
+    await this.#enter(
+      { reason: 'exception', exception: exceptionInfo(failure, stacks) },
+      view,
+      live ? paused : undefined,
+    );
     return true;
   }
 
@@ -171,8 +174,7 @@ export class Pauses {
     const beside = paused.callFrames[0]?.scopeChain.at(-1)?.object;
     const view = this.#liveView(paused);
     const error = await agent.askWith<Failure>([thrownValue(paused)], beside, 'failures.describe(values[0])');
-    view.exception = exceptionInfo(error, stacks);
-    await this.#enter({ reason: 'exception' }, view, paused);
+    await this.#enter({ reason: 'exception', exception: exceptionInfo(error, stacks) }, view, paused);
   }
 
   /** Our own timer, or the first of Node's frames on the way to it, means that nothing was running. */
@@ -204,9 +206,8 @@ export class Pauses {
   }
 
   async #enter(stop: StopEvent, view: StopView, live?: Paused): Promise<void> {
-    const { agent, breakpoints, events } = this.tools;
+    const { agent, breakpoints, emit } = this.tools;
     const step = this.#step;
-    if (stop.reason === 'step') view.returned = step?.returned;
     if (breakpoints.underRunner) agent.tell('clock.stopped()');
     // The caller is about to look, so all counts must be out.
     const flushed = breakpoints.mayHoldCounts && agent.ask('flush()');
@@ -215,7 +216,11 @@ export class Pauses {
     this.#pauseWanted = false;
     this.#answerSample(() => view);
     this.#state = { is: 'stopped', view, live };
-    events.stopped(stop);
+    emit('stopped', {
+      ...stop,
+      thread: THREAD_ID,
+      returned: stop.reason === 'step' ? step?.returned : undefined,
+    });
   }
 
   /** Only during a step, since V8 would also skip the exceptions that are thrown there. */

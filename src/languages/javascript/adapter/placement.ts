@@ -1,5 +1,6 @@
 // Finds where in a script a breakpoint belongs, and puts it there.
 import type { Debugger } from 'node:inspector';
+import path from 'node:path';
 import type { Binding, Place, Probe } from '../../../protocol/breakpoints.js';
 import { ignore } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
@@ -11,6 +12,7 @@ import {
   type Callee,
   type Condition,
 } from './conditions.js';
+import type { Emit } from './events.js';
 import { frameNames, resolverAt } from './names/at-position.js';
 import type { Script } from './script.js';
 import type { FileLine } from './source-map.js';
@@ -19,6 +21,8 @@ import type { FunctionOutline, Range } from './syntax.js';
 
 export interface Site {
   id: number;
+  /** The worker's name for it. */
+  key: string;
   place: Exclude<Place, { kind: 'data' }>;
   probes: Probe[];
   binding: Binding;
@@ -29,7 +33,6 @@ const ENTRY_STATEMENTS = 30;
 const NO_CODE = 'there is no code to run at or after this line';
 const REWRITTEN =
   "the code that runs differs from this file, and has no source map. Restart if the file was edited; if it was rewritten as it loaded, turn on that tool's source maps";
-const NO_AGENT = 'this file runs in a context that the debugger could not enter';
 
 /** `Cart.total`, `Cart#total` and `Cart.prototype.total()` are the same. */
 export function namePath(name: string): string[] {
@@ -40,19 +43,37 @@ export function namePath(name: string): string[] {
   return dotted.split('.').filter((part) => part !== 'prototype');
 }
 
-function isNamed({ path }: FunctionOutline, wanted: string[]): boolean {
+function isNamed({ path: own }: FunctionOutline, wanted: string[]): boolean {
   const endsWith = (names: string[]): boolean =>
     names.length >= wanted.length &&
     wanted.every(
       (name, index) => name === '*' || [name, `#${name}`].includes(names.at(index - wanted.length) ?? ''),
     );
-  return endsWith(path) || (path.at(-1) === 'constructor' && endsWith(path.slice(0, -1)));
+  return endsWith(own) || (own.at(-1) === 'constructor' && endsWith(own.slice(0, -1)));
 }
 
-export interface PlacementEvents {
-  /** Code of a wanted file may run unseen. */
-  lost(file: string, why: string): void;
-  note(text: string): void;
+/** V8's last positions before a function leaves the stack, other than by a throw. */
+type Exits = Record<'returns' | 'throughFinally' | 'awaits', Debugger.Location[]>;
+
+async function exitsOf(
+  within: FunctionOutline,
+  script: Script,
+  stops: Debugger.BreakLocation[],
+): Promise<Exits> {
+  const [text, { functions, awaits, returnsThroughFinally }] = await Promise.all([
+    script.text(),
+    script.outline(),
+  ]);
+  const stopsAt = (offsets: number[]): Debugger.Location[] =>
+    offsets
+      .filter((offset) => within.entry <= offset && offset < within.end)
+      .filter((offset) => functions.find(({ start, end }) => start <= offset && offset < end) === within)
+      .flatMap((offset) => stops.findLast((stop) => text.offset(stop) <= offset) ?? []);
+  return {
+    returns: stops.filter(({ type }) => type === 'return'),
+    throughFinally: stopsAt(returnsThroughFinally),
+    awaits: stopsAt(awaits),
+  };
 }
 
 export class Placement {
@@ -63,7 +84,7 @@ export class Placement {
   constructor(
     private readonly shared: SharedBreakpoints,
     private readonly agent: AgentLink,
-    private readonly events: PlacementEvents,
+    private readonly emit: Emit,
   ) {}
 
   /** Nothing if the script has no code for this site. */
@@ -75,8 +96,8 @@ export class Placement {
     if (word && !(await script.text()).source.includes(word)) return undefined;
     const obstacle = await this.#obstacleIn(script);
     if (obstacle) {
-      this.events.lost(place.file ?? script.file ?? script.url, obstacle);
-      return { verified: false, message: obstacle };
+      this.emit('tracingLost', { cause: obstacle.cause, file: place.file });
+      return { verified: false, message: obstacle.message };
     }
     if (place.kind === 'line') return this.#onLine(site, place, script);
     let first: FileLine | undefined;
@@ -100,13 +121,17 @@ export class Placement {
     }
   }
 
-  async #obstacleIn(script: Script): Promise<string | undefined> {
+  async #obstacleIn(script: Script): Promise<{ cause: string; message: string } | undefined> {
     const { contextId } = script;
     const entered = this.#contexts.get(contextId) ?? this.agent.isIn(contextId);
     this.#contexts.set(contextId, entered);
     await script.compare();
-    if (script.rewritten) return REWRITTEN;
-    return (await entered) ? undefined : NO_AGENT;
+    const name = path.basename(script.file ?? script.url);
+    if (script.rewritten)
+      return { cause: `${name} ran as other code, with no source map`, message: REWRITTEN };
+    if (await entered) return undefined;
+    const cause = `${name} ran in a context that the debugger could not enter`;
+    return { cause, message: cause };
   }
 
   async #onLine(site: Site, wanted: FileLine, script: Script): Promise<Binding> {
@@ -165,7 +190,7 @@ export class Placement {
     const renamed = new Map(traced && script.map ? (await frameNames({ ...shown, script })).renamed : []);
     const labels = within.parameters.map((parameter) => renamed.get(parameter) ?? parameter);
     const { code, borrows } = await this.#condition(site, script, shown, { ...within, labels });
-    const returns = stops.filter(({ type }) => type === 'return');
+    const exits = await exitsOf(within, script, stops);
     if (isIn(loops, entry)) {
       const id = `'${site.id}:${script.id}:${within.start}'`;
       await this.shared.add(
@@ -174,38 +199,29 @@ export class Placement {
         `${name}.entries.isNew(${id}, ${String(within.async)}) && ${code}`,
         borrows,
       );
-      await this.#followLoopingCalls(site, id, within, script, stops);
+      await this.#followLoopingCalls(site, id, within, exits);
     } else {
       await this.shared.add(site, entry, code, borrows);
     }
-    for (const stop of traced && endsOf(within) === 'return' ? returns : []) {
-      await this.shared.add(site, stop, `${name}.tracer.returning()`);
+    if (traced && endsOf(within) === 'return') {
+      for (const stop of exits.returns) await this.shared.add(site, stop, `${name}.tracer.returning()`);
+      for (const stop of exits.throughFinally)
+        await this.shared.add(site, stop, `${name}.tracer.returningUnseen()`);
     }
     return where;
   }
 
   /** Tells the agent whenever a function that begins with a loop leaves the stack. */
-  async #followLoopingCalls(
-    site: Site,
-    id: string,
-    within: FunctionOutline,
-    script: Script,
-    stops: Debugger.BreakLocation[],
-  ): Promise<void> {
+  async #followLoopingCalls(site: Site, id: string, within: FunctionOutline, exits: Exits): Promise<void> {
     this.countsEntries = true;
-    const [text, { awaits }] = await Promise.all([script.text(), script.outline()]);
-    for (const offset of awaits.filter((each) => within.entry <= each && each < within.end)) {
-      if ((await script.functionAt(text.position(offset))) !== within) continue;
-      const before = stops.findLast((stop) => text.offset(stop) <= offset);
-      if (before) await this.shared.add(site, before, `${this.agent.name}.entries.awaits(${id})`);
-    }
-    for (const stop of stops.filter(({ type }) => type === 'return')) {
-      await this.shared.add(site, stop, `${this.agent.name}.entries.returns(${id})`);
-    }
+    const { name } = this.agent;
+    for (const stop of exits.awaits) await this.shared.add(site, stop, `${name}.entries.awaits(${id})`);
+    for (const stop of [...exits.returns, ...exits.throughFinally])
+      await this.shared.add(site, stop, `${name}.entries.returns(${id})`);
     if (within.generator) {
-      this.events.note(
-        `${within.path.join('.')} is a generator that begins with a loop, where V8 cannot tell a new one from the next turn. One that starts before an earlier one has finished may be miscounted.`,
-      );
+      this.emit('note', {
+        message: `${within.path.join('.')} is a generator that begins with a loop, where V8 cannot tell a new one from the next turn. One that starts before an earlier one has finished may be miscounted.`,
+      });
     }
   }
 }

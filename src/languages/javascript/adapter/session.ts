@@ -1,15 +1,28 @@
 import path from 'node:path';
-import { Event, InitializedEvent, Response } from '@vscode/debugadapter';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import type { ExceptionMode, Probe } from '../../../protocol/breakpoints.js';
-import { messageOf, unsupported } from '../../../protocol/errors.js';
-import { InProcessSession } from '../../shared/in-process.js';
-import type { Page } from './agent/contract.js';
+import type { DapChannel } from '../../../dap/channel.js';
+import type { Parsed } from '../../../dap/framing.js';
+import type { Binding } from '../../../protocol/breakpoints.js';
+import type { Capability } from '../../../protocol/capabilities.js';
+import { BreakwaterError, partsOf, timedOut, unsupported } from '../../../protocol/errors.js';
+import { say, toolCall } from '../../../protocol/message.js';
+import type { Motion } from '../../../protocol/messages.js';
+import type { Evaluation, Variable } from '../../../protocol/results.js';
+import {
+  PREFIX,
+  type AgentFrame,
+  type AgentMethod,
+  type AgentMethods,
+  type AgentResponse,
+} from '../../agent/protocol.js';
+import type { ValueLimits } from '../../shared/limits.js';
 import type { WantedSite } from './breakpoints.js';
 import type { Cdp } from './cdp.js';
-import type { Site } from './placement.js';
+import { THREAD_ID, type Emit } from './events.js';
 import type { ToLocal } from './source-map.js';
 import type { ShownFrame } from './stacks.js';
+import type { StepKind } from './stepper.js';
+import type { EvaluateRequest } from './stop-view.js';
 import { Thread } from './thread.js';
 
 export interface NodeTarget {
@@ -25,172 +38,197 @@ export interface NodeTarget {
   claimEntry?: () => boolean;
 }
 
-export interface NodeAttachArguments {
+/** The caller's `adapter_options`. */
+export interface NodeOptions {
   asyncStacks?: unknown;
 }
 
-export interface NodeEvaluateArguments extends Page {
-  expression: string;
-  frameId: number;
-  timeoutMs: number;
-}
+type Handlers = {
+  [M in AgentMethod]?: (args: AgentMethods[M][0]) => AgentMethods[M][1] | Promise<AgentMethods[M][1]>;
+};
 
-interface Probed {
-  probes: Probe[];
-}
-
-export const THREAD_ID = 1;
+const CAPABILITIES: Capability[] = [
+  'loads',
+  'sample',
+  'pending',
+  'recordsWithoutStop',
+  'traceResults',
+  'wildcards',
+];
+const STEPS: Partial<Record<Motion, StepKind>> = {
+  next: 'stepOver',
+  step_in: 'stepInto',
+  step_out: 'stepOut',
+};
 const SAMPLED_FRAMES = 100;
 
-/**
- * A DAP adapter for one thread of Node. Beyond the standard, a breakpoint carries `probes`, which run in the
- * program, and the requests from `frameVariables` on answer with finished values.
- */
-export class NodeSession extends InProcessSession {
+/** Answers the agent protocol for one thread of Node. It runs in the worker, so messages pass as objects. */
+export class NodeSession implements DapChannel {
   readonly #thread: Thread;
+  #receive: ((parsed: Parsed) => void) | undefined;
   #name = '';
-  #configured = false;
+  #started = false;
 
-  readonly #requests: Record<string, (args: never) => unknown> = {
-    initialize: () => ({ supportsConfigurationDoneRequest: true, supportsFunctionBreakpoints: true }),
-    attach: (args: NodeAttachArguments) => this.#attach(args),
-    configurationDone: () => {
-      this.#configured = true;
-      return this.#thread.run();
+  readonly #handlers: Handlers = {
+    handshake: ({ limits }) => this.#handshake(limits),
+    start: async () => {
+      this.#started = true;
+      await this.#thread.run();
+      return null;
     },
-    disconnect: (args: Dap.DisconnectArguments) => this.#disconnect(args),
-    setBreakpoints: (args: { source: { path: string }; breakpoints: (Dap.SourceBreakpoint & Probed)[] }) => {
-      const file = args.source.path;
-      return this.#set(
-        file,
-        args.breakpoints.map(({ line, probes }) => ({ place: { kind: 'line', file, line }, probes })),
-      );
-    },
-    setFunctionBreakpoints: (args: { breakpoints: ({ name: string; file?: string } & Probed)[] }) =>
-      this.#set(
-        '',
-        args.breakpoints.map(({ name, file, probes }) => ({
-          place: { kind: 'function', name, file },
-          probes,
-        })),
-      ),
-    setExceptionBreakpoints: ({ filters }: { filters: ExceptionMode[] }) => {
-      this.#thread.exceptions.mode = filters[0] ?? 'none';
+    detach: ({ terminate }) => this.#detach(terminate),
+    setLineSites: ({ file, sites }) => this.#set(file, sites),
+    setFunctionSites: ({ sites }) => this.#set('', sites),
+    setExceptions: ({ mode }) => {
+      this.#thread.exceptions.mode = mode;
       this.#thread.exceptions.apply();
+      return null;
     },
-    continue: () => this.#thread.resume(),
-    next: () => this.#thread.resume('stepOver'),
-    stepIn: () => this.#thread.resume('stepInto'),
-    stepOut: () => this.#thread.resume('stepOut'),
-    pause: () => this.#thread.pauses.pause(),
-    threads: () => ({ threads: [{ id: THREAD_ID, name: this.#name }] }),
-    stackTrace: ({ startFrame = 0, levels = Infinity }: Dap.StackTraceArguments) => {
+    resume: async ({ motion }) => {
+      await this.#thread.resume(STEPS[motion]);
+      return null;
+    },
+    pause: () => {
+      this.#thread.pauses.pause();
+      return null;
+    },
+    threads: () => [{ id: THREAD_ID, name: this.#name }],
+    stack: ({ start, count }) => {
       const { frames } = this.#thread.pauses.view;
-      const page = frames.slice(startFrame, startFrame + levels);
-      return {
-        stackFrames: page.map((frame, index) => toDapFrame(frame, startFrame + index)),
-        totalFrames: frames.length,
-      };
+      const page = frames.slice(start, start + count);
+      return { frames: page.map((frame, index) => toAgentFrame(frame, start + index)), depth: frames.length };
     },
-    source: async ({ sourceReference }: Dap.SourceArguments) => ({
-      content: (await this.#thread.scripts.get(String(sourceReference))?.text())?.source,
-    }),
-    frameVariables: async ({ frameId, scope }: { frameId: number; scope: 'locals' | 'globals' }) => ({
-      variables: await this.#thread.pauses.view.variables(frameId, scope),
-      gone: this.#thread.pauses.view.frames[frameId]?.values === undefined,
-    }),
-    frameArguments: async ({ frameId }: { frameId: number }) => ({
-      text: await this.#thread.pauses.view.argumentsOf(frameId),
-    }),
-    frameEvaluate: ({ expression, frameId, timeoutMs, ...page }: NodeEvaluateArguments) =>
-      this.#thread.pauses.view.evaluate(expression, frameId, page, timeoutMs),
-    stopDetails: () => {
-      const { exception, returned } = this.#thread.pauses.view;
-      return { exception, returned };
+    sample: async () => {
+      const frames = (await this.#thread.sample()).slice(0, SAMPLED_FRAMES).map(toAgentFrame);
+      return [{ id: THREAD_ID, name: this.#name, frames }];
     },
-    pendingWork: async () => ({
-      lines:
-        (await this.#thread.unlessBlocked(() => this.#thread.agent.ask<string[]>('pendingWork()'))) ?? [],
-    }),
-    sample: async () => ({
-      name: this.#name,
-      stackFrames: (await this.#thread.sample()).slice(0, SAMPLED_FRAMES).map(toDapFrame),
-    }),
+    pending: async () =>
+      (await this.#thread.unlessBlocked(() => this.#thread.agent.ask<string[]>('pendingWork()'))) ?? [],
+    variables: ({ frame, scope }) => this.#variables(frame, scope),
+    arguments: async ({ frame }) => (await this.#thread.pauses.view.argumentsOf(frame)) ?? null,
+    evaluate: ({ frame, expression, timeoutMs, depth, start, count }) =>
+      this.#evaluate(frame, { expression, timeoutMs, page: { depth, start, count } }),
+    isTrue: async ({ frame, expression, timeoutMs }) =>
+      (await this.#evaluate(frame, { expression, timeoutMs, page: 'truth' })).value === 'true',
+    source: async ({ frame }) => {
+      const [, scriptId = ''] = this.#thread.pauses.view.frames[frame]?.raw ?? [];
+      return (await this.#thread.scripts.get(scriptId)?.text())?.source ?? null;
+    },
   };
 
-  constructor(private readonly target: NodeTarget) {
-    super();
-    const send = (name: string, body: object): void => this.sendEvent(new Event(name, body));
-    this.#thread = new Thread(target.cdp, target.toLocal, {
-      stopped: ({ sites, ...stop }) =>
-        send('stopped', { ...stop, threadId: THREAD_ID, hitBreakpointIds: sites }),
-      probes: (events) => send('probes', { events }),
-      bound: (site) => send('breakpoint', { reason: 'changed', breakpoint: toDapBreakpoint(site) }),
-      loaded: (file) => send('loadedSource', { reason: 'new', source: { path: file } }),
-      compileFailed: (words) => send('compileFailed', { words }),
-      exiting: (exitCode) => target.name ?? send('exited', { exitCode }),
-      note: (text) => send('note', { text }),
-      lost: (file, why) => send('note', { text: `${file}: ${why}` }),
-      problem: (output) => send('output', { category: 'console', output }),
-    });
-    void target.cdp.closed.then(() => setImmediate(() => this.stop()));
+  readonly #emit: Emit = (event, body) => this.#deliver({ type: 'event', event: PREFIX + event, body });
+
+  constructor(
+    private readonly target: NodeTarget,
+    options: NodeOptions,
+  ) {
+    this.#thread = new Thread(target.cdp, target.toLocal, this.#emit);
+    this.#thread.asyncStacks = options.asyncStacks !== false;
+    this.#thread.reportsExit = !target.relayed && target.name === undefined;
+    this.#thread.breakpoints.claimEntry = target.claimEntry;
   }
 
-  override shutdown(): void {
-    this.target.cdp.close();
+  open(receive: (parsed: Parsed) => void, ended: () => void): void {
+    this.#receive = receive;
+    // Answers that the closing settles go out first.
+    void this.target.cdp.closed.then(() => setImmediate(ended));
   }
 
-  protected override dispatchRequest(request: Dap.Request): void {
-    const answer = async (): Promise<unknown> => {
-      const handle = this.#requests[request.command];
-      if (!handle) throw unsupported(`The Node adapter has no "${request.command}" request.`);
-      return await handle(request.arguments as never);
-    };
-    answer().then(
-      (body) => this.sendResponse(Object.assign(new Response(request), { body })),
-      (error: unknown) => this.sendResponse(new Response(request, messageOf(error))),
+  send(message: object): void {
+    const { seq, command, arguments: args } = message as Dap.Request & { arguments: never };
+    void this.#answer(command.slice(PREFIX.length), args as never).then((body) =>
+      this.#deliver({ type: 'response', request_seq: seq, command, success: true, body }),
     );
   }
 
-  async #attach({ asyncStacks }: NodeAttachArguments): Promise<void> {
-    this.#thread.asyncStacks = asyncStacks !== false;
-    this.#thread.breakpoints.claimEntry = this.target.claimEntry;
-    const { pid, script } = await this.#thread.open();
-    this.#name = this.target.name ?? `${path.basename(script ?? 'node')} (pid ${pid})`;
-    this.sendEvent(new InitializedEvent());
+  close(): void {
+    this.#receive = undefined;
+    this.target.cdp.close();
   }
 
-  async #disconnect({ terminateDebuggee }: Dap.DisconnectArguments): Promise<void> {
-    if (terminateDebuggee && this.target.relayed && this.#thread.pauses.stopped) {
+  #deliver(message: object): void {
+    this.#receive?.({ kind: 'message', message });
+  }
+
+  async #answer(method: string, args: never): Promise<AgentResponse> {
+    try {
+      const handle = this.#handlers[method as AgentMethod];
+      if (!handle) throw unsupported(`The Node adapter has no "${method}" request.`);
+      return { result: await handle(args) };
+    } catch (error) {
+      return {
+        error: { kind: error instanceof BreakwaterError ? error.kind : 'internal', message: partsOf(error) },
+      };
+    }
+  }
+
+  async #handshake(limits: ValueLimits): Promise<{ capabilities: Capability[] }> {
+    const { pid, script } = await this.#thread.open(limits);
+    this.#name = this.target.name ?? `${path.basename(script ?? 'node')} (pid ${pid})`;
+    return { capabilities: CAPABILITIES };
+  }
+
+  async #detach(terminate: boolean): Promise<null> {
+    if (terminate && this.target.relayed && this.#thread.pauses.stopped) {
       this.target.cdp.close();
-    } else if (terminateDebuggee) {
+    } else if (terminate) {
       this.#thread.agent.tell('end()');
       await this.target.cdp.closed;
     } else {
       await this.#thread.unlessBlocked(() => this.#thread.leave(this.target.closesInspector));
     }
+    return null;
   }
 
-  async #set(group: string, wanted: WantedSite[]): Promise<{ breakpoints: Dap.Breakpoint[] }> {
+  async #set(group: string, wanted: WantedSite[]): Promise<Binding[]> {
     const { breakpoints } = this.#thread;
     const sites = breakpoints.replace(group, wanted);
-    await (this.#configured
-      ? this.#thread.unlessBlocked(() => breakpoints.settled())
-      : breakpoints.settled());
-    return { breakpoints: sites.map(toDapBreakpoint) };
+    await (this.#started ? this.#thread.unlessBlocked(() => breakpoints.settled()) : breakpoints.settled());
+    return sites.map(({ binding }) => binding);
+  }
+
+  #variables(index: number, scope: 'locals' | 'globals'): Promise<Variable[]> {
+    const { view } = this.#thread.pauses;
+    const frame = view.frames[index];
+    if (frame && frame.values === undefined && !frame.library) {
+      const restart = toolCall('control', { action: 'restart' });
+      this.#emit('note', {
+        message: say`The variables of ${frame.name} are gone. To see them, set a breakpoint on its line, then ${restart}.`,
+      });
+    }
+    return view.variables(index, scope);
+  }
+
+  async #evaluate(frame: number, request: EvaluateRequest): Promise<Omit<Evaluation, 'expression'>> {
+    const {
+      failure,
+      timedOut: late,
+      skipped = [],
+      ...value
+    } = await this.#thread.pauses.view.evaluate(frame, request);
+    // The worker's own probes have ids below 1.
+    for (const id of skipped.filter((each) => each > 0)) {
+      this.#emit('note', {
+        message: `Breakpoint ${id} was reached inside the expression, where it cannot stop.`,
+        again: true,
+      });
+    }
+    if (failure) throw new BreakwaterError(failure.kind, failure.text);
+    if (!late) return value;
+    throw timedOut(
+      `It did not finish in ${request.timeoutMs / 1000} s and was ended. The program is still paused; what the expression had changed stays changed.`,
+    );
   }
 }
 
-function toDapBreakpoint({ id, binding: { verified, pending, file, line, message } }: Site): Dap.Breakpoint {
-  return { id, verified, reason: pending ? 'pending' : undefined, source: { path: file }, line, message };
-}
-
-function toDapFrame({ name, file, line = 0, library, raw }: ShownFrame, id: number): Dap.StackFrame {
-  const sourceReference = raw && file?.startsWith('node:') ? Number(raw[1]) : undefined;
-  const source: Dap.Source = {
-    path: file,
-    sourceReference,
-    presentationHint: library ? 'deemphasize' : 'normal',
+function toAgentFrame({ name, file, line, library, raw }: ShownFrame, id: number): AgentFrame {
+  const inNoFile = raw && file !== undefined && !path.isAbsolute(file);
+  return {
+    id,
+    function: name,
+    file,
+    line,
+    library: library ?? true,
+    sourceReference: inNoFile ? Number(raw[1]) : undefined,
   };
-  return { id, name, line, column: 0, source };
 }

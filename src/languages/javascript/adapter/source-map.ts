@@ -26,7 +26,7 @@ export interface FileLine {
 
 /** What a piece of generated code was made from. */
 export interface Origin extends FileLine {
-  /** The identifier that stands there in the source, if one does. */
+  /** The variable that stands there in the source, if one does. */
   word?: string;
   /** A mapping begins at this very position, so the word is this code's own. */
   exact: boolean;
@@ -116,7 +116,9 @@ export class SourceMap {
     const [generatedColumn, source, line, column] = segment;
     const file = this.#files.get(this.map.resolvedSources[source] ?? '');
     if (!file) return undefined;
-    const word = IDENTIFIER.exec(this.linesOf(file)[line]?.slice(column, column + 200) ?? '')?.[0];
+    const text = this.linesOf(file)[line] ?? '';
+    const isProperty = text[column - 1] === '.' && text[column - 2] !== '.';
+    const word = isProperty ? undefined : IDENTIFIER.exec(text.slice(column, column + 200))?.[0];
     return { file, line: line + 1, word, exact: generatedColumn === columnNumber };
   }
 

@@ -1,5 +1,5 @@
 import type { Debugger } from 'node:inspector';
-import { isUserScript, type RawFrame, type RawStack } from './agent/contract.js';
+import { isUserScript, type RawCaller, type RawFrame, type RawStack } from './agent/contract.js';
 import type { Place, Script, Scripts } from './script.js';
 import { fileOf, type ToLocal } from './source-map.js';
 
@@ -37,6 +37,8 @@ export function rawStack({ callFrames, asyncStackTrace }: Paused): RawStack {
 
 /** Turns V8's frames into the caller's: source-mapped, with the calls that scheduled them beneath. */
 export class Stacks {
+  readonly #byUrl = new Map<string, Script | undefined>();
+
   constructor(
     private readonly scripts: Scripts,
     private readonly toLocal: ToLocal,
@@ -65,6 +67,20 @@ export class Stacks {
         return { name: name ?? '(anonymous)', file: file ?? url, line: Number(line), library, ...place };
       },
     );
+  }
+
+  caller({ name, url, line, column }: RawCaller): { function: string; file?: string; line?: number } {
+    if (!this.#byUrl.has(url)) {
+      const file = fileOf(url, this.toLocal);
+      this.#byUrl.set(
+        url,
+        file === undefined
+          ? undefined
+          : [...this.scripts.values()].findLast((script) => script.file === file),
+      );
+    }
+    const place = this.#byUrl.get(url)?.place({ lineNumber: line - 1, columnNumber: column - 1 });
+    return { function: name || '(anonymous)', file: place?.file ?? url, line: place?.line ?? line };
   }
 
   #scriptOf(file: string): Script | undefined {

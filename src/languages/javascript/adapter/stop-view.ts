@@ -1,4 +1,4 @@
-import type { ExceptionInfo, Variable } from '../../../protocol/results.js';
+import type { Variable } from '../../../protocol/results.js';
 import { ignore } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
 import type { Evaluated, Page } from './agent/contract.js';
@@ -10,10 +10,15 @@ import type { FunctionOutline } from './syntax.js';
 /** Reads a variable from the frame itself. */
 const IN_FRAME = '(__source) => eval(__source)';
 
+export interface EvaluateRequest {
+  expression: string;
+  /** Which part of the value to give, or only whether it is true. */
+  page: Page | 'truth';
+  timeoutMs: number;
+}
+
 /** All that can be asked of one stop. A frame's id is its index. */
 export class StopView {
-  exception: ExceptionInfo | undefined;
-  returned: string | undefined;
   /** An expression has run, so V8's copies of the scopes may be out of date. */
   #touched = false;
 
@@ -47,12 +52,7 @@ export class StopView {
     return this.#askOf(index, `summary(${this.agent.literal(within.parameters)})`);
   }
 
-  async evaluate(
-    expression: string,
-    index: number,
-    page: Page,
-    timeoutMs: number,
-  ): Promise<Evaluated & { syntaxError?: string }> {
+  async evaluate(index: number, { expression, page, timeoutMs }: EvaluateRequest): Promise<Evaluated> {
     const values = this.frames[index]?.values;
     const stack = this.frames.map((frame, each) =>
       frame.values === undefined ? undefined : this.#positionOf(each),
@@ -60,7 +60,8 @@ export class StopView {
     const at = stack[index];
     const resolve = await resolverAt(this.agent.name, at, { copied: typeof values === 'number', stack });
     const { thunk, borrows, syntaxError } = resolve(expression);
-    if (syntaxError !== undefined) return { syntaxError };
+    if (syntaxError !== undefined)
+      return { failure: { kind: 'syntax', text: `SyntaxError: ${syntaxError}` } };
     this.#touched = true;
     const frames = stack.map((position, each) => ({
       at: position,

@@ -47,10 +47,15 @@ export interface Outline {
   /** The variables of `for…of` and `for…in`, which stand before the code that runs first. */
   loopVariables: Range[];
   awaits: number[];
+  /** The `return` statements that lead through a `finally`, after which V8 has no position for the return. */
+  returnsThroughFinally: number[];
   /** V8's positions for explicit returns: just past the returned value. */
   returnEnds: Set<number>;
 }
 
+/** What esbuild, tsc, Babel and Istanbul add to a module. */
+const HELPER =
+  /^(__(name|export|copyProps|toESM|toCommonJS|import\w+|createBinding|awaiter|generator|decorate\w*|publicField|def\w+|private\w+)|_interopRequire\w+|cov_[a-z\d]{6,})$/;
 const INERT = /^(Function|Class|Import|ExportAll)Declaration$|^EmptyStatement$/;
 
 export function outlineOf(source: string): Outline {
@@ -62,6 +67,7 @@ export function outlineOf(source: string): Outline {
     loops: [],
     loopVariables: [],
     awaits: [],
+    returnsThroughFinally: [],
     returnEnds: new Set(),
   };
   if (!program) return outline;
@@ -92,6 +98,7 @@ export function outlineOf(source: string): Outline {
         outline.awaits.push(start);
         break;
       case 'ReturnStatement':
+        if (leadsThroughFinally(ancestors)) outline.returnsThroughFinally.push(start);
         outline.returnEnds.add(end);
         break;
     }
@@ -121,6 +128,13 @@ function acts(node: AnyNode | null | undefined): boolean {
   return !!node && !INERT.test(node.type) && !('directive' in node);
 }
 
+function leadsThroughFinally(chain: AnyNode[]): boolean {
+  const own = chain.slice(chain.findLastIndex(({ type }) => type.includes('Function')) + 1);
+  return own.some(
+    (node, index) => node.type === 'TryStatement' && node.finalizer && node.finalizer !== own[index + 1],
+  );
+}
+
 function handlersOf({ start, handler, finalizer }: TryStatement): Handler[] {
   return [handler?.body, finalizer].flatMap((block) =>
     block ? { start, entry: block.start, end: block.end, rethrows: block === finalizer } : [],
@@ -130,7 +144,7 @@ function handlersOf({ start, handler, finalizer }: TryStatement): Handler[] {
 function describe(node: FunctionNode, ancestors: AnyNode[], source: string): FunctionOutline {
   const parent = ancestors.at(-2);
   return {
-    path: pathOf(ancestors),
+    path: isGenerated(ancestors) ? [] : pathOf(ancestors),
     parameters: node.params.flatMap(boundNames),
     start: node.start,
     end: node.end,
@@ -140,6 +154,20 @@ function describe(node: FunctionNode, ancestors: AnyNode[], source: string): Fun
     async: node.async,
     generator: node.generator,
   };
+}
+
+/** Whether the function is a compiler's helper, or the getter that it wrote for an export. */
+function isGenerated(chain: AnyNode[]): boolean {
+  const call = chain.at(-4);
+  const callee = call?.type === 'CallExpression' ? namesIn(call.callee).join('.') : '';
+  const [target] = call?.type === 'CallExpression' ? call.arguments : [];
+  const exportsIt =
+    callee === '__export' ||
+    (callee === 'Object.defineProperty' && !!target && /exports/.test(namesIn(target).join()));
+  return (
+    exportsIt ||
+    chain.some((node) => 'id' in node && node.id?.type === 'Identifier' && HELPER.test(node.id.name))
+  );
 }
 
 /** The dotted name of the last of `chain`, which is a function, a class or an object. */

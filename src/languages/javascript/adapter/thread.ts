@@ -1,26 +1,20 @@
 import type { Debugger } from 'node:inspector';
-import type { ProbeEvent } from '../../../protocol/breakpoints.js';
-import { messageOf } from '../../../protocol/errors.js';
+import { isKind, messageOf } from '../../../protocol/errors.js';
 import { ignore } from '../../../support/async.js';
 import { TIMED_OUT, within } from '../../../support/deadline.js';
+import type { ValueLimits } from '../../shared/limits.js';
 import { AgentLink, type Identity } from './agent-link.js';
-import { Breakpoints, type BreakpointEvents } from './breakpoints.js';
+import type { Notice } from './agent/contract.js';
+import { Breakpoints } from './breakpoints.js';
 import type { Cdp } from './cdp.js';
+import type { Emit } from './events.js';
 import { Exceptions } from './exceptions.js';
-import { Pauses, type StopEvent } from './pauses.js';
+import { Pauses } from './pauses.js';
 import { Script } from './script.js';
 import type { ToLocal } from './source-map.js';
 import { SharedBreakpoints } from './shared-breakpoints.js';
 import { Stacks, type Paused, type ShownFrame } from './stacks.js';
 import type { StepKind } from './stepper.js';
-
-export interface ThreadEvents extends BreakpointEvents {
-  stopped(stop: StopEvent): void;
-  probes(events: ProbeEvent[]): void;
-  compileFailed(words: string): void;
-  exiting(code: number): void;
-  problem(text: string): void;
-}
 
 const ASYNC_DEPTH = 16;
 const BLOCKED_MS = 2500;
@@ -33,6 +27,8 @@ export class Thread {
   readonly exceptions: Exceptions;
   readonly pauses: Pauses;
   asyncStacks = true;
+  /** The worker did not start this process, so it learns the exit code from here. */
+  reportsExit = false;
   readonly #fresh: Script[] = [];
   #sawUserCode = false;
   #blockedAt: string | undefined;
@@ -42,28 +38,23 @@ export class Thread {
   constructor(
     private readonly cdp: Cdp,
     private readonly toLocal: ToLocal,
-    private readonly events: ThreadEvents,
+    private readonly emit: Emit,
   ) {
     const { scripts } = this;
     const agent = (this.agent = new AgentLink(cdp));
     const shared = new SharedBreakpoints(cdp, agent, scripts);
-    const breakpoints = (this.breakpoints = new Breakpoints(scripts, shared, agent, events));
+    const breakpoints = (this.breakpoints = new Breakpoints(scripts, shared, agent, emit));
     const exceptions = (this.exceptions = new Exceptions(cdp, agent, scripts));
     const stacks = (this.#stacks = new Stacks(scripts, toLocal));
-    this.pauses = new Pauses({ cdp, agent, scripts, shared, breakpoints, exceptions, stacks, events });
+    this.pauses = new Pauses({ cdp, agent, scripts, shared, breakpoints, exceptions, stacks, emit });
   }
 
-  async open(): Promise<Identity> {
+  async open(limits: ValueLimits): Promise<Identity> {
     const { cdp } = this;
     cdp.on('Debugger.scriptParsed', (parsed: Debugger.ScriptParsedEventDataType) => this.#onScript(parsed));
     cdp.on('Debugger.paused', (paused: Paused) => this.#onPaused(paused));
 
-    const installed = this.agent.install((notice) => {
-      if (notice.kind === 'probes') this.events.probes(notice.events);
-      else if (notice.kind === 'exit') this.#exit = notice;
-      else if (notice.kind === 'blocked') this.#blockedAt = notice.stack;
-      else this.pauses.note(notice);
-    });
+    const installed = this.agent.install(limits, (notice) => this.#onNotice(notice));
     const [identity] = await Promise.all([
       installed,
       cdp.request('Debugger.enable', { maxScriptsCacheSize: 0 }),
@@ -116,6 +107,26 @@ export class Thread {
     this.cdp.close();
   }
 
+  #onNotice(notice: Notice): void {
+    switch (notice.kind) {
+      case 'probes': {
+        const events = notice.events.map(({ calledFrom, call, ...event }) => ({
+          ...event,
+          call: call && { ...call, caller: calledFrom && this.#stacks.caller(calledFrom) },
+        }));
+        return this.emit('probes', { events });
+      }
+      case 'exit':
+        this.#exit = notice;
+        return;
+      case 'blocked':
+        this.#blockedAt = notice.stack;
+        return;
+      default:
+        this.pauses.note(notice);
+    }
+  }
+
   #onScript(parsed: Debugger.ScriptParsedEventDataType): void {
     if (!parsed.url) return;
     const script = new Script(parsed, this.cdp, this.toLocal);
@@ -139,13 +150,16 @@ export class Thread {
 
   #onPaused(paused: Paused): void {
     if (this.#exit) {
-      if (this.#exit.code !== undefined) this.events.exiting(this.#exit.code);
+      const { code } = this.#exit;
+      this.emit('finished', { exit: this.reportsExit && code !== undefined ? { code } : undefined });
       // Node would wait at the exit for the debugger to go, and say so on stderr.
       return void this.leave();
     }
     this.#takeNewScripts();
     this.pauses.take(paused).catch((error: unknown) => {
-      this.events.problem(`a pause could not be read: ${messageOf(error)}`);
+      // A thread that has ended meanwhile has lost nothing.
+      if (!isKind(error, 'died'))
+        this.emit('tracingLost', { cause: `a pause could not be read (${messageOf(error)})` });
       this.cdp.post('Debugger.resume');
     });
   }

@@ -19,8 +19,8 @@ export function writeOutputAtOnce(socket: string): void {
       get() {
         const stream = original?.get?.call(process) as Stream;
         if (original) Object.defineProperty(process, name, original);
-        // Only a pipe has a handle, and an open descriptor behind it.
-        const stats = stream._handle && fstatSync(stream.fd);
+        // Without `bigint`, Node 20 to 24 keep the result where `realpathSync` reads it, and stop resolving links.
+        const stats = stream._handle && fstatSync(stream.fd, { bigint: true });
         if (stats && `${stats.dev}:${stats.ino}` === pipe) stream._handle?.setBlocking?.(true);
         return stream;
       },

@@ -1,6 +1,7 @@
 import { close as closeInspector } from 'node:inspector';
 import { setTimeout } from 'node:timers';
 import type { Variable } from '../../../../protocol/results.js';
+import type { ValueLimits } from '../../../shared/limits.js';
 import type {
   Cause,
   Evaluated,
@@ -27,7 +28,7 @@ import {
   watchBlockingCalls,
   watchEnd,
 } from './process-hooks.js';
-import { isObject } from './reflect.js';
+import { errorText, isError, isObject } from './reflect.js';
 import { RunnerClock } from './runner-clock.js';
 import { Tracer } from './tracer.js';
 import { UnreadableVariables } from './unreadable.js';
@@ -57,10 +58,10 @@ export class Agent {
   #frame: FrameValues | undefined;
 
   /** `name` is the variable that holds it, and `binding` the inspector's way out. */
-  constructor(name: string, binding: (text: string) => void) {
+  constructor(name: string, binding: (text: string) => void, limits: ValueLimits) {
     this.local = new LocalSession(`${name}.local`);
     const hidden = this.local.hidden.bind(this.local);
-    this.previews = new Previews(hidden);
+    this.previews = new Previews(hidden, limits);
     this.outbox = new Outbox(binding);
     this.tracer = new Tracer(this.outbox, this.previews, hidden);
     this.probes = new Probes(this.outbox, this.previews, this.tracer);
@@ -155,14 +156,15 @@ export class Agent {
     return field.value;
   }
 
-  evaluate(read: () => unknown, page: Page, timeoutMs: number): Evaluated {
+  evaluate(read: () => unknown, page: Page | 'truth', timeoutMs: number): Evaluated {
     const skipped = (this.outbox.skipped = new Set());
     let answer: Evaluated = { timedOut: true };
     this.local.runWithBreakpoints(() => {
       try {
-        answer = this.previews.open(read(), page);
+        answer = page === 'truth' ? { value: String(Boolean(read())) } : this.previews.open(read(), page);
       } catch (error) {
-        answer = { error: this.previews.thrown(error) };
+        const kind = isError(error) && errorText(error, 'name') === 'ReferenceError' ? 'name' : 'exception';
+        answer = { failure: { kind, text: this.previews.thrown(error) } };
       }
     }, timeoutMs);
     this.outbox.skipped = undefined;

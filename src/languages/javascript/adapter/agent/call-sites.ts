@@ -1,4 +1,4 @@
-import { AGENT_URL } from './contract.js';
+import { AGENT_URL, type RawCaller } from './contract.js';
 
 type Site = NodeJS.CallSite & {
   getEnclosingLineNumber(): number;
@@ -7,10 +7,9 @@ type Site = NodeJS.CallSite & {
   isAsync(): boolean;
 };
 
-export interface Caller {
+export interface Caller extends RawCaller {
   /** Where its function is defined. */
   key: string;
-  position: string;
   /** It is not on the stack, but awaits the frames that are. */
   awaiting: boolean;
 }
@@ -32,7 +31,10 @@ export function callers(limit = Infinity): Caller[] {
     return [
       {
         key,
-        position: `${site.getLineNumber() ?? 0}:${site.getColumnNumber() ?? 0}`,
+        name: site.getFunctionName() ?? '',
+        url: script,
+        line: site.getLineNumber() ?? 0,
+        column: site.getColumnNumber() ?? 0,
         awaiting: site.isAsync(),
       },
     ];

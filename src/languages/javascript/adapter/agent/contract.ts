@@ -23,11 +23,23 @@ export type Cause =
   | { kind: 'script' | 'entry' | 'return' | 'traced return' | 'failure' | 'idle' }
   | { kind: 'exit'; code?: number };
 
+/** Where a call came from, in generated code, counted from 1. */
+export interface RawCaller {
+  name: string;
+  url: string;
+  line: number;
+  column: number;
+}
+
+export interface RawProbeEvent extends ProbeEvent {
+  calledFrom?: RawCaller;
+}
+
 export type Notice =
   | Cause
   /** A synchronous child process begins, called from this stack; or, with none, has ended. */
   | { kind: 'blocked'; stack?: string }
-  | { kind: 'probes'; events: ProbeEvent[] };
+  | { kind: 'probes'; events: RawProbeEvent[] };
 
 type Thunk = () => unknown;
 
@@ -39,7 +51,7 @@ export interface LiveProbe {
   condition?: Thunk;
   record?: Thunk[];
   log?: (string | Thunk)[];
-  trace?: { names: string[]; args: Thunk[]; ends: 'return' | 'promise' | 'unseen' };
+  trace?: { function?: string; names: string[]; args: Thunk[]; ends: 'return' | 'promise' | 'unseen' };
 }
 
 /** A frame's function, script and position, as V8 has them. */
@@ -70,6 +82,7 @@ export interface FrameNames {
 }
 
 export interface Evaluated extends Omit<Evaluation, 'expression'> {
+  failure?: { kind: 'syntax' | 'name' | 'exception'; text: string };
   timedOut?: boolean;
   /** The probes that would have stopped in the calls that it made. */
   skipped?: number[];

@@ -36,7 +36,7 @@ const TYPED_ARRAY = Object.getPrototypeOf(Uint8Array.prototype) as object;
 
 /** A getter that only returns a variable, as compilers write for each export of a module. */
 const EXPORT_GETTER =
-  /^(function \w*|get)?\(\)\s*(=>)?[\s{]*(try\s*\{\s*)?(return )?[\w$]+(\.[\w$]+)?[\s;}]*(catch[\s{}]*)?$/;
+  /^(function \w*|get)?\(\)\s*(=>)?[\s{]*(try\s*\{\s*)?(return )?[\w$]+(\.[\w$]+|\[\w+\])?[\s;}]*(catch[\s{}]*)?$/;
 
 function isCompiledModule(object: object): boolean {
   return dataOf(object, '__esModule') === true || dataOf(object, Symbol.toStringTag) === 'Module';

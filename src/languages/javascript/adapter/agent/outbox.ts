@@ -1,5 +1,4 @@
-import type { ProbeEvent } from '../../../../protocol/breakpoints.js';
-import type { Cause, Notice } from './contract.js';
+import type { Cause, Notice, RawProbeEvent } from './contract.js';
 
 const BATCH_MS = 20;
 
@@ -10,14 +9,14 @@ const BATCH_MS = 20;
 export class Outbox {
   /** Set while a caller's expression runs, when V8 cannot pause: the probes that would have stopped. */
   skipped: Set<number> | undefined;
-  #events: ProbeEvent[] = [];
-  readonly #counts = new Map<number, ProbeEvent>();
+  #events: RawProbeEvent[] = [];
+  readonly #counts = new Map<number, RawProbeEvent>();
   #sentAt = 0;
   #scheduled = false;
 
   constructor(private readonly binding: (text: string) => void) {}
 
-  event(event: ProbeEvent): void {
+  event(event: RawProbeEvent): void {
     this.#counts.delete(event.id);
     this.#events.push(event);
     // A log line has its place in the output, and a first pass may be the program's last act.
@@ -26,7 +25,7 @@ export class Outbox {
   }
 
   /** Totals alone, which a later event makes redundant. */
-  counts(event: ProbeEvent): void {
+  counts(event: RawProbeEvent): void {
     this.#counts.set(event.id, event);
     this.#flushSoon();
   }

@@ -2,26 +2,31 @@ import { URL } from 'node:url';
 import { inspect, types } from 'node:util';
 import type { Evaluation, Variable } from '../../../../protocol/results.js';
 import { clip } from '../../../../support/text.js';
+import type { ValueLimits } from '../../../shared/limits.js';
 import type { Page } from './contract.js';
 import { membersOf, Placeholder, type HiddenReader, type Member, type Members } from './members.js';
 import { builtIn, errorText, isError, isObject, prototypes, sourceOf, textOf, typeOf } from './reflect.js';
 
-const LINE_CHARS = 160;
 const NESTING = 3;
-const TEXT_PAGE = 2000;
-const CHILD_PAGE = 50;
-const NESTED_CHILDREN = 20;
-const NODE_BUDGET = 1000;
+/** Brackets, keys and what is said of a cut take the rest of a line. */
+const SHARE_FOR_MEMBERS = 0.8;
 
 /** Values as bounded text, close to Node's own notation. It runs none of the program's code. */
 export class Previews {
-  constructor(private readonly hidden: HiddenReader) {}
+  readonly #room: number;
 
-  line(value: unknown, room = LINE_CHARS, around: object[] = []): string {
+  constructor(
+    private readonly hidden: HiddenReader,
+    private readonly limits: ValueLimits,
+  ) {
+    this.#room = Math.floor(limits.valueChars * SHARE_FOR_MEMBERS);
+  }
+
+  line(value: unknown, room = this.#room, around: object[] = []): string {
     if (typeof value === 'string') return quote(value, Math.max(room, 20));
     // The commonest case, for which `inspect` is slow. Zero may be negative.
     if (typeof value === 'number' && value !== 0) return String(value);
-    if (!isObject(value)) return clip(inspect(value), LINE_CHARS);
+    if (!isObject(value)) return clip(inspect(value), this.#room);
     if (around.includes(value)) return '[Circular]';
     return (
       Placeholder.textOf(value) ?? this.#special(value, room, around) ?? this.#container(value, room, around)
@@ -30,11 +35,11 @@ export class Previews {
 
   /** As a template literal would show a string; any other value as its line. */
   plain(value: unknown): string {
-    return typeof value === 'string' ? clip(value, TEXT_PAGE) : this.line(value);
+    return typeof value === 'string' ? clip(value, this.limits.textPage) : this.line(value);
   }
 
   thrown(error: unknown): string {
-    return isError(error) ? headline(error, LINE_CHARS * 2) : `thrown: ${this.line(error)}`;
+    return isError(error) ? headline(error, this.#room * 2) : `thrown: ${this.line(error)}`;
   }
 
   variable(name: string, value: unknown, room?: number): Variable {
@@ -45,16 +50,16 @@ export class Previews {
   /** A value with its children, or a page of its text. */
   open(value: unknown, { depth, start, count }: Page): Omit<Evaluation, 'expression'> {
     if (typeof value === 'string') {
-      const size = Math.min(count ?? TEXT_PAGE, 4 * TEXT_PAGE);
+      const size = Math.min(count ?? this.limits.textPage, 4 * this.limits.textPage);
       const whole = start === 0 && value.length <= size;
       const page = quote(value.slice(start, start + size), size);
       return { value: page, type: 'string', ...(!whole && { total: value.length }) };
     }
-    const page = { depth, start, count: Math.min(count ?? CHILD_PAGE, NODE_BUDGET) };
+    const page = { depth, start, count: Math.min(count ?? this.limits.childPage, this.limits.nodes) };
     return {
       value: this.line(value),
       type: typeOf(value),
-      ...this.#children(value, page, { left: NODE_BUDGET }, []),
+      ...this.#children(value, page, { left: this.limits.nodes }, []),
     };
   }
 
@@ -69,7 +74,7 @@ export class Previews {
     if (members.total === 0) return {};
     const shown = members.page(page.start, page.count);
     budget.left -= shown.length;
-    const nested = { depth: page.depth - 1, start: 0, count: NESTED_CHILDREN };
+    const nested = { depth: page.depth - 1, start: 0, count: this.limits.nestedChildren };
     const children = shown.map((member) => ({
       ...this.variable(
         members.shape === 'map' ? this.line(member.key, 40) : clip(String(member.key), 80),

@@ -1,5 +1,5 @@
 import { hitMatches, type ProbeEvent } from '../../../../protocol/breakpoints.js';
-import type { LiveProbe } from './contract.js';
+import type { LiveProbe, RawProbeEvent } from './contract.js';
 import type { Outbox } from './outbox.js';
 import type { Previews } from './previews.js';
 import type { Tracer } from './tracer.js';
@@ -42,13 +42,15 @@ export class Probes {
     }
   }
 
-  #notes({ record, log, trace }: LiveProbe, totals: ProbeEvent): Partial<ProbeEvent> {
+  #notes({ record, log, trace }: LiveProbe, totals: ProbeEvent): Partial<RawProbeEvent> {
     const args =
       trace?.args.map((read, index) => [trace.names[index] ?? '', this.#show(read, 'line')] as const) ?? [];
+    const { depth = 0, calledFrom } = trace ? this.tracer.enter(totals, trace.ends) : {};
     return {
       values: record?.map((read) => this.#show(read, 'line')),
       log: log?.map((part) => (typeof part === 'string' ? part : this.#show(part, 'plain'))).join(''),
-      call: trace && { args: Object.fromEntries(args), depth: this.tracer.enter(totals, trace.ends) },
+      call: trace && { args: Object.fromEntries(args), depth, function: trace.function },
+      calledFrom,
     };
   }
 

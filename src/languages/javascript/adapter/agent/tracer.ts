@@ -1,7 +1,7 @@
 import { promiseHooks } from 'node:v8';
 import type { ProbeEvent } from '../../../../protocol/breakpoints.js';
 import { callers } from './call-sites.js';
-import type { LiveProbe } from './contract.js';
+import type { LiveProbe, RawCaller } from './contract.js';
 import type { HiddenReader } from './members.js';
 import type { Outbox } from './outbox.js';
 import type { Previews } from './previews.js';
@@ -16,7 +16,11 @@ interface SyncCall extends Call {
   level: number;
   /** The last exception thrown while it was on the stack. */
   threw?: string;
+  /** It has reached a return whose value V8 does not show. */
+  returnsUnseen?: boolean;
 }
+
+const MAX_PROBES_ON_A_FUNCTION = 16;
 
 /** Pairs each traced call with its end: a return, an exception that took its frame, or its promise's outcome. */
 export class Tracer {
@@ -44,20 +48,32 @@ export class Tracer {
     }) as () => void;
   }
 
-  /** Returns how many traced calls are around this one. */
-  enter(totals: ProbeEvent, ends: NonNullable<LiveProbe['trace']>['ends']): number {
+  /** Says how many traced calls are around this one, and where it came from. */
+  enter(
+    totals: ProbeEvent,
+    ends: NonNullable<LiveProbe['trace']>['ends'],
+  ): { depth: number; calledFrom?: RawCaller } {
     const frames = callers();
     this.#functions.add(frames[0]?.key ?? '');
     const traced = frames.filter(({ key }) => this.#functions.has(key));
     const level = traced.filter(({ awaiting }) => !awaiting).length;
     const call = { totals, hit: totals.hits };
-    // Another probe on the same function has just entered at this level; any other call there is over.
-    this.#unwind((open) => open.level > level || (open.level === level && open.threw !== undefined));
+    // Another probe on the same function may have just entered at this level; any other call there is over.
+    const hasLeft = (open: SyncCall): boolean => open.threw !== undefined || open.returnsUnseen === true;
+    const again = this.#stack
+      .slice(-MAX_PROBES_ON_A_FUNCTION)
+      .some((open) => open.level === level && open.totals === totals);
+    this.#unwind((open) => open.level > level || (open.level === level && (again || hasLeft(open))));
     if (ends === 'return') this.#stack.push({ ...call, level });
     // An async function makes its promise just before its first statement.
     const promise = ends === 'promise' ? this.#newestPromise : undefined;
     if (promise) this.#promised.set(promise, [...(this.#promised.get(promise) ?? []), call]);
-    return traced.length - 1;
+    const [, from] = frames;
+    const calledFrom =
+      from && !from.awaiting
+        ? { name: from.name, url: from.url, line: from.line, column: from.column }
+        : undefined;
+    return { depth: traced.length - 1, calledFrom };
   }
 
   /** At a return: whether its value is wanted. Only a pause can read it. */
@@ -66,6 +82,14 @@ export class Tracer {
     if (this.#stack.at(-1)?.level !== level) return false;
     if (this.outbox.pauseFor({ kind: 'traced return' })) return true;
     this.#endInnermost('<not readable inside evaluate>');
+    return false;
+  }
+
+  returningUnseen(): false {
+    const level = this.sweep();
+    for (const open of this.#stack.slice(-MAX_PROBES_ON_A_FUNCTION)) {
+      if (open.level === level) Object.assign(open, { returnsUnseen: true, threw: undefined });
+    }
     return false;
   }
 
@@ -104,7 +128,11 @@ export class Tracer {
   #unwind(isOver: (open: SyncCall) => boolean): void {
     for (let open = this.#stack.at(-1); open && isOver(open); open = this.#stack.at(-1)) {
       this.#stack.pop();
-      this.#end(open, { threw: open.threw ?? 'an exception' });
+      const returned = open.returnsUnseen && open.threw === undefined;
+      this.#end(
+        open,
+        returned ? { returned: '<not readable past a finally>' } : { threw: open.threw ?? 'an exception' },
+      );
     }
   }
 

@@ -39,7 +39,7 @@ const EXPORT_GETTER =
   /^(function \w*|get)?\(\)\s*(=>)?[\s{]*(try\s*\{\s*)?(return )?[\w$]+(\.[\w$]+|\[\w+\])?[\s;}]*(catch[\s{}]*)?$/;
 
 function isCompiledModule(object: object): boolean {
-  return dataOf(object, '__esModule') === true || dataOf(object, Symbol.toStringTag) === 'Module';
+  return descriptorOf(object, '__esModule') !== undefined || dataOf(object, Symbol.toStringTag) === 'Module';
 }
 
 export function propertyOf(object: object, key: PropertyKey): unknown {

@@ -130,7 +130,8 @@ export class ScriptNames {
         const { start } = rangeOf(identifier);
         const from = Math.abs(start - offset) <= LINE_REACH ? this.reader.originAt(start) : undefined;
         if (from?.line !== origin.line || from.file !== origin.file) continue;
-        names.add(this.#aliasAt(identifier, from)?.name ?? identifier.name);
+        const name = this.reader.mapped ? from.word : identifier.name;
+        if (name) names.add(name);
       }
       const near = ({ block }: Scope): boolean =>
         rangeOf(block).start <= offset + LINE_REACH && offset - LINE_REACH <= rangeOf(block).end;

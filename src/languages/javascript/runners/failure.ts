@@ -1,0 +1,70 @@
+import { fileURLToPath } from 'node:url';
+import { inspect, stripVTControlCharacters } from 'node:util';
+import type { TestFailure } from '../../../protocol/test-events.js';
+import { clip } from '../../../support/text.js';
+
+const MESSAGE_CHARS = 4000;
+const VALUE_CHARS = 2000;
+const FRAME = /^\s+at (?:async )?(?:(.*?) \()?((?:file:\/\/|\/|[a-z]:[\\/]).*?):(\d+):\d+\)?$/gim;
+
+interface Comparison {
+  expected?: unknown;
+  actual?: unknown;
+}
+
+interface ErrorLike extends Comparison {
+  name?: unknown;
+  message?: unknown;
+  stack?: unknown;
+  /** Jest's. */
+  matcherResult?: Comparison;
+}
+
+export function describeFailure(error: unknown): TestFailure {
+  const { name, message, stack, matcherResult } = Object(error) as ErrorLike;
+  if (typeof message !== 'string')
+    return {
+      type: 'thrown value',
+      message: plain(typeof error === 'string' ? error : show(error)),
+      stack: [],
+    };
+  return {
+    type: typeName(error as object, name),
+    message: plain(message),
+    ...describeComparison(matcherResult ?? (error as Comparison)),
+    stack: typeof stack === 'string' ? projectFrames(stack.replace(message, '')) : [],
+  };
+}
+
+export function describeComparison({ expected, actual }: Comparison): Partial<TestFailure> {
+  return expected === undefined && actual === undefined
+    ? {}
+    : { expected: show(expected), actual: show(actual) };
+}
+
+/** The frames in a stack's text, but for those of Node, of installed packages and our own. */
+export function projectFrames(stack: string): TestFailure['stack'] {
+  return [...stack.matchAll(FRAME)]
+    .map(([, name, place = '', line]) => ({
+      file: place.startsWith('file:') ? fileURLToPath(place) : place,
+      line: Number(line),
+      ...(name && { function: name }),
+    }))
+    .filter(({ file }) => !/[\\/]node_modules[\\/]/.test(file) && file !== import.meta.filename);
+}
+
+/** A subclass that sets no name of its own is better known by its class. */
+function typeName(error: object, name: unknown): string {
+  if (typeof name === 'string' && name !== 'Error') return name;
+  const className = (error.constructor as { name?: string } | undefined)?.name;
+  return !className || className === 'Object' || className === 'JestAssertionError' ? 'Error' : className;
+}
+
+function plain(message: string): string {
+  return clip(stripVTControlCharacters(message).trim(), MESSAGE_CHARS);
+}
+
+function show(value: unknown): string {
+  const options = { depth: 6, breakLength: Infinity, compact: true, customInspect: false, showProxy: true };
+  return clip(inspect(value, options), VALUE_CHARS);
+}

@@ -1,6 +1,5 @@
 import type { ProcessRole } from '../protocol/messages.js';
-import type { Marks } from './marks.js';
-import type { Identity } from './platforms/platform.js';
+import type { Identity, Marks } from './platforms/platform.js';
 
 export type Role = ProcessRole | 'worker';
 

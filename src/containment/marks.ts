@@ -4,15 +4,8 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../protocol/messages.js';
 import type { CommandLine } from './enclosure.js';
+import type { Marks } from './platforms/platform.js';
 import { fileLocksIn } from './platforms/procfs.js';
-
-/** What a process inherits, and what gives it away after it has lost its parent and its OS session. */
-export interface Marks {
-  /** An environment variable's name, not its value, so that the marks of nested debuggers add up. */
-  variable: string;
-  /** A soft value of the file-locks limit, which Linux ignores. It survives `env -i` and a rewritten title. */
-  limit?: number;
-}
 
 /** Far above any limit that a person would set. */
 const LOWEST_LIMIT = 2 ** 40;

@@ -4,9 +4,8 @@ import { isRecord, type JsonObject } from '../support/json.js';
 import type { Claim, Known } from './claim.js';
 import type { EnclosureFacts } from './enclosure.js';
 import { startTimeOf } from './identity.js';
-import type { Marks } from './marks.js';
 import { platform } from './platforms/current.js';
-import type { Identity } from './platforms/platform.js';
+import type { Identity, Marks } from './platforms/platform.js';
 
 export const RECORD_VERSION = 1;
 

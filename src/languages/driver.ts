@@ -78,6 +78,9 @@ export interface EvaluateOptions {
 
 export interface DriverEvents {
   stopped(stop: DriverStop): void;
+  /** The debugger has let one thread run, or all, whether or not it was asked to. */
+  resumed(thread?: number): void;
+  /** In the order in which they happened, across all probes. */
   probes(events: ProbeEvent[]): void;
   /** A site bound, moved or failed after it was set. */
   bound(key: string, binding: Binding): void;
@@ -98,9 +101,11 @@ export interface DriverEvents {
 /** Values are one line in the language's own notation, of about 200 characters at most, and say their true size. */
 export interface Driver {
   /** Whether `loaded` events come, so that "never loaded" can be said. */
-  readonly reportsLoads: boolean;
+  readonly reportsLoads?: boolean;
   /** Known from the time that `open` calls `configure`. */
   readonly capabilities?: readonly Capability[];
+  /** The process that this connection debugs, if it is on this machine. */
+  readonly pid?: number;
   /** The main thread's id, where that never varies. A stop in it then needs no list of threads. */
   readonly mainThread?: number;
 
@@ -132,7 +137,8 @@ export interface Driver {
   /** What the program waits for besides its threads, a line each: pending tasks, open handles. */
   pending?(): Promise<string[]>;
 
-  variables(frame: DriverFrame, scope: 'locals' | 'globals'): Promise<Variable[]>;
+  /** With `names`, the rest may be left out. They should be: this is asked at most stops. */
+  variables(frame: DriverFrame, scope: 'locals' | 'globals', names?: string[]): Promise<Variable[]>;
   /** A frame's arguments, as `a=1, b='x'`. */
   argumentsOf?(frame: DriverFrame): Promise<string | undefined>;
   /** Rejects with the language's own error text; on a timeout, with a `timeout` error that says what state it left. */

@@ -143,6 +143,8 @@ export interface Host {
   hideOutput(text: string): void;
   /** Tells the caller in the next reply: once, or `again` for what qualifies each answer anew. */
   note(text: Message, options?: { again?: boolean }): void;
+  /** As `DriverEvents.tracingLost`, for what no connection sees: a part of the command that was left out. */
+  tracingLost(cause: string, file?: string): void;
   /** What a long start is doing now. */
   progress(message: string): void;
   defer(cleanup: Cleanup): void;

@@ -53,11 +53,15 @@ export interface Probe {
   stops: boolean;
   /** Only for drivers with `testEvents`. */
   test?: string;
+  /** `test` is a running test's whole name, and not just a part. */
+  wholeTestName?: boolean;
 }
 
 export interface PlacedBreakpoint {
   place: Place;
   probe: Probe;
+  /** What its line was found by. It is found again for each process that starts. */
+  text?: string;
 }
 
 /**
@@ -100,6 +104,13 @@ export interface Binding {
 export interface Observation {
   id: number;
   binding?: Binding;
+  /** Where its text is now, if an edit has moved it. */
+  line?: number;
+  /** Why passes may have been missed, as a clause. With it, no "never" can be said. */
+  lost?: string;
+  /** How many processes have hit it, and the most hits in any one. */
+  processes?: number;
+  mostHits?: number;
   /** Absent where the debugger does not tell which files load. */
   loaded?: boolean;
   /** Absent where the debugger tests the condition itself and hides the passes that fail it. */
@@ -107,6 +118,11 @@ export interface Observation {
   hits: number;
   errors: number;
   error?: string;
+}
+
+/** `*`, `Cart.*`, `Cart::*` or `Cart#*`, but not C++'s `operator*`. */
+export function isWildcard(functionName: string): boolean {
+  return /(^|\.|::|#)\*$/.test(functionName);
 }
 
 export function hitMatches(rule: HitRule | undefined, hits: number): boolean {

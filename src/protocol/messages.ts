@@ -1,7 +1,9 @@
 // Everything that crosses IPC between a ProxyManager and its worker.
 import type { LogLevel } from '../support/logger.js';
 import type { ExceptionMode, Observation, PlacedBreakpoint } from './breakpoints.js';
+import type { Capability } from './capabilities.js';
 import type { WireError } from './errors.js';
+import type { Message } from './message.js';
 import type { Evaluation, Exit, Frame, RecordRow, Report, Variable } from './results.js';
 
 export type Environment = Record<string, string>;
@@ -18,6 +20,8 @@ export interface LaunchTarget {
   stdin?: string;
   stopOnEntry?: boolean;
   keepChildren?: boolean;
+  /** Part of a test's name. Breakpoints count only inside such tests. */
+  test?: string;
 }
 
 export interface AttachTarget {
@@ -77,13 +81,16 @@ export interface ResumeRequest {
 
 /** One stop, finished: all that a report says about it. */
 export type Snapshot = Required<Pick<Report, 'stop' | 'stack' | 'locals'>> &
-  Pick<Report, 'source' | 'stackDepth' | 'localCount' | 'show' | 'threads' | 'pending' | 'path' | 'notes'> & {
+  Pick<
+    Report,
+    'source' | 'stackDepth' | 'localCount' | 'globals' | 'show' | 'threads' | 'pending' | 'path' | 'notes'
+  > & {
     /** This is the call that the previous stop was in, so `changed` marks all that is new. */
     sameFrame: boolean;
   };
 
 /** Where a program is, taken without leaving it stopped. */
-export type Sample = Pick<Report, 'threads' | 'pending' | 'notes'>;
+export type Sample = Pick<Report, 'threads' | 'pending' | 'suspended' | 'notes'>;
 
 export interface FrameAddress {
   thread?: number;
@@ -147,6 +154,8 @@ export interface Feed {
   rows?: FeedRow[];
   observations?: Observation[];
   notes?: string[];
+  /** The same notes, with their next steps as data. */
+  messages?: Message[];
 }
 
 export type Ending =
@@ -159,6 +168,7 @@ export type ProcessRole = 'program' | 'adapter' | 'helper' | 'attached';
 
 export type WorkerEvent =
   | { event: 'language'; name: string }
+  | { event: 'capabilities'; capabilities: readonly Capability[] }
   | { event: 'process'; role: ProcessRole; pid: number }
   | { event: 'progress'; message: string }
   | { event: 'running' }

@@ -1,4 +1,5 @@
 // What the tools return. These names are public: add to them, never rename or drop one.
+import type { Capability } from './capabilities.js';
 
 export type State = 'starting' | 'running' | 'paused' | 'exited' | 'failed' | 'closing' | 'closed';
 
@@ -48,6 +49,8 @@ export interface Stop {
   hit?: number;
   returned?: string;
   exception?: ExceptionInfo;
+  /** The full name of the test that failed here. */
+  test?: string;
   /** For a data breakpoint: what was written. */
   data?: { name: string; old?: string; new?: string };
 }
@@ -68,10 +71,24 @@ export interface ThreadGroup {
   source?: string;
 }
 
+export interface CallSite {
+  function: string;
+  file?: string;
+  line?: number;
+}
+
 export interface RecordRow {
   hit: number;
   values: Record<string, string>;
+  /** The row's position among those of all breakpoints. Given when several record or trace. */
+  order?: number;
+  /** Of a traced call: how many traced calls were around it. */
   depth?: number;
+  /** Of a recorded row: how many traced calls were under way. */
+  within?: number;
+  /** Which function was called, where the breakpoint names several, as `Cart.*` does. */
+  function?: string;
+  caller?: CallSite;
   returned?: string;
   threw?: string;
   /** How many rows follow that are not listed: equal to this one, then different from it. */
@@ -89,6 +106,8 @@ export interface Records {
   rows: RecordRow[];
   /** How many rows `inspect` can page through. */
   kept: number;
+  /** Its rows are calls. */
+  trace?: boolean;
 }
 
 export interface BreakpointStatus {
@@ -134,10 +153,14 @@ export interface Report {
   locals?: Variable[];
   /** How many locals there are, when `locals` holds only some. */
   localCount?: number;
+  /** Variables from outside the function that the line names, or that the last step changed. */
+  globals?: Variable[];
   show?: Shown[];
   threads?: ThreadGroup[];
   /** What the program waits for: pending tasks, or what keeps its event loop alive. */
   pending?: string[];
+  /** The pids of processes that a signal such as SIGSTOP has stopped. The debugger cannot move them. */
+  suspended?: number[];
   /** The lines that a repeated step passed, in brief. */
   path?: string;
   records?: Records[];
@@ -179,6 +202,8 @@ export interface SessionSummary {
   reason?: string;
   exit?: Exit;
   pids: Pids;
+  /** What its debugger can do beyond what all can. Known once it has connected. */
+  capabilities?: readonly Capability[];
   restarts?: number;
   teardown?: { pending_since: string; survivors: number[] };
   mirror?: { port: number; token: string };

@@ -1,9 +1,10 @@
 import type { Evaluation, Variable } from '../protocol/results.js';
 import type { Inspected } from '../session/inspect.js';
-import { recordsHeading, tableLines } from './records.js';
+import { recordsHeading, tableLines, type TableLine } from './records.js';
 import { numberLines } from './report.js';
 import { describeFrame, describeThreads } from './stack.js';
 import { countFitting, LIST_ROOM, location, noteLines, oneLine, sentence, shorten } from './text.js';
+import { timelineHeading, timelineLines } from './timeline.js';
 
 /** As many entries as fit, and the call that gives the next ones. */
 function paged(
@@ -56,26 +57,7 @@ function body(found: Inspected, cwd: string): string[] {
       ];
     }
     case 'records':
-      return found.records.flatMap((records) => {
-        const share = found.records.length;
-        const lines = tableLines(records, 200);
-        const room = { bytes: LIST_ROOM.bytes / share - 250, lines: LIST_ROOM.lines / share - 3 };
-        const shown = lines.slice(
-          0,
-          countFitting(
-            lines.map(({ text }) => text),
-            room,
-          ),
-        );
-        const next = shown.reduce((sum, { rows }) => sum + rows, found.start);
-        const none = lines.length === 0 ? [`  No rows here; ${records.kept} are kept or match.`] : [];
-        return [
-          recordsHeading(records, cwd),
-          ...shown.map(({ text }) => text),
-          ...none,
-          ...remainder(next, records.kept),
-        ];
-      });
+      return describeRecords(found, cwd);
     case 'source': {
       const lines = numberLines(
         found.lines.map((text, at) => ({ text, number: found.numbers?.[at] ?? at + 1 })),
@@ -93,6 +75,22 @@ function body(found: Inspected, cwd: string): string[] {
       return shown.length > 0 ? [...shown, ...cut] : ['No lines found.'];
     }
   }
+}
+
+function describeRecords(found: Extract<Inspected, { what: 'records' }>, cwd: string): string[] {
+  const { records: all, start, timeline } = found;
+  const page = (heading: string[], lines: TableLine[], total: number, share: number): string[] => {
+    const texts = lines.map(({ text }) => text);
+    const bytes = LIST_ROOM.bytes / share - Buffer.byteLength(heading.join('')) - 100;
+    const count = countFitting(texts, { bytes, lines: LIST_ROOM.lines / share - heading.length - 2 });
+    const next = lines.slice(0, count).reduce((sum, { rows }) => sum + rows, start);
+    const none = lines.length === 0 ? [`  No rows here; ${total} are kept or match.`] : [];
+    return [...heading, ...texts.slice(0, count), ...none, ...remainder(next, total)];
+  };
+  if (timeline) return page(timelineHeading(all, cwd), timelineLines(all, 200, cwd), found.total, 1);
+  return all.flatMap((records) =>
+    page([recordsHeading(records, cwd)], tableLines(records, 200, cwd), records.kept, all.length),
+  );
 }
 
 export function renderEvaluations(

@@ -1,4 +1,5 @@
-import type { RecordRow, Records } from '../protocol/results.js';
+// One breakpoint's rows as text: a table of records, or a tree of traced calls.
+import type { CallSite, RecordRow, Records } from '../protocol/results.js';
 import { sameRow } from '../session/record-summary.js';
 import { plural } from '../support/text.js';
 import { location, oneLine, shorten } from './text.js';
@@ -9,19 +10,28 @@ const DEEPEST_INDENT = 12;
 export interface TableLine {
   text: string;
   rows: number;
+  /** It stands for rows that are left out. */
+  elision?: boolean;
 }
 
-export function recordsHeading({ breakpoint, hits, rows, ...place }: Records, cwd: string): string {
-  const where = place.function ?? location(cwd, place);
-  const traced = rows[0]?.depth !== undefined;
-  const columns = traced || !rows[0] ? '' : `\n  hit: ${oneLine(Object.keys(rows[0].values).join(' | '))}`;
-  return `${traced ? 'trace' : 'records'} of breakpoint ${breakpoint}, ${oneLine(where)}: ${plural(hits, traced ? 'call' : 'hit')}${columns}`;
+export function recordsTitle({ breakpoint, hits, trace, ...place }: Records, cwd: string): string {
+  const where = place.function === '*' ? `* in ${location(cwd, { file: place.file })}` : place.function;
+  const [kind, unit] = trace ? ['trace', 'call'] : ['records', 'hit'];
+  return `${kind} of breakpoint ${breakpoint}, ${oneLine(where ?? location(cwd, place))}: ${plural(hits, unit)}`;
+}
+
+export function recordsHeading(records: Records, cwd: string): string {
+  const [first] = records.rows;
+  const isTable = first && first.depth === undefined;
+  const columns = isTable ? `\n  hit: ${oneLine(Object.keys(first.values).join(' | '))}` : '';
+  return recordsTitle(records, cwd) + columns;
 }
 
 /** The rows, with each run of equal ones on one line. */
-export function tableLines(records: Records, width: number): TableLine[] {
+export function tableLines(records: Records, width: number, cwd: string): TableLine[] {
   const lines: TableLine[] = [];
   const { rows } = records;
+  const callers = sharedCallers(rows, cwd);
   for (let at = 0; at < rows.length;) {
     const first = rows[at] as RecordRow;
     let last = first;
@@ -31,51 +41,50 @@ export function tableLines(records: Records, width: number): TableLine[] {
       size += 1 + (next.repeats ?? 0);
       last = next;
     }
-    lines.push({
-      rows: listed,
-      text: describeRun(records, first, size, last.repeats ? undefined : last.hit, width),
-    });
+    const traced = first.depth !== undefined;
+    const hits = size > 1 && !last.repeats ? `${first.hit}-${last.hit}` : String(first.hit);
+    const text = traced
+      ? describeCall(records, callers ? { ...first, caller: undefined } : first, width, cwd)
+      : describeRow(hits, first, width);
+    lines.push({ rows: listed, text: size > 1 ? `${text} (×${size})` : text });
     if (last.skipped)
-      lines.push({
-        rows: 0,
-        text: `  … ${plural(last.skipped, first.depth === undefined ? 'row' : 'call')}`,
-      });
+      lines.push({ rows: 0, elision: true, text: `  … ${plural(last.skipped, traced ? 'call' : 'row')}` });
     at += listed;
   }
-  return lines;
+  return callers ? [...lines, { rows: 0, text: callers }] : lines;
 }
 
-function describeRun(
-  records: Records,
-  row: RecordRow,
-  size: number,
-  lastHit: number | undefined,
-  width: number,
-): string {
-  const cell = (value: string): string => oneLine(shorten(value, width));
-  const times = size > 1 ? ` (×${size})` : '';
-  if (row.depth === undefined) {
-    const hits = size > 1 && lastHit !== undefined ? `${row.hit}-${lastHit}` : row.hit;
-    return `  ${hits}: ${Object.values(row.values).map(cell).join(' | ')}${times}`;
-  }
-  const args = Object.entries(row.values).map(([name, value]) => `${oneLine(name)}=${cell(value)}`);
-  const result =
-    row.threw === undefined ? row.returned && ` -> ${cell(row.returned)}` : ` threw ${cell(row.threw)}`;
-  const indent =
-    '  '.repeat(Math.min(row.depth, DEEPEST_INDENT) + 1) +
-    (row.depth > DEEPEST_INDENT ? `[${row.depth}] ` : '');
-  return `${indent}${oneLine(records.function ?? '')}(${args.join(', ')})${result ?? ''}${times}`;
+/** One line for all callers, where the outer calls share one and the nested calls another. */
+function sharedCallers(rows: RecordRow[], cwd: string): string | undefined {
+  const callersOf = (nested: boolean): Set<string> =>
+    new Set(
+      rows.filter(({ depth }) => Boolean(depth) === nested).map(({ caller }) => describeCaller(caller, cwd)),
+    );
+  const [[outer, ...otherOuter], [nested, ...otherNested]] = [callersOf(false), callersOf(true)];
+  if (!outer || otherOuter.length > 0 || otherNested.length > 0) return undefined;
+  return oneLine(`  called from ${outer}${nested ? `; the nested calls from ${nested}` : ''}`);
 }
 
-export function recordsInBrief(all: Records[], cwd: string): string[] {
-  const room = 3600 / all.length;
-  return all.flatMap((records) => {
-    const size = (lines: TableLine[]): number =>
-      lines.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
-    const tables = [100, 40, 16].map((width) => tableLines(records, width));
-    const lines = tables.find((table) => size(table) <= room) ?? tables.at(-1) ?? [];
-    const partial = lines !== tables[0] || lines.some(({ rows }) => rows === 0);
-    const rest = partial ? [`  inspect {what: "records"} has all ${records.kept} kept rows.`] : [];
-    return [recordsHeading(records, cwd), ...lines.map(({ text }) => text), ...rest];
-  });
+function describeCaller(caller: CallSite | undefined, cwd: string): string {
+  return caller ? `${shorten(caller.function, 40)} ${location(cwd, caller)}`.trimEnd() : '';
+}
+
+function describeRow(hits: string, { values }: RecordRow, width: number): string {
+  const cells = Object.values(values).map((value) => shorten(value, width));
+  return oneLine(`  ${hits}: ${cells.join(' | ')}`);
+}
+
+export function describeCall(records: Records, row: RecordRow, width: number, cwd: string): string {
+  const { values, returned, threw, caller, depth = 0 } = row;
+  const args = Object.entries(values).map(([name, value]) => `${name}=${shorten(value, width)}`);
+  let text = `${row.function ?? records.function ?? ''}(${args.join(', ')})`;
+  if (threw !== undefined) text += ` threw ${shorten(threw, width)}`;
+  else if (returned) text += ` -> ${shorten(returned, width)}`;
+  if (caller) text += `  from ${describeCaller(caller, cwd)}`;
+  return indentOf(depth) + oneLine(text);
+}
+
+export function indentOf(depth: number): string {
+  const indent = '  '.repeat(Math.min(depth, DEEPEST_INDENT) + 1);
+  return depth > DEEPEST_INDENT ? `${indent}[${depth}] ` : indent;
 }

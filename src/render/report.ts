@@ -2,7 +2,7 @@ import type { ExceptionInfo, Reaped, Report, SourceExcerpt, Stop, Variable } fro
 import type { ReportView } from '../session/report.js';
 import { clip, plural } from '../support/text.js';
 import { breakpointMessage } from './breakpoints.js';
-import { recordsInBrief } from './records.js';
+import { recordsInBrief } from './records-in-brief.js';
 import { foldStack, threadsInBrief } from './stack.js';
 import { countFitting, labelled, location, noteLines, oneLine, sentence, shorten } from './text.js';
 
@@ -19,11 +19,13 @@ export function renderReport(view: ReportView): string {
   const threadCount = threads.reduce((sum, { ids }) => sum + ids.length, 0);
   return [
     ...sentence(headline(view)),
+    ...(stop?.test === undefined ? [] : [`test: ${oneLine(shorten(stop.test, 300))}`]),
     ...(stop?.exception ? describeException(stop.exception, cwd) : []),
     ...(report.path === undefined ? [] : [`path: ${oneLine(report.path)}`]),
     ...(report.source ? describeSource(report.source, stop?.line, brief) : []),
     ...(stop?.returned === undefined ? [] : [`returned: ${oneLine(stop.returned)}`]),
     ...(report.locals ? describeLocals(report.locals, report.localCount, brief) : []),
+    ...(report.globals ? describeGlobals(report.globals, brief) : []),
     ...(report.show ?? []).map(({ expression, value, error }) =>
       oneLine(`show: ${expression}${value === undefined ? ` failed: ${error ?? ''}` : ` = ${value}`}`),
     ),
@@ -59,6 +61,10 @@ function headline({ report, cwd, elapsedMs, neverPaused }: ReportView): string {
     const how = exit.signal === undefined ? (exit.code ?? '(code unknown)') : `on ${exit.signal}`;
     const time = elapsedMs === undefined ? '' : ` after ${(elapsedMs / 1000).toFixed(1)} s`;
     return `${session} ${state === 'closing' ? 'closing: the program ' : ''}exited ${how}${time}${neverPaused ? ' without pausing' : ''}`;
+  }
+  if (report.suspended) {
+    const pids = report.suspended.join(' ');
+    return `${session} is stopped by a signal such as SIGSTOP, not by the debugger: pid ${pids}. It runs on after "kill -CONT ${pids}".`;
   }
   if (state === 'running')
     return `${session} running. control {action: "wait"} waits longer; "pause" stops it where it is.`;
@@ -139,6 +145,17 @@ function describeLocals(locals: Variable[], total = locals.length, brief = false
   const hidden = (brief ? chosen.length : total) - shown.length;
   const hint = hidden > 0 ? `  (${hidden} more: inspect)` : entries === full ? '' : '  (inspect shows more)';
   return [`${brief ? 'changed' : 'locals'}: ${shown.join('  ')}${hint}`];
+}
+
+function describeGlobals(globals: Variable[], brief = false): string[] {
+  const entries = globals
+    .filter(({ changed }) => changed === true || !brief)
+    .map(({ name, value, previous }) =>
+      previous === undefined
+        ? `${name}=${shorten(value, 80)}`
+        : `${name}: ${shorten(previous, 40)} -> ${shorten(value, 40)}`,
+    );
+  return entries.length > 0 ? [oneLine(`globals: ${entries.join('  ')}`)] : [];
 }
 
 function describeUnreported({ breakpoints = [] }: Report, unreported: number[], cwd: string): string[] {

@@ -1,6 +1,7 @@
 import { startTimeOf } from '../containment/identity.js';
 import type { ProxyManager } from '../parent/proxy-manager.js';
 import type { ExceptionMode } from '../protocol/breakpoints.js';
+import type { Capability } from '../protocol/capabilities.js';
 import { toWire, wrongState } from '../protocol/errors.js';
 import { renderMessage, say, toolCall, type Message } from '../protocol/message.js';
 import type { Ending, Feed, WorkerEvent, WorkerSettings } from '../protocol/messages.js';
@@ -39,6 +40,7 @@ export interface Run {
   pids: Pids;
   /** Tells the program from a later process with its pid. */
   programStart?: string;
+  capabilities?: readonly Capability[];
   stops: number;
 }
 
@@ -80,7 +82,10 @@ export class DebugSession {
     private readonly onEnded: () => void,
   ) {
     this.output = new OutputLog(services.settings.masking);
-    this.breakpoints = new BreakpointList(plan.cwd);
+    this.breakpoints = new BreakpointList(
+      plan.cwd,
+      plan.target.kind === 'launch' ? plan.target.test : undefined,
+    );
     this.breakpoints.change({ add: plan.breakpoints });
     this.#settings = { exceptions: plan.exceptions, show: plan.show };
     this.#language = plan.language ?? 'unknown';
@@ -253,11 +258,11 @@ export class DebugSession {
     }
   }
 
-  #onFeed({ output, observations, rows, notes }: Feed): void {
+  #onFeed({ output, observations, rows, messages }: Feed): void {
     for (const part of output ?? []) this.output.append(part);
     if (observations) this.breakpoints.observe(observations);
     if (rows) this.breakpoints.addRows(rows);
-    if (notes) this.#notes.push(...notes);
+    for (const message of messages ?? []) this.note(message);
   }
 
   #onEvent(event: WorkerEvent): void {
@@ -266,6 +271,9 @@ export class DebugSession {
       case 'language':
         this.#language = event.name;
         return this.#proxy?.describe({ language: event.name });
+      case 'capabilities':
+        run.capabilities = event.capabilities;
+        return;
       case 'process':
         if (event.role === 'adapter') run.pids.adapter ??= event.pid;
         if (event.role === 'adapter' || event.role === 'helper' || run.pids.program !== undefined) return;
@@ -275,7 +283,6 @@ export class DebugSession {
       case 'progress':
         return this.#apply({ on: 'progress', message: event.message });
       case 'running':
-        if (this.#phase.state === 'paused') this.note('The process that was paused has gone.');
         return this.#apply({ on: 'resume' });
       case 'stopped':
         run.stops++;

@@ -4,7 +4,7 @@ import type { FrameAddress, Lines, Page, Sample } from '../protocol/messages.js'
 import type { Frame, Records, Variable } from '../protocol/results.js';
 import { filterByPattern } from '../support/pattern.js';
 import type { DebugSession } from './debug-session.js';
-import { toRecords } from './report.js';
+import { pageRecords } from './record-pages.js';
 import { ask, askPaused, refresh } from './requests.js';
 
 export const SUBJECTS = [
@@ -33,7 +33,7 @@ export type Inspected = { start: number; total: number; notes?: string[] } & (
   | { what: 'locals' | 'globals'; variables: Variable[] }
   | { what: 'stack'; stack: Frame[] }
   | ({ what: 'threads' } & Sample)
-  | { what: 'records'; records: Records[] }
+  | { what: 'records'; records: Records[]; timeline: boolean }
   | ({ what: 'source' | 'memory' | 'disassembly'; numbers?: number[] } & Omit<Lines, 'total'>)
 );
 
@@ -69,29 +69,7 @@ export async function inspect(session: DebugSession, input: InspectInput): Promi
     }
     case 'records': {
       await refresh(session);
-      const tables = recordedBy(session, input.breakpoint).map(({ status, store }) => {
-        const { rows, gapAt } = store;
-        const { items, total } = page(rows, (row) =>
-          [...Object.entries(row.values).map((pair) => pair.join('=')), row.returned, row.threw]
-            .join(' ')
-            .trim(),
-        );
-        const gap =
-          gapAt === undefined
-            ? []
-            : [
-                `Breakpoint ${status.id}: the rows between hits ${rows[gapAt - 1]?.hit ?? 0} and ${rows[gapAt]?.hit ?? 0} were not kept.`,
-              ];
-        return { records: toRecords(status, items, total), gap };
-      });
-      const records = tables.map((table) => table.records);
-      return {
-        what,
-        records,
-        notes: tables.flatMap(({ gap }) => gap),
-        start,
-        total: Math.max(...records.map(({ kept }) => kept)),
-      };
+      return { what, start, ...pageRecords(recordedBy(session, input.breakpoint), { start, count, grep }) };
     }
     case 'source': {
       const range =

@@ -39,12 +39,12 @@ export interface LaunchInput extends CommonInput, Partial<Omit<LaunchTarget, 'ki
 export type AttachInput = CommonInput & Omit<AttachTarget, 'kind' | 'pidStart'>;
 
 export async function planLaunch(input: LaunchInput): Promise<Plan> {
-  const { command, config, stdin, stopOnEntry, keepChildren } = input;
+  const { command, config, stdin, stopOnEntry, keepChildren, test } = input;
   if ((command === undefined) === (config === undefined)) {
     throw badInput('Give either command, as typed in a shell, or config, a name in .vscode/launch.json.');
   }
   if (command !== undefined)
-    return plan({ kind: 'launch', command, stdin, stopOnEntry, keepChildren }, input);
+    return plan({ kind: 'launch', command, stdin, stopOnEntry, keepChildren, test }, input);
 
   const { entryTypes, loadConfig } = await import('../launch-json/load.js');
   const loaded = loadConfig(config ?? '', {
@@ -62,7 +62,7 @@ export async function planLaunch(input: LaunchInput): Promise<Plan> {
   const { target, notes } = loaded;
   if (target.kind === 'attach') return { ...(await planAttach({ ...merged, ...target })), notes };
   return {
-    ...plan({ ...target, stdin, keepChildren, stopOnEntry: stopOnEntry ?? target.stopOnEntry }, merged),
+    ...plan({ ...target, stdin, keepChildren, test, stopOnEntry: stopOnEntry ?? target.stopOnEntry }, merged),
     notes,
   };
 }

@@ -53,7 +53,8 @@ export class RecordStore {
   }
   #lost = false;
 
-  add({ hit, values, depth, returned, threw }: FeedRow): void {
+  add({ breakpoint, values, returned, threw, ...fields }: FeedRow): void {
+    const { hit, depth } = fields;
     if (!values) {
       const call = this.#open.get(hit);
       this.#open.delete(hit);
@@ -63,7 +64,7 @@ export class RecordStore {
       this.reported = Math.min(this.reported, hit - 1);
       return;
     }
-    const row: RecordRow = depth === undefined ? { hit, values } : { hit, values, depth };
+    const row: RecordRow = { ...fields, values };
     if (depth !== undefined && this.#open.size < KEPT_ROWS) this.#open.set(hit, row);
     if (this.#head.length < KEPT_ROWS && this.#headChars < KEPT_CHARS) {
       this.#head.push(row);

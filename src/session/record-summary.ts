@@ -1,4 +1,4 @@
-import type { RecordRow } from '../protocol/results.js';
+import type { CallSite, RecordRow } from '../protocol/results.js';
 
 /** Up to this many rows, or runs of equal rows, are all shown. */
 const WHOLE_TABLE = 30;
@@ -7,9 +7,14 @@ const TRACE_ROWS = 30;
 /** A column that changes this seldom is a flag, and its changes are what the reader is after. */
 const RARE_CHANGES = 6;
 
+function sameCaller(a: CallSite | undefined, b: CallSite | undefined): boolean {
+  return a?.file === b?.file && a?.line === b?.line;
+}
+
 export function sameRow(a: RecordRow, b: RecordRow): boolean {
-  const sameCall = a.depth === b.depth && a.returned === b.returned && a.threw === b.threw;
-  return sameCall && Object.keys(a.values).every((name) => a.values[name] === b.values[name]);
+  const sameCall = a.function === b.function && a.depth === b.depth && sameCaller(a.caller, b.caller);
+  const sameResult = a.returned === b.returned && a.threw === b.threw;
+  return sameCall && sameResult && Object.keys(a.values).every((name) => a.values[name] === b.values[name]);
 }
 
 /** The rows worth a report's space. Each says how many unlisted ones follow it. */

@@ -1,9 +1,10 @@
 import type { Sample, Snapshot } from '../protocol/messages.js';
-import type { BreakpointStatus, RecordRow, Records, Report } from '../protocol/results.js';
+import type { Records, Report } from '../protocol/results.js';
 import type { Moment } from './breakpoints/diagnosis.js';
 import type { DebugSession } from './debug-session.js';
 import { takeNew, type Budget } from './output-pages.js';
 import { outcomeOf, type Phase } from './phase.js';
+import { toRecords } from './record-pages.js';
 import { summariseRows } from './record-summary.js';
 
 const STOP_OUTPUT: Budget = { bytes: 600, lines: 12 };
@@ -77,11 +78,6 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
   };
 }
 
-export function toRecords(status: BreakpointStatus, rows: RecordRow[], kept: number): Records {
-  const { id, hits = 0, file, line } = status;
-  return { breakpoint: id, hits, file, line, function: status.function, rows, kept };
-}
-
 /** For a reply that is no report: its own notes, and those that came meanwhile. */
 export function withPendingNotes(session: DebugSession, own: string[] = []): string[] | undefined {
   return some([...new Set([...own, ...session.takeNotes()])]);
@@ -94,17 +90,19 @@ function some<T>(items: T[]): T[] | undefined {
 function momentOf(phase: Phase): Moment {
   const outcome = outcomeOf(phase);
   if (phase.state === 'running') return 'waiting';
+  if (phase.state === 'paused' && phase.snapshot.stop.reason === 'exception') return 'waiting';
   if (outcome?.state === 'exited') return outcome.exit.signal === undefined ? 'over' : 'cut';
   return 'stop';
 }
 
 function newRecords({ breakpoints }: DebugSession): Records[] {
-  return breakpoints.recorded().flatMap(({ status, store }) => {
+  return breakpoints.recorded().flatMap((recorded) => {
+    const { store } = recorded;
     const since = store.reported;
     if (store.lastHit <= since) return [];
     store.reported = store.lastHit;
     const { rows } = store;
-    return toRecords(status, summariseRows(rows.filter(({ hit }) => hit > since)), rows.length);
+    return toRecords(recorded, summariseRows(rows.filter(({ hit }) => hit > since)), rows.length);
   });
 }
 

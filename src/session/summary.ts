@@ -16,6 +16,7 @@ export function summarise({ id, phase, plan, language, run, restarts, proxy }: D
     reason: outcome?.state === 'failed' ? outcome.error.message : undefined,
     exit: outcome && 'exit' in outcome ? outcome.exit : undefined,
     pids: { ...run.pids },
+    capabilities: run.capabilities,
     restarts: restarts > 0 ? restarts : undefined,
     teardown: pending
       ? { pending_since: teardown.since.toISOString(), survivors: teardown.survivors }

@@ -1,5 +1,7 @@
 import type { Driver } from '../languages/driver.js';
+import type { Capability } from '../protocol/capabilities.js';
 import { badInput } from '../protocol/errors.js';
+import { say, toolCall } from '../protocol/message.js';
 import { deferred, Sequence } from '../support/async.js';
 
 /** One connection to a debugger: the program, or one of its processes or threads. */
@@ -15,6 +17,10 @@ export class DebuggerConnection {
 
   constructor(create: (connection: DebuggerConnection) => Driver) {
     this.driver = create(this);
+  }
+
+  can(capability: Capability): boolean {
+    return this.driver.capabilities?.includes(capability) ?? false;
   }
 }
 
@@ -66,6 +72,8 @@ export class Connections {
     for (const [connection, numbers] of this.#numbers) {
       for (const [thread, candidate] of numbers) if (candidate === number) return { connection, thread };
     }
-    throw badInput(`There is no thread ${number}. inspect {what: "threads"} lists them.`);
+    throw badInput(
+      say`There is no thread ${number}. ${toolCall('inspect', { what: 'threads' })} lists them.`,
+    );
   }
 }

@@ -1,15 +1,19 @@
 import type { Driver, DriverEvents } from '../languages/driver.js';
 import { isKind, messageOf, unsupported, wrongState } from '../protocol/errors.js';
+import { say, toolCall } from '../protocol/message.js';
 import type { Ending, Params, Sample, Snapshot, StartRequest } from '../protocol/messages.js';
 import { ignore } from '../support/async.js';
 import { TIMED_OUT, within } from '../support/deadline.js';
+import { TracingGaps } from './breakpoints/gaps.js';
 import { BreakpointTable } from './breakpoints/table.js';
 import { Tally } from './breakpoints/tally.js';
+import { TestFilter } from './breakpoints/test-filter.js';
+import { TextLines } from './breakpoints/text-lines.js';
 import { Execution, type ReportedStop } from './execution/execution.js';
 import { ExitDiagnosis } from './host/exit-diagnosis.js';
 import { WorkerHost } from './host/host.js';
 import { DebuggerConnection, Connections } from './connections.js';
-import type { Outbox } from './outbox.js';
+import type { Note, Outbox } from './outbox.js';
 import { Inspection } from './report/inspection.js';
 import { takeSample } from './report/sampling.js';
 import { Snapshots } from './report/snapshot.js';
@@ -21,6 +25,7 @@ const DETACH_MS = 3000;
 const NOT_RELEASED =
   'The debugger did not let go of the attached program in time, and was ended. The program may be stopped, or crash at a breakpoint left in it. Check that it still runs.';
 const END_MS = 1000;
+const SEND_INPUT = say`The program waits for input. Send it with ${toolCall('output', { input: '…' })}, or end it with eof.`;
 
 /** Wires the parts that debug one program, and takes them down again. */
 export class Debuggee implements Subject {
@@ -29,6 +34,8 @@ export class Debuggee implements Subject {
   readonly #sources = new Sources();
   readonly #diagnosis: ExitDiagnosis;
   readonly #host: WorkerHost;
+  readonly #gaps: TracingGaps;
+  readonly #tests: TestFilter;
   readonly #tally: Tally;
   readonly #table: BreakpointTable;
   readonly #execution: Execution;
@@ -41,24 +48,50 @@ export class Debuggee implements Subject {
     end: (ending: Ending) => void,
   ) {
     const connections = this.#connections;
-    const note = (text: string): void => outbox.note(text);
-    const changed = (): void => outbox.observed(() => this.#table.observations());
-    this.#diagnosis = new ExitDiagnosis(connections, end, note);
-    this.#host = new WorkerHost(request, outbox, this.#diagnosis, (create) => this.#connect(create));
-    this.#tally = new Tally(outbox, changed);
-    this.#table = new BreakpointTable(connections, this.#tally, request.exceptions, changed);
+    const note: Note = (message, again) => outbox.note(message, again);
+    const changed = (): void => outbox.observed(() => this.#table.observations(this.#gaps));
+    this.#gaps = new TracingGaps(note, changed);
+    this.#tests = new TestFilter(request.target.kind === 'launch' ? request.target.test : undefined, note);
+    this.#diagnosis = new ExitDiagnosis(
+      connections,
+      (ending) => {
+        if (ending.cause === 'exited') {
+          this.#gaps.conclude(connections.ready);
+          this.#tests.conclude();
+        }
+        end(ending);
+      },
+      note,
+    );
+    this.#host = new WorkerHost(request, outbox, this.#diagnosis, this.#gaps, (create) =>
+      this.#connect(create),
+    );
+    this.#tally = new Tally(outbox, changed, request.settings.masking);
+    this.#table = new BreakpointTable(
+      connections,
+      this.#tally,
+      request.exceptions,
+      changed,
+      new TextLines(note),
+    );
     this.#execution = new Execution({
       connections,
       table: this.#table,
       tally: this.#tally,
       note,
       report: (reported) => this.#report(reported),
-      resumedByItself: () => outbox.event({ event: 'running' }),
+      resumedByItself: (why) => {
+        outbox.note(why, true);
+        outbox.event({ event: 'running' });
+      },
     });
-    this.#snapshots = new Snapshots(connections, this.#sources, () =>
-      takeSample(connections, this.#execution, this.#sources),
+    this.#snapshots = new Snapshots(
+      connections,
+      this.#sources,
+      () => takeSample(connections, this.#execution, this.#sources),
+      note,
     );
-    const inspection = (this.#inspection = new Inspection(connections, this.#execution, this.#sources));
+    const inspection = (this.#inspection = new Inspection(connections, this.#execution, this.#sources, note));
 
     this.handlers = {
       configure: (params) => this.#configure(params).then(() => null),
@@ -132,8 +165,11 @@ export class Debuggee implements Subject {
     this.#connections.add(connection);
     await connection.driver.open(() => {
       if (connection.phase === 'new') connection.phase = 'configuring';
+      const { capabilities = [] } = connection.driver;
+      if (!this.#connections.everOpened) this.outbox.event({ event: 'capabilities', capabilities });
       this.#connections.everOpened = true;
-      return this.#table.apply(connection);
+      this.#tests.joined(connection);
+      return this.#table.join(connection);
     });
     if (connection.phase === 'configuring') connection.phase = 'open';
   }
@@ -143,13 +179,16 @@ export class Debuggee implements Subject {
       stopped: (stop) => {
         if (!this.#diagnosis.signal.aborted) this.#execution.stopped(connection, stop);
       },
+      resumed: (thread) => this.#execution.resumed(connection, thread),
       probes: (events) => events.forEach((event) => this.#tally.add(connection, event)),
       bound: (key, binding) => this.#table.bind(key, binding),
       loaded: (file) => this.#table.markLoaded(file),
-      tracingLost: (cause) => this.#host.note(`Breakpoints may have been missed: ${cause}.`),
-      finished: () => undefined,
-      test: () => undefined,
+      tracingLost: (cause, file) => this.#gaps.add({ cause, file }),
+      finished: () => this.#gaps.finished(connection),
+      test: (event) => this.#tests.add(event),
       closed: () => {
+        const others = this.#connections.ready.filter((other) => other !== connection);
+        if (!this.#diagnosis.signal.aborted) this.#gaps.closed(connection, others);
         this.#connections.remove(connection);
         this.#execution.connectionClosed(connection);
         if (this.#connections.size === 0) void this.#diagnosis.lastConnectionClosed();
@@ -172,7 +211,7 @@ export class Debuggee implements Subject {
     try {
       const snapshot = await this.#snapshots.take(reported);
       const { stopped } = reported;
-      if (this.#table.sites.some(({ place }) => place.kind === 'data')) {
+      if (this.#table.sitesOf(stopped.connection).some(({ place }) => place.kind === 'data')) {
         await this.#table.apply(stopped.connection, await stopped.frameAt(snapshot.stop.frame));
       }
       this.#host.io?.drain();
@@ -191,27 +230,31 @@ export class Debuggee implements Subject {
   }
 
   async #sample(): Promise<Sample> {
+    const suspended = this.#host.suspendedProcesses;
+    // A debugger inside a stopped process cannot answer.
+    const asked = this.#connections.ready.filter(
+      ({ driver }) => !suspended.includes(driver.pid ?? this.#host.programPid ?? 0),
+    );
     // Before the sample's own pause can disturb a blocked read.
     const waiting = !this.#execution.current && this.#host.io?.awaitsInput === true;
     const sample = await this.#execution.exclusively(() =>
-      takeSample(this.#connections, this.#execution, this.#sources),
+      takeSample(this.#connections, this.#execution, this.#sources, asked),
     );
     const notes = [...(sample.notes ?? [])];
-    if (waiting)
-      notes.push('The program waits for input. Send it with output {input: "…"}, or end it with eof.');
+    if (waiting) this.outbox.note(SEND_INPUT, true);
     if (!this.#connections.everOpened)
       notes.push('No process of this language has connected to the debugger yet.');
     this.#host.io?.drain();
-    return { ...sample, notes };
+    return { ...sample, notes, suspended: suspended.length > 0 ? suspended : undefined };
   }
 
   async #reload(): Promise<string[]> {
     const drivers = this.#connections.ready
       .map((connection) => connection.driver)
-      .filter((driver) => 'reload' in driver);
+      .filter((driver) => driver.reload !== undefined);
     if (drivers.length === 0) {
       throw unsupported(
-        'This language cannot load edits into a running program. Use control {action: "restart"}.',
+        say`This language cannot load edits into a running program. Use ${toolCall('control', { action: 'restart' })}.`,
       );
     }
     const names = await Promise.all(drivers.map(async (driver) => (await driver.reload?.()) ?? []));

@@ -1,4 +1,5 @@
 import type { Observation } from '../protocol/breakpoints.js';
+import { renderMessage, type Message } from '../protocol/message.js';
 import type { Feed, FeedRow, WorkerEvent, WorkerMessage } from '../protocol/messages.js';
 import { loggerFrom, type Logger } from '../support/logger.js';
 import { PendingOutput } from './pending-output.js';
@@ -9,12 +10,15 @@ const FLOOD_FLUSH_MS = 500;
 /** The server keeps the first and last 50,000 rows, so a backlog beyond this can lose its middle. */
 const MAX_PENDING_ROWS = 400_000;
 
+export type Note = (message: Message, again?: boolean) => void;
+
 /** All that the worker sends. Output, rows and notes pile up, and ride on the next message or a timer. */
 export class Outbox {
   readonly log: Logger = loggerFrom((level, message) => void this.transmit({ kind: 'log', level, message }));
   readonly #output = new PendingOutput();
   readonly #noted = new Set<string>();
-  #notes: string[] = [];
+  /** By their plain text. */
+  readonly #notes = new Map<string, Message>();
   #rows: FeedRow[] = [];
   #observe: (() => Observation[]) | undefined;
   #flushDue = false;
@@ -34,10 +38,11 @@ export class Outbox {
   }
 
   /** Each text is sent once, unless it holds `again`. */
-  note(text: string, again = false): void {
-    if (again ? this.#notes.includes(text) : this.#noted.has(text) || this.#noted.size >= 100) return;
+  note(message: Message, again = false): void {
+    const text = renderMessage(message);
+    if (!again && (this.#noted.has(text) || this.#noted.size >= 100)) return;
     if (!again) this.#noted.add(text);
-    this.#notes.push(text);
+    this.#notes.set(text, message);
     this.#schedule();
   }
 
@@ -76,10 +81,13 @@ export class Outbox {
     const output = this.#output.take();
     if (output.length > 0) feed.output = output;
     if (this.#rows.length > 0) feed.rows = this.#rows;
-    if (this.#notes.length > 0) feed.notes = this.#notes;
+    if (this.#notes.size > 0) {
+      feed.notes = [...this.#notes.keys()];
+      feed.messages = [...this.#notes.values()];
+    }
     if (this.#observe) feed.observations = this.#observe();
     this.#rows = [];
-    this.#notes = [];
+    this.#notes.clear();
     this.#observe = undefined;
     return Object.keys(feed).length > 0 ? feed : undefined;
   }

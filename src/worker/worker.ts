@@ -1,4 +1,5 @@
 import { toWire, wrongState } from '../protocol/errors.js';
+import { say, toolCall } from '../protocol/message.js';
 import type {
   Ending,
   Method,
@@ -91,7 +92,9 @@ export class Worker {
 
   #handle({ method, params }: { method: keyof Handlers; params: unknown }): unknown {
     if (this.#state.phase !== 'live') {
-      throw wrongState('The program has just ended. Call control {action: "wait"} to see how.');
+      throw wrongState(
+        say`The program has just ended. Call ${toolCall('control', { action: 'wait' })} to see how.`,
+      );
     }
     return (this.#state.subject.handlers[method] as (params: unknown) => unknown)(params);
   }

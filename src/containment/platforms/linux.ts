@@ -3,9 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ignore } from '../../support/async.js';
 import { within } from '../../support/deadline.js';
-import type { Marks } from '../marks.js';
 import { listeningPorts } from './linux-ports.js';
-import type { Listed, Platform, ProcessInfo, Program } from './platform.js';
+import type { Listed, Marks, Platform, ProcessInfo, Program } from './platform.js';
 import { fileLocksIn, lookup, readLink, readPage, readText } from './procfs.js';
 
 const READS_PER_TURN = 200;

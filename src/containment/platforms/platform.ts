@@ -1,4 +1,10 @@
-import type { Marks } from '../marks.js';
+/** What a process inherits, and what gives it away after it has lost its parent and its OS session. */
+export interface Marks {
+  /** An environment variable's name, not its value, so that the marks of nested debuggers add up. */
+  variable: string;
+  /** A soft value of the file-locks limit, which Linux ignores. It survives `env -i` and a rewritten title. */
+  limit?: number;
+}
 
 /** A pid names a process only together with its start time, because pids are recycled. */
 export interface Identity {

@@ -54,6 +54,7 @@ export interface AgentSetup {
 /** Drives any of our agents. A language overrides only how it opens, and what its debugger does for the agent. */
 export class AgentDriver implements Driver {
   capabilities: readonly Capability[] = [];
+  pid?: number;
   /** Each is there once the handshake has named its capability. */
   sample?: Driver['sample'];
   pending?: Driver['pending'];
@@ -147,8 +148,8 @@ export class AgentDriver implements Driver {
     return { frames: frames.map((frame) => this.toFrame(frame, thread)), depth };
   }
 
-  variables(frame: DriverFrame, scope: 'locals' | 'globals'): Promise<Variable[]> {
-    return this.ask('variables', { ...addressOf(frame), scope });
+  variables(frame: DriverFrame, scope: 'locals' | 'globals', names?: string[]): Promise<Variable[]> {
+    return this.ask('variables', { ...addressOf(frame), scope, names });
   }
 
   async argumentsOf(frame: DriverFrame): Promise<string | undefined> {
@@ -193,8 +194,9 @@ export class AgentDriver implements Driver {
   /** `options` are what one language's agent needs besides the limits. */
   protected async handshake(options: object = {}): Promise<void> {
     const asked = this.ask('handshake', { limits: VALUE_LIMITS, ...options }, NO_DEADLINE_MS);
-    const { capabilities } = await this.host.expect(asked, 'The debugger did not answer');
+    const { capabilities, pid } = await this.host.expect(asked, 'The debugger did not answer');
     this.capabilities = capabilities;
+    this.pid ??= pid;
     if (capabilities.includes('sample')) this.sample = () => this.sampleThreads();
     if (capabilities.includes('pending')) this.pending = () => this.ask('pending', {});
     if (capabilities.includes('reload')) this.reload = () => this.ask('reload', {}, RELOAD_TIMEOUT_MS);

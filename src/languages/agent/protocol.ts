@@ -39,8 +39,8 @@ type None = Record<string, never>;
 
 /** Each request's arguments and result. */
 export interface AgentMethods {
-  /** The first request. */
-  handshake: [{ limits: ValueLimits }, { capabilities: Capability[] }];
+  /** The first request. `pid` is the agent's own process. */
+  handshake: [{ limits: ValueLimits }, { capabilities: Capability[]; pid?: number }];
   /** Breakpoints are set: let the program run. */
   start: [{ stopOnEntry: boolean }, null];
   detach: [{ terminate: boolean }, null];
@@ -63,7 +63,8 @@ export interface AgentMethods {
   pending: [None, string[]];
   reload: [None, string[]];
 
-  variables: [AgentFrameAddress & { scope: 'locals' | 'globals' }, Variable[]];
+  /** With `names`, only those are read. */
+  variables: [AgentFrameAddress & { scope: 'locals' | 'globals'; names?: string[] }, Variable[]];
   /** As `a=1, b='x'`. */
   arguments: [AgentFrameAddress, string | null];
   /** Both fail with `syntax`, `name`, `exception`, or with `timeout` once the agent has interrupted the expression. */

@@ -3,7 +3,16 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { DapChannel, DapStreams } from '../../dap/channel.js';
 import { connectionClosed, DapConnection } from '../../dap/connection.js';
 import type { Binding, ExceptionMode } from '../../protocol/breakpoints.js';
-import { debuggerError, isKind, messageOf, timedOut, unsupported } from '../../protocol/errors.js';
+import type { Capability } from '../../protocol/capabilities.js';
+import {
+  BreakwaterError,
+  debuggerError,
+  isKind,
+  messageOf,
+  timedOut,
+  unsupported,
+} from '../../protocol/errors.js';
+import { say, toolCall } from '../../protocol/message.js';
 import type { Motion } from '../../protocol/messages.js';
 import type { Evaluation, ExceptionInfo, Variable } from '../../protocol/results.js';
 import { deferred, ignore } from '../../support/async.js';
@@ -24,7 +33,7 @@ import type {
 } from '../driver.js';
 import type { Host } from '../language.js';
 import { disassemble, readMemory } from './dap-memory.js';
-import { COMMANDS, stopReason, toExceptionInfo } from './dap-terms.js';
+import { capabilitiesOf, COMMANDS, stopReason, toExceptionInfo } from './dap-terms.js';
 import { DapValues } from './dap-values.js';
 
 export interface DapSetup {
@@ -38,10 +47,14 @@ export interface DapSetup {
 
 /** A launch may include a build, which the caller's own timeout reports on meanwhile. */
 const LAUNCH_TIMEOUT_MS = 600_000;
+/** DAP's errors have no kinds, so this one is known by the name that most languages give it. */
+const SYNTAX_ERROR = /\b(syntax ?error|parse ?error|invalid syntax)\b/i;
 
 /** DAP as the specification has it. A language overrides the methods where its debugger differs. */
 export class DapDriver implements Driver {
   readonly reportsLoads: boolean = false;
+  /** A language lists its own. The handshake adds those that the debugger announces. */
+  capabilities: readonly Capability[] = [];
   protected readonly dap: DapConnection;
   protected readonly host: Host;
   protected readonly events: DriverEvents;
@@ -74,6 +87,7 @@ export class DapDriver implements Driver {
     );
     const answered = Promise.race([initialize, this.#initialized.promise.then(() => initialize)]);
     this.dapCapabilities = await this.host.expect(answered, 'The debugger did not answer');
+    this.capabilities = [...new Set([...this.capabilities, ...capabilitiesOf(this.dapCapabilities)])];
     // Some debuggers answer the launch only after configurationDone, so it is not awaited yet.
     const started = this.dap.request(this.setup.request, this.setup.arguments, LAUNCH_TIMEOUT_MS);
     const ready = this.#initialized.promise;
@@ -150,8 +164,9 @@ export class DapDriver implements Driver {
     return { frames, depth: short ? start + frames.length : (totalFrames ?? start + stackFrames.length) };
   }
 
-  async variables(frame: DriverFrame, scope: 'locals' | 'globals'): Promise<Variable[]> {
-    return this.values.summarise(await this.values.inScope(frame.id, scope));
+  async variables(frame: DriverFrame, scope: 'locals' | 'globals', names?: string[]): Promise<Variable[]> {
+    const all = await this.values.inScope(frame.id, scope);
+    return this.values.summarise(all.filter(({ name }) => !names || names.includes(name)));
   }
 
   async evaluate(
@@ -201,7 +216,9 @@ export class DapDriver implements Driver {
   ): Promise<string[]> {
     const from = address === undefined ? frame.address : await this.addressOf(address, frame);
     if (!this.dapCapabilities.supportsDisassembleRequest || from === undefined) {
-      throw unsupported('This debugger has no disassembly here. Use inspect {what: "source"}.');
+      throw unsupported(
+        say`This debugger has no disassembly here. Use ${toolCall('inspect', { what: 'source' })}.`,
+      );
     }
     return disassemble(this.dap, { from, current: frame.address, start, count });
   }
@@ -293,6 +310,8 @@ export class DapDriver implements Driver {
       );
       return { ...rest, name: expression, value: result };
     } catch (error) {
+      if (isKind(error, 'debugger') && SYNTAX_ERROR.test(error.message))
+        throw new BreakwaterError('syntax', error.message);
       if (!isKind(error, 'timeout')) throw error;
       throw timedOut(
         'It did not finish in time and may still be running, which blocks this program. Restart or close the debug session.',

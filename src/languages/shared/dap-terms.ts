@@ -1,5 +1,6 @@
 // DAP's words for motions, stops and exceptions, and ours.
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import type { Capability } from '../../protocol/capabilities.js';
 import type { Motion } from '../../protocol/messages.js';
 import type { ExceptionInfo } from '../../protocol/results.js';
 import type { DriverStop } from '../driver.js';
@@ -12,6 +13,14 @@ export const COMMANDS: Record<Motion, string> = {
   step_back: 'stepBack',
   reverse: 'reverseContinue',
 };
+
+export function capabilitiesOf(announced: Dap.Capabilities): Capability[] {
+  const found: Capability[] = [];
+  if (announced.supportsDataBreakpoints) found.push('dataBreakpoints');
+  if (announced.supportsStepBack) found.push('reverse');
+  if (announced.supportsReadMemoryRequest) found.push('memory');
+  return found;
+}
 
 export function stopReason(reason: string): DriverStop['reason'] {
   if (reason === 'data breakpoint') return 'data';

@@ -3,13 +3,9 @@ import type { DapConnection } from '../../dap/connection.js';
 import type { Evaluation, Variable } from '../../protocol/results.js';
 import { clip } from '../../support/text.js';
 import type { EvaluateOptions } from '../driver.js';
+import { VALUE_LIMITS } from './limits.js';
 
-export const VALUE_CHARS = 200;
-const TEXT_PAGE = 2000;
-const CHILD_PAGE = 50;
-const NESTED_CHILDREN = 20;
-/** Children fetched for one expression, at all depths together. */
-const NODE_BUDGET = 1000;
+export const VALUE_CHARS = VALUE_LIMITS.valueChars;
 
 /** Reads values through DAP's `scopes` and `variables`. A language overrides what its debugger shows badly. */
 export class DapValues {
@@ -25,7 +21,7 @@ export class DapValues {
     return Promise.all(
       variables.map(async (variable) => ({
         name: variable.name,
-        value: clip(await this.preview(variable), VALUE_CHARS),
+        value: clip(await this.preview(variable), VALUE_LIMITS.valueChars),
         type: variable.type,
       })),
     );
@@ -36,15 +32,21 @@ export class DapValues {
     const { start, count, depth } = options;
     const text = await this.preview(root);
     if (root.variablesReference === 0 || depth === 0) {
-      const value = text.slice(start, start + (count ?? TEXT_PAGE));
-      return { value, type: root.type, ...(value.length < text.length && { total: text.length }) };
+      // A string's characters are counted without its quotes.
+      const [, quote = '', body = text] = /^(["'])([^]*)\1$/.exec(text) ?? [];
+      const page = body.slice(start, start + (count ?? VALUE_LIMITS.textPage));
+      return {
+        value: quote + page + quote,
+        type: root.type,
+        ...(page.length < body.length && { total: body.length }),
+      };
     }
     const opened = await this.#children(
       root,
-      { depth, start, count: count ?? CHILD_PAGE },
-      { left: NODE_BUDGET },
+      { depth, start, count: count ?? VALUE_LIMITS.childPage },
+      { left: VALUE_LIMITS.nodes },
     );
-    return { value: clip(text, VALUE_CHARS), type: root.type, ...opened };
+    return { value: clip(text, VALUE_LIMITS.valueChars), type: root.type, ...opened };
   }
 
   protected scopeKind(scope: Dap.Scope): 'locals' | 'globals' | undefined {
@@ -94,7 +96,7 @@ export class DapValues {
     const { variables, total } = await this.page(parent, start, count);
     budget.left -= variables.length;
     const children = await this.summarise(variables);
-    const nested = { depth: depth - 1, start: 0, count: NESTED_CHILDREN };
+    const nested = { depth: depth - 1, start: 0, count: VALUE_LIMITS.nestedChildren };
     for (const [index, variable] of variables.entries()) {
       Object.assign(children[index] ?? {}, await this.#children(variable, nested, budget));
     }

@@ -34,6 +34,7 @@ export const explainedBreakpoints = z
   .array(
     breakpoint.extend({
       text: text.describe('In place of line: text found on that line'),
+      function: text.describe('A name, "Cart.*", or "*" with file'),
       data: text.describe('Stop when this variable is written (C, C++, Rust, Go)'),
       hit: text.describe('"700", ">=700" or "%10"'),
       record: expressions.optional().describe('Tabulate these expressions at every hit, without stopping'),

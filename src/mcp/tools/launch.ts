@@ -32,6 +32,7 @@ export const launch = defineTool({
     timeout_ms: natural.describe('Default 10000; the program then runs on'),
     env: settings,
     stdin: text.describe('Its whole input'),
+    test: text.describe('Breakpoints count only in tests with this in their name'),
     stop_on_entry: flag,
     keep_children: flag.describe('Spare its daemons at the end'),
   }),
@@ -39,7 +40,15 @@ export const launch = defineTool({
   annotations: { destructiveHint: true },
   async handle(args, context) {
     const { command, config, stdin, stop_on_entry: stopOnEntry, keep_children: keepChildren } = args;
-    const own = { command, config, stdin, stopOnEntry, keepChildren, env: toEnvironment(args.env) };
+    const own = {
+      command,
+      config,
+      stdin,
+      stopOnEntry,
+      keepChildren,
+      test: args.test || undefined,
+      env: toEnvironment(args.env),
+    };
     const plan = await planLaunch({ ...(await toCommonInput(args, context)), ...own });
     return answerWith(
       await openAndReport(context.registry, context.owner, plan, waitOf(args, context)),

@@ -14,9 +14,16 @@ interface Entry {
   probe: Probe;
   placement: Placement;
   seen?: Observation;
+  /** It was added while the program ran, so it has missed what came before. */
+  late?: boolean;
   records?: RecordStore;
   /** The `dedupeKey` of the last message that a reply gave. */
   told?: string;
+}
+
+export interface Recorded {
+  status: BreakpointStatus;
+  store: RecordStore;
 }
 
 export interface BreakpointChange {
@@ -32,15 +39,21 @@ export class BreakpointList {
   /** When the current run began; undefined once it has ended. */
   #startedAt: number | undefined;
 
-  constructor(private readonly cwd: string) {}
+  #rowCount = 0;
+
+  /** With `test`, every breakpoint counts only inside the tests whose name has that part. */
+  constructor(
+    private readonly cwd: string,
+    private readonly test?: string,
+  ) {}
 
   get size(): number {
     return this.#entries.length;
   }
 
   get placed(): PlacedBreakpoint[] {
-    return this.#entries.flatMap(({ placement, probe }) =>
-      placement.place ? { place: placement.place, probe } : [],
+    return this.#entries.flatMap(({ spec, placement, probe }) =>
+      placement.place ? { place: placement.place, probe, text: spec.text } : [],
     );
   }
 
@@ -58,7 +71,8 @@ export class BreakpointList {
     }
     let id = this.#lastId;
     for (const spec of add) {
-      const entry = { spec, probe: toProbe(id + 1, spec), placement: place(spec, this.cwd) };
+      const probe = { ...toProbe(id + 1, spec), test: this.test };
+      const entry = { spec, probe, placement: place(spec, this.cwd), late: this.#startedAt !== undefined };
       // Agents repeat themselves, and one breakpoint twice would double its records.
       if (entries.some((other) => identity(other) === identity(entry))) continue;
       entries.push(entry);
@@ -72,6 +86,7 @@ export class BreakpointList {
   /** A new run: text is found again, and all that the last run observed is gone. */
   begin(): void {
     this.#startedAt = Date.now();
+    this.#rowCount = 0;
     this.#entries = this.#entries.map(({ spec, probe }) => ({
       spec,
       probe,
@@ -90,14 +105,16 @@ export class BreakpointList {
 
   addRows(rows: FeedRow[]): void {
     const byId = new Map(this.#entries.map((entry) => [entry.probe.id, entry]));
+    const several = this.#entries.filter(({ probe }) => probe.record ?? probe.trace).length > 1;
     for (const row of rows) {
       const entry = byId.get(row.breakpoint);
+      if (several && row.values) row.order = ++this.#rowCount;
       if (entry) (entry.records ??= new RecordStore()).add(row);
     }
   }
 
   /** The breakpoints that record or trace, with their rows so far. */
-  recorded(): { status: BreakpointStatus; store: RecordStore }[] {
+  recorded(): Recorded[] {
     return this.#entries
       .filter(({ probe }) => probe.record ?? probe.trace)
       .map((entry) => ({
@@ -119,10 +136,10 @@ export class BreakpointList {
   }
 
   #status(
-    { spec, probe, placement, seen }: Entry,
+    { spec, probe, placement, seen, late }: Entry,
     moment: Moment,
   ): { status: BreakpointStatus; diagnosis: BreakpointDiagnosis } {
-    const diagnosis = diagnose({ probe, placement, seen, startedAt: this.#startedAt }, moment);
+    const diagnosis = diagnose({ probe, placement, seen, late, startedAt: this.#startedAt }, moment);
     const { text, file, line, ...behaviour } = spec;
     const bound = seen?.binding?.verified ? seen.binding : undefined;
     const status = {
@@ -130,7 +147,7 @@ export class BreakpointList {
       verified: diagnosis.verified,
       ...behaviour,
       file: placement.file ?? bound?.file,
-      line: bound?.line ?? (placement.place?.kind === 'line' ? placement.place.line : line),
+      line: bound?.line ?? seen?.line ?? (placement.place?.kind === 'line' ? placement.place.line : line),
       hits: seen?.hits,
       message: diagnosis.message,
     };

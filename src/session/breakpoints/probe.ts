@@ -12,6 +12,9 @@ export function toProbe(id: number, spec: BreakpointSpec): Probe {
   }
   if (trace && spec.function === undefined)
     throw badInput('trace needs a function: {function: "name", trace: true}.');
+  if (spec.function === '*' && file === undefined) {
+    throw badInput('function "*" needs a file: {function: "*", file: "cart.py", trace: true}.');
+  }
   const records = record !== undefined && record.length > 0;
   return {
     id,

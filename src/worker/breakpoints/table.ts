@@ -1,14 +1,17 @@
 import type { DataSite, DriverFrame, FunctionSite, LineSite, Site } from '../../languages/driver.js';
-import type {
-  Binding,
-  ExceptionMode,
-  Observation,
-  Place,
-  PlacedBreakpoint,
+import {
+  isWildcard,
+  type Binding,
+  type ExceptionMode,
+  type Observation,
+  type Place,
+  type PlacedBreakpoint,
 } from '../../protocol/breakpoints.js';
 import { isKind, messageOf } from '../../protocol/errors.js';
 import type { DebuggerConnection, Connections } from '../connections.js';
+import type { TracingGaps } from './gaps.js';
 import type { Tally } from './tally.js';
+import type { TextLines } from './text-lines.js';
 
 /** The probe of a `run_to`. The caller's own ids count from 1. */
 export const RUN_TO = 0;
@@ -22,9 +25,21 @@ function keyOf(place: Place): string {
   return place.kind === 'line' ? `${place.file}:${place.line}` : JSON.stringify(place);
 }
 
+async function setFunctionSites(connection: DebuggerConnection, sites: FunctionSite[]): Promise<Binding[]> {
+  const usable = sites.filter(({ place }) => connection.can('wildcards') || !isWildcard(place.name));
+  const bindings = await connection.driver.setFunctionSites(usable);
+  const refusal = {
+    verified: false,
+    message: 'this debugger cannot match * in a name; add a breakpoint for each function',
+  };
+  return sites.map((site) =>
+    usable.includes(site) ? (bindings[usable.indexOf(site)] ?? { verified: false }) : refusal,
+  );
+}
+
 /** The breakpoints that should be set, and what each connection has made of them. */
 export class BreakpointTable {
-  #sites = new Map<string, Site>();
+  #sites = new WeakMap<DebuggerConnection, Site[]>();
   #breakpoints: PlacedBreakpoint[] = [];
   #runTo: PlacedBreakpoint | undefined;
   readonly #bindings = new Map<string, Binding>();
@@ -39,10 +54,30 @@ export class BreakpointTable {
     private readonly tally: Tally,
     private exceptions: ExceptionMode,
     private readonly changed: () => void,
+    private readonly textLines: TextLines,
   ) {}
 
-  get sites(): Site[] {
-    return [...this.#sites.values()];
+  /** Per connection, since a `text` breakpoint's line depends on when the process started. */
+  sitesOf(connection: DebuggerConnection): Site[] {
+    const known = this.#sites.get(connection);
+    if (known) return known;
+    const byKey = new Map<string, Site>();
+    for (const breakpoint of this.#wanted) {
+      const place = this.textLines.placeIn(connection, breakpoint);
+      if (!place) continue;
+      const key = keyOf(place);
+      byKey.set(key, { key, place, probes: [...(byKey.get(key)?.probes ?? []), breakpoint.probe] });
+    }
+    const sites = [...byKey.values()];
+    this.#sites.set(connection, sites);
+    return sites;
+  }
+
+  /** Sets the breakpoints in a connection that has just opened. */
+  join(connection: DebuggerConnection): Promise<void> {
+    this.textLines.findAgain(connection, this.#breakpoints);
+    this.#sites.delete(connection);
+    return this.apply(connection);
   }
 
   bindingOf(site: Site): Binding | undefined {
@@ -56,12 +91,9 @@ export class BreakpointTable {
   ): Promise<void> {
     this.#breakpoints = breakpoints ?? this.#breakpoints;
     this.exceptions = exceptions ?? this.exceptions;
-    this.#sites = new Map();
-    for (const { place, probe } of [...this.#breakpoints, ...(this.#runTo ? [this.#runTo] : [])]) {
-      const key = keyOf(place);
-      this.#sites.set(key, { key, place, probes: [...(this.#sites.get(key)?.probes ?? []), probe] });
-    }
-    for (const key of this.#bindings.keys()) if (!this.#sites.has(key)) this.#bindings.delete(key);
+    this.#sites = new WeakMap();
+    const keys = new Set(this.#wanted.map((breakpoint) => keyOf(this.textLines.latestPlace(breakpoint))));
+    for (const key of this.#bindings.keys()) if (!keys.has(key)) this.#bindings.delete(key);
     this.tally.expect(this.#breakpoints.map(({ probe }) => probe));
     this.changed();
     await Promise.all(
@@ -81,17 +113,14 @@ export class BreakpointTable {
 
   /** Brings one connection up to date. A debugger's refusal becomes the breakpoint's message. */
   apply(connection: DebuggerConnection, frame?: DriverFrame): Promise<void> {
-    this.#reportsLoads ||= connection.driver.reportsLoads;
+    this.#reportsLoads ||= connection.driver.reportsLoads ?? connection.can('loads');
     return connection.configuring.run(async () => {
       const sent = this.#sent.get(connection) ?? new Map<string, string>();
       this.#sent.set(connection, sent);
-      const groups = new Set([
-        ...this.sites.map(({ place }) => groupOf(place)),
-        ...sent.keys(),
-        'exceptions',
-      ]);
+      const all = this.sitesOf(connection);
+      const groups = new Set([...all.map(({ place }) => groupOf(place)), ...sent.keys(), 'exceptions']);
       const work = [...groups].map(async (group) => {
-        const sites = this.sites.filter(({ place }) => groupOf(place) === group);
+        const sites = all.filter(({ place }) => groupOf(place) === group);
         const wanted = group === 'exceptions' ? this.exceptions : JSON.stringify(sites);
         const retry = group === 'data' && frame && sites.some((site) => this.bindingOf(site)?.pending);
         if (wanted === (sent.get(group) ?? '[]') && !retry) return;
@@ -109,7 +138,7 @@ export class BreakpointTable {
     // One process that has the code is enough, whatever the others say.
     const elsewhere =
       this.#bindings.get(key)?.verified === true && (binding.pending === true || this.connections.size > 1);
-    if (!this.#sites.has(key) || (!binding.verified && elsewhere)) return;
+    if (!binding.verified && elsewhere) return;
     this.#bindings.set(key, binding);
     this.changed();
   }
@@ -119,21 +148,29 @@ export class BreakpointTable {
     this.changed();
   }
 
-  observations(): Observation[] {
-    return this.#breakpoints.map(({ place, probe }) => {
+  observations(gaps: Pick<TracingGaps, 'causeAt'>): Observation[] {
+    return this.#breakpoints.map((breakpoint) => {
+      const { probe } = breakpoint;
+      const place = this.textLines.latestPlace(breakpoint);
       const key = keyOf(place);
       const { passes, ...counts } = this.tally.totalOf(probe.id);
       return {
         id: probe.id,
         binding: this.#bindings.get(key),
+        line: place.kind === 'line' && place !== breakpoint.place ? place.line : undefined,
         loaded:
           this.#reportsLoads && place.kind === 'line'
             ? this.#loaded.has(place.file) || passes > 0
             : undefined,
+        lost: gaps.causeAt(place),
         passes: this.#filtered.has(key) ? undefined : passes,
         ...counts,
       };
     });
+  }
+
+  get #wanted(): PlacedBreakpoint[] {
+    return this.#runTo ? [...this.#breakpoints, this.#runTo] : this.#breakpoints;
   }
 
   async #send(
@@ -145,7 +182,7 @@ export class BreakpointTable {
     const { driver } = connection;
     let bindings: Binding[];
     try {
-      if (group === 'function') bindings = await driver.setFunctionSites(sites as FunctionSite[]);
+      if (group === 'function') bindings = await setFunctionSites(connection, sites as FunctionSite[]);
       else if (group === 'data') bindings = await driver.setDataSites(sites as DataSite[], frame);
       else bindings = await driver.setLineSites(group.slice('line:'.length), sites as LineSite[]);
     } catch (error) {

@@ -10,18 +10,33 @@ export interface Counts {
   error?: string;
 }
 
+type Totals = Counts & { processes?: number; mostHits?: number };
+
 interface Entry {
   probe: Probe;
-  total: Counts;
-  /** What each process has reported so far, and the overall hit numbers of its traced calls that are under way. */
-  byConnection: WeakMap<DebuggerConnection, Counts & { calls: Map<number, number> }>;
+  total: Totals;
+  /** What each process has reported so far. */
+  byConnection: WeakMap<DebuggerConnection, Counts>;
 }
+
+/** A traced call that has not ended. `ownHit` is its number in its process, and `hit` over all of them. */
+interface OpenCall {
+  id: number;
+  ownHit: number;
+  hit: number;
+  depth: number;
+}
+
+/** Calls that never end, such as abandoned generators, must not pile up. */
+const MAX_OPEN_CALLS = 50_000;
 
 const none = (): Counts => ({ passes: 0, hits: 0, errors: 0 });
 
 /** Adds up what probes report, over all the program's processes, and passes on their rows and messages. */
 export class Tally {
   #entries = new Map<number, Entry>();
+  /** Oldest first. */
+  readonly #openCalls = new WeakMap<DebuggerConnection, OpenCall[]>();
 
   constructor(
     private readonly outbox: Pick<Outbox, 'row' | 'output'>,
@@ -34,7 +49,7 @@ export class Tally {
     this.#entries = new Map(probes.map((probe) => [probe.id, this.#entries.get(probe.id) ?? fresh(probe)]));
   }
 
-  totalOf(id: number): Counts {
+  totalOf(id: number): Totals {
     return this.#entries.get(id)?.total ?? none();
   }
 
@@ -46,8 +61,10 @@ export class Tally {
     const entry = this.#entries.get(event.id);
     if (!entry) return;
     const { probe, total } = entry;
-    const own = entry.byConnection.get(connection) ?? { ...none(), calls: new Map<number, number>() };
+    const own = entry.byConnection.get(connection) ?? none();
     entry.byConnection.set(connection, own);
+    if (own.hits === 0 && event.hits > 0) total.processes = (total.processes ?? 0) + 1;
+    total.mostHits = Math.max(total.mostHits ?? 0, event.hits);
     for (const name of ['passes', 'hits', 'errors'] as const) {
       const growth = Math.max((event[name] ?? 0) - own[name], 0);
       own[name] += growth;
@@ -55,23 +72,29 @@ export class Tally {
     }
     total.error ??= event.error;
 
-    const row = { breakpoint: probe.id, hit: total.hits - (own.hits - event.hits) };
-    const recorded = Object.fromEntries(
-      (event.values ?? []).map((value, at) => [probe.record?.[at] ?? '', value]),
-    );
-    if (event.call) {
-      own.calls.set(event.hits, row.hit);
-      this.outbox.row({ ...row, values: { ...event.call.args, ...recorded }, depth: event.call.depth });
-    } else if (event.values) {
-      this.outbox.row({ ...row, values: recorded });
-    }
-    if (event.result) {
-      const hit = own.calls.get(event.result.hit);
-      own.calls.delete(event.result.hit);
-      if (hit !== undefined) this.outbox.row({ ...event.result, breakpoint: probe.id, hit });
-    }
+    this.#addRows(connection, probe, event, total.hits - (own.hits - event.hits));
     if (event.log !== undefined)
       this.outbox.output(`${this.masking ? maskFilled(probe.log ?? [], event.log) : event.log}\n`);
     this.changed();
+  }
+
+  #addRows(connection: DebuggerConnection, probe: Probe, event: ProbeEvent, hit: number): void {
+    const { id, call, result, values } = event;
+    const open = this.#openCalls.get(connection) ?? [];
+    this.#openCalls.set(connection, open);
+    const recorded = Object.fromEntries((values ?? []).map((value, at) => [probe.record?.[at] ?? '', value]));
+    if (call) {
+      const { args, ...rest } = call;
+      this.outbox.row({ breakpoint: id, hit, ...rest, values: { ...args, ...recorded } });
+      if (open.length >= MAX_OPEN_CALLS) open.splice(0, MAX_OPEN_CALLS / 2);
+      open.push({ id, ownHit: event.hits, hit, depth: call.depth });
+    } else if (values) {
+      // Without results, nothing tells whether a traced call is still under way.
+      const around = connection.can('traceResults') ? open.at(-1) : undefined;
+      this.outbox.row({ breakpoint: id, hit, values: recorded, within: around && around.depth + 1 });
+    }
+    const index = result ? open.findLastIndex((each) => each.id === id && each.ownHit === result.hit) : -1;
+    const [ended] = index < 0 ? [] : open.splice(index, 1);
+    if (ended) this.outbox.row({ ...result, breakpoint: id, hit: ended.hit });
   }
 }

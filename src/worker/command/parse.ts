@@ -1,4 +1,5 @@
 import { badInput, type BreakwaterError } from '../../protocol/errors.js';
+import { say, toolCall } from '../../protocol/message.js';
 import { literal, tokenise, type Token } from './tokens.js';
 
 /** `target` is a word that is not yet expanded. */
@@ -35,7 +36,7 @@ export function isUtility(word: string | undefined): boolean {
 }
 
 export function refusal(cause: string, corrected: string): BreakwaterError {
-  return badInput(`${cause}. Use launch {command: ${JSON.stringify(corrected.trim())}}.`);
+  return badInput(say`${cause}. Use ${toolCall('launch', { command: corrected.trim() })}.`);
 }
 
 /** Finds the structure of a command line, and refuses what a debug session cannot honour. */

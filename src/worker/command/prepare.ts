@@ -2,13 +2,15 @@ import type { Invocation } from '../../languages/language.js';
 import { withUsualPath, type Lookup } from '../../languages/shared/executables.js';
 import { badInput } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
-import { shellJoin } from '../../support/text.js';
+import { clip, shellJoin } from '../../support/text.js';
 import type { WorkerHost } from '../host/host.js';
 import type { Wiring } from '../host/program-io.js';
 import { innerScript, isUtility, parseLine, refusal, type Stage } from './parse.js';
 import { expandValue, expandWords, runEarlier, shellCommand } from './shell.js';
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)=([^]*)$/;
+const RUNS_NO_PROJECT_CODE =
+  /^(cd|export|unset|set|source|\.|gcc|g\+\+|cc|c\+\+|clang(\+\+)?|rustc|javac|tsc)$/;
 
 export interface PreparedCommand {
   invocation: Invocation;
@@ -28,6 +30,7 @@ export async function prepareCommand(
   );
   const stage = stages[index] as Stage;
   refuseWrappers(line, stage);
+  noteUndebugged([...before, ...stages.filter((other) => other !== stage)], host);
   const where = await runEarlier(before, start, host);
   const script = stages.length === 1 ? innerScript(stage) : undefined;
   if (script !== undefined) return prepareCommand(script, where, host);
@@ -47,6 +50,18 @@ export async function prepareCommand(
     invocation: await toInvocation(stage.words, where, host),
     wiring: { cwd: where.cwd, redirects, producer: pipe(stages.slice(0, index)), consumer },
   };
+}
+
+/** In `python a.py && python b.py`, a breakpoint in a.py is passed unseen. */
+function noteUndebugged(commands: { words: string[] }[], host: WorkerHost): void {
+  for (const { words } of commands) {
+    const name = words.find((word) => !ASSIGNMENT.test(word));
+    if (name === undefined || isUtility(name) || RUNS_NO_PROJECT_CODE.test(name)) continue;
+    host.gaps.add({
+      cause: `"${clip(words.join(' '), 60)}" is a part of the command that is not debugged`,
+      quiet: true,
+    });
+  }
 }
 
 function refuseWrappers(line: string, { words, text }: Stage): void {

@@ -4,6 +4,7 @@ import type { SpawnSpec } from '../../languages/language.js';
 import type { Lookup } from '../../languages/shared/executables.js';
 import { badInput, buildFailed } from '../../protocol/errors.js';
 import { describeExit } from '../../protocol/exit.js';
+import { say, toolCall } from '../../protocol/message.js';
 import type { Environment } from '../../protocol/messages.js';
 import { shellJoin } from '../../support/text.js';
 import type { WorkerHost } from '../host/host.js';
@@ -65,7 +66,7 @@ export async function runEarlier(
   const exit = await host.runVisibly(shellCommand(`${script} ${save}`, where));
   if (!existsSync(stateFile)) {
     throw buildFailed(
-      `"${shown}" ${describeExit(exit)}, so the program was not started. Its output says why; fix that, then control {action: "restart"}.`,
+      say`"${shown}" ${describeExit(exit)}, so the program was not started. Its output says why; fix that, then ${toolCall('control', { action: 'restart' })}.`,
     );
   }
   const state = JSON.parse(readFileSync(stateFile, 'utf8')) as { cwd: string; env: Environment };

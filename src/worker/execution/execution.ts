@@ -5,6 +5,7 @@ import { ignore, Sequence } from '../../support/async.js';
 import type { BreakpointTable } from '../breakpoints/table.js';
 import type { Tally } from '../breakpoints/tally.js';
 import type { DebuggerConnection, Connections, ThreadRef } from '../connections.js';
+import { EvaluationStops } from './evaluation-stops.js';
 import { StopQueue } from './stop-queue.js';
 import type { StoppedThread } from './stopped-thread.js';
 import { isStep, ResumePlan } from './resume-plan.js';
@@ -27,8 +28,9 @@ export interface ExecutionPorts {
   table: BreakpointTable;
   tally: Tally;
   report(reported: ReportedStop): Promise<void>;
-  resumedByItself(): void;
-  note(text: string): void;
+  /** The paused program runs again, though no request resumed it. */
+  resumedByItself(why: string): void;
+  note(text: string, again?: boolean): void;
 }
 
 interface Running {
@@ -47,10 +49,15 @@ const freeRun = (): Running => ({ phase: 'running', plan: new ResumePlan({ motio
 /** Whether the program runs or is paused, and what becomes of each stop: a report, or another motion. */
 export class Execution {
   readonly queue = new StopQueue();
+  readonly evaluation: EvaluationStops;
   readonly #tasks = new Sequence();
   #state: RunState = freeRun();
+  /** The latest stop that was taken from the queue. */
+  #taken: StoppedThread | undefined;
 
-  constructor(private readonly ports: ExecutionPorts) {}
+  constructor(private readonly ports: ExecutionPorts) {
+    this.evaluation = new EvaluationStops(ports);
+  }
 
   get current(): ReportedStop | undefined {
     return this.#state.phase === 'paused' ? this.#state.reported : undefined;
@@ -73,6 +80,7 @@ export class Execution {
   }
 
   stopped(connection: DebuggerConnection, stop: DriverStop): void {
+    if (this.evaluation.take(connection, stop)) return;
     this.queue.arrive(connection, stop);
     this.#advance();
   }
@@ -88,7 +96,21 @@ export class Execution {
       )
         return;
       this.#enter(freeRun());
-      if (state.phase === 'paused') this.ports.resumedByItself();
+      if (state.phase === 'paused') this.ports.resumedByItself('The process that was paused has gone.');
+    });
+  }
+
+  /** The debugger says that one thread runs, or all. Stops that came before that are over. */
+  resumed(connection: DebuggerConnection, thread: number | undefined): void {
+    if (this.evaluation.isResuming(connection)) return;
+    const isOver = (stopped: StoppedThread): boolean =>
+      stopped.connection === connection && (thread === undefined || stopped.thread === thread);
+    this.queue.drop(isOver);
+    const taken = this.#taken;
+    void this.exclusively(() => {
+      if (!this.current || this.#taken !== taken || !isOver(this.current.stopped)) return;
+      this.#enter(freeRun());
+      this.ports.resumedByItself('The debugger resumed the program by itself.');
     });
   }
 
@@ -191,6 +213,7 @@ export class Execution {
       const state = this.#state;
       const stopped = state.phase === 'running' ? await this.#next(state) : undefined;
       if (!stopped || state.phase !== 'running') return;
+      this.#taken = stopped;
       try {
         await this.#handle(stopped, state);
       } catch (error) {

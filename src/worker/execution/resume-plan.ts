@@ -23,7 +23,7 @@ export class ResumePlan {
   #motions = 0;
   #file: string | undefined;
   /** The `until` expression's error, for as long as it has never had a value. */
-  #error: string | undefined;
+  #error: unknown;
   #everEvaluated = false;
 
   constructor(
@@ -40,9 +40,9 @@ export class ResumePlan {
     this.#file = frame?.file;
     if (this.request.until === undefined || !frame) return;
     await this.#test(this.request.until, from, frame);
-    if (/syntax|parse|unexpected|expected/i.test(this.#error ?? '')) {
+    if (isKind(this.#error, 'syntax')) {
       throw badInput(
-        `step_until is not a valid expression: ${this.#error ?? ''}. The program has not moved; fix it.`,
+        `step_until is not a valid expression: ${this.#error.message}. The program has not moved; fix it.`,
       );
     }
   }
@@ -59,7 +59,7 @@ export class ResumePlan {
 
     const outcome = await this.#test(until, stopped, frame);
     if (outcome === true) return { done: true, reached: true };
-    const summary = this.#everEvaluated ? 'was never true' : `always failed (${this.#error ?? ''})`;
+    const summary = this.#everEvaluated ? 'was never true' : `always failed (${messageOf(this.#error)})`;
     if (outcome === undefined && isStep(this.motion) && depth < this.startDepth) {
       return { done: true, note: `The function returned, and ${until} ${summary} in it.` };
     }
@@ -99,7 +99,7 @@ export class ResumePlan {
       return truth;
     } catch (error) {
       if (isKind(error, 'died', 'timeout')) throw error;
-      this.#error = messageOf(error);
+      this.#error = error;
       return undefined;
     }
   }

@@ -19,7 +19,9 @@ export async function findStopCause(
   if (reason === 'pause') return stopped.asked ? undefined : { reason };
 
   const stopping = [...(probes ?? [])];
-  const own = table.sites.filter((site) => stopped.connection.driver.runnerOf(site) !== 'driver');
+  const own = table
+    .sitesOf(stopped.connection)
+    .filter((site) => stopped.connection.driver.runnerOf(site) !== 'driver');
   // A step that lands on a site is a pass too, though some debuggers call it a step.
   const passes =
     reason !== 'step' ||
@@ -28,12 +30,12 @@ export async function findStopCause(
   for (const probe of sites
     .filter(({ key }) => own.some((site) => site.key === key))
     .flatMap((site) => site.probes)) {
-    if (await runProbe(probe, stopped, tally)) stopping.push(probe.id);
+    if (await runProbe(probe, stopped, { table, tally })) stopping.push(probe.id);
   }
 
   if (stopping.includes(RUN_TO)) return { reason: 'until' };
   // A breakpoint may have been removed while its stop waited in the queue.
-  const known = new Set(table.sites.flatMap((site) => site.probes.map(({ id }) => id)));
+  const known = new Set(table.sitesOf(stopped.connection).flatMap((site) => site.probes.map(({ id }) => id)));
   const breakpoint = stopping.find((id) => known.has(id));
   const kind = reason === 'data' ? 'data' : 'breakpoint';
   if (breakpoint !== undefined)

@@ -1,5 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import type { Socket } from 'node:net';
 import type { SpawnSpec, ToolResult } from '../../languages/language.js';
 import { badInput, messageOf, timedOut, wrongState } from '../../protocol/errors.js';
 import { exitFrom } from '../../protocol/exit.js';
@@ -8,7 +9,6 @@ import type { Exit } from '../../protocol/results.js';
 import { ignore } from '../../support/async.js';
 import { TIMED_OUT, within } from '../../support/deadline.js';
 import { Tail } from '../../support/text.js';
-import type { Descriptor } from './pipes.js';
 import { inOwnGroup } from './process-group.js';
 
 const TOOL_TIMEOUT_MS = 600_000;
@@ -16,6 +16,8 @@ const TOOL_OUTPUT_CHARS = 16 * 1024 * 1024;
 const POLITE_MS = 300;
 const KILL_MS = 1000;
 
+/** What a child process can be given as a stream. */
+export type Descriptor = number | Socket;
 export type Stdio = (Descriptor | 'pipe' | 'ignore')[];
 
 export interface Child {

@@ -6,13 +6,14 @@ import { suspendedUnder } from '../../containment/suspended.js';
 import type { Driver, DriverEvents } from '../../languages/driver.js';
 import type { DebuggerStdio, Host, SpawnSpec, ToolResult } from '../../languages/language.js';
 import { debuggerError, type BreakwaterError } from '../../protocol/errors.js';
-import { renderMessage, type Message } from '../../protocol/message.js';
+import type { Message } from '../../protocol/message.js';
 import type { StartRequest, WorkerSettings } from '../../protocol/messages.js';
 import type { Exit } from '../../protocol/results.js';
 import { ignore } from '../../support/async.js';
 import { byDeadline } from '../../support/deadline.js';
 import { Disposer, type Cleanup } from '../../support/disposal.js';
 import type { Logger } from '../../support/logger.js';
+import type { TracingGaps } from '../breakpoints/gaps.js';
 import type { Outbox } from '../outbox.js';
 import { Children, type Stdio } from './children.js';
 import type { ExitDiagnosis } from './exit-diagnosis.js';
@@ -40,6 +41,7 @@ export class WorkerHost implements Host {
     private readonly request: StartRequest,
     private readonly outbox: Outbox,
     private readonly diagnosis: ExitDiagnosis,
+    readonly gaps: TracingGaps,
     readonly connect: (create: (events: DriverEvents) => Driver) => Promise<void>,
   ) {
     this.settings = request.settings;
@@ -168,7 +170,11 @@ export class WorkerHost implements Host {
   }
 
   note(text: Message, { again = false } = {}): void {
-    this.outbox.note(renderMessage(text), again);
+    this.outbox.note(text, again);
+  }
+
+  tracingLost(cause: string, file?: string): void {
+    this.gaps.add({ cause, file });
   }
 
   progress(message: string): void {

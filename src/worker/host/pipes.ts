@@ -5,16 +5,13 @@ import { connect, createServer, Socket } from 'node:net';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { ignore } from '../../support/async.js';
-import { Children, type Child } from './children.js';
+import { Children, type Child, type Descriptor } from './children.js';
 
 const { O_RDONLY, O_WRONLY, O_NONBLOCK } = constants;
 const DRAIN_CHUNK = 65_536;
 const DRAIN_TURNS = 16;
 /** Holds three pipes as descriptors 4, 5 and 6, prints its pid, and waits for its own stdin to end. */
 const HOLD_PIPES = `exec 3<&0; : | { : | { : | exec /bin/sh -c 'echo $$; read _ <&3' 6<&0; } 5<&0; } 4<&0`;
-
-/** What a child process can be given as a stream. */
-export type Descriptor = number | Socket;
 
 export function closeDescriptor(descriptor: Descriptor): void {
   if (typeof descriptor === 'number') closeSync(descriptor);

@@ -6,15 +6,8 @@ import type { SpawnSpec } from '../../languages/language.js';
 import { badInput, messageOf, wrongState } from '../../protocol/errors.js';
 import { TIMED_OUT, within } from '../../support/deadline.js';
 import type { Redirect } from '../command/parse.js';
-import type { Children } from './children.js';
-import {
-  closeDescriptor,
-  openThreePipes,
-  readAvailable,
-  toStream,
-  type Descriptor,
-  type Pipe,
-} from './pipes.js';
+import type { Children, Descriptor } from './children.js';
+import { closeDescriptor, openThreePipes, readAvailable, toStream, type Pipe } from './pipes.js';
 
 const CONSUMER_MS = 1500;
 const MAX_UNREAD_INPUT = 16 * 1024 * 1024;

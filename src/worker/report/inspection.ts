@@ -1,5 +1,6 @@
 import type { DriverFrame } from '../../languages/driver.js';
 import { badInput, isKind, messageOf, timedOut, wrongState } from '../../protocol/errors.js';
+import { say, toolCall } from '../../protocol/message.js';
 import type { FrameAddress, Lines, Params, Result } from '../../protocol/messages.js';
 import type { Evaluation, Variable } from '../../protocol/results.js';
 import { byDeadline } from '../../support/deadline.js';
@@ -7,6 +8,7 @@ import { clip } from '../../support/text.js';
 import type { Execution } from '../execution/execution.js';
 import type { StoppedThread } from '../execution/stopped-thread.js';
 import type { Connections } from '../connections.js';
+import type { Note } from '../outbox.js';
 import { toFrames } from './frames.js';
 import { focusOf } from './snapshot.js';
 import type { Sources } from './sources.js';
@@ -21,6 +23,7 @@ export class Inspection {
     private readonly connections: Connections,
     private readonly execution: Execution,
     private readonly sources: Sources,
+    private readonly note: Note,
   ) {}
 
   async variables({ scope, ...address }: Params<'variables'>): Promise<Variable[]> {
@@ -39,6 +42,7 @@ export class Inspection {
     const { lines, note } = await this.sources.of(frame, stopped.connection);
     if (!lines)
       throw wrongState(note ?? `There is no source for ${frame.function}. Pick another frame of the stack.`);
+    if (note) this.note(note, true);
     const size = whole ? lines.length : (count ?? SOURCE_LINES);
     const from = start ?? (whole ? 0 : Math.max((frame.line ?? 1) - 1 - Math.floor(size / 2), 0));
     return {
@@ -47,7 +51,6 @@ export class Inspection {
       first: from + 1,
       current: frame.line,
       total: lines.length,
-      notes: note === undefined ? undefined : [note],
     };
   }
 
@@ -72,7 +75,6 @@ export class Inspection {
     timeoutMs,
     ...where
   }: Params<'evaluate'>): Promise<Evaluation[]> {
-    const { stopped, frame } = await this.locate(where);
     const options = { depth: depth ?? (count !== undefined || start > 0 ? 1 : 0), start, count, timeoutMs };
     const stuck = (): Error =>
       timedOut(
@@ -83,9 +85,14 @@ export class Inspection {
     for (const expression of expressions) {
       // Time that an earlier expression used up must not fail a quick one after it.
       const left = Math.max(end - Date.now(), Math.min(timeoutMs, 1000));
-      try {
+      // A breakpoint inside the previous expression's call may have renumbered the frames.
+      const { stopped, frame } = await this.locate(where);
+      const run = (): Promise<Omit<Evaluation, 'expression'>> => {
         const work = stopped.connection.driver.evaluate(expression, frame, { ...options, timeoutMs: left });
-        results.push({ expression, ...(await byDeadline(work, left + INTERRUPT_MS, stuck)) });
+        return byDeadline(work, left + INTERRUPT_MS, stuck);
+      };
+      try {
+        results.push({ expression, ...(await this.execution.evaluation.during(stopped, expression, run)) });
       } catch (error) {
         if (isKind(error, 'died') && results.length === 0) throw error;
         results.push({ expression, error: clip(messageOf(error), 1000) });
@@ -109,7 +116,7 @@ export class Inspection {
     if (depth === 0)
       throw wrongState('This thread is in no code that can be read. Set a breakpoint and continue.');
     throw badInput(
-      `There is no frame ${wanted}: the stack has frames 0 to ${depth - 1}. inspect {what: "stack"} lists them.`,
+      say`There is no frame ${wanted}: the stack has frames 0 to ${depth - 1}. ${toolCall('inspect', { what: 'stack' })} lists them.`,
     );
   }
 

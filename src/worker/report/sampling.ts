@@ -23,6 +23,7 @@ export async function takeSample(
   connections: Connections,
   execution: Execution,
   sources: Sources,
+  asked = connections.ready,
 ): Promise<Sample> {
   const notes = new Set<string>();
   const threads: Sampled[] = [];
@@ -39,7 +40,7 @@ export async function takeSample(
       );
     await waits;
   };
-  const all = connections.ready.map((connection) =>
+  const all = asked.map((connection) =>
     gather(connection).catch((error: unknown) => {
       if (connection.phase !== 'closed')
         notes.add(`The threads could not be read: ${clip(messageOf(error), 300)}`);

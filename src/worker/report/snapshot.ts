@@ -8,7 +8,9 @@ import { clip } from '../../support/text.js';
 import type { ReportedStop } from '../execution/execution.js';
 import { userFrameIndex, type StoppedThread } from '../execution/stopped-thread.js';
 import type { Connections } from '../connections.js';
+import type { Note } from '../outbox.js';
 import { toFrames } from './frames.js';
+import { lookUpGlobals, namedFirst, namesOn } from './line-variables.js';
 import type { Sources } from './sources.js';
 
 /** No one part of a report may hold up the rest for longer. */
@@ -30,13 +32,14 @@ export async function focusOf({
 /** Gathers all that a report says about a stop, with its requests in flight together. */
 export class Snapshots {
   show: string[] = [];
-  #previous: { call: string; values: Map<string, string> } | undefined;
+  #previous: { call: string; values: Map<string, string>; globals: string[] } | undefined;
   readonly #threadNames = new Map<number, string | undefined>();
 
   constructor(
     private readonly connections: Connections,
     private readonly sources: Sources,
     private readonly sample: () => Promise<Sample>,
+    private readonly note: Note,
   ) {}
 
   async take(reported: ReportedStop): Promise<Snapshot> {
@@ -73,9 +76,29 @@ export class Snapshots {
 
     const call = [thread, stack.depth - index, frame?.function, frame?.file].join('|');
     const sameFrame = this.#previous?.call === call;
-    const marked = sameFrame ? markChanges(locals, this.#previous?.values) : locals;
-    this.#previous = { call, values: new Map(locals.map(({ name, value }) => [name, value])) };
-    const at = { function: frames?.[index]?.function ?? '(no frame)', file: frame?.file, line: frame?.line };
+    const before = sameFrame ? this.#previous : undefined;
+    const names = namesOn(source?.lines?.[(frame?.line ?? 0) - 1] ?? '');
+    // The previous line's are read too, to show what running it changed.
+    const wanted = [...names, ...(before?.globals ?? [])];
+    const found = frame && !frame.library ? lookUpGlobals(driver, frame, wanted, locals) : undefined;
+    const globals = (await part("line's variables", found)) ?? [];
+    const mark = (variables: Variable[]): Variable[] =>
+      before ? markChanges(variables, before.values) : variables;
+    const marked = namedFirst(mark(locals), names);
+    const shownGlobals = mark(globals).filter(({ name, changed }) => names.includes(name) || changed);
+    this.#previous = {
+      call,
+      values: new Map([...locals, ...globals].map(({ name, value }) => [name, value])),
+      globals: globals.map(({ name }) => name).filter((name) => names.includes(name)),
+    };
+    if (source?.note) this.note(source.note, true);
+    const shown = frames?.[index];
+    if (shown && source?.beyondEnd) shown.line = undefined;
+    const at = {
+      function: shown?.function ?? '(no frame)',
+      file: frame?.file,
+      line: source?.beyondEnd ? undefined : frame?.line,
+    };
     return {
       stop: {
         reason,
@@ -87,6 +110,7 @@ export class Snapshots {
         hit,
         returned,
         exception,
+        test: stopped.stop.test,
         data: stopped.stop.data,
       },
       source: excerpt(source?.lines, frame?.line),
@@ -96,11 +120,12 @@ export class Snapshots {
         .filter((local, position) => position < MAX_LOCALS || local.changed)
         .slice(0, 2 * MAX_LOCALS),
       localCount: marked.length > MAX_LOCALS ? marked.length : undefined,
+      globals: shownGlobals.length > 0 ? shownGlobals : undefined,
       sameFrame,
       show,
       path,
       ...sample,
-      notes: [...notes, ...(source?.note ? [source.note] : []), ...(sample?.notes ?? [])],
+      notes: [...notes, ...(sample?.notes ?? [])],
     };
   }
 
@@ -153,15 +178,15 @@ async function describeStack(
   return [...frames, ...toFrames(outer?.frames ?? [], start)];
 }
 
-function markChanges(locals: Variable[], before: Map<string, string> | undefined): Variable[] {
+function markChanges(locals: Variable[], before: Map<string, string>): Variable[] {
   return locals.map((local) => {
-    const previous = before?.get(local.name);
+    const previous = before.get(local.name);
     return previous === local.value ? local : { ...local, changed: true, previous };
   });
 }
 
 function excerpt(lines: string[] | undefined, line: number | undefined): SourceExcerpt | undefined {
-  if (!lines || line === undefined || line > lines.length) return undefined;
+  if (!lines || line === undefined) return undefined;
   const start = Math.max(line - 1, 1);
   return { start, lines: lines.slice(start - 1, line + 1).map((text) => clip(text.trimEnd(), 160)) };
 }

@@ -1,8 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { DriverFrame } from '../../languages/driver.js';
+import { say, toolCall, type Message } from '../../protocol/message.js';
 import { ignore } from '../../support/async.js';
-import { splitLines } from '../../support/text.js';
+import { plural, splitLines } from '../../support/text.js';
 import type { DebuggerConnection } from '../connections.js';
 
 const MAX_FILE_BYTES = 20 * 1024 * 1024;
@@ -11,7 +12,9 @@ const MAX_FILES = 200;
 export interface SourceText {
   /** Absent when the text that is running is not known. */
   lines?: string[];
-  note?: string;
+  note?: Message;
+  /** The frame's line is not one of this file's. */
+  beyondEnd?: boolean;
 }
 
 interface Version {
@@ -35,6 +38,17 @@ export class Sources {
   }
 
   async of(frame: DriverFrame, connection: DebuggerConnection): Promise<SourceText> {
+    const text = await this.#textOf(frame, connection);
+    const { file = frame.function, line = 0 } = frame;
+    if (!text.lines || line <= text.lines.length) return text;
+    const size = plural(text.lines.length, 'line');
+    return {
+      beyondEnd: true,
+      note: `The debugger names line ${line} of ${path.basename(file)}, which has ${size}. What runs is other text, such as generated code with no source map, so no line or source is shown.`,
+    };
+  }
+
+  async #textOf(frame: DriverFrame, connection: DebuggerConnection): Promise<SourceText> {
     const { file } = frame;
     const modified = file !== undefined && path.isAbsolute(file) ? modifiedAt(file) : undefined;
     const known = file === undefined ? undefined : this.#versions.get(file);
@@ -50,7 +64,7 @@ export class Sources {
       return known;
 
     const shown = known ? 'the old text, shown here, is running' : 'the running text cannot be shown';
-    const note = `${path.basename(file)} has changed since launch: ${shown}. Use control {action: "restart"} to run the edit.`;
+    const note = say`${path.basename(file)} has changed since launch: ${shown}. Use ${toolCall('control', { action: 'restart' })} to run the edit.`;
     return { lines: known?.lines, note };
   }
 
@@ -73,7 +87,7 @@ function modifiedAt(file: string): number | undefined {
   }
 }
 
-function readLines(file: string): string[] | undefined {
+export function readLines(file: string): string[] | undefined {
   try {
     return modifiedAt(file) === undefined ? undefined : splitLines(readFileSync(file, 'utf8'));
   } catch {

@@ -65,6 +65,15 @@ test.for<[Partial<Observation>, string]>([
   ],
   [{ binding: { verified: true, line: 3 }, passes: 9, hits: 9 }, 'moved here from line 2, which has no code'],
   [{ binding: { verified: false, pending: true }, passes: 0 }, 'never bound: no such code was loaded'],
+  [
+    { binding: bound, loaded: false, lost: 'a child forked' },
+    'no hit was seen, but it may have run: a child forked',
+  ],
+  [
+    { binding: bound, passes: 7, hits: 2, lost: 'it forked' },
+    'hit at least 2 times, short of hit 3; but it forked',
+  ],
+  [{ binding: { verified: true, line: 3 }, passes: 9, hits: 9, lost: 'no map' }, 'moved here from line 2'],
 ])('at the end, %j is told once as %j', ([seen, message]) => {
   const { list } = listWith({ file: 'a.py', line: 2, condition: 'c', hit: '3' });
   list.observe([{ id: 1, hits: 0, errors: 0, ...seen }]);

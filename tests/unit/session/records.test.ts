@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { recordsInBrief } from '../../../src/render/records.js';
+import { recordsInBrief } from '../../../src/render/records-in-brief.js';
 import { KEPT_ROWS, RecordStore } from '../../../src/session/record-store.js';
 import { summariseRows } from '../../../src/session/record-summary.js';
 

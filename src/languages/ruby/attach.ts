@@ -2,8 +2,10 @@ import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import type { NetConnectOpts } from 'node:net';
 import { listeningPorts } from '../../containment/ports.js';
 import { badInput, messageOf, unsupported } from '../../protocol/errors.js';
+import { overDap } from '../agent/connection.js';
 import type { AttachPlan, Host } from '../language.js';
 import { dial } from '../shared/dial.js';
+import { PathMap } from '../shared/path-map.js';
 import { AttachedDriver } from './attached-driver.js';
 
 const HOW = 'Start it with "rdbg --open --nonstop -c -- COMMAND", or have it require "debug/open_nonstop".';
@@ -13,8 +15,12 @@ export async function attach(plan: AttachPlan, host: Host): Promise<void> {
   const socket = await dial(address, host.signal).catch((error: unknown) => {
     throw badInput(`No rdbg answers there (${messageOf(error)}). ${HOW}`);
   });
-  const streams = { input: socket, output: socket };
-  await host.connect((events) => new AttachedDriver({ streams, host, events }, plan));
+  const setup = {
+    connect: overDap({ input: socket, output: socket }, host),
+    host,
+    paths: new PathMap(plan.pathMappings),
+  };
+  await host.connect((events) => new AttachedDriver({ ...setup, events }, plan.pid !== undefined));
 }
 
 function addressOf({ pid, port, host }: AttachPlan): NetConnectOpts {

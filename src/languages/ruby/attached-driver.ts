@@ -2,52 +2,40 @@ import { readdirSync, readFileSync } from 'node:fs';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { debuggerError } from '../../protocol/errors.js';
 import { distPath } from '../../support/paths.js';
-import type { AttachPlan } from '../language.js';
-import { PathMap } from '../shared/path-map.js';
-import { RubyDriver, type RubySetup } from './driver.js';
+import type { AgentSetup } from '../agent/driver.js';
+import type { AgentEvent } from '../agent/protocol.js';
+import { RubyDriver } from './driver.js';
 
 const MAIN_THREAD = 1;
 
 /** An rdbg that the program opened. It is stopped for a moment through plain DAP, to load the agent into it. */
 export class AttachedDriver extends RubyDriver {
-  readonly #paths: PathMap;
   #exiting = false;
 
   constructor(
-    setup: RubySetup,
-    private readonly plan: AttachPlan,
+    setup: AgentSetup,
+    private readonly byPid: boolean,
   ) {
     super(setup);
-    this.#paths = new PathMap(plan.pathMappings);
   }
 
   override async open(configure: () => Promise<void>): Promise<void> {
     const busy = 'rdbg did not answer (it serves one debugger at a time)';
-    await this.host.expect(this.dap.request('initialize', this.initializeArguments()), busy);
-    await this.dap.request('attach', { localfs: true });
-    await this.dap.request('pause', { threadId: MAIN_THREAD });
+    await this.host.expect(this.connection.request('initialize', { adapterID: 'rdbg' }), busy);
+    await this.connection.request('attach', { localfs: true });
+    await this.connection.request('pause', { threadId: MAIN_THREAD });
     const pid = await this.host.expect(this.#loadAgent(), 'The Ruby program did not pause');
     // rdbg is already waiting for one more request in its own way.
-    await this.dap.request('threads');
-    if (this.plan.pid !== undefined) this.host.programStarted(pid);
+    await this.connection.request('threads');
+    if (this.byPid) this.host.programStarted(pid);
+    await this.handshake();
     await configure();
     await this.resume('continue', MAIN_THREAD);
   }
 
-  override async detach(): Promise<void> {
-    await this.ask('leave');
-  }
-
-  protected override toLocal(file: string): string {
-    return this.#paths.toLocal(file);
-  }
-
-  protected override toRemote(file: string): string {
-    return this.#paths.toRemote(file);
-  }
-
-  protected override onExiting(): void {
-    this.#exiting = true;
+  protected override onEvent(event: AgentEvent): void {
+    if (event.event === 'finished') this.#exiting = true;
+    super.onEvent(event);
   }
 
   protected override onClosed(): void {
@@ -57,17 +45,17 @@ export class AttachedDriver extends RubyDriver {
 
   /** rdbg holds these requests until the program has stopped. */
   async #loadAgent(): Promise<number> {
-    const { stackFrames } = await this.dap.request<Dap.StackTraceResponse['body']>('stackTrace', {
+    const { stackFrames } = await this.connection.request<Dap.StackTraceResponse['body']>('stackTrace', {
       threadId: MAIN_THREAD,
     });
     const frame = stackFrames.find(({ name }) => !name.startsWith('[C]'));
-    const { result } = await this.dap.request<Dap.EvaluateResponse['body']>('evaluate', {
+    const { result } = await this.connection.request<Dap.EvaluateResponse['body']>('evaluate', {
       expression: agentLoader(),
       frameId: frame?.id,
       context: 'repl',
     });
     if (/^\d+$/.test(result)) return Number(result);
-    await this.dap.request('continue', { threadId: MAIN_THREAD });
+    await this.connection.request('continue', { threadId: MAIN_THREAD });
     throw debuggerError(
       `This rdbg could not load Breakwater's agent: ${result}. It needs CRuby 3.1 or later.`,
     );

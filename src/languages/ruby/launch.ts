@@ -1,26 +1,40 @@
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
-import { badInput, buildFailed, missingTool } from '../../protocol/errors.js';
+import { badInput, missingTool } from '../../protocol/errors.js';
 import { deferred, ignore } from '../../support/async.js';
 import { distPath } from '../../support/paths.js';
+import { overDap } from '../agent/connection.js';
+import type { AgentSetup } from '../agent/driver.js';
+import type { AgentStop } from '../agent/protocol.js';
 import type { Host, LaunchPlan, SpawnSpec } from '../language.js';
 import { commandName, findExecutable } from '../shared/executables.js';
-import { LaunchedDriver } from './launched-driver.js';
+import { RubyDriver } from './driver.js';
 import { installRuby, RUBY } from './toolchain.js';
+
+/** One process of a launch. It connected with the agent already loaded, and waits for its start. */
+class LaunchedDriver extends RubyDriver {
+  /** `entry` is shared, since the first process to reach the program's own code may be a later one. */
+  constructor(
+    setup: AgentSetup,
+    private readonly entry: { wanted: boolean },
+  ) {
+    super({ ...setup, stopOnEntry: entry.wanted });
+  }
+
+  protected override onStopped(stop: AgentStop): void {
+    this.entry.wanted = false;
+    super.onStopped(stop);
+  }
+}
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const { file, args } = resolveCommand(plan);
   const entry = { wanted: plan.stopOnEntry };
   const connected = deferred();
-  const onSyntaxError = (message: string): void => {
-    // An early Ruby prints the details, and passes on only these two words.
-    const details = message === 'compile error' ? '' : `\n${message}`;
-    host.explainFailure(buildFailed(`Ruby found a syntax error. Fix it, then restart.${details}`));
-  };
   const socket = await host.listen((stream) => {
-    const streams = { input: stream, output: stream };
+    const connect = overDap({ input: stream, output: stream }, host);
     host
-      .connect((events) => new LaunchedDriver({ streams, host, events }, entry, onSyntaxError))
+      .connect((events) => new LaunchedDriver({ connect, host, events }, entry))
       .then(connected.resolve, ignore);
   });
   const env = {

@@ -114,7 +114,7 @@ parse('y')
     ]);
 
     const broken = await attempt('launch', { command: `${ruby} broken.rb`, cwd });
-    expect(broken.text).toContain('failed: Ruby found a syntax error');
+    expect(broken.text).toContain('failed: The program does not compile');
     expect(broken.text).toMatch(/broken\.rb:2: syntax error/);
   });
 });

@@ -13,6 +13,7 @@ end
 
 Dir.glob('agent/*.rb', base: __dir__).each { |file| require_relative file }
 require_relative 'json'
+require_relative 'own_threads'
 require_relative 'connection'
 
 # Output to a pipe would otherwise sit in a buffer while the program is paused.

@@ -1,11 +1,32 @@
 # frozen_string_literal: true
 
 require 'socket.so'
+# By its path, so that no version of the gem is fixed before the program's Gemfile is read.
+require File.join(RbConfig::CONFIG['rubyarchdir'], 'io/wait') unless IO.method_defined?(:wait_readable)
 
 module BreakwaterAgent
   # rdbg's user interface for a launched process. Unlike rdbg's own server it connects outward, so that each
   # forked or spawned process has a connection of its own.
   class Connection < DEBUGGER__::UI_Base
+    DEADLOCK_CHECK_SECONDS = 0.2
+
+    # These two end the process without its exit handlers, which would send the last counts.
+    module Exits
+      def exit!(...)
+        Agent.finish(nil)
+        super
+      end
+
+      def exec(...)
+        Agent.finish(nil)
+        super
+      end
+    end
+
+    module PrivateExits
+      Exits.instance_methods.each { |name| private define_method(name, Exits.instance_method(name)) }
+    end
+
     module Forks
       def _fork
         super.tap { |pid| Connection.reconnect if pid.zero? }
@@ -24,7 +45,9 @@ module BreakwaterAgent
         [DEBUGGER__::ForkInterceptor, DEBUGGER__::TrapInterceptor, *daemon_interceptor].each do |patch|
           patch.instance_methods(false).each { |name| patch.remove_method(name) }
         end
-        Process.singleton_class.prepend(Forks)
+        Process.singleton_class.prepend(Forks, Exits)
+        Kernel.singleton_class.prepend(Exits)
+        Kernel.prepend(PrivateExits)
         trap(:URG) { DEBUGGER__::ThreadClient.current.on_trap(:SIGURG) }
         start_session
         @current.await_start
@@ -69,6 +92,7 @@ module BreakwaterAgent
 
     # The program must not run before its breakpoints are set.
     def await_start
+      OwnThreads.hide(@reader_thread, DEBUGGER__::SESSION.instance_variable_get(:@session_server))
       agent = Agent.new(self)
       @agents << agent
       agent.await_start
@@ -112,12 +136,24 @@ module BreakwaterAgent
       nil # A kept daemon may fork after the debug session has ended.
     end
 
+    # Not with `gets`, which would change the program's `$.`.
+    def read_header
+      until @socket.wait_readable(DEADLOCK_CHECK_SECONDS)
+        OwnThreads.allow_deadlock_report unless DEBUGGER__::SESSION.in_subsession?
+      end
+      header = +''
+      header << (@socket.read(1) or return) until header.end_with?("\r\n\r\n")
+      header
+    end
+
     def serve(agent)
-      while (header = @socket&.gets("\r\n\r\n"))
+      while @socket && (header = read_header)
         agent.answer(Json.parse(@socket.read(header[/\d+/].to_i)))
       end
     rescue IOError, SystemCallError
-      nil
+      # The program may have closed the descriptor, and may use its number again.
+      @socket.autoclose = false unless @socket.closed?
+      @socket = nil
     ensure
       agent.release
       @commands.close

@@ -5,7 +5,7 @@ module BreakwaterAgent
   # the agent decides where to stop, and answers the driver's requests.
   class Agent
     PREFIX = 'breakwater/'
-    FAREWELL_SECONDS = 5
+    EXIT_WAIT_SECONDS = 5
 
     class << self
       attr_accessor :current
@@ -27,18 +27,17 @@ module BreakwaterAgent
       @sites = Sites.new(self)
       @failures = Failures.new(self)
       @requests = Requests.new(self)
-      @loads = TracePoint.new(:script_compiled) { |trace| loaded(trace.instruction_sequence) unless trace.eval_script }
+      @loads = TracePoint.new(:script_compiled) do |trace|
+        trace.eval_script ? @sites.evaluated(trace.instruction_sequence) : loaded(trace.instruction_sequence)
+      end
       @loads.enable
+      @ractors = TracePoint.new(:call) { emit('tracingLost', { cause: 'code in a Ractor is not debugged' }) }
+      @ractors.enable(target: Ractor.method(:new))
       Agent.current = self
     end
 
     def answer(request)
-      reply = { type: 'response', request_seq: request['seq'], command: request['command'] }
-      arguments = request['arguments'].transform_keys(&:to_sym)
-      body = @requests.public_send(request['command'].delete_prefix(PREFIX), **arguments)
-      @interface.deliver(reply.merge(success: true, body: { result: body }))
-    rescue StandardError, ScriptError => e
-      @interface.deliver(reply.merge(success: false, message: e.is_a?(Refusal) ? e.message : Values.error(e)))
+      @interface.deliver({ type: 'response', request_seq: request['seq'], command: request['command'], success: true, body: outcome_of(request) })
     end
 
     def emit(name, body)
@@ -101,14 +100,16 @@ module BreakwaterAgent
       @failures.uncaught(error) if error
       @probes.flush
       error ||= Code.main_syntax_error
+      # Ruby 3.1 prints the details itself, and passes on only these two words.
+      emit('compileFailed', { text: error.message.delete_prefix('compile error') }) if error.is_a?(SyntaxError)
       # Waiting for the answer makes sure that every event was read before the exit is seen.
-      @farewell = Latch.new
-      emit('exiting', { syntaxError: (error.message if error.is_a?(SyntaxError)) }.compact)
-      @farewell.wait(FAREWELL_SECONDS)
+      @may_exit = Latch.new
+      emit('finished', {})
+      @may_exit.wait(EXIT_WAIT_SECONDS)
     end
 
-    def let_exit
-      @farewell&.open
+    def allow_exit
+      @may_exit&.open
     end
 
     # Lets every stopped thread go, with nothing left to stop it.
@@ -122,12 +123,26 @@ module BreakwaterAgent
       disarm
       Agent.current = nil if Agent.current.equal?(self)
       @started.close
-      let_exit
+      allow_exit
     end
 
     private
 
+    def outcome_of(request)
+      arguments = request['arguments'].transform_keys { |name| snake_case(name) }
+      { result: @requests.public_send(snake_case(request['command'].delete_prefix(PREFIX)), **arguments) }
+    rescue RequestError => e
+      { error: { kind: e.kind, message: e.message } }
+    rescue StandardError, ScriptError => e
+      { error: { kind: 'debugger', message: Values.error(e) } }
+    end
+
+    def snake_case(name)
+      name.gsub(/[A-Z]/) { |letter| "_#{letter.downcase}" }.to_sym
+    end
+
     def disarm
+      @ractors.disable
       @loads.disable
       @stepper&.cancel
       @sites.clear

@@ -3,10 +3,8 @@
 module BreakwaterAgent
   # Facts about files and compiled code.
   module Code
-    DEBUGGER_FOLDERS = [
-      File.dirname(__FILE__, 2),
-      File.dirname(DEBUGGER__::Session.instance_method(:active?).source_location.first)
-    ].map { |folder| "#{folder}/" }.freeze
+    RDBG_FOLDER = File.dirname(DEBUGGER__::Session.instance_method(:active?).source_location.first)
+    DEBUGGER_FOLDERS = [File.dirname(__FILE__, 2), RDBG_FOLDER].map { |folder| "#{folder}/" }.freeze
     LIBRARY_FOLDERS = [
       *RbConfig::CONFIG.values_at('rubylibprefix', 'rubyarchdir', 'vendordir', 'sitedir', 'bindir'),
       *([Gem.bindir, *Gem.default_path] if defined?(Gem))
@@ -39,6 +37,10 @@ module BreakwaterAgent
       # Ruby names a script as it was typed.
       def file(path)
         @files[path] ||= Values.utf8(File.file?(path) ? File.realpath(path) : path)
+      end
+
+      def gem_version(path)
+        path[%r{.*/gems/[^/]+?-(\d[^/]*)/}, 1]
       end
 
       def debugger?(path)

@@ -5,12 +5,19 @@ module BreakwaterAgent
   class Failures
     KEPT = 32
     CAUSES = 5
-    # Where a framework has rescued an exception only to report it: the file, the method, and what finds the exception.
+    # Where a framework has rescued an exception only to report it. `error` and `test` read the hook's TracePoint.
+    Reporter = Struct.new(:tool, :file, :method_name, :event, :error, :test)
     REPORTERS = [
-      ['/rspec/core/example.rb', 'set_exception', :call, ->(at) { argument(at) unless at.self.execution_result.pending_message }],
-      ['/rspec/core/reporter.rb', 'notify_non_example_exception', :call, ->(at) { argument(at) }],
-      ['/minitest/test.rb', 'capture_exceptions', :return, ->(at) { at.self.failures.last&.error unless at.self.skipped? }],
-      ['/rake/application.rb', 'display_error_message', :call, ->(at) { argument(at) }]
+      Reporter.new(
+        'RSpec', '/rspec/core/example.rb', 'set_exception', :call,
+        ->(at) { argument(at) unless at.self.execution_result.pending_message }, ->(at) { at.self.full_description }
+      ),
+      Reporter.new('RSpec', '/rspec/core/reporter.rb', 'notify_non_example_exception', :call, ->(at) { argument(at) }),
+      Reporter.new(
+        'Minitest', '/minitest/test.rb', 'capture_exceptions', :return,
+        ->(at) { at.self.failures.last&.error unless at.self.skipped? }, ->(at) { "#{at.self.class}##{at.self.name}" }
+      ),
+      Reporter.new('Rake', '/rake/application.rb', 'display_error_message', :call, ->(at) { argument(at) })
     ].freeze
 
     def self.argument(trace)
@@ -22,19 +29,19 @@ module BreakwaterAgent
       @frames = {}.compare_by_identity
       @shown = ObjectSpace::WeakMap.new
       @hooks = [TracePoint.new(:raise) { |trace| raised(trace.raised_exception) }.tap(&:enable)]
-      Code.loaded { |iseq| REPORTERS.any? { |_, name| iseq.label == name } }.each { |iseq| loaded(iseq.absolute_path, iseq) }
+      Code.loaded { |iseq| REPORTERS.any? { |reporter| iseq.label == reporter.method_name } }.each do |method|
+        reporter = REPORTERS.find { |each| each.method_name == method.label && method.absolute_path.end_with?(each.file) }
+        hook(reporter, method) if reporter
+      end
     end
 
     attr_writer :mode
 
     def loaded(file, root)
-      REPORTERS.each do |suffix, name, event, find|
-        next unless file.end_with?(suffix)
-
-        Code.methods_named(name, root).each do |method|
-          @hooks << TracePoint.new(event) { |trace| reported(trace, find) }.tap { |hook| hook.enable(target: method) }
-        end
-      end
+      reporter = REPORTERS.find { |each| file.end_with?(each.file) } or return
+      methods = Code.methods_named(reporter.method_name, root)
+      methods.each { |method| hook(reporter, method) }
+      missed(reporter, file) if methods.empty?
     end
 
     def uncaught(error)
@@ -49,6 +56,14 @@ module BreakwaterAgent
     end
 
     private
+
+    def hook(reporter, method)
+      @hooks << TracePoint.new(reporter.event) { |trace| reported(trace, reporter) }.tap { |hook| hook.enable(target: method) }
+    end
+
+    def missed(reporter, file)
+      @agent.emit('hookMissed', { tool: reporter.tool, version: Code.gem_version(file), consequence: 'its failures may not stop' })
+    end
 
     def raised(error)
       state = ThreadState.current
@@ -65,14 +80,14 @@ module BreakwaterAgent
       stop(error, frames, live: true) if origin && Frames.user?(origin)
     end
 
-    def reported(trace, find)
+    def reported(trace, reporter)
       return if ThreadState.current.busy?
 
-      error = find.call(trace)
+      error = reporter.error.call(trace)
       frames = Exception === error ? frames_of(error) : []
-      stop(error, frames) if frames.any? { |frame| Frames.user?(frame) }
+      stop(error, frames, test: reporter.test&.call(trace)) if frames.any? { |frame| Frames.user?(frame) }
     rescue NoMethodError
-      nil # A version of the framework that is built otherwise: its own report must go on.
+      missed(reporter, trace.path)
     end
 
     # Ruby has no raise event for a stack overflow, so that one has places only.
@@ -80,13 +95,13 @@ module BreakwaterAgent
       @frames[error] || Frames.from_locations(error.backtrace_locations)
     end
 
-    def stop(error, frames, live: false)
+    def stop(error, frames, live: false, test: nil)
       return if @mode == 'none' || frames.empty? || @shown.key?(error)
 
       @shown[error] = true
       causes = Enumerator.produce(error, &:cause).take_while(&:itself).drop(1).first(CAUSES)
       info = describe(error).merge(causes.any? ? { causes: causes.map { |cause| describe(cause).merge(origin(cause)) } } : {})
-      @agent.stop({ reason: 'exception', exception: info, unwound: !live }, frames)
+      @agent.stop({ reason: 'exception', exception: info, unwound: !live, test: test }.compact, frames)
     end
 
     def describe(error)

@@ -52,9 +52,11 @@ module BreakwaterAgent
       has_lines = Code.lines(iseq, :line).any?
       # With :line among the events, a step begun at the call still sees the first line, which shares its instruction.
       hook = TracePoint.new(:call, :return, :line) do |trace|
-        next if trace.event == :line || trace.method_id.name != @name || ThreadState.current.busy? || !owned?(trace.self)
+        next if trace.event == :line || trace.method_id.name != @name || !ThreadState.current.counts_passes? || !owned?(trace.self)
 
         trace.event == :call ? called(trace, iseq, has_lines) : returned(trace, iseq)
+      rescue SystemStackError
+        @agent.probes.out_of_stack
       end
       hook.enable(target: iseq)
       @hooks << hook

@@ -1,8 +1,22 @@
 # frozen_string_literal: true
 
 module BreakwaterAgent
-  # An error whose message is ready for the caller.
-  class Refusal < StandardError; end
+  # An error that is ready for the caller. Its kind is one of src/protocol/errors.ts.
+  class RequestError < StandardError
+    def self.from_expression(error)
+      kind = 'exception'
+      kind = 'syntax' if SyntaxError === error
+      kind = 'name' if NameError === error && !(NoMethodError === error)
+      new(kind, Values.error(error))
+    end
+
+    attr_reader :kind
+
+    def initialize(kind, message)
+      super(message)
+      @kind = kind
+    end
+  end
 
   # A wait with a deadline that also works inside a signal handler.
   class Latch
@@ -40,11 +54,12 @@ module BreakwaterAgent
     def run_on(client, seconds)
       client << [:dap, self]
       unless @done.wait(seconds)
-        raise Refusal, 'It did not finish in time and is still running. Restart the debug session.' unless interrupt(client)
+        stuck = 'It did not finish in time and is still running. Restart the debug session.'
+        raise RequestError.new('timeout', stuck) unless interrupt(client)
 
-        raise Refusal, "It did not finish within #{seconds} s and was interrupted. The program is still paused."
+        raise RequestError.new('timeout', "It did not finish within #{format('%g', seconds)} s and was interrupted. The program is still paused.")
       end
-      raise Refusal, @error if @error
+      raise @error if @error
 
       @result
     ensure
@@ -74,7 +89,7 @@ module BreakwaterAgent
       @attempting = true
       Thread.handle_interrupt(Expired => :immediate, &work)
     rescue Exception => e
-      @error = e.is_a?(Refusal) ? e.message : Values.error(e)
+      @error = RequestError === e ? e : RequestError.from_expression(e)
     ensure
       @attempting = false
     end

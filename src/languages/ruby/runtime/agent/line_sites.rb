@@ -24,6 +24,16 @@ module BreakwaterAgent
       end
     end
 
+    # For code that `eval` made from this file, whole or in part. Only breakpoints on its own lines move to it.
+    def bind_evaluated(root)
+      lines = Code.tree(root).flat_map { |iseq| Code.lines(iseq, :line) }
+      found = @sites.select { |site| lines.include?(site['place']['line']) }
+      places = found.group_by { |site| [site['place']['line'], :line] }
+      @places = @places.transform_values { |sites| sites - found }.merge(places)
+      places.each_key { |line, event| hook(root, line, event) }
+      found.to_h { |site| [site['key'], { verified: true, line: site['place']['line'] }] }
+    end
+
     def pass(trace)
       sites = @places[[trace.lineno, trace.event]] or return
       stopping = @agent.probes.pass(sites.flat_map { |site| site['probes'] }, trace)
@@ -50,10 +60,12 @@ module BreakwaterAgent
     def hook(root, line, event)
       hook = TracePoint.new(event) do |trace|
         state = ThreadState.current
-        next if trace.lineno != line || state.busy? || (event == :line && state.shielded?)
+        next if trace.lineno != line || !state.counts_passes? || (event == :line && state.shielded?)
 
         details = pass(trace)
         @agent.stop(details) if details
+      rescue SystemStackError
+        @agent.probes.out_of_stack
       end
       hook.enable(target: root, target_line: (line if event == :line))
       @hooks << hook

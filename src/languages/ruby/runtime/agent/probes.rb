@@ -10,6 +10,7 @@ module BreakwaterAgent
       @agent = agent
       @tallies = {}
       @reported_at = 0
+      @skipped = []
     end
 
     # One pass. Returns the ids of the probes that stop. For a traced call, the block gives its arguments and depth.
@@ -18,7 +19,16 @@ module BreakwaterAgent
       stopping = ThreadState.current.busy { probes.select { |probe| run(probe, trace, events, &call) } }
       @agent.emit('probes', { events: events }) if events.any?
       flush if Latch.now - @reported_at > REPORT_SECONDS
-      stopping.map { |probe| probe['id'] }
+      ids = stopping.map { |probe| probe['id'] }
+      return ids unless ThreadState.current.evaluating?
+
+      @skipped |= ids
+      []
+    end
+
+    # A hook needs some stack of its own. There is none left to send an event either, so that waits.
+    def out_of_stack
+      @out_of_stack = true
     end
 
     def result(id, outcome)
@@ -29,6 +39,17 @@ module BreakwaterAgent
       @reported_at = Latch.now
       events = @tallies.to_a.filter_map { |id, tally| counts(id) if tally.sent != tally.passes }
       @agent.emit('probes', { events: events }) if events.any?
+      @agent.emit('tracingLost', { cause: 'the stack was too deep for a breakpoint to run' }) if @out_of_stack
+      @out_of_stack = false
+    end
+
+    # After an evaluation.
+    def report_skipped_stops
+      flush
+      @skipped.each do |id|
+        @agent.emit('note', { message: "The expression passed breakpoint #{id}, which cannot stop inside an evaluation.", again: true })
+      end
+      @skipped = []
     end
 
     private
@@ -69,7 +90,7 @@ module BreakwaterAgent
 
     def show(expression, trace, bare: false)
       value = trace.binding.eval(expression, '(expression)')
-      bare && String === value ? Values.utf8(value[0, Values::TEXT_PAGE]) : Values.preview(value)
+      bare && String === value ? Values.utf8(value[0, Values.limits['textPage']]) : Values.preview(value)
     rescue StandardError, ScriptError, SystemStackError => e
       "<error: #{Values.error(e)}>"
     end

@@ -25,7 +25,8 @@ module BreakwaterAgent
         ThreadState.current.busy { super }
       ensure
         @held = false
-        @stop_details = nil
+        # The frames would keep the program's objects alive.
+        @stop_details = @target_frames = nil
       end
     end
 
@@ -67,7 +68,7 @@ module BreakwaterAgent
     end
 
     def client_by_id(id)
-      program_clients.find { |client| client.id == id } or raise Refusal, "Thread #{id} has ended."
+      program_clients.find { |client| client.id == id } or raise RequestError.new('input', "Thread #{id} has ended.")
     end
 
     def holding_threads?

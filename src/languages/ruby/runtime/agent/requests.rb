@@ -1,23 +1,32 @@
 # frozen_string_literal: true
 
 module BreakwaterAgent
-  # The driver's requests, one method each. They arrive on rdbg's reader thread.
+  # The requests of src/languages/agent/protocol.ts, one method each. They arrive on rdbg's reader thread.
   class Requests
     MOTIONS = { 'next' => :next, 'step_in' => :in, 'step_out' => :out }.freeze
-    READ_SECONDS = 10
+    CAPABILITIES = %w[loads sample recordsWithoutStop traceResults].freeze
+    READ_MS = 10_000
     SAMPLE_FRAMES = 100
 
     def initialize(agent)
       @agent = agent
     end
 
-    def lines(file:, sites:) = @agent.sites.replace_lines(file, sites)
-    def functions(sites:) = @agent.sites.replace_functions(sites)
-    def exceptions(mode:) = @agent.failures.mode = mode
-    def start(entry:) = done { @agent.start(entry) }
-    def pause = done { @agent.pause }
-    def farewell = done { @agent.let_exit }
-    def leave = done { @agent.leave }
+    def handshake(limits:)
+      Values.limits = limits
+      HookCheck.miss&.then { |miss| @agent.emit('hookMissed', miss) }
+      { capabilities: CAPABILITIES }
+    end
+
+    def set_line_sites(file:, sites:) = @agent.sites.replace_lines(file, sites)
+    def set_function_sites(sites:) = @agent.sites.replace_functions(sites)
+    def set_exceptions(mode:) = done { @agent.failures.mode = mode }
+    def start(stop_on_entry:) = done { @agent.start(stop_on_entry) }
+    def pause(**) = done { @agent.pause }
+    def allow_exit = done { @agent.allow_exit }
+
+    # A process that is to end stays where it is until the reaper's signal.
+    def detach(terminate:) = done { @agent.leave unless terminate }
 
     def resume(motion:, thread:)
       step(client(thread), MOTIONS.fetch(motion)) unless motion == 'continue'
@@ -31,13 +40,13 @@ module BreakwaterAgent
     def sample
       @agent.probes.flush
       DEBUGGER__::SESSION.program_clients.map do |client|
-        identify(client).merge(frames: Frames.of(client).first(SAMPLE_FRAMES).map { |frame| Frames.describe(frame) })
+        identify(client).merge(frames: page(Frames.of(client), 0, SAMPLE_FRAMES))
       end
     end
 
     def stack(thread:, start:, count:)
       frames = Frames.of(client(thread))
-      { frames: (frames[start, count] || []).map { |frame| Frames.describe(frame) }, depth: frames.size }
+      { frames: page(frames, start, count), depth: frames.size }
     end
 
     def variables(thread:, frame:, scope:)
@@ -54,12 +63,16 @@ module BreakwaterAgent
       end
     end
 
-    def evaluate(thread:, frame:, expression:, seconds:, depth:, start:, count: nil)
-      in_frame(thread, frame, seconds) { |found| Values.open(value_of(expression, found), depth, start, count) }
+    def evaluate(thread:, frame:, expression:, timeout_ms:, depth:, start:, count: nil)
+      in_frame(thread, frame, timeout_ms) do |found|
+        Values.open(ThreadState.current.evaluating { value_of(expression, found) }, depth, start, count)
+      end
+    ensure
+      @agent.probes.report_skipped_stops
     end
 
-    def test(thread:, frame:, expression:)
-      in_frame(thread, frame) { |found| value_of(expression, found) ? true : false }
+    def is_true(thread:, frame:, expression:, timeout_ms:)
+      in_frame(thread, frame, timeout_ms) { |found| value_of(expression, found) ? true : false }
     end
 
     private
@@ -70,6 +83,10 @@ module BreakwaterAgent
     end
 
     def client(id) = DEBUGGER__::SESSION.client_by_id(id)
+
+    def page(frames, start, count)
+      (frames[start, count] || []).each.with_index(start).map { |frame, id| Frames.describe(frame).merge(id: id) }
+    end
 
     def identify(client)
       { id: client.id, name: client.thread.name || (client.thread == Thread.main ? 'main' : "thread #{client.id}") }
@@ -83,19 +100,19 @@ module BreakwaterAgent
       @agent.step(client.thread, motion, frames.first, reason: 'step')
     end
 
-    def in_frame(thread, index, seconds = READ_SECONDS)
+    def in_frame(thread, index, timeout_ms = READ_MS)
       stopped = client(thread)
       unless stopped.held_frames
-        raise Refusal, 'This thread is waiting inside a call, where Ruby shows no variables. Set a breakpoint in its code.'
+        raise RequestError.new('state', 'This thread is waiting inside a call, where Ruby shows no variables. Set a breakpoint in its code.')
       end
 
       frame = Frames.of(stopped).fetch(index)
-      Job.new { yield frame }.run_on(stopped, seconds)
+      Job.new { yield frame }.run_on(stopped, timeout_ms / 1000.0)
     end
 
     def value_of(expression, frame)
       return frame.binding.eval(expression, '(expression)') if frame.binding
-      raise Refusal, 'This frame has no variables: it is a method written in C. Choose another frame.' if Frames.native?(frame)
+      raise RequestError.new('state', 'This frame has no variables: it is a method written in C. Choose another frame.') if Frames.native?(frame)
 
       TOPLEVEL_BINDING.dup.eval(expression, '(expression)')
     end

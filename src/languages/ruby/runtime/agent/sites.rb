@@ -37,6 +37,14 @@ module BreakwaterAgent
       bindings.compact.each { |key, binding| @agent.emit('bound', { key: key, binding: binding }) }
     end
 
+    # Rack, Bundler and many templates read a file and pass its text to `eval`.
+    def evaluated(root)
+      file = Code.file(root.path)
+      lines = @files[file] or return
+      @agent.emit('loaded', { file: file })
+      lines.bind_evaluated(root).each { |key, binding| @agent.emit('bound', { key: key, binding: binding }) }
+    end
+
     # Runs the breakpoints on the line of this event, and returns the details of their stop, if they stop.
     def pass_line(trace)
       @files[Code.file(trace.path)]&.pass(trace)

@@ -3,16 +3,16 @@
 module BreakwaterAgent
   # Shows values in Ruby's notation, at a cost that does not grow with their size.
   module Values
-    WIDTH = 160
     NESTING = 3
-    TEXT_PAGE = 2000
-    CHILD_PAGE = 50
-    NESTED_CHILDREN = 20
-    NODE_BUDGET = 1000
+    # What a cut value needs to say its true size.
+    SUFFIX_CHARS = 40
     # Called unbound, since a proxy or BasicObject may lack or change them.
     KERNEL = %i[class method instance_variables instance_variable_get].to_h { |name| [name, Kernel.instance_method(name)] }
 
     class << self
+      # From the handshake.
+      attr_accessor :limits
+
       def variable(name, value)
         { name: utf8(name.to_s), value: preview(value), type: name_of(class_of(value)) }
       end
@@ -20,12 +20,12 @@ module BreakwaterAgent
       # A value with `depth` levels of children, or a page of its text.
       def open(value, depth, start, count)
         shown = variable('', value).except(:name)
-        return shown.merge(text_page(value, start, count || TEXT_PAGE)) if String === value
+        return shown.merge(text_page(value, start, count || limits['textPage'])) if String === value
 
-        shown.merge(children(value, depth, start, count || CHILD_PAGE, [NODE_BUDGET]))
+        shown.merge(children(value, depth, start, count || limits['childPage'], [limits['nodes']]))
       end
 
-      def preview(value, room = WIDTH, level = 0)
+      def preview(value, room = width, level = 0)
         case value
         when String then value.size > room ? "#{value[0, room].inspect}… (#{value.size} chars)" : utf8(value.inspect)
         when Array then listing('[', ']', value, room, level) { |item, left| preview(item, left, level + 1) }
@@ -42,7 +42,7 @@ module BreakwaterAgent
 
       # Without the code excerpt that Ruby 3.1 appends.
       def message(exception)
-        utf8(exception.message.to_s).sub(/\n\n.*\n *\^+$/, '').strip[0, TEXT_PAGE]
+        utf8(exception.message.to_s).sub(/\n\n.*\n *\^+$/, '').strip[0, limits['textPage']]
       rescue StandardError
         ''
       end
@@ -63,6 +63,8 @@ module BreakwaterAgent
 
       private
 
+      def width = limits['valueChars'] - SUFFIX_CHARS
+
       def text_page(text, start, count)
         page = text[start, count] || ''
         { value: utf8(page.inspect), total: (text.size if page.size < text.size) }.compact
@@ -75,7 +77,7 @@ module BreakwaterAgent
         return {} if total.zero?
 
         budget[0] -= page.size
-        shown = page.map { |name, item| variable(name, item).merge(children(item, depth - 1, 0, NESTED_CHILDREN, budget)) }
+        shown = page.map { |name, item| variable(name, item).merge(children(item, depth - 1, 0, limits['nestedChildren'], budget)) }
         { children: shown, total: (total if total > shown.size) }.compact
       end
 
@@ -106,7 +108,7 @@ module BreakwaterAgent
         items.each do |item|
           break if room <= 0 || level >= NESTING
 
-          shown << yield(item, room.clamp(20, level.zero? && items.size > 1 ? WIDTH / 2 : WIDTH))
+          shown << yield(item, room.clamp(20, level.zero? && items.size > 1 ? width / 2 : width))
           room -= shown.last.size + 2
         end
         shown << "… (#{items.size} in all)" if shown.size < items.size

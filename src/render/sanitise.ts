@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { findSecrets, findSecretsOfValue, MASK, Masker } from '../support/mask.js';
+import { findSecrets, findSecretsOfValue, MASK, Masker, namesManySecrets } from '../support/mask.js';
 import { isBlank } from '../support/secrets/names.js';
 import { findHeadlessKey, isKeyLine } from '../support/secrets/private-keys.js';
 import { merged, type Secret } from '../support/secrets/span.js';
@@ -63,13 +63,12 @@ function isTexts(value: unknown): value is string[] {
 /** What is masked in a value stays masked when the value is opened. */
 function inheritedFrom(name: string | undefined, value: unknown, outer?: Inherited): Inherited | undefined {
   if (name === undefined || typeof value !== 'string') return outer;
-  const secrets = findSecretsOfValue(name, value);
-  const hidden = secrets.map(({ start, end }) => value.slice(start, end));
+  const hidden = findSecretsOfValue(name, value).map(({ start, end }) => value.slice(start, end));
   if (hidden.includes(value)) return () => true;
   if (hidden.length === 0) return outer;
   // The value is only a preview, so members beyond it are judged by what it began with.
   const holdsKey = value.includes('PRIVATE KEY');
-  const holdsSecrets = secrets.some(({ kind }) => kind === undefined) && !holdsKey;
+  const holdsSecrets = namesManySecrets(name);
   return (member) => {
     const quoted = /^b?(["'`])(.*)\1$/s.exec(member)?.[2];
     if (quoted === undefined || isBlank(quoted)) return outer?.(member) ?? false;

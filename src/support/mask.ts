@@ -40,6 +40,11 @@ export function findSecretsOfValue(expression: string, value: string): Secret[] 
   return isSecret(secrecy, head) ? whole : inside();
 }
 
+/** Whether the name is a plural such as `passwords`. */
+export function namesManySecrets(expression: string): boolean {
+  return secrecyOf(nameOf(expression)) === 'items';
+}
+
 /** An expression is named by its last word: `cfg.db_password`, `os.environ['API_KEY']`, `getPassword()`. */
 function nameOf(expression: string): string {
   if (MEASURE.test(expression)) return '';

@@ -245,6 +245,7 @@ test('what is masked in a value stays masked among its members', () => {
     'None',
   ]);
   expect(opened('pair', "('x-api-key', 'k1')", ["'x-api-key'", "'k1'"])).toEqual(["'x-api-key'", '<masked>']);
+  expect(opened('cfg', "Cfg(passwords=['abc'], user='ann')", ["'ann'"])).toEqual(["'ann'"]);
   expect(opened('password', "b'hu'", ['104', '117'])).toEqual(['<masked>', '<masked>']);
 });
 

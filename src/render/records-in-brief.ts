@@ -1,7 +1,7 @@
 // A report's part about records and traces, within its share of the reply.
 import type { Records } from '../protocol/results.js';
 import { recordsHeading, tableLines, type TableLine } from './records.js';
-import { countFitting } from './text.js';
+import { countFitting, hint } from './text.js';
 import { sharesTimeline, timelineHeading, timelineLines } from './timeline.js';
 
 const ROOM_BYTES = 3600;
@@ -23,7 +23,7 @@ export function recordsInBrief(all: Records[], cwd: string): string[] {
 
 /** The lines with the widest values that fit. If none do, the middle lines go. */
 function fitted(linesAt: (width: number) => TableLine[], bytes: number, kept: number): string[] {
-  const rest = `  inspect {what: "records"} has all ${kept} kept rows.`;
+  const rest = `  ${hint('inspect', { what: 'records' })} has all ${kept} kept rows.`;
   let texts: string[] = [];
   for (const width of VALUE_WIDTHS) {
     const lines = linesAt(width);

@@ -4,7 +4,7 @@ import { clip, plural } from '../support/text.js';
 import { breakpointMessage } from './breakpoints.js';
 import { recordsInBrief } from './records-in-brief.js';
 import { foldStack, threadsInBrief } from './stack.js';
-import { countFitting, labelled, location, noteLines, oneLine, sentence, shorten } from './text.js';
+import { countFitting, hint, labelled, location, noteLines, oneLine, sentence, shorten } from './text.js';
 
 const LOCALS_BYTES = 600;
 const MESSAGE_LINES = 12;
@@ -35,7 +35,7 @@ export function renderReport(view: ReportView): string {
     ...(threadCount > (stop ? 1 : 0) ? threadsInBrief(threads, cwd) : []),
     ...pending.slice(0, PENDING_LINES).map((line) => `waiting on: ${oneLine(shorten(line, 200))}`),
     ...(pending.length > PENDING_LINES
-      ? [`(${pending.length - PENDING_LINES} more: inspect {what: "threads"})`]
+      ? [`(${pending.length - PENDING_LINES} more: ${hint('inspect', { what: 'threads' })})`]
       : []),
     ...describeUnreported(report, unreported, cwd),
     ...(records ? recordsInBrief(records, cwd) : []),
@@ -67,9 +67,9 @@ function headline({ report, cwd, elapsedMs, neverPaused }: ReportView): string {
     return `${session} is stopped by a signal such as SIGSTOP, not by the debugger: pid ${pids}. It runs on after "kill -CONT ${pids}".`;
   }
   if (state === 'running')
-    return `${session} running. control {action: "wait"} waits longer; "pause" stops it where it is.`;
+    return `${session} running. ${hint('control', { action: 'wait' })} waits longer; "pause" stops it where it is.`;
   return state === 'starting'
-    ? `${session} starting. control {action: "wait"} waits longer.`
+    ? `${session} starting. ${hint('control', { action: 'wait' })} waits longer.`
     : `${session} ${state}`;
 }
 
@@ -143,8 +143,9 @@ function describeLocals(locals: Variable[], total = locals.length, brief = false
   const entries = fitting ?? entriesAt(32);
   const shown = entries.slice(0, fitting ? undefined : countFitting(entries, { bytes: LOCALS_BYTES }));
   const hidden = (brief ? chosen.length : total) - shown.length;
-  const hint = hidden > 0 ? `  (${hidden} more: inspect)` : entries === full ? '' : '  (inspect shows more)';
-  return [`${brief ? 'changed' : 'locals'}: ${shown.join('  ')}${hint}`];
+  const line = `${brief ? 'changed' : 'locals'}: ${shown.join('  ')}`;
+  if (hidden > 0) return [`${line}  (${hidden} more: ${hint('inspect')})`];
+  return [entries === full ? line : `${line}  (${hint('inspect')} shows more)`];
 }
 
 function describeGlobals(globals: Variable[], brief = false): string[] {
@@ -164,7 +165,7 @@ function describeUnreported({ breakpoints = [] }: Report, unreported: number[], 
     .map((status) => breakpointMessage(status, cwd));
   const shown = countFitting(lines, { bytes: 1800 });
   return shown < lines.length
-    ? [...lines.slice(0, shown), `(${lines.length - shown} more: call breakpoints)`]
+    ? [...lines.slice(0, shown), `(${lines.length - shown} more: call ${hint('breakpoints')})`]
     : lines;
 }
 

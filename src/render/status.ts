@@ -2,7 +2,7 @@ import { describeExit } from '../protocol/exit.js';
 import type { Closed, Health, Sessions, SessionSummary, State } from '../protocol/results.js';
 import type { ReadPage } from '../session/output-pages.js';
 import { describeReaped } from './report.js';
-import { labelled, noteLines, oneLine, quoted, shorten } from './text.js';
+import { hint, labelled, noteLines, oneLine, quoted, shorten } from './text.js';
 
 export function renderSessions({ capacity, sessions }: Sessions): string {
   return [`${capacity.used} of ${capacity.limit} slots in use`, ...sessions.map(describeSession)].join('\n');
@@ -38,7 +38,7 @@ export function renderClosed(closed: Closed[]): string {
   const lines = closed.flatMap(({ session, verified, survivors, reaped, notes }) => [
     verified
       ? `${session} closed`
-      : `${session} is not fully closed: ${survivors.join(', ') || 'some processes'} survived. Breakwater keeps trying; sessions shows when it is done.`,
+      : `${session} is not fully closed: ${survivors.join(', ') || 'some processes'} survived. Breakwater keeps trying; ${hint('sessions')} shows when it is done.`,
     ...(reaped.length > 0 ? [describeReaped(reaped)] : []),
     ...noteLines(notes),
   ]);

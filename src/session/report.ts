@@ -1,3 +1,4 @@
+import { renderMessage, say, toolCall } from '../protocol/message.js';
 import type { Sample, Snapshot } from '../protocol/messages.js';
 import type { Records, Report } from '../protocol/results.js';
 import type { Moment } from './breakpoints/diagnosis.js';
@@ -110,7 +111,11 @@ function stateNotes({ phase, proxy }: DebugSession): string[] {
   if (phase.state === 'closed' && phase.why !== undefined) return [phase.why];
   const survivors = proxy?.teardown?.survivors ?? [];
   if ((phase.state === 'closing' || phase.state === 'starting') && survivors.length > 0) {
-    return [`Processes ${survivors.join(', ')} are still being ended. sessions shows when they are gone.`];
+    return [
+      renderMessage(
+        say`Processes ${survivors.join(', ')} are still being ended. ${toolCall('sessions')} shows when they are gone.`,
+      ),
+    ];
   }
   return phase.state === 'starting' && phase.progress !== undefined ? [`Now: ${phase.progress}.`] : [];
 }

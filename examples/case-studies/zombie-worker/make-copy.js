@@ -17,4 +17,4 @@ function patch(name, pattern, replacement) {
 cpSync(dist, copy, { recursive: true });
 patch('worker-main.cjs', /\.finally\(\(\) => this\.ports\.exit\([^()]*\)\)/g, '');
 // No part of the fault: attaching by pid then opens a free port, not 9229, which another program may hold.
-patch('index.js', /distPath\("worker\.cjs"\)/g, '"--inspect-port=0", $&');
+patch('index.js', /script,(?=\s*`--breakwater-worker=)/g, '"--inspect-port=0", $&');

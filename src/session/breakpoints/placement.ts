@@ -1,11 +1,9 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
-import path from 'node:path';
+import { isUtf8 } from 'node:buffer';
+import { readFileSync, statSync } from 'node:fs';
 import type { BreakpointSpec, Place } from '../../protocol/breakpoints.js';
 import { findText } from '../../support/find-text.js';
-import { realPath } from '../../support/paths.js';
 import { plural, splitLines } from '../../support/text.js';
-
-const SEARCHED_FOLDERS = 500;
+import { findFile } from './find-file.js';
 
 /** Where a breakpoint goes, or why it cannot be set. Both, for a file that a build may yet write. */
 export interface Placement {
@@ -17,7 +15,7 @@ export interface Placement {
 }
 
 export function place(spec: BreakpointSpec, cwd: string): Placement {
-  const file = spec.file === undefined ? undefined : realPath(path.resolve(cwd, spec.file));
+  const { file, namesakes = [] } = spec.file === undefined ? {} : findFile(spec.file, cwd);
   if (spec.data !== undefined) return { place: { kind: 'data', name: spec.data } };
   if (spec.function !== undefined) return { file, place: { kind: 'function', name: spec.function, file } };
   if (file === undefined) return { problem: 'it names no file' };
@@ -27,49 +25,35 @@ export function place(spec: BreakpointSpec, cwd: string): Placement {
     const early = spec.text === undefined && spec.line !== undefined;
     return {
       file,
-      problem: missingFile(file, cwd),
+      problem: describeMissing(namesakes),
       place: early ? { kind: 'line', file, line: spec.line as number } : undefined,
     };
   }
   const { lines, modified } = source;
   const line = spec.text === undefined ? (spec.line ?? 1) : findText(lines, spec.text, spec.line);
-  if (typeof line === 'string') return { file, problem: line };
+  if (typeof line === 'string') {
+    const encoding = source.isUtf8
+      ? ''
+      : '. The file is not UTF-8, so only plain ASCII text can be found in it';
+    return { file, problem: line + encoding };
+  }
   if (line < 1) return { file, problem: 'lines count from 1' };
   if (line > lines.length) return { file, problem: `the file has ${plural(lines.length, 'line')}` };
   return { file, modified, place: { kind: 'line', file, line } };
 }
 
-function readSource(file: string): { lines: string[]; modified: number } | undefined {
+function readSource(file: string): { lines: string[]; modified: number; isUtf8: boolean } | undefined {
   try {
     const info = statSync(file);
-    return info.isFile()
-      ? { lines: splitLines(readFileSync(file, 'utf8')), modified: info.mtimeMs }
-      : undefined;
+    if (!info.isFile()) return undefined;
+    const bytes = readFileSync(file);
+    return { lines: splitLines(bytes.toString()), modified: info.mtimeMs, isUtf8: isUtf8(bytes) };
   } catch {
     return undefined;
   }
 }
 
-function missingFile(file: string, cwd: string): string {
-  const name = path.basename(file);
-  const found: string[] = [];
-  const folders = [cwd];
-  for (let at = 0; at < Math.min(folders.length, SEARCHED_FOLDERS) && found.length < 3; at++) {
-    const folder = folders[at] as string;
-    for (const entry of entriesOf(folder)) {
-      if (entry.name === name && !entry.isDirectory())
-        found.push(path.relative(cwd, path.join(folder, name)));
-      if (entry.isDirectory() && !/^(\.|node_modules$|venv$|target$)/.test(entry.name))
-        folders.push(path.join(folder, entry.name));
-    }
-  }
-  return `there is no such file${found.length > 0 ? `; did you mean ${found.join(' or ')}?` : ' (paths are relative to cwd)'}`;
-}
-
-function entriesOf(folder: string): { name: string; isDirectory(): boolean }[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
+function describeMissing(namesakes: string[]): string {
+  if (namesakes.length === 0) return 'there is no such file (paths are relative to cwd)';
+  return `there is no such file; did you mean ${namesakes.join(' or ')}?`;
 }

@@ -39,10 +39,11 @@ export class Inspection {
 
   async source({ start, count, whole, ...address }: Params<'source'>): Promise<Lines> {
     const { stopped, frame } = await this.locate(address);
-    const { lines, note } = await this.sources.of(frame, stopped.connection);
+    const { lines, note, encodingNote } = await this.sources.of(frame, stopped.connection);
     if (!lines)
       throw wrongState(note ?? `There is no source for ${frame.function}. Pick another frame of the stack.`);
     if (note) this.note(note, true);
+    if (encodingNote) this.note(encodingNote);
     const size = whole ? lines.length : (count ?? SOURCE_LINES);
     const from = start ?? (whole ? 0 : Math.max((frame.line ?? 1) - 1 - Math.floor(size / 2), 0));
     return {

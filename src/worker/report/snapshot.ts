@@ -92,6 +92,7 @@ export class Snapshots {
       globals: globals.map(({ name }) => name).filter((name) => names.includes(name)),
     };
     if (source?.note) this.note(source.note, true);
+    if (source?.encodingNote) this.note(source.encodingNote);
     const shown = frames?.[index];
     if (shown && source?.beyondEnd) shown.line = undefined;
     const at = {

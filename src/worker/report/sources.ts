@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { DriverFrame } from '../../languages/driver.js';
@@ -10,6 +11,8 @@ const MAX_FILE_BYTES = 20 * 1024 * 1024;
 const MAX_FILES = 200;
 
 export interface SourceText {
+  /** To be said once. */
+  encodingNote?: string;
   /** Absent when the text that is running is not known. */
   lines?: string[];
   note?: Message;
@@ -25,6 +28,7 @@ interface Version {
 /** Source text as the program runs it, which after an edit is not what is on disk. */
 export class Sources {
   readonly #versions = new Map<string, Version>();
+  readonly #encodingNotes = new Map<string, string>();
   #reloadedAt = 0;
 
   /** Reads a file now, while it is still the text that runs. */
@@ -40,7 +44,8 @@ export class Sources {
   async of(frame: DriverFrame, connection: DebuggerConnection): Promise<SourceText> {
     const text = await this.#textOf(frame, connection);
     const { file = frame.function, line = 0 } = frame;
-    if (!text.lines || line <= text.lines.length) return text;
+    if (!text.lines) return text;
+    if (line <= text.lines.length) return { ...text, encodingNote: this.#encodingNotes.get(file) };
     const size = plural(text.lines.length, 'line');
     return {
       beyondEnd: true,
@@ -74,6 +79,11 @@ export class Sources {
     if (modified === undefined || !lines) return undefined;
     if (this.#versions.size >= MAX_FILES) this.#versions.delete(this.#versions.keys().next().value as string);
     this.#versions.set(file, { modified, lines });
+    if (lines.some((line) => line.includes('\uFFFD')) && !isUtf8(readFileSync(file)))
+      this.#encodingNotes.set(
+        file,
+        `${path.basename(file)} is not UTF-8, so some characters of its source show as \uFFFD.`,
+      );
     return lines;
   }
 }

@@ -21,7 +21,7 @@ test.for<[BreakpointSpec, string]>([
   [{ file: 'a.py', line: 900 }, 'not set, the file has 4 lines'],
   [{ file: 'a.py', text: 'print' }, 'on 2 lines (3: print(x) | 4: print(x))'],
   [{ file: 'a.py', text: 'totl += x' }, 'the nearest is 2: total += x'],
-  [{ file: 'b.py', line: 1 }, 'did you mean src/b.py?'],
+  [{ file: 'lib/b.py', line: 1 }, 'did you mean src/b.py?'],
 ])('%o is not set, and says why', ([spec, message]) => {
   expect(listWith(spec).list.tell('stop').statuses).toMatchObject([
     { verified: false, message: expect.stringContaining(message) },

@@ -108,7 +108,7 @@ export class BreakpointList {
     const several = this.#entries.filter(({ probe }) => probe.record ?? probe.trace).length > 1;
     for (const row of rows) {
       const entry = byId.get(row.breakpoint);
-      if (several && row.values) row.order = ++this.#rowCount;
+      if ((several || this.#rowCount > 0) && row.values) row.order = ++this.#rowCount;
       if (entry) (entry.records ??= new RecordStore()).add(row);
     }
   }

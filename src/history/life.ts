@@ -1,0 +1,78 @@
+// One call's lines: by statement, for a listing, or in order with its loops folded.
+import type { Pass } from '../protocol/history.js';
+import type { RecordedStatement } from '../protocol/recording.js';
+import { Kind } from './log.js';
+import type { CallRecord, Recording } from './recording.js';
+import { toPasses } from './views.js';
+
+/** Of each line, these first passes are kept, and the last. */
+const FIRST_PASSES = 2;
+
+export interface StatementSummary extends RecordedStatement {
+  count: number;
+  /** For a condition: how often its body came next, and how often something else did. */
+  outcomes?: { true: number; false: number };
+  /** The first and the last. */
+  passes: Pass[];
+}
+
+/** Every statement of the call's function, with what it did in this call up to the entry `before`. */
+export function summarise(recording: Recording, call: CallRecord, before = Infinity): StatementSummary[] {
+  const { log } = recording;
+  const steps = recording.entriesOf(call, Kind.line).filter((step) => step < before);
+  const summaries = new Map<number, StatementSummary>();
+  for (const statement of call.fn.statements.values()) {
+    summaries.set(statement.line, { ...statement, count: 0, passes: [] });
+  }
+  const returned = call.result !== 0 && call.result < before && log.kind(call.result) === Kind.return;
+  steps.forEach((step, index) => {
+    const line = log.line(step);
+    const summary = summaries.get(line) ?? { line, count: 0, passes: [] };
+    summaries.set(line, summary);
+    summary.count++;
+    const next = steps[index + 1];
+    if (!summary.body || (next === undefined && !returned) || raised(recording, step)) return;
+    const [first, last] = summary.body;
+    const entered = next !== undefined && first <= log.line(next) && log.line(next) <= last;
+    summary.outcomes ??= { true: 0, false: 0 };
+    summary.outcomes[entered ? 'true' : 'false']++;
+  });
+  const kept = foldLoops(recording, steps).filter((part) => typeof part === 'number');
+  for (const pass of toPasses(recording, kept)) summaries.get(pass.line)?.passes.push(pass);
+  return [...summaries.values()].sort((a, b) => a.line - b.line);
+}
+
+function raised(recording: Recording, step: number): boolean {
+  return recording.effectsOf(step).some((at) => recording.log.kind(at) === Kind.raise);
+}
+
+/** Steps that are left out: `start` is the position of the first. */
+export interface Fold {
+  start: number;
+  count: number;
+  lines: [first: number, last: number];
+}
+
+/** The steps in order, with all but each line's first passes and its last folded. */
+export function foldLoops({ log }: Recording, steps: readonly number[]): (number | Fold)[] {
+  const last: number[] = [];
+  const seen: number[] = [];
+  for (const step of steps) last[log.line(step)] = step;
+  const parts: (number | Fold)[] = [];
+  let fold: Fold | undefined;
+  steps.forEach((step, start) => {
+    const line = log.line(step);
+    const count = (seen[line] = (seen[line] ?? 0) + 1);
+    if (count <= FIRST_PASSES || last[line] === step) {
+      parts.push(step);
+      fold = undefined;
+    } else if (fold) {
+      fold.count++;
+      if (line < fold.lines[0]) fold.lines[0] = line;
+      if (line > fold.lines[1]) fold.lines[1] = line;
+    } else {
+      parts.push((fold = { start, count: 1, lines: [line, line] }));
+    }
+  });
+  return parts;
+}

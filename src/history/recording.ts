@@ -1,0 +1,137 @@
+// What one test, or one whole run, did: its calls, their lines and their values.
+import type { RecordedFunction, RecordedStatement } from '../protocol/recording.js';
+import type { SourcePlace } from '../protocol/test-events.js';
+import { Kind, Log } from './log.js';
+
+const CALL_BYTES = 100;
+
+export interface FunctionRecord extends RecordedFunction {
+  /** Its position in `functions`, from 1. */
+  id: number;
+  statements: Map<number, RecordedStatement>;
+  calls: number[];
+  /** Calls that sampling left out. */
+  skipped: number;
+}
+
+/** Its numbers, but for `id` and `parent`, are entries of the log. */
+export interface CallRecord {
+  id: number;
+  fn: FunctionRecord;
+  /** 0 if its caller was not recorded. */
+  parent: number;
+  /** The caller's step that made it. */
+  calledAt: number;
+  /** Where it began, among the caller's entries. */
+  began: number;
+  first: number;
+  last: number;
+  lastStep: number;
+  /** Its `return` or `throw`, or 0 while it is open. */
+  result: number;
+  /** It is an import, or was made by one. */
+  importing: boolean;
+}
+
+/** The same in every process and every run. */
+export function functionKey({ file, line, name }: RecordedFunction): string {
+  return `${line}:${name}:${file}`;
+}
+
+export class Recording {
+  readonly log = new Log();
+  /** Call N is at position N - 1. */
+  readonly calls: CallRecord[] = [];
+  readonly functions = new Map<string, FunctionRecord>();
+  /** For each object, the entries that wrote into it. */
+  readonly writes = new Map<number, number[]>();
+  /** The lines of each file, as they were just after the run. */
+  readonly sources = new Map<string, string[]>();
+  /** For a call that began a child process or a thread with its own heap: that process. */
+  readonly processes = new Map<number, number>();
+  steps = 0;
+  objects = 0;
+  /** The entries from the last passed check up to the failure. */
+  failingFrom = 0;
+  failedAt = Infinity;
+  limit: 'steps' | 'bytes' | undefined;
+  skippedLines = 0;
+
+  get bytes(): number {
+    return this.log.bytes + this.calls.length * CALL_BYTES;
+  }
+
+  call(id: number): CallRecord {
+    return this.calls[id - 1] as CallRecord;
+  }
+
+  callAt(entry: number): CallRecord {
+    return this.call(this.log.call(entry));
+  }
+
+  /** Its callers, nearest first. */
+  *ancestors(call: CallRecord): Generator<CallRecord> {
+    for (let id = call.parent; id !== 0; id = this.call(id).parent) yield this.call(id);
+  }
+
+  /** The entries of one kind that a call has, in order. */
+  entriesOf(call: CallRecord, kind: Kind): number[] {
+    const { log } = this;
+    const found = [];
+    for (let at = call.first; at !== 0; at = log.next(at)) if (log.kind(at) === kind) found.push(at);
+    return found;
+  }
+
+  /** The entries that belong to a step: all of its call's up to that call's next line. */
+  effectsOf(step: number): number[] {
+    const { log } = this;
+    const found = [];
+    for (let at = log.next(step); at !== 0 && log.kind(at) !== Kind.line; at = log.next(at)) found.push(at);
+    return found;
+  }
+
+  sourceLine(file: string, line: number): string | undefined {
+    return this.sources.get(file)?.[line - 1];
+  }
+
+  /** For each frame of a failure's stack that was recorded, its last step there. Innermost first. */
+  stepsAt(stack: readonly SourcePlace[]): number[] {
+    const steps: number[] = [];
+    for (const place of stack) {
+      const inner = steps.at(-1);
+      const step =
+        (inner === undefined ? undefined : this.#callerStepAt(inner, place)) ?? this.#lastStepAt(place);
+      if (step !== undefined && !steps.includes(step)) steps.push(step);
+    }
+    return steps;
+  }
+
+  #callerStepAt(inner: number, place: SourcePlace): number | undefined {
+    const call = this.callAt(inner);
+    return [call, ...this.ancestors(call)]
+      .map(({ calledAt }) => calledAt)
+      .find((step) => step !== 0 && this.#isAt(step, place));
+  }
+
+  #lastStepAt(place: SourcePlace): number | undefined {
+    if (!this.sources.has(place.file)) return undefined;
+    for (let at = Math.min(this.failedAt, this.log.end) - 1; at > 0; at--) {
+      if (this.log.kind(at) === Kind.line && this.#isAt(at, place)) return at;
+    }
+    return undefined;
+  }
+
+  #isAt(step: number, { file, line }: SourcePlace): boolean {
+    const first = this.log.line(step);
+    if (first > line) return false;
+    const { fn } = this.callAt(step);
+    return fn.file === file && line <= (fn.statements.get(first)?.end ?? first);
+  }
+}
+
+/** The first line of the statement that holds this line. */
+export function statementLine(fn: FunctionRecord, line: number): number {
+  if (fn.statements.has(line)) return line;
+  const around = [...fn.statements.values()].findLast((each) => each.line < line && line <= (each.end ?? 0));
+  return around?.line ?? line;
+}

@@ -1,0 +1,53 @@
+// Finds the calls of a function, the passes of a line, and the places where a value appeared.
+import path from 'node:path';
+import { filterByPattern } from '../support/pattern.js';
+import { Kind } from './log.js';
+import { statementLine, type FunctionRecord, type Recording } from './recording.js';
+
+/** `total`, `Cart.total`, `Cart.*`, `*`, a name with its module in front, or a file. */
+export function findFunctions(recording: Recording, name: string): FunctionRecord[] {
+  const all = [...recording.functions.values()].filter(({ calls, skipped }) => calls.length + skipped > 0);
+  const prefix = name.endsWith('*') ? `.${name.slice(0, -1)}` : undefined;
+  const named = all.filter((fn) => {
+    const qualified = `.${path.parse(fn.file).name}.${fn.name}`;
+    return prefix === undefined ? qualified.endsWith(`.${name}`) : qualified.includes(prefix);
+  });
+  return named.length > 0 ? named : all.filter(({ file }) => isFile(file, name));
+}
+
+/** The recorded files that this whole path, or this end of one, names. */
+export function findFiles({ functions }: Recording, name: string): string[] {
+  return [...new Set([...functions.values()].map(({ file }) => file))].filter((file) => isFile(file, name));
+}
+
+function isFile(file: string, name: string): boolean {
+  return file === name || file.endsWith(path.sep + path.normalize(name));
+}
+
+/** Every step of the statement that holds this line. */
+export function findSteps(recording: Recording, file: string, line: number): number[] {
+  const { log } = recording;
+  const steps: number[] = [];
+  for (const fn of recording.functions.values()) {
+    if (fn.file !== file || line < fn.line || line > fn.end) continue;
+    const first = statementLine(fn, line);
+    for (const id of fn.calls) {
+      for (let at = recording.call(id).first; at !== 0; at = log.next(at)) {
+        if (log.kind(at) === Kind.line && log.line(at) === first) steps.push(at);
+      }
+    }
+  }
+  return steps.sort((a, b) => a - b);
+}
+
+/** The entries whose value matches, oldest first. */
+export function findValues({ log }: Recording, pattern: string): number[] {
+  const matches = new Uint8Array(log.texts.length);
+  for (const id of filterByPattern([...log.texts.keys()], pattern, (each) => log.texts[each] ?? ''))
+    matches[id] = 1;
+  // Entries without a value have the empty text.
+  matches[0] = 0;
+  const found = [];
+  for (let at = 1; at < log.end; at++) if (matches[log.textId(at)] === 1) found.push(at);
+  return found;
+}

@@ -1,0 +1,140 @@
+// The call tree, folded by relevance: chosen calls are shown, and the calls between and beside them are counted.
+import type { Branch } from './coverage.js';
+import { Kind } from './log.js';
+import { functionKey, statementLine, type CallRecord, type Recording } from './recording.js';
+
+/** No reply has room for more. */
+const MOST_CHOSEN = 70;
+const FAILING_FRAMES = 4;
+const STATEMENT_CALLS = 5;
+/** Further calls of one function by one caller are only counted. */
+const REPEATS_SHOWN = 3;
+/** The search for a function's telling call looks at no more of its calls. */
+const CALLS_SEARCHED = 5000;
+
+export interface TreeRow {
+  call: CallRecord;
+  /** How many of its callers are shown. */
+  depth: number;
+  /** How many callers between it and the nearest shown one are not. */
+  via: number;
+  /** Its own calls that are not shown and lead to none that is, with their function if they share one. */
+  hidden: number;
+  hiddenName?: string;
+}
+
+/** Rows in the order of the run, each under its nearest shown caller. */
+export function foldTree(
+  recording: Recording,
+  chosen: readonly CallRecord[],
+  children = childrenCache(recording),
+): TreeRow[] {
+  const shown = new Set(chosen);
+  const onPath = new Set<CallRecord>(chosen);
+  const below = new Map<CallRecord | undefined, { call: CallRecord; via: number }[]>();
+  for (const call of [...shown].sort((a, b) => a.id - b.id)) {
+    let via = 0;
+    let nearest: CallRecord | undefined;
+    for (const ancestor of recording.ancestors(call)) {
+      if (shown.has(ancestor)) {
+        nearest = ancestor;
+        break;
+      }
+      onPath.add(ancestor);
+      via++;
+    }
+    below.set(nearest, [...(below.get(nearest) ?? []), { call, via }]);
+  }
+  const rowsBelow = (parent: CallRecord | undefined, depth: number): TreeRow[] =>
+    (below.get(parent) ?? []).flatMap(({ call, via }) => {
+      const hidden = children(call).filter((child) => !onPath.has(child));
+      const [first] = hidden;
+      const hiddenName = hidden.every(({ fn }) => fn === first?.fn) ? first?.fn.name : undefined;
+      return [{ call, depth, via, hidden: hidden.length, hiddenName }, ...rowsBelow(call, depth + 1)];
+    });
+  return rowsBelow(undefined, 0);
+}
+
+/** The calls that each call made, but for imports. */
+export function childrenCache(recording: Recording): (call: CallRecord) => CallRecord[] {
+  const known = new Map<CallRecord, CallRecord[]>();
+  return (call) => {
+    const children =
+      known.get(call) ??
+      recording
+        .entriesOf(call, Kind.call)
+        .map((at) => recording.call(recording.log.object(at)))
+        .filter((child) => child.importing === call.importing);
+    known.set(call, children);
+    return children;
+  };
+}
+
+/** The call that took this branch: the first since the last passed check, else the latest before it. */
+export function tellingCall(recording: Recording, { fn, from, to }: Branch): CallRecord | undefined {
+  const recorded = recording.functions.get(functionKey(fn));
+  if (!recorded) return undefined;
+  const calls = recorded.calls.map((id) => recording.call(id)).filter(({ importing }) => !importing);
+  const failing = calls.filter(({ began }) => began >= recording.failingFrom);
+  const earlier = calls.slice(0, calls.length - failing.length).reverse();
+  const candidates = [...failing.slice(0, CALLS_SEARCHED), ...earlier.slice(0, CALLS_SEARCHED)];
+  const [first, second] = [statementLine(recorded, from), statementLine(recorded, to)];
+  return candidates.find((call) => took(recording, call, first, second)) ?? candidates[0];
+}
+
+function took({ log }: Recording, call: CallRecord, from: number, to: number): boolean {
+  let previous = 0;
+  for (let at = call.first; at !== 0; at = log.next(at)) {
+    if (log.kind(at) !== Kind.line) continue;
+    if (previous === from && log.line(at) === to) return true;
+    previous = log.line(at);
+  }
+  return previous === from && to === 0;
+}
+
+export interface Focus {
+  /** The steps at which the failure, or the hang, stands: innermost first. */
+  steps: number[];
+  /** One call of each function, most suspect first. */
+  ranked: CallRecord[];
+  /** How many of those are named as suspects. */
+  suspects: number;
+}
+
+/** Calls in the order in which they deserve room. */
+export function chooseCalls(recording: Recording, { steps, ranked, suspects }: Focus): CallRecord[] {
+  const { log } = recording;
+  const frames = steps.map((step) => recording.callAt(step));
+  const roots = recording.calls.filter(({ parent, importing }) => parent === 0 && !importing);
+  const lastOwn = steps.findLast((step) => recording.callAt(step).fn.test) ?? steps[0];
+  const statement = (lastOwn === undefined ? [] : recording.effectsOf(lastOwn))
+    .filter((at) => log.kind(at) === Kind.call)
+    .map((at) => recording.call(log.object(at)));
+  const chosen = new Set([
+    ...(frames.length > 0 ? frames.slice(-1) : roots.slice(0, 1)),
+    ...ranked.slice(0, suspects),
+    ...frames.slice(0, FAILING_FRAMES),
+    ...sampleRepeats(statement).slice(-STATEMENT_CALLS),
+    ...ranked.slice(suspects, MOST_CHOSEN),
+  ]);
+  // What room is left goes to the rest, level by level.
+  const children = childrenCache(recording);
+  const queue = new Set([...frames.toReversed(), ...sampleRepeats(roots)]);
+  for (const call of queue) {
+    if (chosen.size >= MOST_CHOSEN) break;
+    chosen.add(call);
+    for (const child of sampleRepeats(children(call))) queue.add(child);
+  }
+  return [...chosen].slice(0, MOST_CHOSEN);
+}
+
+/** Of each function, the first calls and the last. */
+function sampleRepeats(calls: readonly CallRecord[]): CallRecord[] {
+  const last = new Map(calls.map((call) => [call.fn, call]));
+  const seen = new Map<CallRecord['fn'], number>();
+  return calls.filter((call) => {
+    const count = (seen.get(call.fn) ?? 0) + 1;
+    seen.set(call.fn, count);
+    return count < REPEATS_SHOWN || last.get(call.fn) === call;
+  });
+}

@@ -1,0 +1,86 @@
+// Calls and passes in the form that the tools return.
+import type { Call, Pass } from '../protocol/history.js';
+import { Kind, lastBelow } from './log.js';
+import type { CallRecord, Recording } from './recording.js';
+
+const YIELDS_KEPT = 4;
+const WRITES_KEPT = 4;
+
+export function toCall({ log }: Recording, call: CallRecord): Call {
+  const { id, parent, fn, result } = call;
+  const args = new Map<string, string>();
+  const writes = new Map<string, number>();
+  const yielded = { values: [] as string[], count: 0 };
+  for (let at = call.first; at !== 0; at = log.next(at)) {
+    const kind = log.kind(at);
+    if (kind === Kind.argument) args.set(log.name(at), log.text(at));
+    else if (kind === Kind.write && (writes.size < WRITES_KEPT || writes.has(log.name(at))))
+      writes.set(log.name(at), at);
+    else if (kind === Kind.yield && ++yielded.count <= YIELDS_KEPT) yielded.values.push(log.text(at));
+  }
+  const view: Call = {
+    call: id,
+    parent: parent || undefined,
+    function: fn.name,
+    file: fn.file,
+    line: fn.line,
+    arguments: Object.fromEntries(args),
+  };
+  if (result !== 0) {
+    view[log.kind(result) === Kind.return ? 'returned' : 'threw'] = log.text(result);
+    view.exitLine = log.line(result);
+  }
+  if (yielded.count > 0) view.yielded = yielded;
+  if (writes.size > 0)
+    view.changed = Object.fromEntries([...writes].map(([name, at]) => [name, log.text(at)]));
+  return view;
+}
+
+/** The passes of these steps, in the same order. Each call is walked once. */
+export function toPasses(recording: Recording, steps: readonly number[]): Pass[] {
+  const { log } = recording;
+  const wanted = new Set(steps);
+  const lastWanted = new Map(steps.toSorted((a, b) => a - b).map((step) => [log.call(step), step]));
+  const passes = new Map<number, Pass>();
+  for (const [id, last] of lastWanted) {
+    const known = new Map<string, number>();
+    for (let at = recording.call(id).first; at !== 0 && at <= last; at = log.next(at)) {
+      const kind = log.kind(at);
+      if (kind >= Kind.argument && kind <= Kind.read) known.set(log.name(at), at);
+      else if (kind === Kind.line && wanted.has(at)) passes.set(at, toPass(recording, at, known));
+    }
+  }
+  return steps.map((step) => passes.get(step) as Pass);
+}
+
+/** `known` has the entry in which the call last saw each name. */
+function toPass(recording: Recording, step: number, known: ReadonlyMap<string, number>): Pass {
+  const { log } = recording;
+  const { id, fn } = recording.callAt(step);
+  const pass: Pass = { call: id, file: fn.file, line: log.line(step) };
+  const readNow = new Map<string, string>();
+  const changed = new Map<string, string>();
+  for (const at of recording.effectsOf(step)) {
+    const kind = log.kind(at);
+    if (kind === Kind.read && !readNow.has(log.name(at))) readNow.set(log.name(at), log.text(at));
+    else if (kind === Kind.set || kind === Kind.write) changed.set(log.name(at), log.text(at));
+    else if (kind === Kind.raise) pass.raised = log.text(at);
+  }
+  const read = new Map<string, string>();
+  for (const name of fn.statements.get(pass.line)?.reads ?? []) {
+    const seen = known.get(name);
+    const text = readNow.get(name) ?? (seen === undefined ? undefined : textAt(recording, seen, step));
+    if (text !== undefined) read.set(name, text);
+  }
+  if (read.size > 0) pass.read = Object.fromEntries(read);
+  if (changed.size > 0) pass.changed = Object.fromEntries(changed);
+  return pass;
+}
+
+/** An object may have been changed through another name since this entry saw it. */
+function textAt({ log, writes }: Recording, seen: number, now: number): string {
+  const into = writes.get(log.object(seen)) ?? [];
+  const write = into[lastBelow(into, now)] ?? 0;
+  if (write <= seen) return log.text(seen);
+  return log.key(write) === '' ? log.text(write) : `${log.text(seen)} (changed since)`;
+}

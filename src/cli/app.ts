@@ -61,6 +61,7 @@ export function createApp(
       log,
       settings: { cacheDir, privacy, startTimeoutMs, adaptersFile, killGraceMs, masking },
       createProxy: () => workers.take(),
+      enclose: () => containment.enclose(),
     },
     settings.maxSessions,
   );

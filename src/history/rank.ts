@@ -1,4 +1,5 @@
 // Orders the functions that a failing test ran by how likely each is to hold the fault.
+import type { UncommittedChanges } from '../protocol/recording.js';
 import { plural } from '../support/text.js';
 import type { Branch, Counts, Coverage, CoveredFunction } from './coverage.js';
 import { functionKey } from './recording.js';
@@ -31,15 +32,12 @@ const COMMON_WORDS = new Set([
   'lambda',
 ]);
 
-/** Uncommitted changes by file: ranges of lines, or `new` for an untracked file. */
-export type Changes = ReadonlyMap<string, readonly (readonly [first: number, last: number])[] | 'new'>;
-
 export interface Evidence {
   coverage: Coverage;
   /** What the failing test took. */
   branches: Iterable<Branch>;
   testName?: string;
-  changes: Changes;
+  changes: UncommittedChanges;
   /** By `functionKey`: where the exception was raised, and where a passing run went another way. */
   raisedIn?: { key: string; line: number };
   partedIn?: { key: string; line: number };
@@ -145,9 +143,9 @@ function describe(branch: Branch, lines: number, coverage: Coverage): string {
 function uncommitted(
   fn: CoveredFunction,
   lines: Set<number>,
-  changes: Changes,
+  changes: UncommittedChanges,
 ): { weight: number; line?: number; why: string } | undefined {
-  const ranges = changes.get(fn.file) ?? [];
+  const ranges = changes[fn.file] ?? [];
   if (ranges === 'new') return { weight: WEIGHTS.newFile, why: 'its file is not committed' };
   const line = [...lines]
     .sort((a, b) => a - b)

@@ -63,11 +63,10 @@ export interface Failure {
 
 export interface Explanation extends Pick<
   Report,
-  'session' | 'state' | 'exit' | 'reason' | 'output' | 'reaped' | 'notes'
+  'session' | 'state' | 'exit' | 'runs' | 'reason' | 'output' | 'reaped' | 'notes'
 > {
   failure?: Failure;
   tests?: { passed: number; failed: number };
-  runs?: number;
   /** Best first, one for each function. */
   suspects?: Suspect[];
   /** Those that the text shows. */

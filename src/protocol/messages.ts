@@ -4,6 +4,7 @@ import type { ExceptionMode, Observation, PlacedBreakpoint } from './breakpoints
 import type { Capability } from './capabilities.js';
 import type { WireError } from './errors.js';
 import type { Message } from './message.js';
+import type { RecordingOrder } from './recording.js';
 import type { Evaluation, Exit, Frame, RecordRow, Report, Variable } from './results.js';
 
 export type Environment = Record<string, string>;
@@ -47,6 +48,8 @@ export interface StartRequest {
   breakpoints: PlacedBreakpoint[];
   exceptions: ExceptionMode;
   show: string[];
+  /** Runs the command under its language's recorder. */
+  recording?: RecordingOrder;
   settings: WorkerSettings;
   /** The enclosure's private folder, and the variables that every process in it must carry. */
   scratch: string;
@@ -118,6 +121,8 @@ export interface Methods {
   configure: [{ breakpoints?: PlacedBreakpoint[]; exceptions?: ExceptionMode; show?: string[] }, null];
   resume: [ResumeRequest, null];
   pause: [{ thread?: number }, null];
+  /** Ends a launched program. Its exit is then reported as usual. */
+  endProgram: [Record<string, never>, null];
   /** The current stop again, with today's values. */
   snapshot: [Record<string, never>, Snapshot];
   sample: [Record<string, never>, Sample];

@@ -27,6 +27,19 @@ export type Detail =
   | { kind: 'tests'; part: string }
   | { kind: 'all' };
 
+/** What the server asks of the worker for one run. */
+export interface RecordingOrder {
+  folder: string;
+  detail: Detail;
+  /** The room that is left of `RECORDING_BYTES`. */
+  bytes: number;
+  /** Where to write the project's `UncommittedChanges`, as JSON. */
+  changesFile?: string;
+}
+
+/** By absolute path: ranges of lines, or `new` for a file that git does not know. */
+export type UncommittedChanges = Record<string, [first: number, last: number][] | 'new'>;
+
 export interface RecordingRequest {
   /** Each process, or thread with a heap of its own, appends its events to a new `*.jsonl` file here. */
   folder: string;

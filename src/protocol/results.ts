@@ -167,6 +167,8 @@ export interface Report {
   breakpoints?: BreakpointStatus[];
   output?: string;
   exit?: Exit;
+  /** With `repeat`: which run this is. */
+  runs?: number;
   reason?: string;
   reaped?: Reaped[];
   notes?: string[];

@@ -41,13 +41,23 @@ export function renderReport(view: ReportView): string {
     ...(records ? recordsInBrief(records, cwd) : []),
     ...(reaped ? [describeReaped(reaped)] : []),
     ...noteLines(report.notes),
+    ...(view.suggestsExplain
+      ? [`${hint('explain', { session: report.session })} shows how the wrong value came about.`]
+      : []),
     ...(report.output === undefined || report.reason?.includes(report.output.trim())
       ? []
       : labelled('output', report.output)),
   ].join('\n');
 }
 
-function headline({ report, cwd, elapsedMs, neverPaused }: ReportView): string {
+function headline(view: ReportView): string {
+  const { runs, reason } = view.report;
+  return runs === undefined || reason !== undefined
+    ? describeState(view)
+    : `${describeState(view)} (run ${runs})`;
+}
+
+function describeState({ report, cwd, elapsedMs, neverPaused }: ReportView): string {
   const { session, state, stop, exit, reason } = report;
   if (stop) {
     const thread = stop.threadName === undefined ? '' : ` [thread ${stop.thread} ${stop.threadName}]`;

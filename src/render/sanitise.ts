@@ -9,7 +9,7 @@ const UNSAFE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202A-\u202E\u2066-\u2069]|\p{Cs}/gu
 /** Fields whose value belongs to the `name` or `expression` beside it. */
 const NAMED_VALUES = new Set(['value', 'previous', 'old', 'new']);
 /** Fields that map names to their values. */
-const MAPS_BY_NAME = new Set(['values', 'env', 'arguments', 'changed']);
+const MAPS_BY_NAME = new Set(['values', 'env', 'arguments', 'changed', 'read']);
 /** Names that the caller passes back to us, and fixed words. */
 const VERBATIM = new Set(['session', 'file', 'cwd', 'state']);
 
@@ -44,6 +44,7 @@ export function sanitise<T>(result: T, masking: boolean): T {
       if (MAPS_BY_NAME.has(key) && typeof content === 'object' && content) return byName(content);
       if (VERBATIM.has(key) && typeof content === 'string') return clean(content);
       if (NAMED_VALUES.has(key)) return visit(content, own, inherited);
+      if (key === 'returned' && typeof fields.function === 'string') return visit(content, fields.function);
       if (key === 'children') return visit(content, undefined, inheritedFrom(own, fields.value, inherited));
       if (key === 'lines' && masking && isTexts(content)) return maskLines(content.map(clean), masker);
       return visit(content);

@@ -1,11 +1,14 @@
 // The actions of `control`.
 import type { BreakpointSpec } from '../protocol/breakpoints.js';
-import { badInput, isKind, partsOf } from '../protocol/errors.js';
+import { badInput, isKind, partsOf, wrongState } from '../protocol/errors.js';
+import { say, toolCall } from '../protocol/message.js';
 import type { Motion, ResumeRequest } from '../protocol/messages.js';
 import { ignore } from '../support/async.js';
 import { TIMED_OUT, within } from '../support/deadline.js';
 import { place } from './breakpoints/placement.js';
 import type { DebugSession } from './debug-session.js';
+import { waitAndExplain, type ExplanationView } from './explain/reply.js';
+import { destinationOf } from './explain/run-to.js';
 import { isLive } from './phase.js';
 import type { Owner, Registry } from './registry.js';
 import type { ReportOptions, ReportView } from './report.js';
@@ -22,6 +25,8 @@ export type Action = Motion | 'pause' | 'wait' | 'restart' | 'reload';
 export interface ControlInput {
   action?: Action;
   runTo?: { file: string; line: number };
+  /** A call of the recording, to run to. */
+  recordedCall?: number;
   count?: number;
   until?: string;
   breakpoints?: BreakpointSpec[];
@@ -39,15 +44,23 @@ export async function control(
   session: DebugSession,
   input: ControlInput,
   wait: Wait,
-): Promise<ReportView> {
-  const action = input.action ?? (input.until === undefined ? 'continue' : 'next');
+): Promise<ReportView | ExplanationView> {
+  const { recordedCall } = input;
+  const usual = input.until === undefined ? 'continue' : 'next';
+  const action = input.action ?? (recordedCall === undefined ? usual : 'restart');
+  if (recordedCall !== undefined && action !== 'restart') {
+    const restart = toolCall('control', { action: 'restart', run_to: `#${recordedCall}` });
+    throw badInput(say`A recorded call is reached by running again: ${restart}.`);
+  }
+  if (action !== 'restart' && session.isRecording) return controlRecording(session, action, wait);
   const request = toRequest(action, input, session);
+  const destination = recordedCall === undefined ? undefined : await destinationOf(session, recordedCall);
   const { breakpoints: add, show } = input;
   const undo = (add ?? show) && (await reconfigure(session, { add, show }));
   try {
     if (request) return await move(session, request, input, wait);
     if (action === 'pause') return await pause(session, input, wait);
-    if (action === 'restart') await caller.registry.restart(caller.owner, session);
+    if (action === 'restart') await caller.registry.restart(caller.owner, session, destination);
     const notes = action === 'reload' ? [describeReload(await ask(session, 'reload', {}))] : [];
     const timeoutMs = action === 'reload' ? 0 : wait.timeoutMs;
     return await waitAndReport(
@@ -59,6 +72,18 @@ export async function control(
     if (!wait.signal?.aborted) await undo?.();
     throw error;
   }
+}
+
+/** A run under `explain` has no debugger. */
+function controlRecording(session: DebugSession, action: Action, wait: Wait): Promise<ExplanationView> {
+  if (action === 'pause') session.explainer?.interrupt();
+  else if (action !== 'wait' && action !== 'continue') {
+    const back = toolCall('control', { action: 'restart', run_to: '#1' });
+    throw wrongState(
+      say`A recorded run cannot step. ${back} runs it again under the debugger, up to that call.`,
+    );
+  }
+  return waitAndExplain(session, wait);
 }
 
 function toRequest(

@@ -1,18 +1,28 @@
+import type { Enclosure } from '../containment/enclosure.js';
 import { startTimeOf } from '../containment/identity.js';
 import type { ProxyManager } from '../parent/proxy-manager.js';
-import type { ExceptionMode } from '../protocol/breakpoints.js';
+import type { ExceptionMode, PlacedBreakpoint } from '../protocol/breakpoints.js';
 import type { Capability } from '../protocol/capabilities.js';
 import { toWire, wrongState } from '../protocol/errors.js';
 import { renderMessage, say, toolCall, type Message } from '../protocol/message.js';
-import type { Ending, Feed, WorkerEvent, WorkerSettings } from '../protocol/messages.js';
+import type {
+  Ending,
+  Feed,
+  Snapshot,
+  StartRequest,
+  WorkerEvent,
+  WorkerSettings,
+} from '../protocol/messages.js';
 import type { Closed, Pids, Reaped } from '../protocol/results.js';
-import { deferred, Sequence } from '../support/async.js';
+import { deferred, ignore, Sequence } from '../support/async.js';
 import { delay, TIMED_OUT, within } from '../support/deadline.js';
 import type { Logger } from '../support/logger.js';
 import { maskText } from '../support/mask.js';
 import { afterRun } from './after-run.js';
 import { BreakpointList, type BreakpointChange } from './breakpoints/list.js';
+import { Explainer } from './explain/explainer.js';
 import { OutputLog } from './output-log.js';
+import { skipNew } from './output-pages.js';
 import {
   holdsProcesses,
   isClosed,
@@ -24,12 +34,15 @@ import {
   type Transition,
 } from './phase.js';
 import { describeTarget, type Plan } from './plan.js';
+import { Repeats, type Series } from './series.js';
 
 /** With the grace period, this bounds a `close`. */
 const CLOSE_MARGIN_MS = 1800;
 
 export interface SessionServices {
   createProxy(): ProxyManager;
+  /** For a recording, whose files must outlive any one worker but not the server. */
+  enclose(): Enclosure;
   settings: WorkerSettings & { killGraceMs: number };
   log: Logger;
 }
@@ -42,6 +55,14 @@ export interface Run {
   programStart?: string;
   capabilities?: readonly Capability[];
   stops: number;
+}
+
+/** A place that one run is to stop at, besides the caller's breakpoints. */
+export interface Destination {
+  breakpoint: PlacedBreakpoint;
+  /** The notes for the reply. */
+  arrived(snapshot: Snapshot): string;
+  missed: string;
 }
 
 export interface SettingsChange extends BreakpointChange {
@@ -73,6 +94,10 @@ export class DebugSession {
   #proxy: ProxyManager | undefined;
   /** Aborts when a close or a restart overtakes a start that is still waiting. */
   #attempt = new AbortController();
+  #explainer: Explainer | undefined;
+  /** The runs that the latest start began, if they may be several. */
+  #series: Series | undefined;
+  #destination: Destination | undefined;
 
   constructor(
     readonly id: string,
@@ -104,6 +129,31 @@ export class DebugSession {
     return this.#settings;
   }
 
+  /** What the worker is to stop at. On the way to a destination, earlier failures are passed. */
+  get configuration(): Pick<StartRequest, 'breakpoints' | 'exceptions' | 'show'> {
+    const { placed } = this.breakpoints;
+    if (!this.#destination) return { ...this.#settings, breakpoints: placed };
+    return { ...this.#settings, exceptions: 'none', breakpoints: [this.#destination.breakpoint, ...placed] };
+  }
+
+  /** It holds the recording, through restarts and until the close. */
+  get explainer(): Explainer | undefined {
+    return this.#explainer;
+  }
+
+  /** Whether the next reply is that of `explain`. */
+  get isRecording(): boolean {
+    return (
+      this.#explainer !== undefined &&
+      this.#series === this.#explainer &&
+      (isLive(this.#phase) || this.unreported)
+    );
+  }
+
+  get runs(): number | undefined {
+    return this.#series?.runs;
+  }
+
   get language(): string {
     return this.#language;
   }
@@ -123,7 +173,12 @@ export class DebugSession {
 
   /** Roughly what it would free by being forgotten. The registry holds the sum of these to a budget. */
   get keptBytes(): number {
-    return this.breakpoints.recorded().reduce((sum, { store }) => sum + store.bytes, this.output.keptBytes);
+    return this.breakpoints
+      .recorded()
+      .reduce(
+        (sum, { store }) => sum + store.bytes,
+        this.output.keptBytes + (this.#explainer?.keptBytes ?? 0),
+      );
   }
 
   /** Whether it has stopped or ended, and no reply has said so. No call may then run past that. */
@@ -172,9 +227,20 @@ export class DebugSession {
   }
 
   /** Begins a run, after all of the previous one is gone. The slot is held throughout. */
-  start(): void {
+  start(destination?: Destination): void {
     if (isClosed(this.#phase))
       throw wrongState(say`${this.id} is closed. Use ${toolCall('launch')} to start anew.`);
+    const { explain, repeat } = this.plan;
+    this.#series?.dispose();
+    this.#destination = destination;
+    if (explain && !this.#explainer) {
+      this.#explainer = new Explainer({ ...explain, command: describeTarget(this.plan) }, () =>
+        this.services.enclose(),
+      );
+      this.#series = this.#explainer;
+    } else {
+      this.#series = repeat === undefined ? undefined : new Repeats(repeat);
+    }
     this.#startAfter(0, { recovering: false });
   }
 
@@ -248,10 +314,11 @@ export class DebugSession {
     const { target, cwd, env, language, adapterOptions } = plan;
     const request = { target, cwd, env, language, adapterOptions, settings: services.settings };
     try {
-      proxy.start(
-        { ...request, ...this.#settings, breakpoints: breakpoints.placed },
-        { session: this.id, command },
-      );
+      const recording = this.#series?.begin({
+        endProgram: () => void proxy.request('endProgram', {}).catch(ignore),
+      });
+      const configuration = { ...this.configuration, ...(recording && { breakpoints: [] }) };
+      proxy.start({ ...request, ...configuration, recording }, { session: this.id, command });
       this.#run.pids.worker = proxy.getProxyPid();
     } catch (error) {
       this.#finish({ state: 'failed', error: toWire(error) });
@@ -259,7 +326,7 @@ export class DebugSession {
   }
 
   #onFeed({ output, observations, rows, messages }: Feed): void {
-    for (const part of output ?? []) this.output.append(part);
+    if (!this.#series?.rerunning) for (const part of output ?? []) this.output.append(part);
     if (observations) this.breakpoints.observe(observations);
     if (rows) this.breakpoints.addRows(rows);
     for (const message of messages ?? []) this.note(message);
@@ -286,7 +353,7 @@ export class DebugSession {
         return this.#apply({ on: 'resume' });
       case 'stopped':
         run.stops++;
-        return this.#apply({ on: 'stop', snapshot: event.snapshot });
+        return this.#apply({ on: 'stop', snapshot: this.#noteArrival(event.snapshot) });
       case 'ended':
         return this.#onRunEnded(event.ending);
     }
@@ -300,14 +367,51 @@ export class DebugSession {
       this.services.log[kind === 'died' ? 'warn' : 'info'](`${this.id}: ${message}`);
     }
     const after = afterRun({ ending, phase, plan, restarts, elapsedMs: Date.now() - this.#run.startedAt });
-    if (after.next === 'finish') return this.#finish(after.outcome);
+    if (after.next === 'finish') {
+      if (this.#destination && ending.cause === 'exited') this.note(this.#destination.missed);
+      return this.#series
+        ? void this.#continueSeries(this.#series, after.outcome)
+        : this.#finish(after.outcome);
+    }
     this.#restarts++;
     this.note(after.note);
     this.#startAfter(after.backoffMs, { recovering: true });
   }
 
+  /** Only the last run's end is the debug session's. */
+  async #continueSeries(series: Series, outcome: Outcome): Promise<void> {
+    const { signal } = this.#attempt;
+    const { stops } = this.#run;
+    this.#apply({ on: 'start' });
+    void this.#stopWorker();
+    await this.#proxy?.teardown?.tried;
+    const next = await series
+      .next(outcome, stops)
+      .catch((error: unknown): Outcome => ({ state: 'failed', error: toWire(error) }));
+    if (signal.aborted) return;
+    if (next !== 'again') return this.#finish(next);
+    // A reply is about the last run, so the output of those before it is no news.
+    if (!series.rerunning) skipNew(this.output);
+    this.#startAfter(0, { recovering: false });
+  }
+
+  /** A stop at the destination is reported as such, and the run then goes on like any other. */
+  #noteArrival(snapshot: Snapshot): Snapshot {
+    const destination = this.#destination;
+    if (!destination || snapshot.stop.breakpoint !== destination.breakpoint.probe.id) return snapshot;
+    this.#destination = undefined;
+    this.note(destination.arrived(snapshot));
+    this.#proxy?.request('configure', this.configuration).catch(ignore);
+    return {
+      ...snapshot,
+      stop: { ...snapshot.stop, reason: 'until', breakpoint: undefined, hit: undefined },
+    };
+  }
+
   #finish(outcome: Outcome, endAttached = false): void {
     this.#attempt.abort();
+    this.#series?.dispose();
+    if (outcome.state === 'closed') this.#explainer = this.#series = this.#destination = undefined;
     this.breakpoints.end();
     this.#proxy?.describe({ state: outcome.state });
     this.#apply({ on: 'end', outcome });

@@ -49,6 +49,12 @@ export function takeNew(log: OutputLog, budget: Budget): { output?: string; note
   return { output, note: renderMessage(note) };
 }
 
+/** Keeps what is new out of the next report. `output` still begins with it. */
+export function skipNew(log: OutputLog): void {
+  if (log.end > log.reported) log.unread = log.reported;
+  log.reported = log.end;
+}
+
 export function readOutput(log: OutputLog, { since, grep, tail }: OutputQuery): ReadPage {
   if (since !== undefined && since > log.end) {
     throw badInput(

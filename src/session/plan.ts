@@ -9,6 +9,15 @@ import type { AttachTarget, Environment, LaunchTarget } from '../protocol/messag
 import { realPath } from '../support/paths.js';
 
 const ATTACH_RESTARTS = 3;
+const LEAST_STUCK_MS = 1000;
+
+export interface ExplainPlan {
+  /** Part of a test's name. */
+  test?: string;
+  repeat?: number;
+  /** A test that has run this long without its steps being recorded is run again, with them. */
+  stuckMs: number;
+}
 
 export interface Plan {
   target: LaunchTarget | AttachTarget;
@@ -20,6 +29,10 @@ export interface Plan {
   exceptions: ExceptionMode;
   show: string[];
   restartOnFailure: number;
+  /** Run up to this many times, until it stops or fails. */
+  repeat?: number;
+  /** The first run is recorded, and has no debugger. */
+  explain?: ExplainPlan;
   notes: string[];
 }
 
@@ -67,6 +80,39 @@ export async function planLaunch(input: LaunchInput): Promise<Plan> {
   };
 }
 
+/** An earlier plan, with what this call gives in place of its own. */
+export function planAgain(earlier: Plan, input: LaunchInput): Plan {
+  const { target } = earlier;
+  const cwd = input.cwd === undefined ? earlier.cwd : folderOf(input);
+  return {
+    ...earlier,
+    target: target.kind === 'launch' ? { ...target, stdin: input.stdin ?? target.stdin } : target,
+    cwd,
+    env: environment({ PWD: cwd, ...input.env }, earlier.env),
+    language: input.language ?? earlier.language,
+    notes: [],
+  };
+}
+
+export function planExplain(
+  launch: Plan,
+  options: { test?: string; repeat?: number; timeoutMs: number },
+): Plan {
+  const { target } = launch;
+  if (target.kind !== 'launch')
+    throw badInput('explain cannot record an attached program. Give its command.');
+  const { test = launch.explain?.test ?? target.test, repeat, timeoutMs } = options;
+  return {
+    ...launch,
+    target: { ...target, stopOnEntry: false, test: undefined },
+    breakpoints: [],
+    restartOnFailure: 0,
+    repeat: undefined,
+    // That leaves time to come back to a hanging test, and to see what it repeats.
+    explain: { test, repeat, stuckMs: Math.max(timeoutMs / 3, LEAST_STUCK_MS) },
+  };
+}
+
 export async function planAttach(input: AttachInput): Promise<Plan> {
   const { pid, port, host, core, program } = input;
   if ([pid, port, core].filter((given) => given !== undefined).length !== 1) {
@@ -111,6 +157,7 @@ function plan(target: Plan['target'], input: CommonInput): Plan {
     show: input.show ?? [],
     // A rerun repeats a program's side effects; a second attach does not.
     restartOnFailure: input.restartOnFailure ?? (target.kind === 'attach' ? ATTACH_RESTARTS : 0),
+    repeat: input.repeat,
     notes: [],
   };
 }
@@ -126,8 +173,8 @@ function folderOf({ base, cwd = '.' }: CommonInput): string {
 }
 
 /** The server's own, changed as asked. The server's token is no business of the program's. */
-function environment(changes: EnvChanges = {}): Environment {
-  const merged = Object.entries({ ...process.env, BREAKWATER_TOKEN: null, ...changes });
+function environment(changes: EnvChanges = {}, base: NodeJS.ProcessEnv = process.env): Environment {
+  const merged = Object.entries({ ...base, BREAKWATER_TOKEN: null, ...changes });
   return Object.fromEntries(
     merged.filter(([, value]) => typeof value === 'string'),
   ) as unknown as Environment;

@@ -3,7 +3,7 @@ import { atCapacity, badInput, wrongState } from '../protocol/errors.js';
 import { say, toolCall } from '../protocol/message.js';
 import type { Closed, Sessions } from '../protocol/results.js';
 import { clip, plural } from '../support/text.js';
-import { DebugSession, type SessionServices } from './debug-session.js';
+import { DebugSession, type Destination, type SessionServices } from './debug-session.js';
 import { holdsProcesses, isLive } from './phase.js';
 import { describeTarget, type Plan } from './plan.js';
 import { summarise } from './summary.js';
@@ -64,9 +64,9 @@ export class Registry {
     });
   }
 
-  async restart(owner: Owner, session: DebugSession): Promise<void> {
-    if (holdsProcesses(session.phase) || session.phase.state === 'closed') session.start();
-    else await this.#withSlot(owner, () => session.start());
+  async restart(owner: Owner, session: DebugSession, destination?: Destination): Promise<void> {
+    if (holdsProcesses(session.phase) || session.phase.state === 'closed') session.start(destination);
+    else await this.#withSlot(owner, () => session.start(destination));
   }
 
   /** The debug session that a call means. */
@@ -94,6 +94,14 @@ export class Registry {
       throw badInput(
         say`There is no debug session yet. Start one with ${toolCall('launch', { command: '…' })}.`,
       );
+    return found;
+  }
+
+  /** The debug session whose command a call without one means: the one named, else the newest. */
+  findToRepeat(owner: Owner, id: string | undefined): DebugSession {
+    const found = id === undefined ? this.list(owner).at(-1) : this.find(owner, id);
+    if (!found)
+      throw badInput('Give command, as typed in a shell, or config, a name in .vscode/launch.json.');
     return found;
   }
 

@@ -21,6 +21,8 @@ export interface ReportView {
   unreported: number[];
   elapsedMs?: number;
   neverPaused?: boolean;
+  /** An assertion failed, so the code at fault has probably returned. */
+  suggestsExplain?: boolean;
 }
 
 export interface ReportOptions {
@@ -65,6 +67,7 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
     breakpoints: some(statuses),
     output,
     exit: outcome && 'exit' in outcome ? outcome.exit : undefined,
+    runs: session.runs,
     reason: outcome?.state === 'failed' ? outcome.error.message : undefined,
     reaped: some(session.takeReaped()),
     notes: some([...new Set(note === undefined ? notes : [note, ...notes])]),
@@ -76,12 +79,21 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
     unreported,
     elapsedMs: outcome?.state === 'exited' ? outcome.elapsedMs : undefined,
     neverPaused: session.run.stops === 0,
+    suggestsExplain: isFailedAssertion(report) && canExplain(session),
   };
 }
 
 /** For a reply that is no report: its own notes, and those that came meanwhile. */
 export function withPendingNotes(session: DebugSession, own: string[] = []): string[] | undefined {
   return some([...new Set([...own, ...session.takeNotes()])]);
+}
+
+function isFailedAssertion({ stop }: Report): boolean {
+  return stop?.exception !== undefined && (stop.test !== undefined || /assert/i.test(stop.exception.type));
+}
+
+function canExplain({ plan, run, explainer }: DebugSession): boolean {
+  return plan.target.kind === 'launch' && !explainer && run.capabilities?.includes('testEvents') === true;
 }
 
 function some<T>(items: T[]): T[] | undefined {

@@ -90,11 +90,9 @@ export async function reconfigure(
 }
 
 /** A later run takes them at its start. */
-async function sendSettings({ proxy, breakpoints, settings }: DebugSession): Promise<void> {
+async function sendSettings({ proxy, configuration }: DebugSession): Promise<void> {
   if (!proxy?.isRunning()) return;
-  await proxy
-    .request('configure', { ...settings, breakpoints: breakpoints.placed })
-    .catch((error: unknown) => {
-      if (proxy.isRunning() && !isKind(error, 'died')) throw error;
-    });
+  await proxy.request('configure', configuration).catch((error: unknown) => {
+    if (proxy.isRunning() && !isKind(error, 'died')) throw error;
+  });
 }

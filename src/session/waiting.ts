@@ -30,10 +30,14 @@ export async function waitAndReport(
   const sample =
     session.phase.state === 'running' && !signal?.aborted ? await takeSample(session) : undefined;
   if (session.phase.state === 'starting') await refresh(session);
+  await beforeReply(session, signal);
+  return takeReport(session, { ...options, sample });
+}
+
+export async function beforeReply(session: DebugSession, signal: AbortSignal | undefined): Promise<void> {
   if (session.phase.state === 'closing') await session.until(isSettled, CLOSING_MS, signal);
   // Nobody reads the reply to a cancelled call, so it must not use up a stop or any output.
   if (signal?.aborted) throw wrongState('The call was cancelled. The program goes on.');
-  return takeReport(session, { ...options, sample });
 }
 
 async function takeSample({ proxy }: DebugSession): Promise<Sample | undefined> {
@@ -43,21 +47,25 @@ async function takeSample({ proxy }: DebugSession): Promise<Sample | undefined> 
 }
 
 /** Starts a debug session and reports its first stop, its end, or where it is at the deadline. */
-export async function openAndReport(
-  registry: Registry,
-  owner: Owner,
-  plan: Plan,
-  wait: Wait,
-): Promise<ReportView> {
-  const session = await registry.open(owner, plan);
-  wait.watch?.(session);
+export function openAndReport(registry: Registry, owner: Owner, plan: Plan, wait: Wait): Promise<ReportView> {
   // With nothing to stop at, an attached program would only be waited on in vain.
   const idle =
     plan.target.kind === 'attach' && plan.target.core === undefined && plan.breakpoints.length === 0;
   const enough = (phase: Phase): boolean => isSettled(phase) || (idle && phase.state === 'running');
-  const view = await registry.use(session, () =>
-    session.calls.run(() => waitAndReport(session, wait, {}, enough)),
-  );
+  return openAndAnswer(registry, owner, plan, wait, (session) => waitAndReport(session, wait, {}, enough));
+}
+
+/** Starts a debug session for its first call. A start that is refused leaves none behind. */
+export async function openAndAnswer<Answer extends { report: { notes?: string[] } }>(
+  registry: Registry,
+  owner: Owner,
+  plan: Plan,
+  wait: Wait,
+  answer: (session: DebugSession) => Promise<Answer>,
+): Promise<Answer> {
+  const session = await registry.open(owner, plan);
+  wait.watch?.(session);
+  const answered = await registry.use(session, () => session.calls.run(() => answer(session)));
   const outcome = outcomeOf(session.phase);
   if (
     outcome?.state === 'failed' &&
@@ -65,7 +73,7 @@ export async function openAndReport(
   ) {
     await registry.discard(session);
     const { kind, message, parts = message } = outcome.error;
-    throw new BreakwaterError(kind, say`${parts}${(view.report.notes ?? []).map((note) => `\n${note}`)}`);
+    throw new BreakwaterError(kind, say`${parts}${(answered.report.notes ?? []).map((note) => `\n${note}`)}`);
   }
-  return view;
+  return answered;
 }

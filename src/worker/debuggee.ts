@@ -97,6 +97,7 @@ export class Debuggee implements Subject {
       configure: (params) => this.#configure(params).then(() => null),
       resume: (params) => this.#execution.resume(params).then(() => null),
       pause: ({ thread }) => this.#execution.pause(thread).then(() => null),
+      endProgram: () => this.#host.children.end('program', 'polite').then(() => null),
       snapshot: () => this.#snapshotAgain(),
       sample: () => this.#sample(),
       variables: (params) => inspection.variables(params),
@@ -121,6 +122,8 @@ export class Debuggee implements Subject {
 
   async start(): Promise<void> {
     try {
+      // A recorder never connects, so that says nothing of how its run went.
+      if (this.request.recording) this.#connections.everOpened = true;
       await this.#configure(this.request);
       await startTarget(this.request, this.#host);
       if (!this.#execution.current && !this.#diagnosis.signal.aborted)

@@ -37,10 +37,10 @@ export async function startTarget(request: StartRequest, host: WorkerHost): Prom
   const breakpointFiles = request.breakpoints.flatMap(({ place }) =>
     'file' in place ? (place.file ?? []) : [],
   );
-  return language.launch(
-    { ...invocation, stopOnEntry: target.stopOnEntry === true, breakpointFiles, options },
-    host,
-  );
+  const plan = { ...invocation, stopOnEntry: target.stopOnEntry === true, breakpointFiles, options };
+  if (!request.recording) return language.launch(plan, host);
+  const { startRecording } = await import('./recording/start.js');
+  return startRecording(language, plan, request.recording, host);
 }
 
 function checkTarget({ pid, pidStart, core, program }: AttachTarget): void {

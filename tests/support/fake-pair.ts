@@ -144,7 +144,16 @@ export function fakeMachine(behaviour: Behaviour = {}) {
         },
       }),
     createRegistry: (limit = 1, keptMb?: number) =>
-      new Registry({ createProxy: machine.createProxy, log: machine.log, settings }, limit, keptMb),
+      new Registry(
+        {
+          createProxy: machine.createProxy,
+          enclose: () => containment.enclose(),
+          log: machine.log,
+          settings,
+        },
+        limit,
+        keptMb,
+      ),
   };
   const containment: Containment = {
     close: async () => undefined,

@@ -15,7 +15,7 @@ export interface Reply<T> {
 
 /** Long enough that only a hang runs out, even on a busy machine. */
 export const PATIENT_MS = 120_000;
-const WAITING_TOOLS = ['launch', 'attach', 'control', 'evaluate'];
+const WAITING_TOOLS = ['explain', 'launch', 'attach', 'control', 'evaluate'];
 
 /** A folder that is removed after the test. */
 export function tempDir(prefix = 'bw-test-', afterTest = onTestFinished) {

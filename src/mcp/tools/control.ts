@@ -1,10 +1,20 @@
 import * as z from 'zod';
 import { badInput } from '../../protocol/errors.js';
-import { control as perform } from '../../session/control.js';
+import { control as perform, type ControlInput } from '../../session/control.js';
+import { latestRecorded } from '../../session/explain/reply.js';
 import { holdInputForRestart } from '../../session/input.js';
 import { parseFileAndLine } from '../../support/text.js';
 import { defineTool, onSession, waitOf } from '../tool.js';
-import { answerWith, breakpoints, expressions, natural, positive, REPORT, text } from './fields.js';
+import {
+  answerWith,
+  answerWithExplanation,
+  breakpoints,
+  expressions,
+  natural,
+  positive,
+  REPORT,
+  text,
+} from './fields.js';
 
 export const control = defineTool({
   name: 'control',
@@ -26,7 +36,7 @@ export const control = defineTool({
         'reload',
       ])
       .optional(),
-    run_to: text.describe('FILE:LINE'),
+    run_to: text.describe('FILE:LINE; or with restart, a recorded call "#4"'),
     count: positive.describe('Repeat the action'),
     step_until: text.describe('Repeat (next, by default) until this expression is true'),
     breakpoints,
@@ -37,18 +47,29 @@ export const control = defineTool({
   output: REPORT,
   annotations: { destructiveHint: true },
   handle(args, context) {
-    const runTo = args.run_to === undefined ? undefined : parseFileAndLine(args.run_to);
-    if (args.run_to !== undefined && !runTo)
-      throw badInput(`"${args.run_to}" is not FILE:LINE. Give it as "app.py:12".`);
-    const input = { ...args, runTo, until: args.step_until };
+    const { registry, owner } = context;
+    const input = { ...args, runTo: undefined, ...parseRunTo(args.run_to), until: args.step_until };
+    const id =
+      input.recordedCall === undefined ? args.session : latestRecorded(registry, owner, args.session);
     const answer = onSession(
-      args.session,
+      id,
       context,
-      async (session) => answerWith(await perform(context, session, input, waitOf(args, context)), context),
+      async (session) => {
+        const view = await perform(context, session, input, waitOf(args, context));
+        return 'rerun' in view ? answerWithExplanation(view, context) : answerWith(view, context);
+      },
       { interrupts: args.action === 'pause' },
     );
-    if (args.action === 'restart')
-      holdInputForRestart(context.registry.find(context.owner, args.session), answer);
+    if (args.action === 'restart') holdInputForRestart(registry.find(owner, id), answer);
     return answer;
   },
 });
+
+function parseRunTo(given: string | undefined): Pick<ControlInput, 'runTo' | 'recordedCall'> {
+  if (given === undefined) return {};
+  const call = /^\s*#(\d+)\s*$/.exec(given)?.[1];
+  if (call !== undefined) return { recordedCall: Number(call) };
+  const runTo = parseFileAndLine(given);
+  if (runTo) return { runTo };
+  throw badInput(`"${given}" is not FILE:LINE. Give it as "app.py:12", or a recorded call as "#4".`);
+}

@@ -1,6 +1,9 @@
 // Arguments and results that several tools share.
 import * as z from 'zod';
+import { badInput } from '../../protocol/errors.js';
+import { renderExplanation } from '../../render/explanation.js';
 import { renderReport } from '../../render/report.js';
+import type { ExplanationView } from '../../session/explain/reply.js';
 import type { CommonInput } from '../../session/plan.js';
 import type { ReportView } from '../../session/report.js';
 import { BOOLEAN, INTEGER, listOf, objectOf, STRING } from '../json-schema.js';
@@ -66,6 +69,20 @@ export async function toCommonInput(
   return { base: await context.base(), cwd, language, breakpoints, exceptions, show, ...options };
 }
 
+export function toEnvironment(given: Record<string, unknown> = {}): Record<string, string | null> {
+  const entries = Object.entries(given).map(([name, value]): [string, string | null] => {
+    if (value === null || typeof value === 'string') return [name, value];
+    if (typeof value === 'number' || typeof value === 'boolean') return [name, String(value)];
+    throw badInput(`env.${name} must be a string, or null to unset it.`);
+  });
+  return Object.fromEntries(entries);
+}
+
+export function answerWithExplanation(view: ExplanationView, { safe }: CallContext): Answer {
+  const reply = renderExplanation({ ...view, report: safe(view.report) }, safe);
+  return { ...reply, isError: view.report.reason !== undefined };
+}
+
 export function answerWith(view: ReportView, context: CallContext): Answer {
   const safe = context.safe(view);
   return { text: renderReport(safe), data: safe.report, isError: safe.report.reason !== undefined };
@@ -83,6 +100,18 @@ export const RECORDS = listOf(
 );
 export const BREAKPOINTS = listOf(
   objectOf({ id: INTEGER, verified: BOOLEAN, file: STRING, line: INTEGER, hits: INTEGER, message: STRING }),
+);
+export const CALLS = listOf(
+  objectOf({
+    call: INTEGER,
+    parent: INTEGER,
+    function: STRING,
+    file: STRING,
+    line: INTEGER,
+    arguments: objectOf(),
+    returned: STRING,
+    threw: STRING,
+  }),
 );
 export const REAPED = listOf(objectOf({ pid: INTEGER, command: STRING }));
 
@@ -106,6 +135,7 @@ export const REPORT = {
   breakpoints: BREAKPOINTS,
   output: STRING,
   exit: objectOf({ code: INTEGER, signal: STRING }),
+  runs: INTEGER,
   reason: STRING,
   reaped: REAPED,
   notes: listOf(STRING),

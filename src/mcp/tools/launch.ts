@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { badInput } from '../../protocol/errors.js';
 import { planLaunch } from '../../session/plan.js';
 import { openAndReport } from '../../session/waiting.js';
 import { defineTool, waitOf } from '../tool.js';
@@ -10,11 +9,13 @@ import {
   expressions,
   flag,
   natural,
+  positive,
   REPORT,
   settings,
   starting,
   text,
   toCommonInput,
+  toEnvironment,
 } from './fields.js';
 
 export const launch = defineTool({
@@ -33,6 +34,7 @@ export const launch = defineTool({
     env: settings,
     stdin: text.describe('Its whole input'),
     test: text.describe('Breakpoints count only in tests with this in their name'),
+    repeat: positive.describe('Rerun until it stops or fails'),
     stop_on_entry: flag,
     keep_children: flag.describe('Spare its daemons at the end'),
   }),
@@ -47,6 +49,7 @@ export const launch = defineTool({
       stopOnEntry,
       keepChildren,
       test: args.test || undefined,
+      repeat: args.repeat,
       env: toEnvironment(args.env),
     };
     const plan = await planLaunch({ ...(await toCommonInput(args, context)), ...own });
@@ -56,12 +59,3 @@ export const launch = defineTool({
     );
   },
 });
-
-function toEnvironment(given: Record<string, unknown> = {}): Record<string, string | null> {
-  const entries = Object.entries(given).map(([name, value]): [string, string | null] => {
-    if (value === null || typeof value === 'string') return [name, value];
-    if (typeof value === 'number' || typeof value === 'boolean') return [name, String(value)];
-    throw badInput(`env.${name} must be a string, or null to unset it.`);
-  });
-  return Object.fromEntries(entries);
-}

@@ -43,7 +43,7 @@ test.for<[string, object, string]>([
 });
 
 test('the tool list and the instructions fit their budgets', () => {
-  expect(Buffer.byteLength(JSON.stringify({ tools: listTools(false) }))).toBeLessThan(9000);
+  expect(Buffer.byteLength(JSON.stringify({ tools: listTools(false) }))).toBeLessThan(10_000);
   expect(Buffer.byteLength(INSTRUCTIONS)).toBeLessThan(2000);
 });
 

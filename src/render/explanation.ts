@@ -1,0 +1,257 @@
+// The first reply of `explain`.
+import type { Findings } from '../history/findings.js';
+import { Recording, type CallRecord } from '../history/recording.js';
+import { toCall, toPasses } from '../history/views.js';
+import type { Call, Explanation, Failure, Suspect } from '../protocol/history.js';
+import { renderMessage, say, toolCall } from '../protocol/message.js';
+import type { ExplanationView } from '../session/explain/reply.js';
+import { plural } from '../support/text.js';
+import { bytesOf, describeCall, describePass, describeTree, type Presenter } from './calls.js';
+import { describeListing } from './listing.js';
+import { describeReaped, numberLines } from './report.js';
+import { countFitting, labelled, location, noteLines, oneLine, quoted, sentence, shorten } from './text.js';
+
+const MOST_BYTES = 6000;
+const ROOM = { message: 520, test: 650, raise: 350, notes: 900, output: 700, suspect: 1350 };
+/** A listing in less room than this says too little. */
+const LEAST_LISTING = 450;
+
+/** `view.report` is safe already. */
+export function renderExplanation(
+  view: ExplanationView,
+  safe: Presenter['safe'],
+): { text: string; data: Explanation } {
+  const { report, findings, cwd } = view;
+  const presenter = { recording: findings?.recording ?? new Recording(), cwd, safe };
+  const failure = findings?.failure && safe(toFailure(findings));
+  const suspects = safe((findings?.suspects ?? []).map(toSuspect));
+  const head = [
+    ...sentence(headline(view)),
+    ...(findings ? describeSubject(presenter, findings, failure, report.state) : []),
+    ...(findings?.parting ? describeParting(presenter, findings.parting) : []),
+    ...describeSuspects(suspects, cwd),
+  ];
+  const notes = noteLines(report.notes?.map((note) => shorten(note, 400)));
+  const tail = [
+    ...notes.slice(0, countFitting(notes, { bytes: ROOM.notes })),
+    ...(report.reaped ? [describeReaped(report.reaped)] : []),
+    ...(report.output === undefined || report.reason?.includes(report.output.trim())
+      ? []
+      : labelled('output', report.output)),
+    ...nextSteps(view),
+  ];
+  const room = MOST_BYTES - bytesOf(head) - bytesOf(tail);
+  const { lines, calls } = findings ? describeCalls(presenter, findings, room) : { lines: [], calls: [] };
+  const all = [...head, ...lines, ...tail];
+  return {
+    text: all.slice(0, countFitting(all, { bytes: MOST_BYTES })).join('\n'),
+    data: { ...report, failure, suspects: findings?.failure && suspects, calls },
+  };
+}
+
+function headline({ report, rerun, elapsedMs }: ExplanationView): string {
+  const { session, state, exit, reason, tests, runs } = report;
+  if (reason !== undefined) return `${session} ${state}: ${shorten(reason, 2000)}`;
+  const how = exit?.signal === undefined ? (exit?.code ?? '(code unknown)') : `on ${exit.signal}`;
+  const time = elapsedMs === undefined ? '' : ` after ${(elapsedMs / 1000).toFixed(1)} s`;
+  const counts = tests ? `: ${tests.failed} failed, ${tests.passed} passed${exit ? '' : ' so far'}` : '';
+  const asides = [
+    ...(runs === undefined ? [] : [`run ${runs}`]),
+    ...(rerun ? ['run a second time to record it'] : []),
+  ];
+  return `${session} ${exit ? `exited ${how}${time}` : state}${counts}${asides.length > 0 ? ` (${asides.join('; ')})` : ''}`;
+}
+
+function toFailure({ test, failure }: Findings): Failure {
+  const { stack = [], ...exception } = failure ?? { type: '', message: '' };
+  return { test, file: stack[0]?.file, line: stack[0]?.line, exception };
+}
+
+function toSuspect({ fn, line, call, why }: Findings['suspects'][number]): Suspect {
+  return { function: fn.name, file: fn.file, line, call: call?.id, why };
+}
+
+function describeSubject(
+  presenter: Presenter,
+  findings: Findings,
+  failure: Failure | undefined,
+  state: string,
+): string[] {
+  const name =
+    findings.test === undefined ? 'The program' : oneLine(shorten(presenter.safe(findings.test), 200));
+  if (failure) return describeFailure(presenter, findings, name, failure);
+  if (findings.standstill)
+    return describeStandstill(presenter, findings, `${name} ${state === 'exited' ? 'ended' : 'is'}`);
+  return [
+    findings.test === undefined ? 'No assertion failed, and no exception went uncaught.' : `${name} passed.`,
+  ];
+}
+
+function describeFailure(presenter: Presenter, findings: Findings, name: string, failure: Failure): string[] {
+  const { recording, cwd, safe } = presenter;
+  const { type = '', message = '', expected, actual } = failure.exception ?? {};
+  const [first = '', ...rest] = message.split('\n').filter((line) => line.trim() !== '');
+  const more = rest.map((line) => shorten(line, 200));
+  const kept = more.slice(
+    0,
+    countFitting(more, { bytes: ROOM.message - Math.min(first.length, 300), lines: 10 }),
+  );
+  const at = location(cwd, failure);
+  const lines = [
+    `${name} failed${at && ` at ${at}`}: ${oneLine(shorten(type, 80))}${first && `: ${shorten(first, 300)}`}`,
+    ...quoted(
+      kept.length < more.length ? [...kept, `… ${plural(more.length - kept.length, 'more line')}`] : kept,
+    ),
+  ];
+  const shown = lines.join('\n');
+  if (
+    expected !== undefined &&
+    actual !== undefined &&
+    !(shown.includes(expected) && shown.includes(actual))
+  ) {
+    lines.push(`expected: ${oneLine(shorten(expected, 200))}`, `actual: ${oneLine(shorten(actual, 200))}`);
+  }
+  const [inner] = findings.steps;
+  if (inner === undefined || recording.callAt(inner).fn.file !== failure.file) {
+    const source = recording.sourceLine(failure.file ?? '', failure.line ?? 0)?.trim();
+    if (source)
+      lines.push(
+        ...numberLines([{ number: failure.line ?? 0, text: shorten(safe(source), 200) }], failure.line),
+      );
+  }
+  // The test's own statement, and the one that raised if that is another and not listed as the first suspect.
+  const own = findings.steps.findLast((step) => recording.callAt(step).fn.test) ?? findings.steps.at(-1);
+  for (const step of new Set([inner, own])) {
+    if (step === undefined) continue;
+    const call = recording.callAt(step);
+    if (step !== own && call === findings.suspects[0]?.call) continue;
+    const focus = recording.log.line(step);
+    if (inner !== own)
+      lines.push(
+        oneLine(
+          `in #${call.id} ${safe(call.fn.name)}, ${location(cwd, { file: call.fn.file, line: focus })}:`,
+        ),
+      );
+    const before = (recording.effectsOf(step).at(-1) ?? step) + 1;
+    lines.push(
+      ...describeListing(presenter, call, {
+        focus,
+        room: step === own ? ROOM.test : ROOM.raise,
+        before,
+        endAtFocus: true,
+      }),
+    );
+  }
+  return lines;
+}
+
+function describeStandstill(
+  presenter: Presenter,
+  { standstill, steps }: Findings,
+  subject: string,
+): string[] {
+  const { recording, cwd, safe } = presenter;
+  const [inner] = steps;
+  if (inner === undefined) return [`${subject} where no call of the project's own code is recorded as open.`];
+  const placeOf = (step: number): string => {
+    const { id, fn } = recording.callAt(step);
+    return oneLine(
+      `#${id} ${safe(fn.name)} ${location(cwd, { file: fn.file, line: recording.log.line(step) })}`,
+    );
+  };
+  const more = steps.length > 6 ? `, and ${steps.length - 6} more` : '';
+  const repeating = (standstill?.repeating ?? []).map((place, index, all) =>
+    place.file === all[index - 1]?.file ? String(place.line) : location(cwd, place),
+  );
+  const call = recording.callAt(inner);
+  return [
+    `${subject} in these calls, which have not returned: ${steps.slice(0, 6).map(placeOf).join(', ')}${more}`,
+    ...(repeating.length > 0 ? [`lines that repeat: ${shorten(repeating.join(', '), 300)}`] : []),
+    ...describeOpened(presenter, call, recording.log.line(inner), ROOM.suspect),
+  ];
+}
+
+function describeParting(
+  { recording, cwd, safe }: Presenter,
+  parting: NonNullable<Findings['parting']>,
+): string[] {
+  const { id, fn } = recording.callAt(parting.failing);
+  const line = recording.log.line(parting.failing);
+  const side = (label: string, run: Recording, step: number, next: number | undefined): string => {
+    const values = safe(toPasses(run, [step])).map((pass) => describePass(pass, 50));
+    const then = next
+      ? `went on to ${location(cwd, { file: run.callAt(next).fn.file, line: run.log.line(next) })}`
+      : '';
+    return `  ${label}: ${[...values, next === 0 ? 'ended' : then].filter(Boolean).join('; ')}`;
+  };
+  const source = oneLine(shorten(safe(recording.sourceLine(fn.file, line)?.trim() ?? ''), 120));
+  return [
+    `The failing run and a passing one first part in #${id} ${safe(fn.name)}, ${location(cwd, { file: fn.file, line })}: ${source}`,
+    side('failing', recording, parting.failing, parting.next?.failing),
+    side('passing', parting.recording, parting.passing, parting.next?.passing),
+  ];
+}
+
+function describeSuspects(suspects: Suspect[], cwd: string): string[] {
+  if (suspects.length === 0) return [];
+  const lines = suspects.map((suspect, index) => {
+    const why = suspect.why === suspects[index - 1]?.why ? 'likewise' : suspect.why;
+    const call = suspect.call === undefined ? '' : `, in #${suspect.call}`;
+    return oneLine(
+      ` ${index + 1}. ${shorten(suspect.function, 80)}, ${location(cwd, suspect)}${call}: ${why}`,
+    );
+  });
+  return ['suspects (leads, not proof):', ...lines];
+}
+
+/** The first suspect's source, and the tree. What room the tree leaves goes to more source. */
+function describeCalls(
+  presenter: Presenter,
+  findings: Findings,
+  room: number,
+): { lines: string[]; calls: Call[] } {
+  const { recording } = presenter;
+  if (findings.chosen.length === 0) return { lines: [], calls: [] };
+  const listed = findings.steps.slice(-1).map((step) => recording.callAt(step));
+  const [first, ...others] = findings.suspects.filter(({ call }) => call && !listed.includes(call));
+  const open = (suspect: typeof first, bytes: number): string[] =>
+    suspect?.call && bytes >= LEAST_LISTING
+      ? describeOpened(presenter, suspect.call, suspect.line, bytes)
+      : [];
+  const heading = `calls (${plural(recording.calls.length, 'call')} and ${plural(recording.steps, 'step')} recorded):`;
+  const reserved = bytesOf(open(first, Math.min(ROOM.suspect, room / 2)));
+  const tree = describeTree(presenter, findings.chosen, room - reserved - bytesOf([heading]));
+  const lines = [heading, ...tree.lines];
+  for (const suspect of [first, others[0]]) {
+    const listing = [room - bytesOf(lines), Math.min(ROOM.suspect, room / 2)]
+      .map((bytes) => open(suspect, bytes))
+      .find((each) => bytesOf([...lines, ...each]) <= room);
+    lines.push(...(listing ?? []));
+  }
+  return { lines, calls: tree.calls };
+}
+
+function describeOpened(presenter: Presenter, call: CallRecord, focus: number, room: number): string[] {
+  const { recording, cwd, safe } = presenter;
+  const caller =
+    call.calledAt === 0
+      ? undefined
+      : { file: recording.callAt(call.calledAt).fn.file, line: recording.log.line(call.calledAt) };
+  const heading = `${describeCall(presenter, { ...safe(toCall(recording, call)), changed: undefined }, 80).replace(/ \(no end recorded\)/, '')}${caller ? `, called at ${location(cwd, caller)}` : ''}`;
+  return [heading, ...describeListing(presenter, call, { focus, room: room - bytesOf([heading]) })];
+}
+
+function nextSteps({ report, findings }: ExplanationView): string[] {
+  const steps = [];
+  if (report.state === 'running' || report.state === 'starting') {
+    const [wait, pause] = ['wait', 'pause'].map((action) => toolCall('control', { action }));
+    steps.push(say`${wait ?? ''} waits longer; ${pause ?? ''} ends the program and the recording.`);
+  }
+  const call = findings?.suspects[0]?.call ?? findings?.chosen[0];
+  if (call) {
+    steps.push(
+      say`${toolCall('history', { call: call.id })} opens a call; ${toolCall('history', { origin: 'NAME' })} follows a value back; it also takes function, line and grep.`,
+    );
+  }
+  return steps.map(renderMessage);
+}

@@ -1,0 +1,151 @@
+// A call's source, with what each line did in that call.
+import { summarise, type StatementSummary } from '../history/life.js';
+import { Kind } from '../history/log.js';
+import type { CallRecord } from '../history/recording.js';
+import { toCall } from '../history/views.js';
+import { bytesOf, pairs, type Presenter } from './calls.js';
+import { oneLine, shorten } from './text.js';
+
+const SOURCE_CHARS = 130;
+const VALUE_CHARS = 44;
+/** Of one statement, unless it is the one in focus. */
+const STATEMENT_LINES = 4;
+/** Lines between statements that are worth showing: `else:`, `} catch (error) {`. More are a nested function. */
+const BETWEEN_LINES = 2;
+const COMMENT_OR_BRACKET = /^\s*(?:$|#|\/\/|\/\*|\*|[)}\];,]+\s*$)/;
+
+interface Block {
+  summary: StatementSummary;
+  lines: string[];
+}
+
+export interface ListingOptions {
+  /** The line that must be shown, and is marked. */
+  focus: number;
+  room: number;
+  /** What came from this entry on is left out. */
+  before?: number;
+  /** Leave out what follows the focus, as for a test that failed there. */
+  endAtFocus?: boolean;
+}
+
+export function describeListing(presenter: Presenter, call: CallRecord, options: ListingOptions): string[] {
+  const { recording, safe } = presenter;
+  const { focus, room, before, endAtFocus } = options;
+  const { fn } = call;
+  const all = safe(summarise(recording, call, before));
+  const summaries = endAtFocus ? all.filter(({ line }) => line <= focus) : all;
+  const first = summaries[0]?.line;
+  if (first === undefined) return [];
+  const last = Math.max(...summaries.map(({ line, end }) => end ?? line));
+  const source = safe({ lines: recording.sources.get(fn.file)?.slice(first - 1, last) ?? [] }).lines;
+  const textOf = (line: number): string => source[line - first] ?? '';
+  const indent = Math.min(...summaries.map(({ line }) => textOf(line).search(/\S|$/)));
+  const centre = Math.max(
+    summaries.findLastIndex(({ line }) => line <= focus),
+    0,
+  );
+  const numbered = (line: number, mark = ' '): string => {
+    const text = textOf(line);
+    const depth = Math.max(text.search(/\S|$/) - indent, 0);
+    return `${mark} ${line}  ${' '.repeat(Math.ceil(depth / 2))}${oneLine(shorten(text.trim(), SOURCE_CHARS))}`;
+  };
+
+  const { arguments: args, returned } = safe(toCall(recording, call));
+  const said = new Map(Object.entries(args));
+  const exitLine =
+    call.result !== 0 && recording.log.kind(call.result) === Kind.return
+      ? recording.log.line(call.result)
+      : 0;
+  const sampled = recording.entriesOf(call, Kind.skipped).some((at) => recording.log.owner(at) === 0);
+  const blocks = summaries.map((summary, index): Block => {
+    const previous = summaries[index - 1];
+    const between = range((previous?.end ?? previous?.line ?? Infinity) + 1, summary.line - 1).filter(
+      (line) => !COMMENT_OR_BRACKET.test(textOf(line)),
+    );
+    const end = Math.min(summary.end ?? summary.line, (summaries[index + 1]?.line ?? Infinity) - 1);
+    const own = range(summary.line, Math.max(end, summary.line));
+    const kept = own.slice(0, index === centre ? own.length : STATEMENT_LINES);
+    const lines = kept.map((line) => numbered(line, index === centre && line === summary.line ? '>' : ' '));
+    if (kept.length < own.length) lines.push('     …');
+    const result =
+      summary.line === exitLine && /\breturn\b|=>|\blambda\b/.test(textOf(summary.line))
+        ? returned
+        : undefined;
+    const remark = annotate(summary, said, result, sampled);
+    if (remark) lines.push(`${lines.pop() ?? ''}   « ${remark}`);
+    return {
+      summary,
+      lines: [
+        ...(between.length > BETWEEN_LINES ? ['     …'] : between.map((line) => numbered(line))),
+        ...lines,
+      ],
+    };
+  });
+  return fitBlocks(blocks, centre, room);
+}
+
+function range(first: number, last: number): number[] {
+  return Array.from({ length: Math.max(last - first + 1, 0) }, (_, index) => first + index);
+}
+
+/** `said` has the values that the reader has been shown, so that none is shown twice. */
+function annotate(
+  summary: StatementSummary,
+  said: Map<string, string>,
+  result: string | undefined,
+  sampled: boolean,
+): string {
+  const { count, outcomes, passes } = summary;
+  if (count === 0) return sampled ? 'not recorded' : 'not run';
+  const values = passes.map(({ read = {}, changed = {}, raised }) => {
+    const fresh = Object.entries(read).filter(
+      ([name, value]) => said.get(name) !== value && !(name in changed) && isData(value),
+    );
+    const shown = Object.fromEntries([...fresh, ...Object.entries(changed)]);
+    for (const [name, value] of Object.entries(shown)) said.set(name, value);
+    const width = passes.length > 1 ? VALUE_CHARS * 0.7 : VALUE_CHARS * 1.5;
+    const parts = [pairs(shown, width, width * 2.2, ' '), raised && `raised ${oneLine(shorten(raised, 70))}`];
+    return parts.filter(Boolean).join(' ');
+  });
+  const distinct = values.filter((text, index) => text !== '' && text !== values[index - 1]);
+  if (count > passes.length && distinct.length > 1) distinct.splice(-1, 0, '…');
+  const returned = result === undefined ? '' : `-> ${oneLine(shorten(result, VALUE_CHARS * 2))}`;
+  return [describeCount(count, outcomes), distinct.join('; '), returned].filter(Boolean).join(' ');
+}
+
+/** Functions, classes and modules are known by their names. */
+function isData(value: string): boolean {
+  return !/^(?:<(?:function|class|module|bound|built-?in|method)|\[(?:Async|Generator)*(?:Function|class|Module)\b)/.test(
+    value,
+  );
+}
+
+function describeCount(count: number, outcomes: StatementSummary['outcomes']): string {
+  if (!outcomes) return count > 1 ? `${count}×` : '';
+  const seen = Object.entries(outcomes).filter(([, times]) => times > 0);
+  return seen.map(([outcome, times]) => (count > 1 ? `${outcome} ${times}×` : outcome)).join(', ');
+}
+
+/** Keeps the statements nearest the focus, and those that ran before those that did not. */
+function fitBlocks(blocks: Block[], centre: number, room: number): string[] {
+  const distance = (index: number): number =>
+    Math.abs(index - centre) * (blocks[index]?.summary.count === 0 ? 2 : 1);
+  const kept = new Set<number>();
+  const render = (): string[] =>
+    blocks.flatMap(({ lines }, index) => {
+      if (kept.has(index)) return lines;
+      return index === 0 || kept.has(index - 1) ? ['     …'] : [];
+    });
+  for (const index of [...blocks.keys()].sort((a, b) => distance(a) - distance(b) || a - b)) {
+    kept.add(index);
+    if (index !== centre && bytesOf(render()) > room) {
+      kept.delete(index);
+      break;
+    }
+  }
+  const lines = render();
+  // A statement that is too long by itself loses its middle.
+  while (bytesOf(lines) > room + 600 && lines.length > 4) lines.splice(lines.length >> 1, 2, '     …');
+  return lines;
+}

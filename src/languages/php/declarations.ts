@@ -2,8 +2,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { outlineOf, shortName, type Lines } from './outline.js';
 
+/** Its lines are those on which a call of it can first break. */
 export interface Declaration extends Lines {
   file: string;
+  /** Why its count of calls may be too high. */
+  caveat?: string;
   /**
    * As Xdebug wants them: `App\total` or `App\Cart::total`. Xdebug 3.2 names a call after the object's class, so a
    * method has a further name for each class that inherits it.
@@ -12,6 +15,7 @@ export interface Declaration extends Lines {
 }
 
 const SKIPPED = /^(\.|vendor$|node_modules$)/;
+const RESUMPTIONS = 'this generator starts with a loop, so a resumption may count as a call';
 const MAX_ENTRIES = 20_000;
 
 /** Finds the project's functions by the end of their names, since Xdebug matches only whole ones. */
@@ -25,10 +29,14 @@ export class Declarations {
     const word = shortName(ending(name));
     const declares = (text: string): boolean => text.includes(`${word}(`) || text.includes(`${word} (`);
     return (only === undefined ? this.#filesWhere(declares) : [only]).flatMap((file) =>
-      outlineOf(file).functions.flatMap(({ name: own, owner, first, last }) => {
+      outlineOf(file).functions.flatMap(({ name: own, owner, first, last, firstStatement }) => {
         if (!ending(owner ? `${owner}::${own}` : own).endsWith(ending(name))) return [];
         const names = owner ? this.#withDescendants(owner).map((each) => `${each}::${own}`) : [own];
-        return [{ file, first, last, names }];
+        if (!firstStatement) return [{ file, first, last, names }];
+        // Xdebug takes each resumption of a generator for a call. Only the real one starts at the first statement.
+        const { line, kind } = firstStatement;
+        const caveat = /^(for|while|do)$/.test(kind) ? RESUMPTIONS : undefined;
+        return [{ file, first, last: line, names, caveat }];
       }),
     );
   }

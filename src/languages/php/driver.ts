@@ -3,7 +3,9 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { StopEvent } from './adapter/run-controller.js';
 import type { FunctionRequest } from './adapter/session.js';
 import type { Binding, ExceptionMode } from '../../protocol/breakpoints.js';
-import type { ExceptionInfo } from '../../protocol/results.js';
+import type { Capability } from '../../protocol/capabilities.js';
+import { fromWire, type WireError } from '../../protocol/errors.js';
+import type { ExceptionInfo, Variable } from '../../protocol/results.js';
 import type { DriverFrame, DriverStop, FunctionSite, ProbeRunner, Site } from '../driver.js';
 import { DapDriver, type DapSetup } from '../shared/dap-driver.js';
 import type { Declarations } from './declarations.js';
@@ -16,7 +18,7 @@ export function isLibrary(file: string): boolean {
 }
 
 export class PhpDriver extends DapDriver {
-  override readonly reportsLoads = true;
+  override capabilities: readonly Capability[] = ['loads'];
   #stop: Partial<StopEvent> = {};
   #timeoutMs: number | undefined;
 
@@ -41,9 +43,18 @@ export class PhpDriver extends DapDriver {
       "not found in the project; a library's function needs its full name, as Vendor\\Class::method";
     return breakpoints.map(({ declarations: [first] }) =>
       first
-        ? { verified: true, file: first.file, line: first.first }
+        ? { verified: true, file: first.file, line: first.first, message: first.caveat }
         : { verified: false, pending: true, message },
     );
+  }
+
+  /** A name in PHP never falls back on a global: one that a function declares `global` is among its locals. */
+  override async variables(
+    frame: DriverFrame,
+    scope: 'locals' | 'globals',
+    names?: string[],
+  ): Promise<Variable[]> {
+    return names ? [] : super.variables(frame, scope);
   }
 
   override async test(expression: string, frame: DriverFrame): Promise<boolean> {
@@ -78,13 +89,19 @@ export class PhpDriver extends DapDriver {
     return Object.assign(super.evaluateArguments(expression, frame), { timeoutMs: this.#timeoutMs });
   }
 
-  protected override evaluateRaw(
+  protected override async evaluateRaw(
     expression: string,
     frame: DriverFrame,
     timeoutMs?: number,
   ): Promise<Dap.Variable> {
     this.#timeoutMs = timeoutMs;
-    return super.evaluateRaw(expression, frame, timeoutMs && timeoutMs + INTERRUPT_MS);
+    const result: Dap.Variable & { failure?: WireError } = await super.evaluateRaw(
+      expression,
+      frame,
+      timeoutMs && timeoutMs + INTERRUPT_MS,
+    );
+    if (result.failure) throw fromWire(result.failure);
+    return result;
   }
 
   protected override toStop(body: Dap.StoppedEvent['body']): DriverStop {

@@ -21,7 +21,7 @@ export class SourceLines {
     const statement = spans.findLast(holds);
     if (positions.length === 0 && statement && !statement.isBlock) {
       if (!branches.some(holds)) {
-        return { line: statement.first, message: 'PHP stops only at the start of a statement' };
+        return { line: statement.first, message: 'PHP stops only once in a statement, as it begins' };
       }
       return {
         message: `PHP cannot stop in one branch of an expression. Use line ${statement.first}, where the statement starts, with a condition`,

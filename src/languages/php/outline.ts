@@ -12,6 +12,8 @@ export interface FunctionOutline extends Lines {
   name: string;
   /** The class or trait of a method, with its namespace. */
   owner?: string;
+  /** For a generator. */
+  firstStatement?: { line: number; kind: string };
 }
 
 export interface ClassOutline {
@@ -57,7 +59,7 @@ interface Context {
 }
 
 const STATEMENTS =
-  /^(expressionstatement|echo|unset|global|static|return|throw|break|continue|goto|if|switch|try|for|foreach|while|do)$/;
+  /^(expressionstatement|echo|unset|global|static|return|throw|break|continue|goto|if|switch|for|foreach|while|do)$/;
 /** PHP compiles these to one statement for each item of this field. */
 const LISTS: Partial<Record<string, string>> = {
   echo: 'expressions',
@@ -128,10 +130,20 @@ function enter(node: Node, context: Context, outline: Outline): Context {
       owner?.parents.push(...nodesIn(node.traits).map((trait) => shortName(nameOf(trait))));
       return context;
     case 'function':
-      outline.functions.push({ name: namespace + name, ...linesOf(node) });
+      outline.functions.push({
+        name: namespace + name,
+        ...linesOf(node),
+        firstStatement: generatorStart(node),
+      });
       return { ...context, scope: node };
     case 'method':
-      if (node.body) outline.functions.push({ name, owner: owner?.name, ...linesOf(node) });
+      if (node.body)
+        outline.functions.push({
+          name,
+          owner: owner?.name,
+          ...linesOf(node),
+          firstStatement: generatorStart(node),
+        });
       return { ...context, scope: node };
     case 'closure':
     case 'arrowfunc':
@@ -158,6 +170,16 @@ function addStatement(node: Node, { scope, elseOn }: Context, outline: Outline):
     const lines = new Set(statements.flatMap(({ loc }) => [loc.start.line, loc.end.line]));
     if (lines.size === 1) lines.forEach((line) => outline.foreachBodies.add(line));
   }
+}
+
+function generatorStart({ body }: Node): FunctionOutline['firstStatement'] {
+  const [first] = nodesIn(body).flatMap((block) => nodesIn(block.children));
+  return first && nodesIn(body).some(yields) ? { line: first.loc.start.line, kind: first.kind } : undefined;
+}
+
+function yields(node: Node): boolean {
+  if (/^(closure|arrowfunc|function|class)$/.test(node.kind)) return false;
+  return node.kind.startsWith('yield') || Object.values(node).flatMap(nodesIn).some(yields);
 }
 
 function branchesOf(node: Node): Node[] {

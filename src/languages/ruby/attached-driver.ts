@@ -28,7 +28,7 @@ export class AttachedDriver extends RubyDriver {
     // rdbg is already waiting for one more request in its own way.
     await this.connection.request('threads');
     if (this.byPid) this.host.programStarted(pid);
-    await this.handshake();
+    await this.handshake({ local: this.byPid });
     await configure();
     await this.resume('continue', MAIN_THREAD);
   }

@@ -10,11 +10,12 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import type { Evaluation, Records } from '../../../src/protocol/results.js';
+import type { Evaluation, Records, Sessions } from '../../../src/protocol/results.js';
 import { ROOT } from '../../support/environment.js';
 import type { LanguageRow } from '../../support/language-row.js';
 import { needs } from '../../support/needs.js';
 import { project, startServer } from '../../support/server.js';
+import { documentedCapabilities, TABULATED } from './documented.js';
 import { rows } from './rows.js';
 
 async function launch(row: LanguageRow, breakpoints: object[]) {
@@ -90,9 +91,19 @@ describe.for(rows.map((row) => [row.title, row] as const))('%s', ([, row]) => {
     expect(page.data.records[0]!.rows.map(({ hit }) => hit)).toEqual([2, 3]);
   });
 
-  test('paging and errors', async () => {
+  test('capabilities, paging and errors', async () => {
     const { reply, attempt, call, evaluate } = await launch(row, [{ file: row.file, text: '@end' }]);
     expect(reply.data.state, reply.text).toBe('paused');
+    const { capabilities = [] } = (await call<Sessions>('sessions')).data.sessions[0]!;
+    const documented = documentedCapabilities(row);
+    if (documented)
+      expect
+        .soft(
+          TABULATED.filter((each) => capabilities.includes(each)),
+          'docs/languages.md',
+        )
+        .toEqual(documented);
+
     const page = async (start: number) => {
       const { children = [], total, error } = await evaluate(v('numbers'), { depth: 1, start, count: 3 });
       return error ?? [total, ...children.map((child) => `${/\d+/.exec(child.name)?.[0]}=${child.value}`)];

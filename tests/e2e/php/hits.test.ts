@@ -55,7 +55,7 @@ function size($k) {
     };
     $r = $r
         ?: 'none';
-    $all = strlen(
+    $all = strrev(
         $r,
     );
     return $all;
@@ -98,9 +98,14 @@ class Own extends Child {
 (new Own)->direct(3);
 (new class extends Child {})->direct(4);
 (new Own)->greet(5);
+function pages($x) {
+    yield 1;
+    yield 2;
+}
+iterator_to_array(pages(6));
 `,
   });
-  const breakpoints = ['Base::direct', 'Own::direct', 'direct', 'greet'].map((name) => ({
+  const breakpoints = ['Base::direct', 'Own::direct', 'direct', 'greet', 'pages'].map((name) => ({
     function: name,
     record: ['$x'],
   }));
@@ -110,6 +115,7 @@ class Own extends Child {
     '3',
     '1,2,3,103,4',
     '5',
+    '6',
   ]);
 });
 

@@ -27,12 +27,17 @@ describe.each(RUBIES)('$title', ({ ruby }) => {
   test('stops in a file that is read by eval, and counts inside an evaluation', async () => {
     const { call } = await startServer();
     const cwd = project({
-      'config.ru': 'port = 80\ndouble(port)\n',
-      'm.rb': "def double(n)\n  n * 2\nend\ninstance_eval(File.read('config.ru'), 'config.ru')\n",
+      'config.ru': 'port = 80\ndouble(port + $offset * STEP)\n',
+      'm.rb':
+        "def double(n)\n  n * 2\nend\n$offset = 0\nSTEP = 2\ninstance_eval(File.read('config.ru'), 'config.ru')\n",
     });
     const breakpoints = ['config.ru:2', 'm.rb:2', { function: 'double', trace: true }];
     const stop = await call('launch', { command: `${ruby} m.rb`, cwd, breakpoints });
     expect(localsOf(stop).port, stop.text).toBe('80');
+    expect(stop.data.globals).toMatchObject([
+      { name: '$offset', value: '0' },
+      { name: 'STEP', value: '2' },
+    ]);
     const { text } = await call('evaluate', { expressions: ['double(4)'] });
     expect(text).toMatch(/passed breakpoint 2[^]*= 8/);
     const { data } = await call<{ records: Records[] }>('inspect', { what: 'records' });

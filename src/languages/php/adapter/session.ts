@@ -3,7 +3,7 @@ import path from 'node:path';
 import { Event, InitializedEvent, Response } from '@vscode/debugadapter';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { ExceptionMode } from '../../../protocol/breakpoints.js';
-import { isKind, messageOf, unsupported } from '../../../protocol/errors.js';
+import { isKind, messageOf, toWire, unsupported } from '../../../protocol/errors.js';
 import { ignore } from '../../../support/async.js';
 import { within } from '../../../support/deadline.js';
 import { InProcessSession } from '../../shared/in-process.js';
@@ -227,6 +227,9 @@ export class DbgpSession extends InProcessSession {
     try {
       const { value, ...rest } = await this.#variables.evaluate(expression, frameId, file, timeoutMs / 1000);
       return { ...rest, result: value };
+    } catch (error) {
+      // A DAP refusal has no place for the error's kind.
+      return { failure: toWire(error) };
     } finally {
       clearInterval(alarm);
     }

@@ -1,5 +1,5 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { debuggerError } from '../../../protocol/errors.js';
+import { BreakwaterError, debuggerError, type ErrorKind } from '../../../protocol/errors.js';
 import { ignore } from '../../../support/async.js';
 import type { DbgpConnection, Element } from './connection.js';
 import { nameOf, preview, sizeOf, textOf, typeOf } from './notation.js';
@@ -68,7 +68,8 @@ export class Variables {
       this.call('\\Breakwater\\Evaluation::finish()'),
       this.#property(handle, { ...PREVIEW, max_data: TEXT_BYTES }, 0).catch(ignore),
     ]);
-    if (error) throw debuggerError(error);
+    const [kind, ...words] = error.split(' ');
+    if (kind) throw new BreakwaterError(kind as ErrorKind, words.join(' '));
     if (outcome.attributes.success !== '1' || !value) throw debuggerError('PHP could not evaluate it.');
     const variable = this.#toVariable(value, handle);
     return value.attributes.type === 'string' ? { ...variable, value: preview(value, TEXT_BYTES) } : variable;

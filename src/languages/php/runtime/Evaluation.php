@@ -48,10 +48,11 @@ final class Evaluation
     public static function failed(\Throwable $error): void
     {
         $type = $error instanceof \ErrorException ? 'Warning' : get_class($error);
-        self::$error = self::$error ?: "$type: {$error->getMessage()}";
+        $kind = $error instanceof \ParseError ? 'syntax' : 'exception';
+        self::$error = self::$error ?: "$kind $type: {$error->getMessage()}";
     }
 
-    /** Returns the error, if there was one. */
+    /** Returns the error, if there was one, with its kind as the first word. */
     public static function finish(): string
     {
         if (self::$deadline !== null) {
@@ -65,7 +66,7 @@ final class Evaluation
     public static function endIfLate(): void
     {
         if (self::$deadline !== null && microtime(true) >= self::$deadline) {
-            self::$error = 'It did not finish within ' . self::$seconds . ' s and was interrupted. The program is still paused.';
+            self::$error = 'timeout It did not finish within ' . self::$seconds . ' s and was interrupted. The program is still paused.';
             throw new \Error(self::$error);
         }
     }

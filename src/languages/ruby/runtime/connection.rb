@@ -81,11 +81,12 @@ module BreakwaterAgent
     end
 
     def activate(_session, on_fork: false)
-      @socket&.close if on_fork
+      @socket.close if on_fork && @socket&.autoclose?
       @commands = Queue.new
       @agents = Queue.new
       @turn = Queue.new << true
       @socket = connect
+      @inode = @socket&.stat&.ino
       @reader_thread = Thread.new { serve(@agents.pop) }
       @reader_thread.name = 'DEBUGGER__::Breakwater'
     end
@@ -103,12 +104,12 @@ module BreakwaterAgent
       # A queue for a lock, since a signal handler may not take a Mutex.
       @turn.pop
       begin
-        @socket&.write("Content-Length: #{body.bytesize}\r\n\r\n#{body}")
+        own_socket.write("Content-Length: #{body.bytesize}\r\n\r\n#{body}")
       ensure
         @turn << true
       end
     rescue IOError, SystemCallError
-      nil # The reader sees the same loss, and lets the program go.
+      Agent.current&.allow_exit # The reader sees the same loss, and lets the program go.
     end
 
     def resume
@@ -136,24 +137,27 @@ module BreakwaterAgent
       nil # A kept daemon may fork after the debug session has ended.
     end
 
+    # The program may have closed the descriptor, and opened a file of its own under the same number.
+    def own_socket
+      @socket && @socket.stat.ino == @inode ? @socket : raise(IOError, 'the connection is gone')
+    end
+
     # Not with `gets`, which would change the program's `$.`.
     def read_header
-      until @socket.wait_readable(DEADLOCK_CHECK_SECONDS)
+      until own_socket.wait_readable(DEADLOCK_CHECK_SECONDS)
         OwnThreads.allow_deadlock_report unless DEBUGGER__::SESSION.in_subsession?
       end
       header = +''
-      header << (@socket.read(1) or return) until header.end_with?("\r\n\r\n")
+      header << (own_socket.read(1) or return) until header.end_with?("\r\n\r\n")
       header
     end
 
     def serve(agent)
-      while @socket && (header = read_header)
+      while (header = read_header)
         agent.answer(Json.parse(@socket.read(header[/\d+/].to_i)))
       end
     rescue IOError, SystemCallError
-      # The program may have closed the descriptor, and may use its number again.
-      @socket.autoclose = false unless @socket.closed?
-      @socket = nil
+      @socket.autoclose = false if @socket && !@socket.closed?
     ensure
       agent.release
       @commands.close

@@ -46,8 +46,10 @@ module BreakwaterAgent
         end
       end
 
-      # The program's own global variables and top-level constants.
-      def globals
+      # The program's own global variables and top-level constants, or those of `names` that the frame can see.
+      def globals(frame, names)
+        return named(frame, names) if names
+
         constants = Object.constants.select do |name|
           path, = Object.const_source_location(name)
           path && Code.user?(path) && !Object.autoload?(name)
@@ -62,6 +64,19 @@ module BreakwaterAgent
       end
 
       private
+
+      # Reading a constant that waits to be autoloaded would load it.
+      def named(frame, names)
+        scope = frame.binding or return []
+        owners = [*scope.eval('::Module.nesting'), Object]
+        names.filter_map do |name|
+          if name.start_with?('$')
+            [name, scope.eval(name)] if !name.match?(BUILT_IN_GLOBALS) && global_variables.include?(name.to_sym)
+          elsif name.match?(/\A[A-Z]\w*\z/) && (owner = owners.find { |each| each.const_defined?(name, false) })
+            [name, owner.const_get(name, false)] if !owner.autoload?(name) && Code.user?(owner.const_source_location(name).first || '')
+          end
+        end.reject { |_, value| Module === value }
+      end
 
       def name(frame)
         location = frame.location

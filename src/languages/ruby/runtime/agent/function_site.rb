@@ -6,6 +6,9 @@ module BreakwaterAgent
     Call = Struct.new(:key, :hits, :raised)
     NAME = /\A(?:(?:::)?(?<owner>[[:upper:]][[:word:]:]*)(?:#|\.|::))?(?<name>.+?)(?:\(\))?\z/m
 
+    # Enough frames to get past the agent's own.
+    CALLER_SEARCH = 20
+
     attr_reader :key, :name
 
     def initialize(agent, site)
@@ -75,7 +78,7 @@ module BreakwaterAgent
       call = Call.new(@key, {}, state.raised)
       stopping = @agent.probes.pass(@probes, trace) do |id, hit|
         call.hits[id] = hit
-        { args: arguments(trace), depth: state.calls.count { |outer| outer.hits.any? } }
+        { args: arguments(trace), depth: state.calls.count { |outer| outer.hits.any? }, caller: calling_place }.compact
       end
       state.calls << call if @probes.any? { |probe| probe['trace'] }
       return if stopping.empty?
@@ -93,6 +96,12 @@ module BreakwaterAgent
       error = state.unwinding(trace, call.raised, iseq)
       outcome = error ? { threw: Values.error(error) } : { returned: Values.preview(trace.return_value) }
       call.hits.each { |id, hit| @agent.probes.result(id, outcome.merge(hit: hit)) }
+    end
+
+    def calling_place
+      places = caller_locations(1, CALLER_SEARCH).reject { |place| Code.debugger?(place.path || '') }
+      place = places[1]
+      { function: place.base_label, file: Code.file(place.path), line: place.lineno } if place&.path
     end
 
     def arguments(trace)

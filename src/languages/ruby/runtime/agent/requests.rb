@@ -12,10 +12,11 @@ module BreakwaterAgent
       @agent = agent
     end
 
-    def handshake(limits:)
+    # The pid means nothing to a worker on another machine.
+    def handshake(limits:, local: true)
       Values.limits = limits
       HookCheck.miss&.then { |miss| @agent.emit('hookMissed', miss) }
-      { capabilities: CAPABILITIES }
+      { capabilities: CAPABILITIES, pid: (Process.pid if local) }.compact
     end
 
     def set_line_sites(file:, sites:) = @agent.sites.replace_lines(file, sites)
@@ -49,11 +50,11 @@ module BreakwaterAgent
       { frames: page(frames, start, count), depth: frames.size }
     end
 
-    def variables(thread:, frame:, scope:)
+    def variables(thread:, frame:, scope:, names: nil)
       return [] unless client(thread).held_frames
 
       in_frame(thread, frame) do |found|
-        (scope == 'globals' ? Frames.globals : Frames.locals(found)).map { |name, value| Values.variable(name, value) }
+        (scope == 'globals' ? Frames.globals(found, names) : Frames.locals(found)).map { |name, value| Values.variable(name, value) }
       end
     end
 

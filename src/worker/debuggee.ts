@@ -81,6 +81,7 @@ export class Debuggee implements Subject {
       note,
       report: (reported) => this.#report(reported),
       resumedByItself: (why) => {
+        if (this.#diagnosis.signal.aborted) return;
         outbox.note(why, true);
         outbox.event({ event: 'running' });
       },

@@ -8,7 +8,7 @@ import type { AttachPlan, Host } from '../language.js';
 import { commandName, findExecutable } from '../shared/executables.js';
 import { installCommand } from '../shared/install-hint.js';
 import { isInterpreter } from './command.js';
-import { Gathering } from './gathering.js';
+import { PythonProcesses } from './processes.js';
 import { runtimeFolder } from './runtime-files.js';
 
 const BY_PORT = 'start the program as "python -m debugpy --listen 5678 app.py" and attach by port';
@@ -30,39 +30,41 @@ const WHILE_BLOCKED = [
 export async function attachByPid(plan: AttachPlan, pid: number, host: Host): Promise<void> {
   if (process.platform === 'win32')
     throw unsupported(`Python cannot be attached to by pid here: ${BY_PORT}.`);
-  const gathering = new Gathering(host, plan.env, false);
-  const [runtime, socket] = await Promise.all([runtimeFolder(host.settings.cacheDir), gathering.listen()]);
+  const processes = new PythonProcesses(host, false);
+  const [runtime, socket] = await Promise.all([runtimeFolder(host.settings.cacheDir), processes.listen()]);
   const script = path.join(host.scratch, 'inject.py');
   await writeFile(script, injection(runtime, socket));
 
   const injector = new Injector(plan, pid, script, host);
   if (!(await injector.remoteExec())) await injector.gdb(AT_NEXT_BYTECODE);
-  if ((await within(gathering.arrived, BLOCKED_MS, host.signal)) === TIMED_OUT)
+  if ((await within(processes.arrived, BLOCKED_MS, host.signal)) === TIMED_OUT)
     await injector.gdb(WHILE_BLOCKED);
   await host.expect(
-    gathering.arrived,
+    processes.arrived,
     `Process ${pid}, which must be the same user's, did not load the debugger`,
   );
-  await gathering.ready;
+  await processes.ready;
 }
 
-/** It may run twice, or after the debug session is over, and must never fail in the program. */
+/** It runs on the main thread: maybe twice, or after the debug session is over. It must never fail in the program. */
 function injection(runtime: string, socket: string): string {
+  const text = JSON.stringify;
+  const importer = text(path.join(runtime, 'breakwater_importer.py'));
   const onOwnThread = [
-    'import sys',
-    `sys.path.insert(0, ${JSON.stringify(runtime)})`,
-    'try:\n from breakwater_agent import startup',
-    `finally:\n sys.path.remove(${JSON.stringify(runtime)})`,
-    `startup.injected(${JSON.stringify(socket)})`,
+    `with open(${importer}) as stream: source = stream.read()`,
+    `exec(compile(source, ${importer}, "exec"))`,
+    `load("breakwater_agent.startup").injected(${text(socket)}, main)`,
   ];
-  // Whichever thread first imports `threading` passes for the main one.
   const onMainThread = [
     'try:',
-    ' import _thread, threading',
-    ` _thread.start_new_thread(exec, (${JSON.stringify(onOwnThread.join('\n'))}, {}))`,
+    ' import _thread, os',
+    // Only the first run can make this folder.
+    ` os.mkdir(${text(`${socket}.claimed`)})`,
+    ` names = {"__file__": ${importer}, "main": _thread.get_ident()}`,
+    ` _thread.start_new_thread(exec, (${text(onOwnThread.join('\n'))}, names))`,
     'except Exception:\n pass',
   ];
-  return `exec(${JSON.stringify(onMainThread.join('\n'))}, {})\n`;
+  return `exec(${text(onMainThread.join('\n'))}, {})\n`;
 }
 
 class Injector {

@@ -1,12 +1,14 @@
 // A program that runs under `debugpy --listen`. The agent is sent into it, and shares debugpy's connection.
 import type { Socket } from 'node:net';
 import { badInput, debuggerError, isKind, messageOf } from '../../protocol/errors.js';
-import { ignore } from '../../support/async.js';
+import { deferred } from '../../support/async.js';
+import { overDap } from '../agent/connection.js';
+import { NO_DEADLINE_MS } from '../agent/driver.js';
 import type { DriverEvents } from '../driver.js';
 import type { AttachPlan, Host } from '../language.js';
 import { dial } from '../shared/dial.js';
 import { PathMap } from '../shared/path-map.js';
-import { AgentDriver } from './agent-driver.js';
+import { PythonDriver } from './driver.js';
 import { runtimeSources } from './runtime-files.js';
 
 export async function attachByPort(
@@ -25,7 +27,7 @@ export async function attachByPort(
   await host.connect((events) => new PortDriver({ socket, host, events, plan, port, childPid }));
 }
 
-interface Connection {
+interface Target {
   socket: Socket;
   host: Host;
   events: DriverEvents;
@@ -34,50 +36,59 @@ interface Connection {
   childPid?: number;
 }
 
-class PortDriver extends AgentDriver {
-  constructor(private readonly connection: Connection) {
-    const { socket, host, events, plan, childPid } = connection;
-    const options = { justMyCode: false, ...plan.options, subProcessId: childPid };
-    super({
-      streams: { input: socket, output: socket },
-      host,
-      events,
-      adapterId: 'debugpy',
-      request: 'attach',
-      arguments: options,
-    });
-    this.paths = new PathMap(plan.pathMappings);
+class PortDriver extends PythonDriver {
+  readonly #initialized = deferred();
+
+  constructor(private readonly target: Target) {
+    const { socket, host, events, plan, childPid } = target;
+    const connect = overDap({ input: socket, output: socket }, host);
+    super({ connect, host, events, paths: new PathMap(plan.pathMappings) });
     this.childPid = childPid;
   }
 
-  override open(configure: () => Promise<void>): Promise<void> {
-    return super.open(async () => {
-      await this.#inject();
-      await configure();
-      await this.ask('run', { entry: false });
-    });
+  /** debugpy answers `attach` only after `configurationDone`, which also lets a waiting program run. */
+  override async open(configure: () => Promise<void>): Promise<void> {
+    const { plan, childPid } = this.target;
+    const initialize = { adapterID: 'debugpy', clientID: 'breakwater', pathFormat: 'path' };
+    await this.host.expect(this.connection.request('initialize', initialize), 'debugpy did not answer');
+    const options = { justMyCode: false, ...plan.options, subProcessId: childPid };
+    const attached = this.connection.request('attach', options, NO_DEADLINE_MS);
+    await this.host.expect(Promise.race([this.#initialized.promise, attached]), 'debugpy did not get ready');
+    await this.#inject();
+    await super.open(configure);
+    const done = Promise.all([this.connection.request('configurationDone'), attached]);
+    await this.host.expect(done, 'debugpy did not finish attaching');
   }
 
-  protected override onEvent(name: string, body: unknown): void {
+  override async detach(terminate: boolean): Promise<void> {
+    await this.connection.request('disconnect', { terminateDebuggee: terminate });
+  }
+
+  protected override onDapEvent(name: string, body: unknown): void {
+    if (name === 'initialized') this.#initialized.resolve();
     if (name === 'debugpyAttach') void this.#joinChild((body as { subProcessId: number }).subProcessId);
-    else super.onEvent(name, body);
   }
 
   async #inject(): Promise<void> {
-    const { 'inject.py': injector = '', ...sources } = runtimeSources();
+    const { 'breakwater_importer.py': importer = '', ...sources } = runtimeSources();
+    const code = `${importer}\nload("breakwater_agent.adoption", sources).adopt()`;
     // A JSON string, or an object of them, is a Python literal too.
-    const expression = `exec(${JSON.stringify(`${injector}\ninject(sources)`)}, {"sources": ${JSON.stringify(sources)}})`;
-    await this.dap.request('evaluate', { expression, context: 'clipboard' }).catch((error: unknown) => {
-      if (!isKind(error, 'debugger')) throw error;
-      throw debuggerError(
-        `The program's debugpy could not be taken over: ${messageOf(error).split('\n').at(-1) ?? ''}. It needs Python 3.8 and debugpy 1.8, or later.`,
-      );
-    });
+    const expression = `exec(${JSON.stringify(code)}, {"sources": ${JSON.stringify(sources)}})`;
+    await this.connection
+      .request('evaluate', { expression, context: 'clipboard' })
+      .catch((error: unknown) => {
+        if (!isKind(error, 'debugger')) throw error;
+        throw debuggerError(
+          `The program's debugpy could not be taken over: ${messageOf(error).split('\n').at(-1) ?? ''}. It needs Python 3.8 and debugpy 1.8, or later.`,
+        );
+      });
   }
 
   /** The child waits until a client attaches to it, through the same port. */
   async #joinChild(pid: number): Promise<void> {
-    const { plan, port, host } = this.connection;
-    await attachByPort(plan, port, host, pid).catch(ignore);
+    const { plan, port, host } = this.target;
+    await attachByPort(plan, port, host, pid).catch(() =>
+      this.events.tracingLost(`child process ${pid} could not be attached to`),
+    );
   }
 }

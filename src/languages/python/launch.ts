@@ -4,7 +4,7 @@ import path from 'node:path';
 import { badInput, unsupported } from '../../protocol/errors.js';
 import type { Host, LaunchPlan } from '../language.js';
 import { parseArguments, resolveCommand } from './command.js';
-import { Gathering } from './gathering.js';
+import { PythonProcesses } from './processes.js';
 import { runtimeFolder } from './runtime-files.js';
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
@@ -18,8 +18,8 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
     throw badInput('adapter_options.python must be the name or the path of an interpreter.');
   }
   const command = resolveCommand(plan, host.root, python);
-  const gathering = new Gathering(host, command.env, plan.stopOnEntry);
-  const [runtime, socket] = await Promise.all([runtimeFolder(host.settings.cacheDir), gathering.listen()]);
+  const processes = new PythonProcesses(host, plan.stopOnEntry);
+  const [runtime, socket] = await Promise.all([runtimeFolder(host.settings.cacheDir), processes.listen()]);
 
   const program = await host.spawnProgram({
     file: command.file,
@@ -27,7 +27,8 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
     cwd: command.cwd,
     env: {
       ...command.env,
-      PYTHONUNBUFFERED: '1',
+      // The agent knows this value for its own, and hides it from the program.
+      PYTHONUNBUFFERED: command.env.PYTHONUNBUFFERED?.trim() ? command.env.PYTHONUNBUFFERED : 'breakwater',
       PYTHONPATH: [path.join(runtime, 'hook'), command.env.PYTHONPATH].filter(Boolean).join(path.delimiter),
       BREAKWATER_PYTHON_SOCKET: socket,
     },
@@ -35,8 +36,8 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   // A wrapper may take any time to reach Python.
   if (!command.direct) return;
   const exited = once(program, 'exit');
-  await host.expect(Promise.race([gathering.arrived, exited]), 'Python did not start');
-  await Promise.race([gathering.ready, exited]);
+  await host.expect(Promise.race([processes.arrived, exited]), 'Python did not start');
+  await Promise.race([processes.ready, exited]);
 }
 
 function hookable(args: readonly string[], runtime: string): readonly string[] {

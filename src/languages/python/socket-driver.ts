@@ -1,13 +1,14 @@
 import type { Socket } from 'node:net';
 import path from 'node:path';
 import { connectionClosed } from '../../dap/connection.js';
-import { isKind, messageOf, missingTool } from '../../protocol/errors.js';
+import { missingTool } from '../../protocol/errors.js';
 import { deferred, ignore } from '../../support/async.js';
 import { TIMED_OUT, within } from '../../support/deadline.js';
+import { overDap } from '../agent/connection.js';
+import type { AgentEvent } from '../agent/protocol.js';
 import type { DriverEvents } from '../driver.js';
 import type { Host } from '../language.js';
-import { AgentDriver } from './agent-driver.js';
-import type { Debugpy, Interpreter } from './debugpy.js';
+import { PythonDriver } from './driver.js';
 import { dumpStacks, type SampledThread } from './stack-dump.js';
 
 /** How long the agent gets to answer a sample, before the interpreter lock is taken to be stuck. */
@@ -15,31 +16,45 @@ const STUCK_MS = 2000;
 const STUCK =
   'Python is inside one native call that holds the interpreter lock (a regular expression, say), so it cannot pause. For its locals, set a breakpoint on that line and restart.';
 
-type Hello = Interpreter & { pid: number };
+/** A process's first message. Even an interpreter that is too old for the agent sends it. */
+interface Hello {
+  pid: number;
+  executable: string;
+  version: [number, number];
+  /** The standard library's folder. */
+  library: string;
+  /** The program has closed the descriptor of its earlier connection. This one is only to say so. */
+  cutOff?: boolean;
+}
 
 export interface Joining {
   /** The first process of a debug session is its main one; later ones are named by pid. */
   first: boolean;
   stopOnEntry: boolean;
-  debugpyFor(python: Interpreter): Promise<Debugpy>;
+  /** The latest connection of each process. */
+  sockets: Map<number, Socket>;
 }
 
 /** The direct route: the process connects to the worker's own socket, with no adapter between. */
-export class SocketDriver extends AgentDriver {
+export class SocketDriver extends PythonDriver {
+  pid?: number;
   readonly #hello = deferred<Hello>();
 
   constructor(
-    socket: Socket,
+    private readonly socket: Socket,
     host: Host,
     events: DriverEvents,
     private readonly joining: Joining,
   ) {
-    const streams = { input: socket, output: socket };
-    super({ streams, host, events, adapterId: 'debugpy', request: 'attach', arguments: {} });
+    const connect = overDap({ input: socket, output: socket }, host);
+    super({ connect, host, events, stopOnEntry: joining.stopOnEntry });
   }
 
   override async open(configure: () => Promise<void>): Promise<void> {
     const python = await this.host.expect(this.#hello.promise, 'Python did not answer');
+    if (python.cutOff) return this.#reportCut(python.pid);
+    this.pid = python.pid;
+    this.joining.sockets.set(python.pid, this.socket);
     if (!this.joining.first) this.childPid = python.pid;
     const [major, minor] = python.version;
     if (major < 3 || minor < 8) {
@@ -47,49 +62,45 @@ export class SocketDriver extends AgentDriver {
         `${python.executable} is Python ${major}.${minor}, and debugging needs 3.8 or later. Name a newer one in the command.`,
       );
     }
-    const debugpy = await this.joining.debugpyFor(python);
-    await this.ask(
-      'start',
-      { ...debugpy, dump: this.#dumpFile(python) },
-      this.host.settings.startTimeoutMs,
-    ).catch((error: unknown) => {
-      if (!isKind(error, 'debugger')) throw error;
-      const remedy = debugpy.pinned ? 'Delete that folder to fetch it again' : 'Upgrade it';
-      throw missingTool(`The debugpy in ${debugpy.debugpy} did not load: ${messageOf(error)}. ${remedy}.`);
-    });
-    await configure();
-    await this.ask('run', { entry: this.joining.stopOnEntry });
-  }
-
-  override async sample(): Promise<SampledThread[]> {
-    const asked = super.sample();
-    const answer = await within(asked, STUCK_MS);
-    if (answer !== TIMED_OUT) return answer;
-    const python = await this.#hello.promise;
-    const dumped = await dumpStacks(python.pid, this.#dumpFile(python), python.library).catch(ignore);
-    const late = await within(asked, 0);
-    if (!dumped || late !== TIMED_OUT) return asked;
-    this.host.note(STUCK);
-    return dumped.map((thread) => ({ ...thread, ...this.named(thread) }));
+    await super.open(configure);
   }
 
   override async detach(terminate: boolean): Promise<void> {
     // A process that ends cannot answer.
-    await this.ask('detach', { terminate }).catch(ignore);
-    this.dap.close();
+    await super.detach(terminate).catch(ignore);
+    this.connection.close();
   }
 
-  protected override onEvent(name: string, body: unknown): void {
-    if (name === 'breakwater/hello') this.#hello.resolve(body as Hello);
-    else super.onEvent(name, body);
+  protected override async sampleThreads(): Promise<SampledThread[]> {
+    const asked = super.sampleThreads();
+    const answer = await within(asked, STUCK_MS);
+    if (answer !== TIMED_OUT) return answer;
+    const { pid, library } = await this.#hello.promise;
+    const dumped = await dumpStacks(pid, path.join(this.host.scratch, `stacks-${pid}`), library).catch(
+      ignore,
+    );
+    const late = await within(asked, 0);
+    if (!dumped || late !== TIMED_OUT) return asked;
+    this.host.note(STUCK);
+    return dumped.map((thread) => this.named(thread));
+  }
+
+  protected override onEvent(event: AgentEvent | { event: 'hello'; body: Hello }): void {
+    if (event.event === 'hello') this.#hello.resolve(event.body);
+    else super.onEvent(event);
   }
 
   protected override onClosed(): void {
     super.onClosed();
     this.#hello.reject(connectionClosed());
+    if (this.pid !== undefined && this.joining.sockets.get(this.pid) === this.socket)
+      this.joining.sockets.delete(this.pid);
   }
 
-  #dumpFile({ pid }: Hello): string {
-    return path.join(this.host.scratch, `stacks-${pid}`);
+  /** The earlier connection looks open for as long as the agent waits on it. */
+  #reportCut(pid: number): void {
+    this.events.tracingLost(`the debugger was cut off when process ${pid} closed its file descriptors`);
+    this.joining.sockets.get(pid)?.destroy();
+    this.connection.close();
   }
 }

@@ -7,7 +7,7 @@ import { isInside } from '../../support/paths.js';
 import type { DriverFrame, DriverThread } from '../driver.js';
 
 const DUMP_MS = 1000;
-const AGENT = /[\\/]breakwater_agent[\\/]/;
+const AGENT = /[\\/]breakwater_(agent|test_events)[\\/]/;
 const PACKAGES = /^<|[\\/](site|dist)-packages[\\/]/;
 
 export type SampledThread = DriverThread & { frames: DriverFrame[] };

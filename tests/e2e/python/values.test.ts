@@ -96,7 +96,7 @@ test.for(VERSIONS)('an endless expression says what state it left, on $title', a
 
   expect(await valuesOf(server, ['sum(iter(int, 1))', 'n'], brief)).toEqual([
     expect.stringContaining('cannot be interrupted'),
-    expect.stringContaining('still frozen'),
+    expect.stringContaining('still blocks'),
   ]);
   expect((await server.call('close')).data).toMatchObject({ closed: [{ verified: true }] });
 });

@@ -1,4 +1,7 @@
-"""Joins a program that runs under its own debugpy, and talks over that debugpy's connection."""
+"""Joins a program that runs under its own debugpy, and talks over that debugpy's connection.
+
+Only the connection is debugpy's: the tracer is ours.
+"""
 
 from __future__ import annotations
 
@@ -8,9 +11,9 @@ from typing import Any
 from _pydevd_bundle.pydevd_comm_constants import CMD_RETURN
 from _pydevd_bundle.pydevd_net_command import NetCommand
 
-from .channel import Channel, Message, decode
+from .channel import PREFIX, Channel, Message, decode
 from .patches import Patches
-from .session import PREFIX, Session
+from .session import Session
 
 
 class _SharedChannel(Channel):
@@ -27,7 +30,8 @@ class _SharedChannel(Channel):
 def adopt() -> None:
     debugger = sys.modules["pydevd"].get_global_debugger()
     reader = debugger.reader
-    session = Session(_SharedChannel(debugger.writer), debugger, launch=False)
+    main_thread = sys.modules["threading"].main_thread().ident
+    session = Session(_SharedChannel(debugger.writer), main_thread, next_tracer=debugger.trace_dispatch)
     process, on_close = reader.process_net_command_json, reader._terminate_on_socket_close
     patches = Patches()
 

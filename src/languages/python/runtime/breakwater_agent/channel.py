@@ -1,15 +1,24 @@
-"""DAP messages to and from the worker."""
+"""Messages to and from the worker, as docs/agent-protocol.md gives them."""
 
 from __future__ import annotations
 
 import _socket
 import json
+import os
+import sys
 from _thread import RLock
-from typing import Any, Dict
+from typing import Any, Callable, Dict
+
+if sys.platform != "win32":
+    import fcntl
 
 Message = Dict[str, Any]
 
-# Bound now, since the program may patch `json` later.
+PREFIX = "breakwater/"
+# Far from the numbers that the program's own files get, and under macOS's default limit of 256.
+_FIRST_DESCRIPTOR = 250
+
+# Bound now, since a program that is attached to shares `json` with us, and may patch it.
 encode = json.JSONEncoder(separators=(",", ":")).encode
 decode = json.JSONDecoder().decode
 
@@ -21,36 +30,55 @@ class Channel:
     def close(self) -> None:
         raise NotImplementedError
 
+    def forget_other_threads(self) -> None:
+        """They will not run again, so a lock that one holds would never be free."""
+
     def event(self, name: str, body: Message) -> None:
-        self.send({"type": "event", "event": name, "body": body})
+        self.send({"type": "event", "event": PREFIX + name, "body": body})
 
     def respond(self, request: Message, body: Message) -> None:
-        self.send({**_response_to(request), "success": True, "body": body})
-
-    def refuse(self, request: Message, cause: str) -> None:
-        self.send({**_response_to(request), "success": False, "message": cause})
+        reply = {"type": "response", "request_seq": request["seq"], "command": request["command"]}
+        self.send({**reply, "success": True, "body": body})
 
 
-def _response_to(request: Message) -> Message:
-    return {"type": "response", "request_seq": request["seq"], "command": request["command"]}
+def out_of_the_way(descriptor: int) -> int:
+    """Gives the descriptor a high number, where there is one."""
+    try:
+        moved: int = fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, _FIRST_DESCRIPTOR)
+    except OSError:
+        return descriptor
+    os.close(descriptor)
+    return moved
+
+
+class _Socket(_socket.socket):
+    def __del__(self) -> None:
+        """By then its number may be a file of the program's, and a warning would be in the program's output."""
 
 
 class SocketChannel(Channel):
     """Writes before it returns, so what was sent survives any death of the program."""
 
     def __init__(self, address: str) -> None:
-        self._socket = _socket.socket(_socket.AF_UNIX)
+        connection = _socket.socket(_socket.AF_UNIX)
+        connection.settimeout(None)
+        try:
+            connection.connect(address)
+            self._socket = _Socket(fileno=out_of_the_way(connection.detach()))
+        finally:
+            connection.close()
         self._socket.settimeout(None)
+        self._identity = self._identify()
         self._writing = RLock()
         self._unread = b""
-        try:
-            self._socket.connect(address)
-        except OSError:
-            self.close()
-            raise
+        self._open = True
+        # Called once, if the program closes our descriptor, as a daemon does.
+        self.on_cut: Callable[[], None] = lambda: None
 
     def send(self, message: Message) -> None:
         body = encode(message).encode()
+        if not self.is_open():
+            return
         with self._writing:
             try:
                 frame = b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
@@ -60,7 +88,7 @@ class SocketChannel(Channel):
 
     def receive(self) -> Message | None:
         """The next request, or None at the end."""
-        while True:
+        while self.is_open():
             header, separator, rest = self._unread.partition(b"\r\n\r\n")
             if separator and len(rest) >= (length := int(header.partition(b":")[2])):
                 self._unread = rest[length:]
@@ -69,13 +97,30 @@ class SocketChannel(Channel):
             try:
                 chunk = self._socket.recv(65536)
             except OSError:
-                return None
-            if not chunk:
+                chunk = b""
+            if not chunk and self.is_open():
                 return None
             self._unread += chunk
+        return None
+
+    def is_open(self) -> bool:
+        if self._open and self._identify() != self._identity:
+            self._open = False
+            self.on_cut()
+        return self._open
 
     def close(self) -> None:
-        try:
+        if self._open and self._identify() == self._identity:
+            self._open = False
             self._socket.close()
+        self._open = False
+
+    def forget_other_threads(self) -> None:
+        self._writing = RLock()
+
+    def _identify(self) -> tuple[int, int] | None:
+        try:
+            status = os.fstat(self._socket.fileno())
         except OSError:
-            pass  # A daemon closes every descriptor itself.
+            return None
+        return status.st_dev, status.st_ino

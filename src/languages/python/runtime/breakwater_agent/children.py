@@ -1,45 +1,92 @@
-"""Keeps the start-up hook in the environment of Python children, even when the parent gives them a new one."""
+"""Hides the start-up hook from `os.environ`, and keeps it in the environment of the processes that need it."""
 
 from __future__ import annotations
 
 import os
-import sys
-from typing import Any, Mapping
+import re
+from typing import Any, Callable, Mapping
 
-SOCKET_VARIABLE = "BREAKWATER_PYTHON_SOCKET"
+from .patches import Patches
 
+# Any value turns buffering off. This one says that the user did not ask for it.
+UNBUFFERED = "breakwater"
 
-def pass_hook_on(address: str) -> None:
-    if os.name != "posix":
-        return
-    import _posixsubprocess
-
-    hook = os.path.join(os.path.dirname(os.path.dirname(__file__)), "hook")
-    fork_exec, posix_spawn = _posixsubprocess.fork_exec, os.posix_spawn
-
-    def hooked(given: Mapping[Any, Any] | None) -> dict[str, str]:
-        env = {
-            os.fsdecode(name): os.fsdecode(value) for name, value in (os.environ if given is None else given).items()
-        }
-        path = [entry for entry in env.get("PYTHONPATH", "").split(os.pathsep) if entry]
-        if hook not in path:
-            env["PYTHONPATH"] = os.pathsep.join([hook, *path])
-        return {SOCKET_VARIABLE: address, "PYTHONUNBUFFERED": "1", **env}
-
-    def hooked_fork_exec(*args: Any) -> int:
-        if _is_python(args[0]):
-            env = hooked(None if args[5] is None else dict(entry.split(b"=", 1) for entry in args[5]))
-            args = (*args[:5], [os.fsencode(f"{name}={value}") for name, value in env.items()], *args[6:])
-        return fork_exec(*args)
-
-    def hooked_posix_spawn(path: Any, argv: Any, env: Any, **options: Any) -> int:
-        return posix_spawn(path, argv, hooked(env) if _is_python(argv) else env, **options)
-
-    _posixsubprocess.fork_exec = hooked_fork_exec
-    os.posix_spawn = hooked_posix_spawn
-    if hasattr(sys.modules.get("subprocess"), "_fork_exec"):
-        setattr(sys.modules["subprocess"], "_fork_exec", hooked_fork_exec)
+_HOOK = os.path.join(os.path.dirname(os.path.dirname(__file__)), "hook")
+# An interpreter's flags that make it ignore the hook, or that end its flags.
+_ISOLATING = re.compile(r"-[^-cmWX]*[IES]")
+_LAST_FLAG = re.compile(r"[^-]|-$|-[^-WX]*[cm]")
 
 
-def _is_python(argv: Any) -> bool:
-    return bool(argv) and os.path.basename(os.fsdecode(argv[0])).startswith(("python", "pypy", "pytest"))
+def pass_hook_on(patches: Patches, variables: dict[str, str], lost: Callable[[str], None]) -> None:
+    """A child that inherits the environment has the hook anyway. This is for one that is given an environment."""
+
+    def hooked(argv: Any, given: Mapping[Any, Any] | None) -> Mapping[Any, Any] | None:
+        words = [os.fsdecode(word) for word in argv or ()]
+        is_python = bool(words) and os.path.basename(words[0]).startswith(("python", "pypy", "pytest"))
+        if is_python and _is_isolated(words):
+            lost("a Python child process was started with -I, -E or -S, and is not debugged")
+        source = program_os.environb if given is None else given
+        env = {os.fsdecode(name): os.fsdecode(value) for name, value in source.items()}
+        # One that was made from `os.environ` may lead to Python by way of a shell.
+        if not is_python and variables.keys().isdisjoint(env):
+            return given
+        if given is None and "PYTHONPATH" not in env and variables.keys() <= env.keys():
+            return given
+        path = [entry for entry in env.get("PYTHONPATH", "").split(os.pathsep) if entry and entry != _HOOK]
+        return {**variables, "PYTHONUNBUFFERED": UNBUFFERED, **env, "PYTHONPATH": os.pathsep.join([_HOOK, *path])}
+
+    def patch_subprocess(module: Any) -> None:
+        name = "_fork_exec" if hasattr(module, "_fork_exec") else "fork_exec"
+        original = getattr(module, name)
+
+        def fork_exec(*args: Any) -> Any:
+            given = None if args[5] is None else dict(entry.split(b"=", 1) for entry in args[5])
+            env = hooked(args[0], given)
+            if env is not None and env is not given:
+                args = (*args[:5], [os.fsencode(f"{key}={value}") for key, value in env.items()], *args[6:])
+            return original(*args)
+
+        patches.set(module, name, fork_exec)
+
+    def patch_os(name: str) -> None:
+        original = getattr(program_os, name)
+
+        def start(path: Any, argv: Any, env: Any, **options: Any) -> Any:
+            return original(path, argv, hooked(argv, env), **options)
+
+        patches.set(program_os, name, start)
+
+    program_os = patches.module("os")
+    _hide(program_os.environb)
+    # From Python 3.11 it keeps a reference of its own, which it may have taken before we came.
+    if hasattr(patches.module("subprocess"), "_fork_exec"):
+        patch_subprocess(patches.module("subprocess"))
+    patches.on_import("_posixsubprocess", patch_subprocess)
+    for name in ("posix_spawn", "posix_spawnp", "execve"):
+        if hasattr(program_os, name):
+            patch_os(name)
+
+
+def _hide(environ: Any) -> None:
+    """Only from Python's copy of the environment, so that children still inherit the real one."""
+    copy: dict[bytes, bytes] = environ._data
+    if copy.get(b"PYTHONUNBUFFERED") == UNBUFFERED.encode():
+        del copy[b"PYTHONUNBUFFERED"]
+    entries = copy.get(b"PYTHONPATH", b"").split(b":")
+    if entries == [os.fsencode(_HOOK)]:
+        del copy[b"PYTHONPATH"]
+    elif os.fsencode(_HOOK) in entries:
+        copy[b"PYTHONPATH"] = b":".join(entry for entry in entries if entry != os.fsencode(_HOOK))
+
+
+def _is_isolated(argv: list[str]) -> bool:
+    if os.path.basename(argv[0]).startswith("pytest"):
+        return False
+    for previous, word in zip(argv, argv[1:]):
+        if previous in ("-W", "-X"):
+            continue
+        if _ISOLATING.match(word):
+            return True
+        if _LAST_FLAG.match(word):
+            break
+    return False

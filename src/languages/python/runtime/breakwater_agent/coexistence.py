@@ -3,45 +3,55 @@
 from __future__ import annotations
 
 import sys
-import warnings
 from typing import Any, Callable
 
-from .engine import Engine
 from .patches import Patches
+from .warning_filters import Ignored
 
-COVERAGE_NOTE = "Before Python 3.12 the debugger and coverage.py cannot both trace, so coverage figures are void."
 
-
-def arrange(patches: Patches, engine: Engine, note: Callable[[str], None], launch: bool) -> None:
-    def then_reclaim(original: Callable[[Any], None]) -> Callable[[Any], None]:
-        def method(collector: Any) -> None:
-            for tracer in collector.tracers:
-                tracer.warn = None  # It would warn if its trace function was replaced.
-            original(collector)
-            if engine.reclaim():
-                note(COVERAGE_NOTE)
-
-        return method
-
-    def share_tracing(module: Any) -> None:
-        for name in ("start", "resume", "stop", "pause"):
-            patches.set(module.Collector, name, then_reclaim(getattr(module.Collector, name)))
+def skip_debugpy(patches: Patches, note: Callable[[str], None]) -> None:
+    """A launched program that starts its own debugpy would wait for a client that never comes."""
 
     def stand_down(module: Any) -> None:
         def connect(address: object = None, **_options: object) -> object:
             note("The program's own call to debugpy was skipped, since Breakwater is its debugger.")
             return address
 
-        warnings.filterwarnings("ignore", "incompatible copy of pydevd")
         patches.set(module, "listen", connect)
         patches.set(module, "connect", connect)
         patches.set(module, "wait_for_client", lambda: None)
         patches.set(module, "breakpoint", sys.breakpointhook)
 
-    if launch:
-        patches.on_import("debugpy", stand_down)
-    patches.on_import("coverage.collector", share_tracing)
-    # Its clock would end a test that is only paused.
-    patches.on_import("pytest_timeout", lambda module: patches.set(module, "SUPPRESS_TIMEOUT", True))
-    # The agent's threads make every process a threaded one.
-    warnings.filterwarnings("ignore", r"This process .* is multi-threaded", DeprecationWarning)
+    patches.on_import("debugpy", stand_down)
+
+
+def suspend_test_timeouts(patches: Patches) -> None:
+    """From the first stop on, since pytest-timeout's clock would end a test that is only paused."""
+    module = sys.modules.get("pytest_timeout")
+    if module and not getattr(module, "SUPPRESS_TIMEOUT", False):
+        patches.set(module, "SUPPRESS_TIMEOUT", True)
+
+
+class ForkWarning:
+    """From Python 3.12 a fork warns if there are other threads, and the agent's must not count."""
+
+    def __init__(self) -> None:
+        self._ignored: Ignored | None = None
+
+    def before_fork(self, is_single_threaded: bool) -> None:
+        self.remove()
+        if sys.version_info >= (3, 12) and is_single_threaded:
+            self._ignored = Ignored(message=self)
+            self._ignored.__enter__()
+
+    def match(self, message: str) -> bool:
+        """As a filter's pattern. The warning may come after the fork's handlers, so the filter removes itself."""
+        matches = "is multi-threaded, use of fork" in message
+        if matches:
+            self.remove()
+        return matches
+
+    def remove(self) -> None:
+        if self._ignored:
+            self._ignored.__exit__()
+            self._ignored = None

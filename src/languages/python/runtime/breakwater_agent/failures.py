@@ -1,11 +1,8 @@
-"""Exceptions that end a program, a thread or a test. Their tracebacks keep the frames and locals alive."""
+"""Exceptions that end a program, a thread or a process. Their tracebacks keep the frames and locals alive."""
 
 from __future__ import annotations
 
-import atexit
 import sys
-import threading
-import traceback
 from types import TracebackType
 from typing import Any, Callable
 
@@ -55,94 +52,66 @@ class Failures:
         self._patches = patches
         self._failed = failed
         self._uncompilable = uncompilable
-        self._fatal: BaseException | None = None
+        self._fatal: int | None = None
         self._hook_interpreter()
-        patches.on_import("_pytest.runner", self._hook_pytest)
-        patches.on_import("unittest.result", self._hook_unittest)
+        patches.on_import("threading", self._hook_threading)
         patches.on_import("multiprocessing.process", self._hook_multiprocessing)
 
-    def close(self) -> None:
-        atexit.unregister(self._catch_up)
-
-    def _hook_interpreter(self) -> None:
-        main_hook, thread_hook = sys.excepthook, threading.excepthook
-
-        def on_uncaught(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-            self._on_fatal(error, trace)
-            trace = _without_debugger(trace)
-            main_hook(kind, error.with_traceback(trace), trace)
-
-        def on_uncaught_in_thread(args: Any) -> None:
-            self._failed(args.exc_value, args.exc_traceback)
-            _without_debugger(args.exc_traceback)  # It cuts the chain in place.
-            thread_hook(args)
-
-        self._patches.set(sys, "excepthook", on_uncaught)
-        self._patches.set(threading, "excepthook", on_uncaught_in_thread)
-        atexit.register(self._catch_up)
-
-    def _on_fatal(self, error: BaseException, trace: TracebackType | None) -> None:
-        if error is self._fatal:
-            return
-        self._fatal = error
-        if isinstance(error, SyntaxError) and all(frames.is_library(frame) for frame, _ in frames.stack_of(trace)):
-            self._uncompilable("".join(traceback.format_exception_only(type(error), error)).rstrip())
-        else:
-            self._failed(error, trace)
-
-    def _catch_up(self) -> None:
-        """For a program that has set its own sys.excepthook. pytest sets these too, but not from the outermost frame."""
+    def catch_up(self) -> None:
+        """At the exit of a program with its own sys.excepthook. pytest sets these too, but not from the outermost frame."""
         error, trace = getattr(sys, "last_value", None), getattr(sys, "last_traceback", None)
         if error is not None and trace and trace.tb_frame.f_globals.get("__name__") in ("__main__", "runpy"):
             self._on_fatal(error, trace)
 
-    def _hook_pytest(self, runner: Any) -> None:
-        """The module is one of pytest's plug-ins, so a hook added to it is found. Skips and xfails do not reach it."""
+    def _hook_interpreter(self) -> None:
+        original = sys.excepthook
 
-        def pytest_exception_interact(call: Any, report: Any) -> None:
-            error = call.excinfo.value
-            if type(error).__name__ == "CollectError":
-                error = error.__cause__ or error
-            if report.failed:
-                self._failed_test(error, error.__traceback__ or call.excinfo.tb)
+        def excepthook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+            if sys._getframe().f_back is None:  # Otherwise the program only wants it printed.
+                self._on_fatal(error, trace)
+            trace = _without_debugger(trace)
+            original(kind, error if error is None else error.with_traceback(trace), trace)
 
-        self._patches.set(runner, "pytest_exception_interact", pytest_exception_interact)
+        self._replace_hook(sys, excepthook)
 
-    def _hook_unittest(self, module: Any) -> None:
-        # Every failure and error is formatted here, and of the rest only expected failures are.
-        original = module.TestResult._exc_info_to_string
+    def _hook_threading(self, threading: Any) -> None:
+        original = threading.excepthook
 
-        def format_failure(result: Any, info: Any, test: Any) -> Any:
-            if sys._getframe(1).f_code.co_name in ("addError", "addFailure", "addSubTest"):
-                self._failed_test(info[1], info[2])
-            return original(result, info, test)
+        def excepthook(args: Any) -> None:
+            self._failed(args.exc_value, args.exc_traceback)
+            _without_debugger(args.exc_traceback)  # It cuts the chain in place.
+            original(args)
 
-        self._patches.set(module.TestResult, "_exc_info_to_string", format_failure)
+        self._replace_hook(threading, excepthook)
 
-    def _failed_test(self, error: BaseException, trace: TracebackType | None) -> None:
-        if any(not frames.is_library(frame) for frame, _ in frames.stack_of(trace)):
+    def _replace_hook(self, module: Any, hook: object) -> None:
+        # Programs compare the two to learn whether anyone has set a hook.
+        if module.excepthook is getattr(module, "__excepthook__", None):
+            self._patches.set(module, "__excepthook__", hook)
+        self._patches.set(module, "excepthook", hook)
+
+    def _on_fatal(self, error: BaseException, trace: TracebackType | None) -> None:
+        if id(error) == self._fatal:
+            return
+        self._fatal = id(error)
+        if isinstance(error, SyntaxError) and all(frames.is_library(frame) for frame, _ in frames.stack_of(trace)):
+            text = f"\n    {error.text.strip()}" if error.text else ""
+            self._uncompilable(f'File "{error.filename}", line {error.lineno}{text}\n{type(error).__name__}: {error.msg}')
+        else:
             self._failed(error, trace)
 
     def _hook_multiprocessing(self, module: Any) -> None:
-        original = module.BaseProcess._bootstrap
+        """A child catches its own exception, and reads its name to print it. A wrapper would show in the traceback."""
+        original = module.BaseProcess.name
+        bootstrap = module.BaseProcess._bootstrap.__code__
 
-        def bootstrap(process: Any, *args: Any, **kwargs: Any) -> Any:
-            run = process.run
+        def name(process: Any) -> Any:
+            _, error, trace = sys.exc_info()
+            if error is not None and trace is not None and trace.tb_frame.f_code is bootstrap:
+                self._on_fatal(error, trace)
+            return original.fget(process)
 
-            def run_watched() -> None:
-                try:
-                    run()
-                except Exception as error:
-                    self._failed(error, error.__traceback__)
-                    # What multiprocessing would do, without this frame in the traceback.
-                    print(f"Process {process.name}:", file=sys.stderr)
-                    traceback.print_exception(type(error), error, _without_debugger(error.__traceback__))
-                    raise SystemExit(1) from None
-
-            process.run = run_watched
-            return original(process, *args, **kwargs)
-
-        self._patches.set(module.BaseProcess, "_bootstrap", bootstrap)
+        self._patches.set(module.BaseProcess, "name", original.getter(name))
 
 
 def _without_debugger(trace: TracebackType | None) -> TracebackType | None:
@@ -152,8 +121,6 @@ def _without_debugger(trace: TracebackType | None) -> TracebackType | None:
     while trace is not None:
         filename = trace.tb_frame.f_code.co_filename
         ours = frames.is_debugger_file(filename)
-        if ours and any(not frames.is_library(entry.tb_frame) for entry in kept[-1:]):
-            break
         starting = ours and not kept or starting and "runpy" in filename
         if not ours and not starting:
             kept.append(trace)

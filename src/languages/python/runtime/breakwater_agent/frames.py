@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 from functools import lru_cache
-from types import FrameType, TracebackType
+from opcode import opname
+from types import CodeType, FrameType, ModuleType, TracebackType
 from typing import Iterator, List, Tuple
 
 from .channel import Message
@@ -15,17 +16,25 @@ Position = Tuple[FrameType, int]
 Stack = List[Position]
 
 _AGENT = os.path.dirname(os.path.dirname(__file__)) + os.sep
-# The package that holds pydevd: .../debugpy/_vendored/pydevd/pydevd.py
-_DEBUGPY = os.path.realpath(sys.modules["pydevd"].__file__ or "").rpartition("_vendored")[0] or _AGENT
+# After an attach by port, the package that holds pydevd: .../debugpy/_vendored/pydevd/pydevd.py
+_PYDEVD: str = getattr(sys.modules.get("pydevd"), "__file__", "")
+_DEBUGPY = os.path.realpath(_PYDEVD).rpartition("_vendored")[0] or _AGENT
 _CYTHON_SOURCES = ("_pydevd_", "<stringsource>", "stringsource")
 _STANDARD = os.path.dirname(os.path.realpath(os.__file__)) + os.sep
 _PACKAGE_FOLDERS = {"site-packages", "dist-packages", "__pypackages__"}
 _MAIN_WITHOUT_FILE = ("<string>", "<stdin>")
+_FROZEN = "<frozen "
 
 
 @lru_cache(maxsize=None)
 def real_path(filename: str) -> str:
-    return filename if filename.startswith("<") else os.path.realpath(filename)
+    """Also of a standard module that is built into the interpreter, unless it is part of the import system."""
+    if filename.startswith(_FROZEN) and "import" not in filename:
+        return _STANDARD + filename[len(_FROZEN) : -1].replace(".", os.sep) + ".py"
+    try:
+        return filename if filename.startswith("<") else os.path.realpath(filename)
+    except (OSError, ValueError):
+        return filename  # The working folder is gone, or `compile` was given a name that is no path.
 
 
 @lru_cache(maxsize=None)
@@ -41,6 +50,10 @@ def is_library_file(filename: str) -> bool:
     return _is_console_script(path) or not _PACKAGE_FOLDERS.isdisjoint(path.split(os.sep))
 
 
+def may_be_user_file(filename: str) -> bool:
+    return filename in _MAIN_WITHOUT_FILE or not is_library_file(filename)
+
+
 def _is_console_script(path: str) -> bool:
     folder = os.path.dirname(path)
     return not path.endswith(".py") and folder == os.path.realpath(os.path.join(sys.prefix, "bin"))
@@ -54,10 +67,36 @@ def is_library(frame: FrameType) -> bool:
     return is_library_file(filename)
 
 
+def has_source(frame: FrameType) -> bool:
+    """False for the debugger, the import system and generated code, where no step should end."""
+    filename = frame.f_code.co_filename
+    return not is_library(frame) or not (is_debugger_file(filename) or real_path(filename).startswith("<"))
+
+
+def is_debugger_error(error: BaseException) -> bool:
+    """Whether it came about in the debugger, or in standard modules that the debugger called."""
+    paths = (real_path(frame.f_code.co_filename) for frame, _ in stack_of(error.__traceback__))
+    return all(path.startswith(_STANDARD) and _PACKAGE_FOLDERS.isdisjoint(path.split(os.sep)) for path in paths)
+
+
+def loaded_files() -> Iterator[str]:
+    for module in list(sys.modules.values()):
+        # Not by attribute, which would load a lazy module.
+        if issubclass(type(module), ModuleType):
+            file = object.__getattribute__(module, "__dict__").get("__file__")
+            if isinstance(file, str):
+                yield file
+
+
 def outwards(frame: FrameType | None) -> Iterator[FrameType]:
     while frame is not None:
         yield frame
         frame = frame.f_back
+
+
+def of_all_threads() -> Iterator[FrameType]:
+    for top in sys._current_frames().values():
+        yield from outwards(top)
 
 
 def innermost_user(frame: FrameType | None) -> FrameType | None:
@@ -81,13 +120,20 @@ def _visible(stack: Stack) -> Stack:
     return [position for position in stack if not is_debugger_file(position[0].f_code.co_filename)]
 
 
+def instruction(frame: FrameType) -> str:
+    return opname[frame.f_code.co_code[frame.f_lasti]]
+
+
+def line_at(code: CodeType, offset: int) -> int | None:
+    """From Python 3.10."""
+    return next((line for start, end, line in getattr(code, "co_lines")() if start <= offset < end), None)
+
+
 def file_of(frame: FrameType) -> str:
-    filename = frame.f_code.co_filename
-    if filename.startswith("<frozen ") and "importlib" not in filename:
-        filename = frame.f_globals.get("__file__", filename)
-    return real_path(filename)
+    return real_path(frame.f_code.co_filename)
 
 
 def describe(position: Position) -> Message:
     frame, line = position
-    return {"function": frame.f_code.co_name, "file": file_of(frame), "line": line or 0, "library": is_library(frame)}
+    place = {"function": frame.f_code.co_name, "file": file_of(frame), "line": line or 0}
+    return {**place, "library": is_library(frame)}

@@ -2,137 +2,156 @@
 
 from __future__ import annotations
 
-import linecache
 import sys
-from contextvars import Context
+from _contextvars import Context
 from types import FrameType
 from typing import Any, Callable
 
-from . import failures, frames, scopes, tasks
+from . import expressions, frames, scopes, tasks
 from .channel import Message
+from .errors import Refusal, tool_call
 from .jobs import Job, Reprs
 from .stops import Stops
-from .threads import Refusal, Threads
-from .values import Renderer, error_text
+from .threads import Threads
+from .values import Renderer
 
 MAX_VARIABLES = 2000
 ARGUMENT_CHARS = 40
 SAMPLE_FRAMES = 50
+HALTED_SHOWN = 3
 # How long an interrupted evaluation gets to unwind.
 INTERRUPT_SECONDS = 1.0
 
+INTERRUPTED = (
+    "It did not finish in time and was interrupted. "
+    "The program is still paused; what the expression had changed stays changed."
+)
+BLOCKED = (
+    "It did not finish in time, and waits in native code. "
+    "Values can still be read, but its thread cannot go on until that returns. If it never does, restart."
+)
+
 
 class Inspection:
-    def __init__(self, stops: Stops, threads: Threads, reprs: Reprs) -> None:
+    def __init__(
+        self,
+        stops: Stops,
+        threads: Threads,
+        reprs: Reprs,
+        limits: dict[str, int],
+        call_traced: Callable[[Callable[[], Any]], Any],
+    ) -> None:
         self._stops = stops
         self._threads = threads
         self._reprs = reprs
-        # The frames handed out at this stop, by id, with their threads.
-        self._frames: list[tuple[int, FrameType]] = []
+        self._limits = limits
+        self._call_traced = call_traced
+        # The frames handed out at this stop, by id.
+        self._frames: list[FrameType] = []
 
     def forget_frames(self) -> None:
         self._frames = []
 
-    def threads(self) -> Message:
-        return {"threads": [self._thread(ident) for ident in self._threads.tops()]}
+    def threads(self) -> list[Message]:
+        return [self._thread(ident) for ident in self._threads.tops()]
 
     def stack(self, thread: int, start: int, count: int) -> Message:
-        ident = self._threads.ident(thread)
-        stack = self._stops.stack(ident)
+        stack = self._stops.stack(self._threads.ident(thread))
         page = stack[start : start + count]
         first = len(self._frames)
-        self._frames += [(ident, frame) for frame, _ in page]
+        self._frames += [frame for frame, _ in page]
         return {"frames": [{"id": id, **frames.describe(at)} for id, at in enumerate(page, first)], "depth": len(stack)}
 
-    def sample(self) -> Message:
+    def sample(self) -> list[Message]:
         threads = []
         for ident, top in self._threads.tops().items():
-            seat = self._stops.seats.get(ident)
-            stack = seat.stack if seat else frames.stack_from(top)
+            waiting = self._stops.waiting.get(ident)
+            stack = waiting.stack if waiting else frames.stack_from(top)
             outer = [position for position in stack[SAMPLE_FRAMES:] if not frames.is_library(position[0])]
-            shown = stack[:SAMPLE_FRAMES] + outer[-10:]
+            shown = [{"id": -1, **frames.describe(position)} for position in stack[:SAMPLE_FRAMES] + outer[-10:]]
             if shown:
-                threads.append({**self._thread(ident), "frames": [frames.describe(position) for position in shown]})
-        return {"threads": threads}
+                threads.append({**self._thread(ident), "frames": shown})
+        return threads
 
-    def tasks(self) -> Message:
-        return {"tasks": tasks.pending(self._threads.tops().values())}
+    def pending(self, root: str) -> list[str]:
+        return tasks.pending(self._threads.tops().values(), root)
 
-    def variables(self, frame: int, scope: str) -> Message:
-        ident, found = self._frame(frame)
-        renderer = self._renderer(ident)
-        entries = scopes.variables(found, scope)
+    def variables(self, thread: int, frame: int, scope: str, names: list[str] | None = None) -> list[Message]:
+        renderer = self.renderer(self._threads.ident(thread))
+        entries = [each for each in scopes.variables(self._frame(frame), scope) if names is None or each[0] in names]
         variables = [renderer.variable(name, value) for name, value in entries[:MAX_VARIABLES]]
         if len(entries) > MAX_VARIABLES:
             variables.append({"name": "…", "value": f"{len(entries) - MAX_VARIABLES} more; evaluate them by name"})
-        return {"variables": variables}
+        return variables
 
-    def arguments(self, frame: int) -> Message:
-        ident, found = self._frame(frame)
-        renderer = self._renderer(ident)
-        return {
-            "text": ", ".join(
-                f"{name}={renderer.line(value, ARGUMENT_CHARS)}" for name, value in scopes.arguments(found)
-            )
-        }
+    def arguments(self, thread: int, frame: int) -> str:
+        renderer = self.renderer(self._threads.ident(thread))
+        named = scopes.arguments(self._frame(frame))
+        return ", ".join(f"{name}={renderer.line(value, ARGUMENT_CHARS)}" for name, value in named)
 
-    def exception(self) -> Message:
-        stop = self._stops.current
-        if stop is None or stop.error is None:
-            raise Refusal("The program is not stopped at an exception.")
-        return failures.describe(stop.error)
-
-    def returned(self, frame: int) -> Message:
-        stop = self._stops.current
-        return {"text": self._renderer(self._frame(frame)[0]).line(stop.returned[0])} if stop and stop.returned else {}
-
-    def source(self, frame: int) -> Message:
-        found = self._frame(frame)[1]
+    def source(self, thread: int, frame: int) -> str | None:
+        found = self._frame(frame)
         command = getattr(sys, "orig_argv", [])
         if found.f_code.co_filename == "<string>":
-            return {"text": command[-len(sys.argv)]} if "-c" in command and not frames.is_library(found) else {}
-        lines = linecache.getlines(frames.file_of(found), found.f_globals)
-        return {"text": "".join(lines)} if lines else {}
+            return command[-len(sys.argv)] if "-c" in command and not frames.is_library(found) else None
+        # It also knows the text of doctests and of modules in archives, if the program has used it.
+        linecache = sys.modules.get("linecache")
+        if linecache:
+            return "".join(linecache.getlines(frames.file_of(found), found.f_globals)) or None
+        read = getattr(found.f_globals.get("__loader__"), "get_source", None)
+        is_module = found.f_code.co_filename == found.f_globals.get("__file__")
+        return read(found.f_globals.get("__name__")) if read and is_module else None
 
     def evaluate(
-        self, expression: str, frame: int, timeoutMs: int, depth: int, start: int, count: int | None = None
+        self, thread: int, frame: int, expression: str, timeoutMs: int, depth: int, start: int, count: int | None = None
     ) -> Message:
-        ident, found = self._frame(frame)
-        value = self._run(ident, timeoutMs, lambda: scopes.run(expression, found))
-        return self._renderer(ident).opened(value, depth, start, count)
+        ident, found = self._threads.ident(thread), self._frame(frame)
+        value = self._run(ident, timeoutMs, lambda: expressions.run(expression, found))
+        return self.renderer(ident).opened(value, depth, start, count)
 
-    def test(self, expression: str, frame: int, timeoutMs: int) -> Message:
-        ident, found = self._frame(frame)
-        return {"holds": self._run(ident, timeoutMs, lambda: bool(scopes.run(expression, found, expression_only=True)))}
+    def is_true(self, thread: int, frame: int, expression: str, timeoutMs: int) -> bool:
+        found = self._frame(frame)
+        return bool(self._run(self._threads.ident(thread), timeoutMs, lambda: expressions.holds(expression, found)))
+
+    def renderer(self, ident: int) -> Renderer:
+        waiting = self._stops.waiting.get(ident)
+        return Renderer(self._limits, self._reprs.for_request(waiting.context if waiting else Context()))
 
     def _run(self, ident: int, timeout_ms: int, work: Callable[[], Any]) -> Any:
         """On the frame's own thread if that waits for us, so that its locks and thread-local values apply."""
-        job = Job(work)
-        seat = self._stops.seats.get(ident)
-        if seat and (seat.job is None or seat.job.finished):
-            seat.job = job
-            seat.inbox.put(job.run)
-        else:
-            self._threads.spawn(job.run)
-        if not job.wait(timeout_ms / 1000):
+
+        def traced() -> Any:
+            with self._threads.evaluating():
+                return self._call_traced(work)
+
+        waiting = self._stops.waiting.get(ident)
+        with self._stops.evaluation():
+            if waiting and (waiting.job is None or waiting.job.finished):
+                job = waiting.job = Job(traced, on_main_thread=ident == self._threads.main)
+                waiting.inbox.put(job.run)
+            else:
+                job = Job(traced)
+                self._threads.spawn(job.run)
+            finished = job.wait(timeout_ms / 1000)
+        if not finished:
             job.interrupt()
-            raise Late("interrupted" if job.wait(INTERRUPT_SECONDS) else "blocked")
+            raise Refusal("timeout", [INTERRUPTED if job.wait(INTERRUPT_SECONDS) else BLOCKED, *self._halted(ident)])
         if job.error is not None:
-            raise Refusal(error_text(job.error))
+            raise Refusal(*job.error)
         return job.value
+
+    def _halted(self, ident: int) -> list[str | Message]:
+        names = [self._threads.name(other) for other in list(self._stops.waiting) if other != ident]
+        if not names:
+            return []
+        listed = ", ".join(names[:HALTED_SHOWN]) + (", …" if len(names) > HALTED_SHOWN else "")
+        step = tool_call("control", action="next")
+        return [f" Other threads are halted at this stop ({listed}), and it may wait for one. They run during ", step, "."]
 
     def _thread(self, ident: int) -> Message:
         return {"id": self._threads.number(ident), "name": self._threads.name(ident)}
 
-    def _frame(self, id: int) -> tuple[int, FrameType]:
-        if id >= len(self._frames):
-            raise Refusal("The program has moved on from that frame.")
+    def _frame(self, id: int) -> FrameType:
+        if not 0 <= id < len(self._frames):
+            raise Refusal("state", "The program has moved on from that frame.")
         return self._frames[id]
-
-    def _renderer(self, ident: int) -> Renderer:
-        seat = self._stops.seats.get(ident)
-        return Renderer(self._reprs.for_request(seat.context if seat else Context()))
-
-
-class Late(Exception):
-    """An evaluation passed its deadline. The text says whether it was `interrupted` or is still `blocked`."""

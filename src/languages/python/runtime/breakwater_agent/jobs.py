@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import _signal
-import threading
-import time
+from _contextvars import Context, copy_context
 from _thread import allocate_lock
 from collections import Counter
-from contextvars import Context, copy_context
+from time import monotonic
 from typing import Any, Callable
 
+from .cpython import raise_in_thread
+from .errors import kind_of
 from .threads import Threads, get_ident
+from .values import error_text
 
 REPR_SECONDS = 1.0
 # For all the reprs of one request.
 REPR_BUDGET_SECONDS = 1.0
 # A class whose repr was in time this often is trusted in probes.
 TRUSTED_AFTER = 20
-
-_now = time.monotonic
 
 
 class Interrupted(BaseException):
@@ -28,8 +28,9 @@ class Interrupted(BaseException):
 class Job:
     """Any thread may `run` it, and another waits."""
 
-    def __init__(self, work: Callable[[], Any]) -> None:
-        self._work = work
+    def __init__(self, work: Callable[[], Any], on_main_thread: bool = False) -> None:
+        self._work: Callable[[], Any] | None = work
+        self._on_main_thread = on_main_thread
         self._done = allocate_lock()
         self._done.acquire()
         self._guard = allocate_lock()
@@ -38,7 +39,8 @@ class Job:
         self._wakeable = False
         self.finished = False
         self.value: Any = None
-        self.error: BaseException | None = None
+        # Only its kind and text: the exception would keep the program's frames and objects alive.
+        self.error: tuple[str, str] | None = None
 
     def run(self) -> None:
         handler = self._make_wakeable()
@@ -46,7 +48,7 @@ class Job:
             try:
                 with self._guard:
                     self._runner = get_ident()
-                if not self._cancelled:
+                if self._work and not self._cancelled:
                     self.value = self._work()
             finally:
                 with self._guard:
@@ -54,7 +56,8 @@ class Job:
                     if self._cancelled:
                         _absorb_interrupt()
         except BaseException as error:
-            self.error = error
+            self.error = (kind_of(error), error_text(error))
+        self._work = None
         if handler is not None:
             _signal.signal(_signal.SIGWINCH, handler)
         self.finished = True
@@ -67,26 +70,19 @@ class Job:
         with self._guard:
             self._cancelled = True
             if self._runner is not None:
-                _interrupt(self._runner)
+                raise_in_thread(self._runner, Interrupted)
                 _absorb_interrupt()
                 if self._wakeable:
                     _signal.pthread_kill(self._runner, _signal.SIGWINCH)
 
     def _make_wakeable(self) -> Any:
         """A handled signal ends a sleep or a wait, but only the main thread handles signals. Returns the old handler."""
-        if get_ident() != threading.main_thread().ident or not hasattr(_signal, "SIGWINCH"):
+        if not self._on_main_thread or not hasattr(_signal, "SIGWINCH"):
             return None
         if _signal.getsignal(_signal.SIGWINCH) is None:
             return None  # Native code's own, which could not be put back.
         self._wakeable = True
         return _signal.signal(_signal.SIGWINCH, lambda _number, _frame: None)
-
-
-def _interrupt(ident: int) -> None:
-    """At the thread's next bytecode."""
-    import ctypes
-
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(ident), ctypes.py_object(Interrupted))
 
 
 def _absorb_interrupt() -> None:
@@ -95,7 +91,7 @@ def _absorb_interrupt() -> None:
     While that flag stays up for a blocked thread, traced code on Python 3.11 spins at its next call.
     """
     try:
-        _interrupt(get_ident())
+        raise_in_thread(get_ident(), Interrupted)
         for _ in range(1000):
             pass
     except Interrupted:
@@ -116,7 +112,9 @@ class Reprs:
         guarded = self.for_request(copy_context())
 
         def on_this_thread(value: object) -> str | None:
-            if self._prompt[type(value)] < TRUSTED_AFTER or type(value) in self._slow:
+            if type(value) in self._slow:
+                return None
+            if self._prompt[type(value)] < TRUSTED_AFTER and not self._threads.exiting:
                 return guarded(value)
             try:
                 return repr(value)
@@ -134,10 +132,10 @@ class Reprs:
             if kind in self._slow or left <= 0:
                 return None
             job = Job(lambda: context.copy().run(repr, value))
-            started = _now()
+            started = monotonic()
             self._threads.spawn(job.run)
             finished = job.wait(REPR_SECONDS)
-            left -= _now() - started
+            left -= monotonic() - started
             self._prompt[kind] += finished
             if not finished:
                 job.interrupt()

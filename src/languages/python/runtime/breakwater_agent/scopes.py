@@ -1,16 +1,35 @@
-"""A frame's variables, and running code among them."""
+"""A frame's variables: what its source line means by a name."""
 
 from __future__ import annotations
 
-import ast
 import sys
-from functools import lru_cache
 from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, Dict
+
+from . import cpython, frames, source
 
 _VARARGS, _VARKEYWORDS = 0x4, 0x8
 _DEFINITIONS = (ModuleType, FunctionType, BuiltinFunctionType, type)
-_FILENAME = "<expression>"
+# Before Python 3.12 these are functions of their own, called at once by the code around them.
+_COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>")
+
+
+def own_names(code: CodeType) -> tuple[str, ...]:
+    return (*code.co_varnames, *code.co_cellvars, *code.co_freevars) if code.co_flags & source.OPTIMIZED else ()
+
+
+def locals_of(frame: FrameType) -> dict[str, Any]:
+    """A copy. Before 3.13 the frame keeps a copy too, which would keep alive what the program goes on to drop."""
+    kept = frame.f_locals
+    values = dict(kept)
+    # Earlier versions take an emptied copy for deleted variables, and renew it at each traced line anyway.
+    if (3, 11) <= sys.version_info < (3, 13) and cpython.can_store_locals():
+        if sys.getrefcount(kept) <= 3:  # Otherwise the program has it, from `locals()`.
+            for name in own_names(frame.f_code):
+                kept.pop(name, None)
+        if frame.f_code.co_flags & source.OPTIMIZED:
+            cpython.store_locals(frame)  # Or Python 3.11 would, after the event, and delete what is missing.
+    return values
 
 
 def arguments(frame: FrameType) -> list[tuple[str, object]]:
@@ -18,91 +37,94 @@ def arguments(frame: FrameType) -> list[tuple[str, object]]:
     count = (
         code.co_argcount + code.co_kwonlyargcount + bool(code.co_flags & _VARARGS) + bool(code.co_flags & _VARKEYWORDS)
     )
-    values = frame.f_locals
+    values = locals_of(frame)
     return [(name, values[name]) for name in code.co_varnames[:count] if name in values and name.isidentifier()]
 
 
 def variables(frame: FrameType, scope: str) -> list[tuple[str, object]]:
     """Without what the compiler and pytest add, and, in a module, without its imports and definitions."""
-    names = frame.f_globals if scope == "globals" else frame.f_locals
-    in_module = names is frame.f_globals
+    in_module = scope == "globals" or _is_module(frame)
+    names = dict(frame.f_globals) if in_module else {}
+    names.update(locals_of(frame) if scope == "locals" else {})
     return [
         (name, value)
-        for name, value in list(names.items())
-        if isinstance(name, str)
-        and name.isidentifier()
-        and not (name.startswith("__") and name.endswith("__"))
-        and not (in_module and _is_definition(type(value)))
+        for name, value in names.items()
+        if isinstance(name, str) and _is_variable(name) and not (in_module and _is_definition(type(value)))
     ]
+
+
+def _is_module(frame: FrameType) -> bool:
+    return frame.f_code.co_name == "<module>"
+
+
+def _is_variable(name: str) -> bool:
+    return name.isidentifier() and not (name.startswith("__") and name.endswith("__"))
 
 
 def _is_definition(kind: type) -> bool:
     return issubclass(kind, _DEFINITIONS) or kind.__module__ in ("typing", "__future__")
 
 
-def run(text: str, frame: FrameType, expression_only: bool = False) -> Any:
-    """An expression's value. After statements: the last one's value, or what it assigned."""
-    statements, result, plain = _compile(text, expression_only)
-    if plain and result:
-        return eval(result, frame.f_globals, frame.f_locals)
-    # Lambdas and comprehensions see only globals, so a function's locals have to pass for globals.
-    local = frame.f_locals
-    scope = frame.f_globals if local is frame.f_globals else {**frame.f_globals, **local}
-    before = dict(scope)
-    try:
-        if statements:
-            exec(statements, scope)
-        return eval(result, scope) if result else None
-    finally:
-        if scope is not frame.f_globals:
-            _store(
-                frame, {name: value for name, value in scope.items() if name not in before or before[name] is not value}
-            )
+class Scope(Dict[str, Any]):
+    """The namespace of an expression in a frame.
+
+    It serves as the expression's globals, since lambdas and comprehensions see nothing else. It holds the frame's
+    variables, and looks up the rest.
+    """
+
+    def __init__(self, frame: FrameType) -> None:
+        self._module = frame.f_globals
+        self._unset: set[str] = set()
+        for each in reversed(_sharing_variables(frame)):
+            self._unset.update(own_names(each.f_code))
+            self.update(locals_of(each))
+        self._before = dict(self)
+        self["__builtins__"] = frame.f_builtins
+
+    def __missing__(self, name: str) -> Any:
+        # Such a name hides the module's even before it has a value.
+        if name in self._unset:
+            raise UnboundLocalError(f"local variable '{name}' has no value yet")
+        if name in ("globals", "locals") and name not in self._module:
+            return (lambda: self._module) if name == "globals" else self._before.copy
+        return self._module[name]
+
+    def store(self, frame: FrameType) -> None:
+        """Gives the frame what the expression has assigned."""
+        for name, value in list(self.items()):
+            if name != "__builtins__" and (name not in self._before or self._before[name] is not value):
+                _assign(frame, name, value)
 
 
-def _store(frame: FrameType, changed: dict[str, object]) -> None:
-    if not changed:
+def is_plain_module(frame: FrameType) -> bool:
+    """Its variables are the module's, and need no `Scope`."""
+    return not frame.f_code.co_flags & source.OPTIMIZED and frame.f_locals is frame.f_globals
+
+
+def _sharing_variables(frame: FrameType) -> list[FrameType]:
+    """The frame, and for a comprehension, the frames of the function that it is written in."""
+    sharing = [frame]
+    while (outer := frame.f_back) and frame.f_code.co_name in _COMPREHENSIONS and not is_plain_module(outer):
+        sharing.append(frame := outer)
+    return sharing
+
+
+def _assign(frame: FrameType, name: str, value: object) -> None:
+    owner = next((each for each in _sharing_variables(frame) if name in own_names(each.f_code)), None)
+    if owner is None and (name in frame.f_globals or _is_module(frame)) and name not in locals_of(frame):
+        frame.f_globals[name] = value
         return
-    code = frame.f_code
-    local = frame.f_locals
-    own = {*local, *code.co_varnames, *code.co_cellvars, *code.co_freevars}
-    for name, value in changed.items():
-        (local if name in own or name not in frame.f_globals else frame.f_globals)[name] = value
-    if sys.version_info < (3, 13):  # Before that, f_locals is a copy.
-        import ctypes
-
-        ctypes.pythonapi.PyFrame_LocalsToFast(ctypes.py_object(frame), ctypes.c_int(0))
+    (owner or frame).f_locals[name] = value
+    if owner and sys.version_info < (3, 13):
+        cpython.store_locals(owner)
 
 
-@lru_cache(maxsize=256)
-def _compile(text: str, expression_only: bool) -> tuple[CodeType | None, CodeType | None, bool]:
-    """The statements, the result, and whether it is all one expression that neither binds nor nests."""
-    try:
-        code = compile(text.strip(), _FILENAME, "eval", dont_inherit=True)
-        return None, code, ":=" not in text and not any(isinstance(constant, CodeType) for constant in code.co_consts)
-    except SyntaxError:
-        if expression_only:
-            raise
-    tree = ast.parse(text.strip(), _FILENAME)
-    last = tree.body[-1] if tree.body else None
-    shown = None
-    if isinstance(last, ast.Expr):
-        shown = last.value
-        tree.body.pop()
-    elif isinstance(last, (ast.Assign, ast.AugAssign, ast.AnnAssign)) and last.value:
-        # The target is read back, unless that would repeat a call.
-        target = last.targets[0] if isinstance(last, ast.Assign) else last.target
-        if not any(isinstance(node, (ast.Call, ast.Starred)) for node in ast.walk(target)):
-            shown = _as_load(target)
-    result = compile(ast.Expression(shown), _FILENAME, "eval", dont_inherit=True) if shown else None
-    return compile(tree, _FILENAME, "exec", dont_inherit=True), result, False
-
-
-def _as_load(target: ast.expr) -> ast.expr:
-    from copy import deepcopy
-
-    loaded = deepcopy(target)
-    for node in ast.walk(loaded):
-        if hasattr(node, "ctx"):
-            setattr(node, "ctx", ast.Load())
-    return loaded
+def frame_that_has(name: str, frame: FrameType) -> str | None:
+    """An outer function that is on the stack, and has a variable which this one does not capture."""
+    inner = frame.f_code
+    for outer in frames.outwards(frame.f_back):
+        if any(constant is inner for constant in outer.f_code.co_consts):
+            inner = outer.f_code
+            if name in own_names(inner):
+                return inner.co_name
+    return None

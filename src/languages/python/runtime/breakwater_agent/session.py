@@ -5,84 +5,90 @@ from __future__ import annotations
 import atexit
 import os
 import sys
-from types import FrameType, TracebackType
+from types import TracebackType
 from typing import Any, Callable
 
-from . import coexistence, frames
-from .channel import Channel, Message, SocketChannel
-from .engine import Engine
+from . import coexistence, failures, frames
+from .channel import PREFIX, Channel, Message, SocketChannel
+from .errors import Refusal
+from .events import Events
 from .failures import NOT_FAILURES, Failures
-from .inspection import Inspection, Late
+from .function_sites import FunctionSites
+from .inspection import Inspection
 from .jobs import Reprs
+from .line_sites import LineSites
 from .patches import Patches
 from .probes import Probes
-from .sites import FunctionSites, LineSites
+from .reporter import Reporter
+from .runners import NO_TEST_EVENTS, Runners
 from .stops import Stop, Stops
-from .threads import Refusal, Threads
+from .threads import Threads
+from .tracer import Tracer
 from .values import Renderer, error_text
 
-PREFIX = "breakwater/"
-# These wait for the program's own code, while other requests go on being answered.
-SLOW_REQUESTS = ("evaluate", "test")
+if sys.version_info >= (3, 12):
+    from .monitoring import MonitoringTracer
+else:
+    from .settrace import SettraceTracer
 
-_exit = os._exit
+CAPABILITIES = ["loads", "sample", "pending", "recordsWithoutStop", "traceResults", "wildcards", "testEvents"]
+# These wait for the program's own code, while other requests go on being answered.
+SLOW_REQUESTS = ("evaluate", "isTrue")
+# What is lost if a module is not as its patch expects. The rest are test runners.
+CONSEQUENCES = {
+    "threading": "an exception that ends a thread will not stop",
+    "multiprocessing": "an exception that ends a child process will not stop",
+}
 
 
 class Session:
     def __init__(
-        self, channel: Channel, debugger: Any, launch: bool, on_fork: Callable[[], object] | None = None
+        self, channel: Channel, main_thread: int, rejoin: Callable[[], None] | None = None, next_tracer: Any = None
     ) -> None:
+        """A launched program can `rejoin` after a fork. `next_tracer` gets the trace slots back when we leave."""
         self._channel = channel
-        self._launch = launch
-        self._on_fork = on_fork
+        self._rejoin = rejoin
         self._exceptions = "none"
         self._state = "configuring"
-        self._engine = Engine(debugger, self)
-        self._threads = Threads(self._engine.exempt_this_thread)
-        self._stops = Stops(self._engine, self._threads, self._report)
-        reprs = Reprs(self._threads, self._note)
+        self._root = ""
+        self._limits: dict[str, int] = {}
+        self._threads = threads = Threads(main_thread, lambda: self._tracer.exempt_this_thread())
+        self.reporter = reporter = Reporter(channel, lambda: threads.exiting)
+        self._stops = Stops(threads, self._retrace, self._report, self._skipped)
+        reprs = Reprs(threads, reporter.note)
         self._probes = Probes(
-            lambda events: channel.event(PREFIX + "probes", {"events": events}),
-            lambda: Renderer(reprs.for_probe()),
+            lambda events: channel.event("probes", {"events": events}),
+            lambda: Renderer(self._limits, reprs.for_probe()),
+            lambda: [test.name for test in self._runners.run.open],
         )
-        self._lines = LineSites(channel, self._engine, self._probes, self._stops, self._threads)
-        self._functions = FunctionSites(channel, self._engine, self._probes, self._stops)
-        self._inspection = Inspection(self._stops, self._threads, reprs)
-        self._patches = Patches()
-        # Handlers run in reverse, so this is the last. After it, the agent's threads are frozen and could resume nothing.
-        atexit.register(self.close)
-        self._failures = Failures(
-            self._patches, self._failed, lambda text: channel.event(PREFIX + "uncompilable", {"text": text})
-        )
-        self._patches.set(os, "_exit", self._exit_now)
-        self._patches.set(sys, "breakpointhook", self._on_breakpoint_call)
-        coexistence.arrange(self._patches, self._engine, self._note, launch)
-        if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=self._forked)
-        # Each returns the answer, or what to do after answering.
-        self._handlers: dict[str, Callable[..., Message | Callable[[], None] | None]] = {
-            "lines": lambda file, sites: {"bindings": self._lines.set(file, sites)},
-            "functions": lambda sites: {"bindings": self._functions.set(sites)},
-            "exceptions": self._set_exceptions,
-            "run": self._run,
-            "resume": self._resume,
-            "pause": lambda thread=None: self._stops.pause(thread and self._threads.ident(thread)),
+        self._lines = LineSites(reporter, self._probes)
+        self._functions = FunctionSites(reporter, self._probes)
+        self._events = Events(reporter, threads, self._stops, self._probes, self._lines, self._functions)
+        self._tracer: Tracer
+        if sys.version_info >= (3, 12):
+            self._tracer = MonitoringTracer(self._events)
+        else:
+            self._tracer = SettraceTracer(self._events, threads.is_debugging, next_tracer)
+        self._inspection = look = Inspection(self._stops, threads, reprs, self._limits, self._tracer.call_traced)
+        self._hook_program()
+        self._handlers: dict[str, Callable[..., object]] = {
+            "handshake": self._handshake,
+            "start": self._start,
             "detach": self._detach,
+            "setLineSites": lambda file, sites: self._retraced(self._lines.replace(file, sites)),
+            "setFunctionSites": lambda sites: self._retraced(self._functions.replace(sites)),
+            "setExceptions": self._set_exceptions,
+            "resume": self._resume,
+            "pause": lambda thread=None: self._stops.pause(thread and threads.ident(thread)),
+            "threads": look.threads,
+            "stack": look.stack,
             "sample": self._sample,
-            **{
-                name: getattr(self._inspection, name)
-                for name in (
-                    "threads",
-                    "stack",
-                    "tasks",
-                    "variables",
-                    "arguments",
-                    "exception",
-                    "returned",
-                    "source",
-                    *SLOW_REQUESTS,
-                )
-            },
+            "pending": lambda: look.pending(self._root),
+            "variables": look.variables,
+            "arguments": look.arguments,
+            "evaluate": look.evaluate,
+            "isTrue": look.is_true,
+            "source": look.source,
         }
 
     def serve(self, channel: SocketChannel) -> None:
@@ -93,17 +99,19 @@ class Session:
                 request = channel.receive()
                 if request is not None:
                     self.handle(request)
-                elif self._launch and self._stops.current:
-                    _exit(1)  # The worker died. A paused program must not run on unwatched.
+                elif self._rejoin and self._stops.current:
+                    os._exit(1)  # The worker died. A paused program must not run on unwatched.
                 else:
                     self.close()
+                if state == "running":
+                    self._tracer.exempt_this_thread()
             if self._state == "closed":
                 channel.close()
 
         with self._threads.debugging():
             answer_while("configuring")
-        if self._state == "running":
-            self._threads.spawn(lambda: answer_while("running"))
+            if self._state == "running":
+                self._threads.spawn(lambda: answer_while("running"))
 
     def handle(self, request: Message) -> None:
         name = request["command"][len(PREFIX) :]
@@ -116,59 +124,40 @@ class Session:
         """Leaves the program running, as it was."""
         if self._state != "closed":
             with self._threads.debugging():
+                self._unhook()
                 self._probes.flush()
-            self._unhook()
-            self._stops.close()
-            self._threads.close()
-            self._inspection.forget_frames()
-
-    # What the engine calls, on the program's threads.
-
-    def suspended(self, frame: FrameType, event: str, arg: Any) -> None:
-        if self._threads.is_debugging():
-            return
-        if event != "exception":
-            self._stops.suspended(frame, event, arg)
-            return
-        error, deeper = arg[1], frames.stack_of(arg[2].tb_next)
-        # Once for each exception: where it first reaches the user's code.
-        if not isinstance(error, NOT_FAILURES) and all(frames.is_library(inner) for inner, _ in deeper):
-            self._stops.stop_here(frames.stack_from(frame), _exception_stop(error))
-
-    def running(self, filename: str) -> None:
-        self._lines.running(filename)
-
-    def entered(self, frame: FrameType) -> bool:
-        return not self._threads.is_debugging() and self._functions.entered(frame)
-
-    def left(self, frame: FrameType, value: object, error: BaseException | None) -> None:
-        self._probes.left(frame, value, error)
-
-    def unwound(self, frame: FrameType) -> None:
-        self._stops.unwound(frame)
+                self._inspection.forget_frames()
+                self._stops.close()
+                self._threads.close()
 
     def _answer(self, name: str, request: Message) -> None:
         try:
             result = self._handlers[name](**request.get("arguments", {}))
-            self._channel.respond(request, result if isinstance(result, dict) else {})
+            # A handler that returns a function wants it called after the answer.
+            self._channel.respond(request, {"result": None if callable(result) else result})
             if callable(result):
                 result()
-        except Late as late:
-            self._channel.respond(request, {"late": str(late)})
         except Refusal as refusal:
-            self._channel.refuse(request, str(refusal))
+            self._channel.respond(request, {"error": {"kind": refusal.kind, "message": refusal.text}})
         except Exception as error:
-            self._channel.refuse(request, f'The debugger failed at "{name}": {error_text(error)}')
+            message = f'The debugger failed at "{name}": {error_text(error)}'
+            self._channel.respond(request, {"error": {"kind": "debugger", "message": message}})
+
+    def _handshake(self, limits: dict[str, int], root: str) -> Message:
+        self._limits.update(limits)
+        self._root = root
+        return {"capabilities": CAPABILITIES}
+
+    def _start(self, stopOnEntry: bool) -> None:
+        self._state = "running"
+        if stopOnEntry:
+            self._stops.stop_at_entry()
+        self._retrace()
 
     def _set_exceptions(self, mode: str) -> None:
         self._exceptions = mode
-        self._engine.watch_raises(mode == "all")
-
-    def _run(self, entry: bool) -> None:
-        self._state = "running"
-        self._engine.start(from_outside=not self._launch)
-        if entry:
-            self._stops.stop_at_entry()
+        self._events.stops_at_raises = mode == "all"
+        self._retrace()
 
     def _resume(self, motion: str, thread: int) -> Callable[[], None]:
         """The answer goes first: once let go, the program may keep the interpreter lock for good."""
@@ -176,8 +165,9 @@ class Session:
         self._inspection.forget_frames()
         return lambda: self._stops.resume(motion, ident)
 
-    def _sample(self) -> Message:
+    def _sample(self) -> list[Message]:
         self._probes.flush()
+        self._tracer.verify()
         return self._inspection.sample()
 
     def _detach(self, terminate: bool) -> None:
@@ -185,49 +175,115 @@ class Session:
             self._exit_now(1)
         self.close()
 
-    def _report(self, ident: int, stop: Stop) -> None:
-        self._probes.flush()
-        self._channel.event(PREFIX + "stopped", {"thread": self._threads.number(ident), **stop.details})
+    def _retrace(self) -> None:
+        if self._state == "running":
+            self._events.update()
+            self._tracer.refresh()
 
-    def _note(self, text: str) -> None:
-        self._channel.event(PREFIX + "note", {"text": text})
+    def _retraced(self, bindings: list[Message]) -> list[Message]:
+        self._retrace()
+        return bindings
+
+    def _report(self, ident: int, stop: Stop) -> None:
+        coexistence.suspend_test_timeouts(self._patches)
+        self._probes.flush()
+        returned = self._inspection.renderer(ident).line(stop.returned[0]) if stop.returned else None
+        details = {"exception": stop.exception, "test": stop.test, "returned": returned}
+        hit = {"sites": stop.sites, "probes": stop.probes} if stop.probes else {}
+        known = {name: value for name, value in details.items() if value is not None}
+        self._channel.event("stopped", {"thread": self._threads.number(ident), "reason": stop.reason, **hit, **known})
+
+    def _skipped(self, position: frames.Position, when: str) -> None:
+        place = f"{os.path.basename(frames.file_of(position[0]))}:{position[1]}"
+        self.reporter.note(f"The breakpoint at {place} was hit {when}, and did not stop.", again=True)
+
+    # Hooks in the program. They run on its threads.
+
+    def _hook_program(self) -> None:
+        self._patches = patches = Patches(self._hook_missed)
+        # Handlers run in reverse, so this is the last.
+        atexit.register(self._at_exit)
+        self._failures = Failures(
+            patches, self._failed, lambda text: self._channel.event("compileFailed", {"text": text})
+        )
+        self._runners = Runners(patches, self.reporter, self._test_failed)
+        patches.on_import("os", lambda module: patches.set(module, "_exit", self._exit_now))
+        patches.set(sys, "breakpointhook", self._on_breakpoint_call)
+        if self._rejoin:
+            coexistence.skip_debugpy(patches, self.reporter.note)
+        self._fork_warning = coexistence.ForkWarning()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(before=self._forking, after_in_child=self._forked)
+
+    def _unhook(self) -> None:
+        self._state = "closed"
+        self._lines.clear()
+        self._functions.replace([])
+        self._events.stops_at_raises = self._events.every_line = False
+        self._tracer.close()
+        self._patches.undo()
+        self._fork_warning.remove()
+        atexit.unregister(self._at_exit)
+
+    def _hook_missed(self, module: str) -> None:
+        tool = module.partition(".")[0].lstrip("_")
+        self.reporter.hook_missed(tool, CONSEQUENCES.get(tool, NO_TEST_EVENTS))
 
     def _failed(self, error: BaseException, trace: TracebackType | None) -> None:
-        if isinstance(error, RecursionError):
-            self._engine.reclaim()  # CPython drops a trace function that the limit has struck.
-        stack = frames.stack_of(trace)
-        wanted = self._exceptions != "none" and self._state == "running" and not isinstance(error, NOT_FAILURES)
-        if wanted and stack and not self._threads.is_debugging():
-            self._stops.stop_here(stack, _exception_stop(error), finished=True)
+        self._stop_at_failure(error, trace, None, {})
 
-    def _exit_now(self, status: int) -> None:
+    def _test_failed(self, error: BaseException, test: str | None, compared: Message) -> None:
+        self._stop_at_failure(error, error.__traceback__, test, compared)
+
+    def _stop_at_failure(
+        self, error: BaseException, trace: TracebackType | None, test: str | None, compared: Message
+    ) -> None:
+        if self._exceptions == "none" or self._state != "running" or isinstance(error, NOT_FAILURES):
+            return
         with self._threads.debugging():
-            self._probes.flush()
-        _exit(status)
+            stack = frames.stack_of(trace)
+            stop = Stop("exception", {**failures.describe(error), **compared}, test)
+        if stack:
+            self._stops.stop_here(stack, stop, finished=True)
 
     def _on_breakpoint_call(self, *_args: object, **_kwargs: object) -> None:
-        if os.environ.get("PYTHONBREAKPOINT") != "0" and not self._threads.is_debugging():
+        environ = getattr(self._patches.module("os"), "environ", {})
+        if environ.get("PYTHONBREAKPOINT") != "0":
             self._stops.stop_here(frames.stack_from(sys._getframe(1)), Stop("breakpoint"))
+
+    def _finish(self) -> None:
+        with self._threads.debugging():
+            self._tracer.verify()
+            self._probes.finish()
+            self._channel.event("finished", {})
+
+    def _at_exit(self) -> None:
+        """Tracing goes on, for destructors. But the agent's threads are about to be frozen, and could resume nothing."""
+        self._failures.catch_up()
+        self._runners.verify()
+        self._finish()
+        self._threads.exiting = True
+        self._stops.close()
+        self._retrace()
+        self._channel.forget_other_threads()
+
+    def _exit_now(self, status: int) -> None:
+        self._finish()
+        os._exit(status)
+
+    def _forking(self) -> None:
+        if self._state == "running":
+            self._fork_warning.before_fork(len(self._threads.tops()) == 1)
+            if not self._rejoin:
+                self.reporter.lost("a forked child of the attached process was not followed")
 
     def _forked(self) -> None:
         """The child has none of our threads, and may have our locks taken. It gets a session of its own."""
         if self._state == "closed":
             return
-        own_doing = self._threads.is_debugging()
-        self._unhook()
+        own_doing = self._threads.is_debugging() or self._threads.is_evaluating()
         self._channel.close()
-        if self._on_fork and not own_doing:
-            self._on_fork()
-
-    def _unhook(self) -> None:
-        self._state = "closed"
-        self._engine.close()
-        self._patches.undo()
-        self._failures.close()
-        atexit.unregister(self.close)
-
-
-def _exception_stop(error: BaseException) -> Stop:
-    stop = Stop("exception")
-    stop.error = error
-    return stop
+        self._stops.forget()
+        self._unhook()
+        if self._rejoin and not own_doing:
+            self._rejoin()

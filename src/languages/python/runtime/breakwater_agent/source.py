@@ -5,16 +5,18 @@ from __future__ import annotations
 import ast
 import dis
 import os
-import warnings
 from functools import cached_property, lru_cache
 from types import CodeType, FrameType
 from typing import Callable, Iterator
 
-_COMPREHENSION_CODE = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
+from .warning_filters import Ignored
+
+COMPREHENSION_CODE = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp)
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_OPTIMIZED = 0x1
+_FILENAME = "<source>"
+OPTIMIZED = 0x1
 
 
 def read(file: str) -> Source | None:
@@ -28,17 +30,33 @@ def read(file: str) -> Source | None:
 
 @lru_cache(maxsize=64)
 def _read(file: str, _modified: int, _size: int) -> Source:
-    with open(file, "rb") as stream, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # The program's own import gives them.
-        tree = ast.parse(stream.read(), file)
-        return Source(tree, compile(tree, file, "exec", dont_inherit=True))
+    # The program's own import gives the warnings.
+    with open(file, "rb") as stream, Ignored(module=_FILENAME):
+        tree = ast.parse(stream.read(), _FILENAME)
+        return Source(tree, compile(tree, _FILENAME, "exec", dont_inherit=True))
+
+
+def mentions(file: str, words: list[str]) -> bool:
+    try:
+        with open(file, "rb") as stream:
+            content = stream.read()
+    except (OSError, ValueError):
+        return False
+    return all(word.encode() in content for word in words if word.isascii())
+
+
+def is_def(code: CodeType) -> bool:
+    """Not a module, a class body, a lambda, a comprehension, or the code that Python 3.14 makes for annotations."""
+    return bool(code.co_flags & OPTIMIZED) and code.co_name.isidentifier() and code.co_name != "__annotate__"
 
 
 def _nested(code: CodeType, outer: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], CodeType]]:
     yield outer, code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _nested(constant, (*outer, constant.co_name))
+            # Type parameters have a scope of their own, which is no part of a name.
+            generic = constant.co_name.startswith("<generic parameters")
+            yield from _nested(constant, outer if generic else (*outer, constant.co_name))
 
 
 class Source:
@@ -49,13 +67,15 @@ class Source:
     def next_code_line(self, line: int) -> int | None:
         return min((start for start in self._code_lines if start >= line), default=None)
 
-    def functions(self, name: str) -> list[tuple[tuple[str, ...], int]]:
-        """The qualified name and the first line of each function called `name`."""
-        return [
-            (names, code.co_firstlineno)
-            for names, code in self._codes
-            if code.co_name == name and code.co_flags & _OPTIMIZED
-        ]
+    def functions(self) -> list[tuple[tuple[str, ...], int]]:
+        """The qualified name and the first line of each `def`."""
+        return [(names, code.co_firstlineno) for names, code in self._codes if is_def(code)]
+
+    def class_at(self, line: int) -> str | None:
+        """The innermost class whose body holds this line."""
+        classes = (node for node in ast.walk(self._tree) if isinstance(node, ast.ClassDef))
+        around = [node for node in classes if node.body[0].lineno <= line <= (node.end_lineno or 0)]
+        return around[-1].name if around else None
 
     def is_definition(self, line: int) -> bool:
         statement = self._statement(line)
@@ -77,7 +97,7 @@ class Source:
 
         def repeats(frame: FrameType) -> bool:
             code = frame.f_code
-            if code.co_name in _COMPREHENSION_CODE:
+            if code.co_name in COMPREHENSION_CODE:
                 return True
             if last == line and not inlined:
                 return False

@@ -1,39 +1,41 @@
-"""Which thread is stopped and why. One stop is reported at a time, and the other threads are held meanwhile."""
+"""Which thread is stopped and why. One stop is reported at a time, and the other threads are halted meanwhile."""
 
 from __future__ import annotations
 
 import sys
-import time
+from _contextvars import Context, copy_context
+from _queue import Empty, SimpleQueue
 from _thread import RLock
-from contextvars import copy_context
-from queue import Empty, SimpleQueue
+from contextlib import contextmanager
+from time import sleep
 from types import FrameType
-from typing import Any, Callable
+from typing import Callable, Iterator
 
-from . import engine, frames
-from .calls import instruction
+from . import frames
 from .channel import Message
 from .jobs import Job
+from .steps import Step
 from .threads import Threads, get_ident
+from .tracer import LINES
 
 # How long another thread's stop waits for a step to end. Not for ever: the step may be waiting for that thread.
 STEP_PRIORITY_SECONDS = 1.0
 # How long a pause waits for a thread to reach a line, before it takes the program to be blocked.
 PAUSE_SECONDS = 0.1
 
-_COROUTINE = 0x80
-_sleep = time.sleep
-
 
 class Stop:
-    def __init__(self, reason: str, **details: Any) -> None:
-        self.details: Message = {"reason": reason, **details}
-        self.error: BaseException | None = None
+    def __init__(self, reason: str, exception: Message | None = None, test: str | None = None) -> None:
+        self.reason = reason
+        self.exception = exception
+        self.test = test
+        self.sites: list[str] = []
+        self.probes: list[int] = []
         # What a call returned, when the stop is in its caller; in a list, since None is a value too.
         self.returned: list[object] = []
 
 
-class Seat:
+class WaitingThread:
     """A thread that waits inside the debugger. It runs the jobs in its inbox until it gets None."""
 
     def __init__(self, stack: frames.Stack, stop: Stop | None, finished: bool) -> None:
@@ -45,68 +47,121 @@ class Seat:
         self.inbox: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         # The last job that it was given.
         self.job: Job | None = None
+        self.released = False
 
-
-class Step:
-    def __init__(self, ident: int, frame: FrameType | None, stop: Stop, user_only: bool) -> None:
-        self.ident = ident
-        self.frame = frame
-        self.stop = stop
-        self.user_only = user_only
+    def release(self) -> None:
+        # Whatever the debugger still refers to would outlive the program's own use of it.
+        self.stack, self.unreported, self.job, self.context = [], None, None, Context()
+        self.released = True
+        self.inbox.put(None)
 
 
 class Stops:
-    def __init__(self, tracer: engine.Engine, threads: Threads, report: Callable[[int, Stop], None]) -> None:
-        self._engine = tracer
+    def __init__(
+        self,
+        threads: Threads,
+        changed: Callable[[], None],
+        report: Callable[[int, Stop], None],
+        skipped: Callable[[frames.Position, str], None],
+    ) -> None:
         self._threads = threads
+        self._changed = changed
         self._report = report
+        self._skipped = skipped
         self._lock = RLock()
-        self.seats: dict[int, Seat] = {}
+        self.waiting: dict[int, WaitingThread] = {}
         self.current: Stop | None = None
         self._step: Step | None = None
         # A pause that no thread has taken up yet, with the thread that it asks for.
         self._pause: tuple[int | None] | None = None
-        # The stop that each thread makes at its next suspension.
-        self._due: dict[int, Stop] = {}
+        # The stop that each thread makes at its next line, and the call that this line is the first of.
+        self._due: dict[int, tuple[Stop, FrameType | None]] = {}
+        # The program is stopped, and has other threads, which halt at their next line of the user's code.
+        self._halting = False
+        # While an expression runs, only these do: it may hand work to an idle pool.
+        self._halting_only: set[int] | None = None
         self._closed = False
 
-    def stop_at_entry(self) -> None:
-        self._begin(Step(get_ident(), None, Stop("entry"), True), engine.INTO_USER)
+    # Which events are needed.
 
-    def hit(self, sites: list[str], probes: list[int], entering: FrameType | None = None) -> None:
+    def wants_lines(self) -> bool:
+        return bool(self._step or self._pause or self._halting or self._due)
+
+    def wants_ends(self) -> bool:
+        return self._step is not None
+
+    def wants_file(self, filename: str) -> bool:
+        step = self._step
+        if self._pause or step and step.wants_file(filename):
+            return True
+        return self._halting and frames.may_be_user_file(filename)
+
+    def wanted(self, frame: FrameType) -> int:
+        step = self._step
+        lines = (
+            (self._pause and frames.has_source(frame))
+            or (self._halting and not frames.is_library(frame))
+            or any(call and call.f_code is frame.f_code for _, call in list(self._due.values()))
+        )
+        return (LINES if lines else 0) | (step.wanted(frame) if step else 0)
+
+    # What happens on the program's threads.
+
+    def hit(self, frame: FrameType, sites: list[str], probes: list[int], entering: bool = False) -> None:
         """This thread stops at this line, or at the first line of the call that it is `entering`."""
+        if not probes or self._cannot_stop((frame, frame.f_lineno)):
+            return
         with self._lock:
-            stop = self._due.setdefault(get_ident(), Stop("breakpoint", sites=[], probes=[]))
-            stop.details["sites"] += sites
-            stop.details["probes"] += probes
+            stop, _ = self._due.setdefault(get_ident(), (Stop("breakpoint"), frame if entering else None))
+            stop.sites += sites
+            stop.probes += probes
             if entering:
-                self._engine.command([get_ident()], engine.OVER, entering)
+                self._changed()
 
-    def suspended(self, frame: FrameType, event: str, arg: object) -> None:
-        """pydevd has suspended this thread, for a breakpoint, a step or a hold."""
-        ident = get_ident()
+    def line(self, frame: FrameType) -> None:
+        ident, step = get_ident(), self._step
+        stepping = step is not None and step.ident == ident
+        if not (stepping or self._pause or self._halting or ident in self._due) or self._threads.is_evaluating():
+            return
         with self._lock:
-            stop = self._due.pop(ident, None)
-            if stop is None and self._step and self._step.ident == ident:
-                stop = self._end_of(self._step, frame, event, arg)
-                if stop is None:
-                    return
-            elif stop is None and self._pause and self._pause[0] in (None, ident) and frames.innermost_user(frame):
-                stop = Stop("pause")
-            elif stop is None and not self.current and not self._pause:
-                self._engine.command([ident], engine.RUN)  # A hold that was lifted just now.
+            stop = self._stop_at_line(ident, frame)
+            if stop is None and not self._halts(ident, frame):
                 return
-            seat = self._seat(frames.stack_from(frame), stop, finished=False)
-        self._wait(seat)
+            thread = self._enter(frames.stack_from(frame), stop, finished=False)
+        self._wait(thread)
 
-    def stop_here(self, stack: frames.Stack, stop: Stop, finished: bool = False) -> None:
-        with self._threads.debugging():
-            self._wait(self._seat(stack, stop, finished))
+    def returned(self, frame: FrameType, value: object) -> None:
+        step = self._step
+        if step is None or step.frame is not frame:
+            return
+        with self._lock:
+            step.frame, step.returned = None, [value]
+            caller = frame.f_back
+            if step is not self._step or caller is None or not step.may_end_in(caller):
+                self._changed()
+                return
+            thread = self._enter(frames.stack_from(caller), _end_of(step), finished=False)
+        self._wait(thread)
 
     def unwound(self, frame: FrameType) -> None:
         step = self._step
         if step and step.frame is frame:
-            self._carry_on(step)
+            with self._lock:
+                step.frame = None
+                self._changed()
+
+    def stop_here(self, stack: frames.Stack, stop: Stop, finished: bool = False) -> None:
+        if self._threads.is_debugging() or stop.exception and self._threads.is_evaluating():
+            return
+        if not self._cannot_stop(stack[0]):
+            with self._threads.debugging():
+                self._wait(self._enter(stack, stop, finished))
+
+    # What the worker asks for.
+
+    def stop_at_entry(self) -> None:
+        self._step = Step(get_ident(), "entry", None)
+        self._changed()
 
     def pause(self, ident: int | None) -> None:
         with self._lock:
@@ -116,127 +171,149 @@ class Stops:
             if self._report_next():
                 return
             pause = self._pause = (ident,)
-            self._engine.command(self._free_threads(), engine.INTO)
+            self._changed()
         self._threads.spawn(lambda: self._pause_blocked(pause))
 
     def resume(self, motion: str, ident: int) -> None:
         with self._lock:
-            previous, self.current = self.current, None
-            seat = self.seats.get(ident)
-            stepping = motion != "continue" and not (seat and seat.finished)
+            at_pause = self.current is None or self.current.reason == "pause"
+            self.current = None
+            thread = self.waiting.get(ident)
+            stepping = motion != "continue" and not (thread and thread.finished)
             if not stepping and self._report_next():
                 return
-            stack = self.stack(ident)
-            self._engine.command([other for other in self._threads.tops() if other not in self._due], engine.RUN)
-            if stepping and stack:
-                # A pause is reported in the innermost user frame, and so is any thread but the stopped one.
-                exact = seat and previous and previous.details["reason"] != "pause"
-                top = stack[0][0]
-                self._start_step(ident, motion, top if exact else frames.innermost_user(top) or top)
-            self._release(lambda other: other is seat or other.unreported is None)
+            if stepping:
+                # A pause is reported in the innermost user frame, and so is a thread that is blocked.
+                self._start_step(ident, motion, in_user_frame=at_pause or thread is None)
+            self._halting = False
+            self._changed()
+            self._release(lambda other: other is thread or other.unreported is None)
 
     def stack(self, ident: int) -> frames.Stack:
-        seat = self.seats.get(ident)
-        return seat.stack if seat else frames.stack_from(sys._current_frames().get(ident))
+        thread = self.waiting.get(ident)
+        return thread.stack if thread else frames.stack_from(sys._current_frames().get(ident))
+
+    @contextmanager
+    def evaluation(self) -> Iterator[None]:
+        if self._halting:
+            self._halting_only = {ident for ident, top in self._threads.tops().items() if frames.innermost_user(top)}
+        try:
+            yield
+        finally:
+            self._halting_only = None
 
     def close(self) -> None:
         with self._lock:
-            self._closed = True
-            self.current = self._step = self._pause = None
-            self._release(lambda _seat: True)
+            self.forget()
+            self._release(lambda _thread: True)
 
-    def _start_step(self, ident: int, motion: str, frame: FrameType) -> None:
-        user = not frames.is_library(frame)
-        if motion == "step_in":
-            command = engine.INTO_COROUTINE if frame.f_code.co_flags & _COROUTINE else engine.INTO
+    def forget(self) -> None:
+        """Takes no lock, so that a forked child can call it."""
+        self._closed, self._halting = True, False
+        self.current = self._step = self._pause = None
+        self._due.clear()
+
+    def _cannot_stop(self, position: frames.Position) -> bool:
+        if self._threads.is_evaluating():
+            self._skipped(position, "inside the evaluated expression")
+        elif self._threads.exiting:
+            self._skipped(position, "while the interpreter was shutting down")
         else:
-            command = engine.OUT if motion == "step_out" else engine.OVER_USER if user else engine.OVER
-        self._begin(Step(ident, frame, Stop("step"), user), command)
+            return False
+        return True
 
-    def _begin(self, step: Step, command: int) -> None:
-        self._step = step
-        self._engine.command([step.ident], command, step.frame)
+    def _stop_at_line(self, ident: int, frame: FrameType) -> Stop | None:
+        if ident in self._due:
+            return self._due.pop(ident)[0]
+        if self._step and self._step.ident == ident:
+            return _end_of(self._step) if self._step.ends_at_line(frame) else None
+        if self._pause and self._pause[0] in (None, ident) and frames.innermost_user(frame):
+            return Stop("pause")
+        return None
 
-    def _end_of(self, step: Step, frame: FrameType, event: str, value: object) -> Stop | None:
-        """The step's stop; or None, if it has to go on because this is no place to end."""
-        if event == "return":
-            callee = next((inner for inner in frames.outwards(sys._getframe()) if inner.f_back is frame), None)
-            if callee is None or not instruction(callee).startswith("RETURN"):
-                self._carry_on(step)
-                return None
-            step.stop.returned = step.stop.returned or [value]
-        inside = any(outer is step.frame for outer in frames.outwards(frame))
-        if step.user_only and not inside and frames.is_library(frame):
-            self._carry_on(step)
-            return None
-        return step.stop
+    def _halts(self, ident: int, frame: FrameType) -> bool:
+        only = self._halting_only
+        return self._halting and (only is None or ident in only) and not frames.is_library(frame)
 
-    def _carry_on(self, step: Step) -> None:
-        self._engine.command([step.ident], engine.INTO_USER if step.user_only else engine.INTO)
+    def _start_step(self, ident: int, motion: str, in_user_frame: bool) -> None:
+        stack = self.stack(ident)
+        if stack:
+            top = stack[0][0]
+            self._step = Step(ident, motion, (frames.innermost_user(top) or top) if in_user_frame else top)
 
-    def _seat(self, stack: frames.Stack, stop: Stop | None, finished: bool) -> Seat:
-        seat = Seat(stack, stop, finished)
+    def _enter(self, stack: frames.Stack, stop: Stop | None, finished: bool) -> WaitingThread:
+        thread = WaitingThread(stack, stop, finished)
         with self._lock:
             if self._closed:
-                seat.inbox.put(None)
-                return seat
-            self.seats[get_ident()] = seat
+                thread.release()
+                return thread
+            self.waiting[get_ident()] = thread
             if not self._step or self._step.ident == get_ident():
                 self._report_next(get_ident())
-        return seat
+        return thread
 
-    def _wait(self, seat: Seat) -> None:
-        try:
-            with self._threads.debugging():
-                while job := self._next_job(seat):
-                    job()
-        finally:
-            with self._lock:  # Still seated only if a signal handler has raised.
-                if self.seats.get(get_ident()) is seat:
-                    del self.seats[get_ident()]
+    def _wait(self, thread: WaitingThread) -> None:
+        """A signal handler runs even now. What it raises reaches the program once that may go on."""
+        raised: list[BaseException] = []
+        with self._threads.debugging():
+            while True:
+                try:
+                    job = self._next_job(thread)
+                except BaseException as error:
+                    raised.append(error)
+                    continue
+                if job is None:
+                    break
+                job()
+        if raised:
+            raise raised.pop(0)
 
-    def _next_job(self, seat: Seat) -> Callable[[], None] | None:
-        while True:
+    def _next_job(self, thread: WaitingThread) -> Callable[[], None] | None:
+        while not thread.released:
             step = self._step
             try:
-                return seat.inbox.get(timeout=STEP_PRIORITY_SECONDS if seat.unreported else None)
+                return thread.inbox.get(timeout=STEP_PRIORITY_SECONDS if thread.unreported else None)
             except Empty:
                 with self._lock:
                     if step is self._step:
                         self._report_next()
+        return None
 
     def _report_next(self, preferred: int | None = None) -> bool:
-        waiting = [ident for ident, seat in self.seats.items() if seat.unreported]
-        if self.current or not waiting:
+        unreported = [ident for ident, thread in self.waiting.items() if thread.unreported]
+        if self.current or not unreported:
             return False
-        ident = preferred if preferred in waiting else waiting[0]
-        seat = self.seats[ident]
-        stop, seat.unreported = seat.unreported, None
+        ident = preferred if preferred in unreported else unreported[0]
+        thread = self.waiting[ident]
+        stop, thread.unreported = thread.unreported, None
         assert stop
-        self._engine.command(self._free_threads(), engine.INTO_USER)
         self._announce(ident, stop)
         return True
 
     def _announce(self, ident: int, stop: Stop) -> None:
         self.current = stop
         self._step = self._pause = None
+        self._halting = ident not in self.waiting or len(self._threads.tops()) > 1
+        self._changed()
         self._report(ident, stop)
 
-    def _free_threads(self) -> list[int]:
-        return [ident for ident in self._threads.tops() if ident not in self.seats and ident not in self._due]
-
     def _pause_blocked(self, pause: tuple[int | None]) -> None:
-        """A thread in a sleep, a read or a lock reaches no line. Its frames stand still, and it is held if it wakes."""
-        _sleep(PAUSE_SECONDS)
+        """A thread in a sleep, a read or a lock reaches no line. Its frames stand still, and it halts if it wakes."""
+        sleep(PAUSE_SECONDS)
         with self._lock:
             tops = self._threads.tops()
             if self._pause is pause and tops:
                 in_user_code = (ident for ident, top in tops.items() if frames.innermost_user(top))
                 self._announce(pause[0] or next(in_user_code, next(iter(tops))), Stop("pause"))
 
-    def _release(self, chosen: Callable[[Seat], bool]) -> None:
-        for ident, seat in list(self.seats.items()):
-            if chosen(seat):
-                del self.seats[ident]
-                seat.unreported = None
-                seat.inbox.put(None)
+    def _release(self, chosen: Callable[[WaitingThread], bool]) -> None:
+        for ident, thread in list(self.waiting.items()):
+            if chosen(thread):
+                del self.waiting[ident]
+                thread.release()
+
+
+def _end_of(step: Step) -> Stop:
+    stop = Stop("entry" if step.motion == "entry" else "step")
+    stop.returned, step.returned = step.returned, []
+    return stop

@@ -2,21 +2,33 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from types import FrameType
 from typing import Any, Iterable
 
 from . import frames
-from .channel import Message
+
+NAMES_SHOWN = 3
 
 
-def pending(tops: Iterable[FrameType]) -> list[Message]:
+def pending(tops: Iterable[FrameType], root: str) -> list[str]:
+    """A line for each place where tasks wait. Files under `root` are named from there."""
     asyncio = sys.modules.get("asyncio")
     if asyncio is None or not hasattr(asyncio, "all_tasks"):
         return []
     tasks = [task for loop in _loops(tops) for task in asyncio.all_tasks(loop)]
     tasks.sort(key=lambda task: (len(task.get_name()), task.get_name()))
-    return [described for task in tasks if (described := _describe(task))]
+    places: dict[str, list[str]] = {}
+    for task in tasks:
+        if place := _place(task, root):
+            places.setdefault(place, []).append(task.get_name())
+    return [f"{_named(names)} {place}" for place, names in places.items()]
+
+
+def _named(names: list[str]) -> str:
+    listed = ", ".join(names[:NAMES_SHOWN]) + (", …" if len(names) > NAMES_SHOWN else "")
+    return f"task {listed}" if len(names) == 1 else f"{len(names)} tasks ({listed})"
 
 
 def _loops(tops: Iterable[FrameType]) -> set[Any]:
@@ -32,7 +44,8 @@ def _loops(tops: Iterable[FrameType]) -> set[Any]:
     return loops - {None}
 
 
-def _describe(task: Any) -> Message | None:
+def _place(task: Any, root: str) -> str | None:
+    """The task's innermost user frame, and what it awaits there."""
     chain: list[FrameType] = []
     awaited = task.get_coro()
     if getattr(awaited, "cr_running", False):
@@ -43,8 +56,10 @@ def _describe(task: Any) -> Message | None:
     if not chain:
         return None
     shown = max((index for index, frame in enumerate(chain) if not frames.is_library(frame)), default=0)
-    described = {"name": task.get_name(), **frames.describe((chain[shown], chain[shown].f_lineno))}
-    if shown + 1 < len(chain):
-        code = chain[shown + 1].f_code
-        described["awaits"] = getattr(code, "co_qualname", code.co_name)
-    return described
+    file = frames.file_of(chain[shown])
+    file = os.path.relpath(file, root) if file.startswith(root + os.sep) else file
+    place = f"in {chain[shown].f_code.co_name}, {file}:{chain[shown].f_lineno}"
+    if shown + 1 == len(chain):
+        return place
+    code = chain[shown + 1].f_code
+    return f"{place}, awaiting {getattr(code, 'co_qualname', code.co_name)}"

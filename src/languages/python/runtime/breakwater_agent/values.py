@@ -7,13 +7,10 @@ from itertools import islice
 from typing import Any, Callable, Iterable
 
 from .channel import Message
+from .errors import EXPRESSION_FILE
 from .shapes import BRACKETS, TEXTS, Entry, base_of, container_of, fields_of, has_own_repr, items_of, shown_fields
 
-LINE_CHARS = 200
-TEXT_PAGE = 2000
-CHILD_PAGE = 50
-NESTED_CHILDREN = 20
-NODE_BUDGET = 1000
+MESSAGE_CHARS = 2000
 MAX_NESTING = 6
 
 # Runs a value's own `__repr__`; gives None if that is too slow or fails.
@@ -31,9 +28,9 @@ def error_text(error: BaseException) -> str:
 
 def message_of(error: BaseException) -> str:
     try:
-        if isinstance(error, SyntaxError) and error.filename == "<expression>":
+        if isinstance(error, SyntaxError) and error.filename == EXPRESSION_FILE:
             return str(error.msg)
-        return _clip(str(error), TEXT_PAGE)
+        return _clip(str(error), MESSAGE_CHARS)
     except Exception:
         return "<its __str__ failed>"
 
@@ -45,15 +42,20 @@ def _clip(text: str, room: int) -> str:
 class Renderer:
     """For one request."""
 
-    def __init__(self, guarded_repr: GuardedRepr) -> None:
+    def __init__(self, limits: dict[str, int], guarded_repr: GuardedRepr) -> None:
+        self._limits = limits
         self._repr = guarded_repr
-        self._nodes_left = NODE_BUDGET
+        self._nodes_left = limits["nodes"]
 
-    def line(self, value: object, room: int = LINE_CHARS) -> str:
+    def line(self, value: object, room: int | None = None) -> str:
         try:
-            return self._line(value, room, ())
+            return self._line(value, room or self._limits["valueChars"], ())
         except Exception as error:  # Another thread may change a container meanwhile.
             return f"<{type(value).__name__}: not readable, {type(error).__name__}>"
+
+    def logged(self, value: object) -> str:
+        """Within a log message, a string has no quotes."""
+        return value if type(value) is str and len(value) <= self._limits["textPage"] else self.line(value)
 
     def variable(self, name: str, value: object) -> Message:
         return {"name": name, "value": self.line(value), "type": type(value).__name__}
@@ -64,11 +66,11 @@ class Renderer:
         text = base_of(kind, TEXTS)
         if text and not has_own_repr(kind):
             size = text.__len__(value)
-            page = text.__getitem__(value, slice(start, start + (count or TEXT_PAGE)))
+            page = text.__getitem__(value, slice(start, start + (count or self._limits["textPage"])))
             return {"value": repr(page), "type": kind.__name__, **({"total": size} if len(page) < size else {})}
-        children = self._children(value, depth, start, count or CHILD_PAGE)
+        children = self._children(value, depth, start, count or self._limits["childPage"])
         return {
-            "value": self.line(value, LINE_CHARS if children else TEXT_PAGE // 2),
+            "value": self.line(value, None if children else self._limits["textPage"] // 2),
             "type": kind.__name__,
             **children,
         }
@@ -90,7 +92,7 @@ class Renderer:
             return {}
         self._nodes_left -= len(entries)
         children = [
-            {**self.variable(name, item), **self._children(item, depth - 1, 0, NESTED_CHILDREN)}
+            {**self.variable(name, item), **self._children(item, depth - 1, 0, self._limits["nestedChildren"])}
             for name, item in entries
         ]
         return {"children": children, **({"total": total} if total > len(children) else {})}

@@ -11,22 +11,31 @@ def _start():
     # type: () -> None
     folder = os.path.dirname(os.path.abspath(__file__))
     sys.path[:] = [entry for entry in sys.path if entry != folder]
+    sys.path_importer_cache.pop(folder, None)
     if sys.version_info < (3, 8):
         _report_too_old()
-    elif "breakwater_agent" not in sys.modules:
-        # The agent and debugpy sit in Breakwater's cache, where their bytecode is kept whatever the user's setting.
-        setting, sys.dont_write_bytecode = sys.dont_write_bytecode, False
-        loaded_before = set(sys.modules)
-        sys.path.insert(0, os.path.dirname(folder))
-        try:
-            from breakwater_agent import startup
-
-            del sys.path[0]
-            startup.launched(loaded_before)
-        finally:
-            sys.dont_write_bytecode = setting
+    else:
+        _load(os.path.dirname(folder), "breakwater_agent.startup").launched()
     if __name__ == "sitecustomize":
-        _run_shadowed()
+        # The one that this file hides. If there is none, `site` expects the ImportError.
+        del sys.modules[__name__]
+        __import__(__name__)
+
+
+def _load(runtime, name):
+    # type: (str, str) -> object
+    modules_before = dict(sys.modules)
+    # These files sit in Breakwater's cache, where their bytecode is kept whatever the user's setting.
+    setting, sys.dont_write_bytecode = sys.dont_write_bytecode, False
+    sys.path.insert(0, runtime)
+    try:
+        import breakwater_importer
+
+        del sys.path[0]
+        sys.path_importer_cache.pop(runtime, None)
+        return breakwater_importer.load_unseen(name, modules_before)
+    finally:
+        sys.dont_write_bytecode = setting
 
 
 def _report_too_old():
@@ -44,15 +53,6 @@ def _report_too_old():
     except (KeyError, EnvironmentError):
         pass
     connection.close()
-
-
-def _run_shadowed():
-    # type: () -> None
-    this = sys.modules.pop(__name__)
-    try:
-        __import__(__name__)
-    except ImportError:
-        sys.modules[__name__] = this
 
 
 _start()

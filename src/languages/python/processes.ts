@@ -1,21 +1,19 @@
 import type { Socket } from 'node:net';
 import { BreakwaterError, isKind, messageOf } from '../../protocol/errors.js';
-import type { Environment } from '../../protocol/messages.js';
 import { deferred } from '../../support/async.js';
+import type { DriverEvents } from '../driver.js';
 import type { Host } from '../language.js';
-import { findDebugpy, type Debugpy, type Interpreter } from './debugpy.js';
 import { SocketDriver } from './socket-driver.js';
 
 /** The Python processes of one debug session. Each connects as it starts, and waits for its breakpoints. */
-export class Gathering {
+export class PythonProcesses {
   readonly #arrived = deferred();
   readonly #ready = deferred();
-  readonly #debugpy = new Map<string, Promise<Debugpy>>();
+  readonly #sockets = new Map<number, Socket>();
   #count = 0;
 
   constructor(
     private readonly host: Host,
-    private readonly env: Environment,
     private readonly stopOnEntry: boolean,
   ) {}
 
@@ -39,10 +37,13 @@ export class Gathering {
     const joining = {
       first,
       stopOnEntry: first && this.stopOnEntry,
-      debugpyFor: (python: Interpreter) => this.#debugpyFor(python),
+      sockets: this.#sockets,
     };
+    let driverEvents: DriverEvents | undefined;
     try {
-      await this.host.connect((events) => new SocketDriver(socket, this.host, events, joining));
+      await this.host.connect(
+        (events) => new SocketDriver(socket, this.host, (driverEvents = events), joining),
+      );
     } catch (error) {
       // A process may end before it has joined. Its exit tells the rest.
       const ended = isKind(error, 'died');
@@ -51,16 +52,12 @@ export class Gathering {
         this.#ready.reject(error);
         return;
       }
-      if (!ended) this.host.note(`A child process runs without the debugger. ${messageOf(error)}`);
+      if (!ended) {
+        this.host.note(`A child process runs without the debugger. ${messageOf(error)}`);
+        driverEvents?.tracingLost('a Python child process ran without the debugger');
+      }
       socket.destroy();
     }
     if (first) this.#ready.resolve();
-  }
-
-  #debugpyFor(python: Interpreter): Promise<Debugpy> {
-    const key = `${python.abi} ${python.installed}`;
-    const found = this.#debugpy.get(key) ?? findDebugpy(python, this.env, this.host);
-    this.#debugpy.set(key, found);
-    return found;
   }
 }

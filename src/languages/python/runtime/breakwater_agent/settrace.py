@@ -1,0 +1,150 @@
+"""The tracer before Python 3.12. It starts when first needed, and follows lines only in code that is wanted."""
+
+from __future__ import annotations
+
+import sys
+from types import CodeType, FrameType
+from typing import Any, Callable
+
+from . import frames
+from .trace_slot import TraceFunction, TraceSlot
+from .tracer import END, LINES, START, Listener
+from .values import error_text
+
+_RESUMABLE = 0x20 | 0x80 | 0x200  # Generators, coroutines and asynchronous generators.
+_RERAISES = ("RERAISE", "END_FINALLY", "RAISE_VARARGS", "END_ASYNC_FOR")
+
+
+class _Raise:
+    """The latest exception in a frame. Its text is kept, since the object would keep other frames alive."""
+
+    def __init__(self, frame: FrameType, error: BaseException) -> None:
+        self.text = error_text(error)
+        self.line = frame.f_lineno
+        # Forgotten once that line runs again: a generator that leaves from there is then only yielding.
+        self.offset: int | None = frame.f_lasti
+
+
+class SettraceTracer:
+    def __init__(self, listener: Listener, is_own_thread: Callable[[], bool], successor: TraceFunction | None) -> None:
+        self._listener = listener
+        # CPython holds no reference of its own to a trace function while that runs.
+        self._local = self._on_event
+        self._slot = TraceSlot(self._on_call, self._local, listener, is_own_thread, self._trace_running, successor)
+        # The listener's answers. A refresh replaces these, so a late answer goes into the old ones.
+        self._ignored_files: set[str] = set()
+        self._wanted: dict[int, tuple[int, CodeType]] = {}
+        self._raises: dict[FrameType, _Raise] = {}
+        self._closed = False
+
+    def refresh(self) -> None:
+        if self._closed:
+            return
+        self._ignored_files, self._wanted = set(), {}
+        if self._listener.wants_anything() or not self._slot.can_take_later:
+            self._slot.take()
+            self._trace_running()
+
+    def call_traced(self, work: Callable[[], Any]) -> Any:
+        def traced() -> Any:
+            self._slot.renew()
+            return work()
+
+        return sys.call_tracing(traced, ())
+
+    def exempt_this_thread(self) -> None:
+        self._slot.leave()
+
+    def verify(self) -> None:
+        self._slot.verify()
+
+    def close(self) -> None:
+        self._closed = True
+        self._ignored_files, self._wanted, self._raises = set(), {}, {}
+        self._slot.close()
+
+    def _on_call(self, frame: FrameType, _event: str, _arg: Any) -> TraceFunction | None:
+        """Runs at every call of the program, so the usual answer comes first."""
+        code = frame.f_code
+        if code.co_filename in self._ignored_files:
+            return None
+        known = self._wanted.get(id(code))
+        wanted = known[0] if known else self._ask(frame)
+        if not wanted:
+            return None
+        if wanted & START and _is_starting(frame):
+            self._listener.started(frame)
+        self._trace(frame, wanted)
+        return None
+
+    def _ask(self, frame: FrameType) -> int:
+        ignored, answers, code = self._ignored_files, self._wanted, frame.f_code
+        if self._closed:
+            self._slot.leave()
+            return 0
+        if not self._listener.wants_file(code.co_filename):
+            ignored.add(code.co_filename)
+            return 0
+        wanted = self._listener.wanted(frame)
+        answers[id(code)] = (wanted, code)
+        return wanted
+
+    def _trace(self, frame: FrameType, wanted: int) -> None:
+        if wanted == START:
+            return
+        # Lines also tell a generator's yield from its end: see `_Raise`.
+        lines = bool(wanted & LINES or wanted & END and frame.f_code.co_flags & _RESUMABLE)
+        frame.f_trace_lines = lines or frame.f_trace is self._local and frame.f_trace_lines
+        frame.f_trace = self._local
+
+    def _trace_running(self) -> None:
+        for frame in frames.of_all_threads():
+            if frame.f_code.co_filename not in self._ignored_files:
+                known = self._wanted.get(id(frame.f_code))
+                wanted = known[0] if known else self._ask(frame)
+                if wanted:
+                    self._trace(frame, wanted)
+
+    def _on_event(self, frame: FrameType, event: str, arg: Any) -> None:
+        listener = self._listener
+        if event == "line":
+            if self._raises:
+                raised = self._raises.get(frame)
+                if raised and raised.line == frame.f_lineno:
+                    raised.offset = None
+            if listener.every_line or frame.f_lineno in listener.line_numbers:
+                listener.line(frame)
+        elif self._closed:
+            frame.f_trace = None
+        elif event == "exception":
+            self._on_exception(frame, arg[1], arg[2])
+        elif event == "return" and (self._raises or listener.wants_exceptions() & END):
+            self._on_return(frame, arg)
+
+    def _on_exception(self, frame: FrameType, error: BaseException, trace: Any) -> None:
+        # Each finished `await` shows as a StopIteration.
+        awaited = type(error) is StopIteration and frames.instruction(frame) in ("YIELD_FROM", "SEND")
+        if not awaited and self._listener.wanted(frame) & END:
+            self._raises[frame] = _Raise(frame, error)
+        self._listener.raised(frame, error, trace)
+
+    def _on_return(self, frame: FrameType, value: object) -> None:
+        """This one event stands for a return, a yield and an exception that leaves the frame."""
+        raised = self._raises.pop(frame, None)
+        instruction = frames.instruction(frame)
+        if instruction == "RETURN_VALUE":
+            self._listener.returned(frame, value)
+        elif (
+            not frame.f_code.co_flags & _RESUMABLE
+            or instruction in _RERAISES
+            or (raised and raised.offset == frame.f_lasti)
+        ):
+            self._listener.unwound(frame, raised.text if raised else "an exception")
+        elif raised:
+            self._raises[frame] = raised  # It may await in a `finally`, and then raise again.
+
+
+def _is_starting(frame: FrameType) -> bool:
+    if frame.f_lasti < 0 or not frame.f_code.co_flags & _RESUMABLE:
+        return True
+    return frames.instruction(frame) == "RESUME" and frame.f_code.co_code[frame.f_lasti + 1] == 0

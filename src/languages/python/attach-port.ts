@@ -4,6 +4,7 @@ import { badInput, debuggerError, isKind, messageOf } from '../../protocol/error
 import { deferred } from '../../support/async.js';
 import { overDap } from '../agent/connection.js';
 import { NO_DEADLINE_MS } from '../agent/driver.js';
+import type { AgentEvent } from '../agent/protocol.js';
 import type { DriverEvents } from '../driver.js';
 import type { AttachPlan, Host } from '../language.js';
 import { dial } from '../shared/dial.js';
@@ -38,6 +39,7 @@ interface Target {
 
 class PortDriver extends PythonDriver {
   readonly #initialized = deferred();
+  #finished = false;
 
   constructor(private readonly target: Target) {
     const { socket, host, events, plan, childPid } = target;
@@ -66,7 +68,26 @@ class PortDriver extends PythonDriver {
 
   protected override onDapEvent(name: string, body: unknown): void {
     if (name === 'initialized') this.#initialized.resolve();
+    // debugpy's adapter outlives the process.
+    if (name === 'terminated') this.connection.close();
+    if (name === 'output') this.#onOutput(body as { category?: string; output: string });
     if (name === 'debugpyAttach') void this.#joinChild((body as { subProcessId: number }).subProcessId);
+  }
+
+  protected override onEvent(event: AgentEvent): void {
+    if (event.event === 'finished') this.#finished = true;
+    super.onEvent(event);
+  }
+
+  protected override onClosed(): void {
+    super.onClosed();
+    // Nothing here can see the exit code.
+    if (this.#finished && this.childPid === undefined) this.host.programExited({});
+  }
+
+  /** It comes only with the `redirectOutput` option. */
+  #onOutput({ category, output }: { category?: string; output: string }): void {
+    if (category === 'stdout' || category === 'stderr') this.host.output(output);
   }
 
   async #inject(): Promise<void> {

@@ -37,7 +37,6 @@ export interface Joining {
 
 /** The direct route: the process connects to the worker's own socket, with no adapter between. */
 export class SocketDriver extends PythonDriver {
-  pid?: number;
   readonly #hello = deferred<Hello>();
 
   constructor(

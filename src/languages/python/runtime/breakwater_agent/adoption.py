@@ -52,5 +52,7 @@ def adopt() -> None:
         leave()
         on_close()
 
+    # debugpy 1.8 would take back the trace slot through a native helper, unnoticed. Without it, it uses sys.settrace.
+    patches.set(sys.modules["pydevd_tracing"], "set_trace_to_threads", lambda *_args, **_kwargs: -1)
     patches.set(reader, "process_net_command_json", route)
     patches.set(reader, "_terminate_on_socket_close", closed)

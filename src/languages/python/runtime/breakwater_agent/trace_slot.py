@@ -146,9 +146,9 @@ class TraceSlot:
 
     def _may_displace(self, other: Any) -> bool:
         """A project's settings turn coverage on for every test run, so breakpoints have to win over it."""
-        if other is None or other is self._function:
+        if other in (None, self._function, self._successor):
             return True
-        module = str(getattr(other, "__module__", type(other).__module__))
+        module = str(getattr(other, "__module__", None) or type(getattr(other, "__self__", other)).__module__)
         if module.partition(".")[0] == "coverage":
             if hasattr(other, "warn"):
                 other.warn = None  # coverage 7 would warn that its trace function was replaced.

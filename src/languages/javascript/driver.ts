@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { messageOf } from '../../protocol/errors.js';
+import { isKind, messageOf } from '../../protocol/errors.js';
 import { overDap } from '../agent/connection.js';
 import { AgentDriver } from '../agent/driver.js';
 import type { Host } from '../language.js';
@@ -17,11 +17,12 @@ export function joinProcess(host: Host, target: NodeTarget, options: NodeOptions
       return new AgentDriver({ connect, host, events, interruptMs: INTERRUPT_MS });
     });
   // An exit that the agent did not see must not wait for us. A worker thread would wait because it was asked to tell.
-  target.cdp.on('NodeRuntime.waitingForDisconnect', () => target.cdp.close());
+  target.cdp.on('NodeRuntime.waitingForDisconnect', () => target.cdp.end());
   target.cdp.post('NodeRuntime.notifyWhenWaitingForDisconnect', { enabled: true });
   watchWorkers(target.cdp, (cdp, name) => {
     join({ cdp, name, toLocal: target.toLocal, claimEntry: target.claimEntry }).catch((error: unknown) => {
-      host.log.debug(`${name} did not join: ${messageOf(error)}`);
+      // One that has ended meanwhile ran none of the program's code.
+      if (!isKind(error, 'died')) host.tracingLost(`${name} could not be debugged (${messageOf(error)})`);
       cdp.post('Runtime.runIfWaitingForDebugger');
     });
   });

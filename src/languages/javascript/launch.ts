@@ -26,7 +26,7 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
       .then(firstJoined.resolve, (error: unknown) => {
         // A process that has ended meanwhile needs no note.
         if (connection.readable)
-          host.note(`A Node process could not be debugged, and runs on without: ${messageOf(error)}`);
+          host.tracingLost(`a Node process could not be debugged (${messageOf(error)})`);
         connection.destroySoon();
       });
   });
@@ -60,7 +60,7 @@ function watchNotDebugged(socket: string, host: Host): () => void {
   const told = new Set(['']);
   const read = (): void => {
     for (const line of existsSync(file) ? readFileSync(file, 'utf8').split('\n') : []) {
-      if (!told.has(line)) host.note(`${line}.`);
+      if (!told.has(line)) host.tracingLost(line);
       told.add(line);
     }
   };

@@ -97,6 +97,14 @@ describe.each(NODES)('on Node $node', ({ env, executable }) => {
   });
 });
 
+test('a breakpoint in a function that nothing refers to does not move to the code after it', async () => {
+  const { launch } = await inProject({
+    'a.js': lines('const n = 1;', 'function unused() {', '  return 2;', '}', 'console.log(n);'),
+  });
+  const { text } = await launch('node a.js', { breakpoints: ['a.js:3', { function: 'unused' }] });
+  expect(text.match(/a\.js:3: never reached|unused.*: never (reached|called)/g), text).toHaveLength(2);
+});
+
 test('a traced call that returns through a finally is given neither another call’s result nor an exception', async () => {
   const { launch } = await inProject({
     'a.js': lines(
@@ -135,7 +143,10 @@ test('under tsx, a bare return has its own line, and a wildcard traces what was 
   const stop = await launch('tsx main.ts', { breakpoints });
   expect([where(stop), localsOf(stop).got]).toEqual(['breakpoint cart.ts:4', '8']);
   expect(stop.data.records?.map(({ hits }) => hits)).toEqual([2, 1]);
-  expect(stop.data.records?.[0]?.rows).toMatchObject([{ depth: 0 }, { depth: 1, returned: '4' }]);
+  expect(stop.data.records?.[0]?.rows).toMatchObject([
+    { function: 'Cart.total', depth: 0, caller: { function: 'run', line: 3 } },
+    { function: 'rate', depth: 1, returned: '4', caller: { function: 'total', line: 3 } },
+  ]);
   expect((await control()).data.exit).toEqual({ code: 0 });
 });
 
@@ -157,6 +168,7 @@ test('code with no source map is not passed off as its source, and the loss is s
   const text = crash.text + (await control()).text;
   expect(text).toContain('add.js ran as other code, with no source map');
   expect(text).toContain('the source map of sum.js is missing');
+  expect(text).not.toMatch(/never (reached|loaded)/);
 });
 
 test('a preload in an exported NODE_OPTIONS runs once, and a child with a bare environment joins', async () => {

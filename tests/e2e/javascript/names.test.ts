@@ -40,7 +40,8 @@ describe.each(NODES)('on Node $node', ({ env, executable }) => {
         { ...at, condition: `n > LIMIT && ${expression} === 24` },
       ],
     });
-    expect(localsOf(stop)).toMatchObject({ n: '12', ticks: '4', after: '<not yet set>' });
+    expect(localsOf(stop)).toMatchObject({ n: '12', after: '<not yet set>' });
+    expect(stop.data.globals).toMatchObject([{ name: 'ticks', value: '4' }]);
     expect(recorded(stop)).toEqual([
       ['16', '8', expect.stringContaining('no field #nope')],
       ['24', '24', expect.stringContaining('no field #nope')],
@@ -156,7 +157,10 @@ test.for([
       ],
     });
     expect(where(stop)).toBe('breakpoint cart.ts:5');
-    expect(localsOf(stop)).toMatchObject({ price: '6', RATE: '2', BASE: '[7]' });
+    expect(localsOf(stop).price).toBe('6');
+    expect(stop.data.globals?.map(({ name, value }) => `${name}=${value}`)).toEqual(
+      expect.arrayContaining(['RATE=2', 'BASE=[7]']),
+    );
     expect(recorded(stop)?.[1]).toEqual(expected);
     expect(await values(names)).toEqual(expected);
   },

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { needs } from '../../support/needs.js';
 import { localsOf } from '../../support/server.js';
-import { inProject, lines, NODES, where } from './support.js';
+import { inProject, inProjectWith, lines, MODULES, NEWEST_MODULES, NODES, where } from './support.js';
 
 const CART = lines(
   'function total(prices) {',
@@ -59,6 +59,7 @@ const RUNNERS = [
   ...NODES.map((node) => ({ ...nodeTest, ...node, title: `node --test on Node ${node.node}` })),
   { ...vitest, title: 'vitest', command: 'vitest run' },
   { ...vitest, title: 'vitest in threads', command: 'npx vitest run --pool=threads' },
+  { ...vitest, title: 'the newest vitest', command: 'vitest run', ...NODES[2], modules: NEWEST_MODULES },
   { title: 'jest', file: 'cart.test.js', command: 'jest', text: suite(REQUIRES, ...expects, last) },
   {
     title: 'mocha',
@@ -71,7 +72,7 @@ const RUNNERS = [
 describe.each(RUNNERS)('$title', (runner) => {
   if ('executable' in runner) needs(runner.executable);
   test('outlasts a paused test’s timeout, and stops at the failing assertion alone', async () => {
-    const { launch, control, values } = await inProject({
+    const { launch, control, values } = await inProjectWith('modules' in runner ? runner.modules : MODULES, {
       'package.json': '{}',
       'cart.js': CART,
       [runner.file]: runner.text,

@@ -27,7 +27,6 @@ describe.each(NODES)('on Node $node', ({ executable, env }) => {
     const stop = await launch('node app.js', { env, breakpoints: ['app.js:10'] });
     expect(localsOf(stop)).toEqual({
       round: '1',
-      touched: '0',
       total: '1',
       item: "Item { sku: 'B7', #cost: 4 }",
       map: "Map(1) { 'a' => [1, 2] }",
@@ -73,7 +72,7 @@ test('the top of a module shows its own variables, and a method shows this', asy
   });
   const top = await launch('node app.js', { breakpoints: ['app.js:5', 'app.js:3'] });
   expect(Object.keys(localsOf(top))).toEqual(['rate', 'cart']);
-  expect(localsOf(await control())).toEqual({ rate: '2', this: '{ n: 1, sum: [Function: sum] }' });
+  expect(localsOf(await control())).toEqual({ this: '{ n: 1, sum: [Function: sum] }' });
   expect((await call('inspect', { what: 'globals' })).text).toMatch(/rate\s*=\s*2/);
 });
 

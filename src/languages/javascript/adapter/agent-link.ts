@@ -35,7 +35,7 @@ export class AgentLink {
     const body = `'use strict'; const { ${BUILT_INS} } = globalThis, exports = {}; {${bundle}\n} return exports.Agent;`;
     const expression = `let ${this.name} = ((require) => {
       const vm = require('node:vm'), parsingContext = vm.createContext({ __proto__: null });
-      const parameters = ['require', 'process', 'queueMicrotask', 'DOMException'];
+      const parameters = ['require', 'process', 'queueMicrotask', 'DOMException', '__filename'];
       const load = vm.compileFunction(${JSON.stringify(body)}, parameters, { filename: '${AGENT_URL}', parsingContext });
       const Agent = load(require, require('node:process'), queueMicrotask, DOMException);
       return new Agent('${this.name}', ${binding}, ${JSON.stringify(limits)});

@@ -1,11 +1,12 @@
 import path from 'node:path';
 import type { Binding, Probe } from '../../../protocol/breakpoints.js';
+import { isKind, messageOf } from '../../../protocol/errors.js';
 import { ignore, Sequence } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
 import { isDependency, type LoadPausePolicy } from './agent/contract.js';
 import type { Emit } from './events.js';
 import { namePath, Placement, type Site } from './placement.js';
-import { hookRunner, RUNNER_URLS } from './runner-hooks.js';
+import { RUNNER_URLS, RunnerHooks } from './runner-hooks.js';
 import type { Script, Scripts } from './script.js';
 import type { SharedBreakpoints } from './shared-breakpoints.js';
 
@@ -16,6 +17,7 @@ const NO_SUCH_FUNCTION = 'no function of that name has loaded; for one in node_m
 /** The caller's breakpoints, kept in step with the scripts as they load. */
 export class Breakpoints {
   claimEntry: (() => boolean) | undefined;
+  readonly runnerHooks: RunnerHooks;
   readonly #groups = new Map<string, Site[]>();
   readonly #work = new Sequence();
   readonly #placement: Placement;
@@ -23,7 +25,6 @@ export class Breakpoints {
   readonly #entry = {};
   #seenUserScript = false;
   #everQuiet = false;
-  #underRunner = false;
   #lastId = 0;
 
   constructor(
@@ -32,6 +33,7 @@ export class Breakpoints {
     private readonly agent: AgentLink,
     private readonly emit: Emit,
   ) {
+    this.runnerHooks = new RunnerHooks(shared, agent.name, emit);
     this.#placement = new Placement(shared, agent, emit);
   }
 
@@ -70,11 +72,6 @@ export class Breakpoints {
     return this.#everQuiet;
   }
 
-  /** Whether a test runner has loaded, whose clock must be told of each stop. */
-  get underRunner(): boolean {
-    return this.#underRunner;
-  }
-
   keyOf(id: number): string | undefined {
     return [...this.#groups.values()].flat().find((site) => site.id === id)?.key;
   }
@@ -90,7 +87,7 @@ export class Breakpoints {
   add(script: Script): void {
     this.#seenUserScript ||= script.user;
     this.#later(async () => {
-      if (await hookRunner(script, this.shared, this.agent.name)) this.#underRunner = true;
+      await this.runnerHooks.hook(script);
       if (script.url.startsWith('node:')) return;
       await this.#place([...this.#groups.values()].flat(), script);
       if (script.user && this.claimEntry?.()) await this.#placement.atEntry(this.#entry, script);
@@ -122,7 +119,13 @@ export class Breakpoints {
       this.#placed.set(site, done);
       if (done.has(script)) continue;
       done.add(script);
-      const binding = await this.#placement.place(site, script);
+      const binding = await this.#placement.place(site, script).catch((error: unknown) => {
+        // V8 refuses questions about a script whose context has gone, which runs no more.
+        if (isKind(error, 'debugger', 'died')) return undefined;
+        const cause = `a breakpoint could not be placed in ${script.url} (${messageOf(error)})`;
+        this.emit('tracingLost', { cause, file: site.place.file });
+        return undefined;
+      });
       if (!binding) {
         this.#checkForLostMap(site, script);
         continue;

@@ -20,6 +20,8 @@ export class Cdp {
   readonly #pending = new Map<number, Deferred<unknown>>();
   readonly #listeners = new Map<string, (params: never) => void>();
   readonly #closed = deferred();
+  /** The thread said that it is ending, after all else that it had to say. */
+  ended = false;
   #id = 0;
   #open = true;
 
@@ -55,6 +57,11 @@ export class Cdp {
     if (error) this.#pending.get(id)?.reject(debuggerError(error.message));
     else this.#pending.get(id)?.resolve(result);
     this.#pending.delete(id);
+  }
+
+  end(): void {
+    this.ended = true;
+    this.close();
   }
 
   close(): void {

@@ -45,11 +45,13 @@ export function reachCondition(
     const given = Object.entries(fields).filter(([, code]) => code !== undefined);
     return `{__proto__: null, ${given.map((field) => field.join(': ')).join()}}`;
   };
-  const live = ({ id, stops, hit, condition, record, log, trace }: Probe): string =>
+  const live = ({ id, stops, hit, test, wholeTestName, condition, record, log, trace }: Probe): string =>
     object({
       id: String(id),
       stops: String(stops),
       hit: hit && JSON.stringify(hit),
+      test: test === undefined ? undefined : JSON.stringify(test),
+      wholeTestName: wholeTestName ? 'true' : undefined,
       condition: condition ? thunk(condition) : undefined,
       record: record && list(record.map(thunk)),
       log:

@@ -162,7 +162,7 @@ export class Pauses {
     const note = live ? undefined : await handlersRunNote(frames, this.tools.scripts);
     if (note) emit('note', { message: note });
     await this.#enter(
-      { reason: 'exception', exception: exceptionInfo(failure, stacks) },
+      { reason: 'exception', exception: exceptionInfo(failure, stacks), test: failure.test },
       view,
       live ? paused : undefined,
     );
@@ -208,7 +208,8 @@ export class Pauses {
   async #enter(stop: StopEvent, view: StopView, live?: Paused): Promise<void> {
     const { agent, breakpoints, emit } = this.tools;
     const step = this.#step;
-    if (breakpoints.underRunner) agent.tell('clock.stopped()');
+    agent.tell('clock.stopped()');
+    breakpoints.runnerHooks.reportMisses(true);
     // The caller is about to look, so all counts must be out.
     const flushed = breakpoints.mayHoldCounts && agent.ask('flush()');
     await Promise.all([step?.end(), breakpoints.leaveEntry(), flushed]);

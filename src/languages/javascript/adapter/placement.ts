@@ -2,7 +2,6 @@
 import type { Debugger } from 'node:inspector';
 import path from 'node:path';
 import type { Binding, Place, Probe } from '../../../protocol/breakpoints.js';
-import { ignore } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
 import {
   endsOf,
@@ -50,6 +49,16 @@ function isNamed({ path: own }: FunctionOutline, wanted: string[]): boolean {
       (name, index) => name === '*' || [name, `#${name}`].includes(names.at(index - wanted.length) ?? ''),
     );
   return endsWith(own) || (own.at(-1) === 'constructor' && endsWith(own.slice(0, -1)));
+}
+
+/**
+ * V8 drops a declared function that nothing refers to, and answers with the positions of the code after it. Such a
+ * function has none: it cannot run, and a breakpoint in it needs nothing placed.
+ */
+async function stopsIn({ start, end }: FunctionOutline, script: Script): Promise<Debugger.BreakLocation[]> {
+  const text = await script.text();
+  const stops = await script.stopsFrom(text.position(start));
+  return stops.filter((stop) => text.offset(stop) <= end);
 }
 
 /** V8's last positions before a function leaves the stack, other than by a throw. */
@@ -142,6 +151,9 @@ export class Placement {
     ]) {
       const location = { ...position, scriptId: script.id };
       const actual = await this.shared.locate(location);
+      const left = !actual || map !== undefined || actual.lineNumber !== position.lineNumber;
+      const around = left ? await script.functionAt(position) : undefined;
+      if (around && (await stopsIn(around, script)).length === 0) return { verified: true, ...wanted };
       if (!actual) continue;
       const moved =
         actual.lineNumber !== position.lineNumber || actual.columnNumber !== position.columnNumber;
@@ -171,18 +183,19 @@ export class Placement {
 
   async #inFunction(site: Site, within: FunctionOutline, script: Script): Promise<FileLine | undefined> {
     const [text, { loops, loopVariables }] = await Promise.all([script.text(), script.outline()]);
-    const stops = (await script.stopsFrom(text.position(within.start)).catch(ignore)) ?? [];
+    const stops = await stopsIn(within, script);
     const isIn = (ranges: Range[], stop: Debugger.Location): boolean =>
       ranges.some(
         ({ start, end }) => start >= within.entry && start <= text.offset(stop) && text.offset(stop) < end,
       );
     const entry = stops.find((stop) => text.offset(stop) >= within.entry && !isIn(loopVariables, stop));
-    if (!entry) return undefined;
-    const shown = entry.type === 'return' ? await script.insideReturn(entry) : entry;
+    const first = entry ?? { ...text.position(within.entry), scriptId: script.id };
+    const shown = entry?.type === 'return' ? await script.insideReturn(entry) : first;
     const where = script.original(shown);
     const { file } = site.place;
     if (!where || (file ? where.file !== file && script.file !== file : script.place(shown).library))
       return undefined;
+    if (!entry) return where;
 
     const { name } = this.agent;
     const traced = site.probes.some(({ trace }) => trace);

@@ -34,7 +34,7 @@ export interface NodeTarget {
   closesInspector?: boolean;
   /** Our relay carries it, and ends a paused process when the connection closes. */
   relayed?: boolean;
-  /** Asked as the user's code loads: whether to stop at its first statement. */
+  /** For a launch. Asked as the user's code loads: whether to stop at its first statement. */
   claimEntry?: () => boolean;
 }
 
@@ -54,6 +54,7 @@ const CAPABILITIES: Capability[] = [
   'recordsWithoutStop',
   'traceResults',
   'wildcards',
+  'testEvents',
 ];
 const STEPS: Partial<Record<Motion, StepKind>> = {
   next: 'stepOver',
@@ -104,7 +105,8 @@ export class NodeSession implements DapChannel {
     },
     pending: async () =>
       (await this.#thread.unlessBlocked(() => this.#thread.agent.ask<string[]>('pendingWork()'))) ?? [],
-    variables: ({ frame, scope }) => this.#variables(frame, scope),
+    variables: ({ frame, scope, names }) =>
+      names ? this.#thread.pauses.view.named(frame, names) : this.#variables(frame, scope),
     arguments: async ({ frame }) => (await this.#thread.pauses.view.argumentsOf(frame)) ?? null,
     evaluate: ({ frame, expression, timeoutMs, depth, start, count }) =>
       this.#evaluate(frame, { expression, timeoutMs, page: { depth, start, count } }),
@@ -124,6 +126,7 @@ export class NodeSession implements DapChannel {
   ) {
     this.#thread = new Thread(target.cdp, target.toLocal, this.#emit);
     this.#thread.asyncStacks = options.asyncStacks !== false;
+    this.#thread.attached = !target.claimEntry;
     this.#thread.reportsExit = !target.relayed && target.name === undefined;
     this.#thread.breakpoints.claimEntry = target.claimEntry;
   }
@@ -162,10 +165,10 @@ export class NodeSession implements DapChannel {
     }
   }
 
-  async #handshake(limits: ValueLimits): Promise<{ capabilities: Capability[] }> {
+  async #handshake(limits: ValueLimits): Promise<AgentMethods['handshake'][1]> {
     const { pid, script } = await this.#thread.open(limits);
     this.#name = this.target.name ?? `${path.basename(script ?? 'node')} (pid ${pid})`;
-    return { capabilities: CAPABILITIES };
+    return { capabilities: CAPABILITIES, pid };
   }
 
   async #detach(terminate: boolean): Promise<null> {

@@ -2,7 +2,13 @@ import type { Variable } from '../../../protocol/results.js';
 import { ignore } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
 import type { Evaluated, Page } from './agent/contract.js';
-import { frameNames, lendVariables, resolverAt, type ScriptPosition } from './names/at-position.js';
+import {
+  frameNames,
+  lendVariables,
+  resolverAt,
+  storageOf,
+  type ScriptPosition,
+} from './names/at-position.js';
 import type { Scripts } from './script.js';
 import type { ShownFrame } from './stacks.js';
 import type { FunctionOutline } from './syntax.js';
@@ -30,20 +36,16 @@ export class StopView {
 
   async variables(index: number, which: 'locals' | 'globals'): Promise<Variable[]> {
     const names = await frameNames(which === 'locals' ? this.#positionOf(index) : undefined);
-    const args = `'${which}', ${this.agent.literal(names)}`;
-    const values = this.frames[index]?.values;
-    let all: Variable[];
-    if (this.#touched && typeof values === 'object') {
-      // Requests run in order, so the agent has selected the frame by the second.
-      this.#askOf(index, 'any()').catch(ignore);
-      all = await this.agent.askInFrame(values.callFrameId, `variables(${args}, ${IN_FRAME})`);
-    } else {
-      all = await this.#askOf(index, `variables(${args})`);
-    }
+    const all = await this.#read(index, 'variables', `'${which}', ${this.agent.literal(names)}`);
     // Runners and emitters give every callback a `this`, which few use.
     const unused =
       all.some(({ name }) => name === 'this') && (await this.#functionOf(index))?.usesThis === false;
     return unused ? all.filter(({ name }) => name !== 'this') : all;
+  }
+
+  /** The values of these names of the source, from outside the frame's function. */
+  async named(index: number, names: string[]): Promise<Variable[]> {
+    return this.#read(index, 'named', this.agent.literal(await storageOf(this.#positionOf(index), names)));
   }
 
   async argumentsOf(index: number): Promise<string | undefined> {
@@ -72,6 +74,14 @@ export class StopView {
     }));
     if (at) await lendVariables(borrows, at.script, frames);
     return this.#call(index, thunk, (read) => `evaluate(${read}, ${this.agent.literal(page)}, ${timeoutMs})`);
+  }
+
+  #read(index: number, method: 'variables' | 'named', args: string): Promise<Variable[]> {
+    const values = this.frames[index]?.values;
+    if (!this.#touched || typeof values !== 'object') return this.#askOf(index, `${method}(${args})`);
+    // Requests run in order, so the agent has selected the frame by the second.
+    this.#askOf(index, 'any()').catch(ignore);
+    return this.agent.askInFrame(values.callFrameId, `${method}(${args}, ${IN_FRAME})`);
   }
 
   /** Evaluates a member of the agent that takes a function, which is to see the frame's variables. */

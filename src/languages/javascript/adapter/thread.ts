@@ -1,4 +1,5 @@
 import type { Debugger } from 'node:inspector';
+import { isDying } from '../../../containment/identity.js';
 import { isKind, messageOf } from '../../../protocol/errors.js';
 import { ignore } from '../../../support/async.js';
 import { TIMED_OUT, within } from '../../../support/deadline.js';
@@ -27,10 +28,13 @@ export class Thread {
   readonly exceptions: Exceptions;
   readonly pauses: Pauses;
   asyncStacks = true;
+  attached = false;
   /** The worker did not start this process, so it learns the exit code from here. */
   reportsExit = false;
   readonly #fresh: Script[] = [];
   #sawUserCode = false;
+  /** Unset until the first test. */
+  #runningTests: number | undefined;
   #blockedAt: string | undefined;
   readonly #stacks: Stacks;
   #exit: { code?: number } | undefined;
@@ -55,10 +59,12 @@ export class Thread {
     cdp.on('Debugger.paused', (paused: Paused) => this.#onPaused(paused));
 
     const installed = this.agent.install(limits, (notice) => this.#onNotice(notice));
+    this.agent.tell(`watchTests(${String(this.attached)})`);
     const [identity] = await Promise.all([
       installed,
       cdp.request('Debugger.enable', { maxScriptsCacheSize: 0 }),
     ]);
+    void cdp.closed.then(() => this.#onClosed(identity.pid));
     this.#takeNewScripts();
     return identity;
   }
@@ -107,6 +113,13 @@ export class Thread {
     this.cdp.close();
   }
 
+  #onClosed(pid: number): void {
+    this.breakpoints.runnerHooks.reportMisses(false);
+    // Runners kill their processes once the tests are over, and each test's end has brought its counts.
+    const retired = this.#runningTests === 0 && !this.attached && isDying(pid);
+    if (!this.#exit && (this.cdp.ended || retired)) this.emit('finished', {});
+  }
+
   #onNotice(notice: Notice): void {
     switch (notice.kind) {
       case 'probes': {
@@ -116,6 +129,12 @@ export class Thread {
         }));
         return this.emit('probes', { events });
       }
+      case 'test':
+        if (notice.event.kind === 'started') this.#runningTests = (this.#runningTests ?? 0) + 1;
+        if (notice.event.kind === 'ended') this.#runningTests = (this.#runningTests ?? 1) - 1;
+        return this.emit('test', notice.event);
+      case 'runner':
+        return this.breakpoints.runnerHooks.announced(notice.runner, notice.tookHold);
       case 'exit':
         this.#exit = notice;
         return;
@@ -132,6 +151,7 @@ export class Thread {
     const script = new Script(parsed, this.cdp, this.toLocal);
     this.scripts.set(script.id, script);
     this.#fresh.push(script);
+    this.breakpoints.runnerHooks.noticed(script);
   }
 
   /**
@@ -151,6 +171,7 @@ export class Thread {
   #onPaused(paused: Paused): void {
     if (this.#exit) {
       const { code } = this.#exit;
+      this.cdp.ended = true;
       this.emit('finished', { exit: this.reportsExit && code !== undefined ? { code } : undefined });
       // Node would wait at the exit for the debugger to go, and say so on stderr.
       return void this.leave();

@@ -51,8 +51,8 @@ export function watchWorkers(parent: Cdp, onWorker: (cdp: Cdp, name: string) => 
     sessions.get(sessionId)?.receive(message),
   );
   parent.on('NodeWorker.detachedFromWorker', ({ sessionId }: WorkerMessage) =>
-    sessions.get(sessionId)?.close(),
+    sessions.get(sessionId)?.end(),
   );
-  void parent.closed.then(() => sessions.forEach((cdp) => cdp.close()));
+  void parent.closed.then(() => sessions.forEach((cdp) => (parent.ended ? cdp.end() : cdp.close())));
   parent.post('NodeWorker.enable', { waitForDebuggerOnStart: true });
 }

@@ -11,5 +11,5 @@ export function reportNotDebugged(socket: string, why: string): void {
 }
 
 export function unsupportedRuntime(name: string): string {
-  return `${name} is not supported, so the code that it ran was not debugged. Run that code with Node to debug it`;
+  return `${name} is not supported, and ran without the debugger; run that code with Node to debug it`;
 }

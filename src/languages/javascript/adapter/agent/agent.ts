@@ -2,6 +2,7 @@ import { close as closeInspector } from 'node:inspector';
 import { setTimeout } from 'node:timers';
 import type { Variable } from '../../../../protocol/results.js';
 import type { ValueLimits } from '../../../shared/limits.js';
+import { watchTests } from '../../runners/index.js';
 import type {
   Cause,
   Evaluated,
@@ -10,6 +11,7 @@ import type {
   Page,
   RawStack,
   ScopeLayout,
+  StoredName,
 } from './contract.js';
 import { Reevaluations } from './reevaluations.js';
 import { FunctionEntries } from './function-entries.js';
@@ -30,6 +32,7 @@ import {
 } from './process-hooks.js';
 import { errorText, isError, isObject } from './reflect.js';
 import { RunnerClock } from './runner-clock.js';
+import { runsTests, Tests } from './tests.js';
 import { Tracer } from './tracer.js';
 import { UnreadableVariables } from './unreadable.js';
 
@@ -46,6 +49,7 @@ export class Agent {
   readonly previews: Previews;
   readonly outbox: Outbox;
   readonly tracer: Tracer;
+  readonly tests: Tests;
   readonly probes: Probes;
   readonly failures: Failures;
   readonly reevaluations = new Reevaluations();
@@ -64,7 +68,10 @@ export class Agent {
     this.previews = new Previews(hidden, limits);
     this.outbox = new Outbox(binding);
     this.tracer = new Tracer(this.outbox, this.previews, hidden);
-    this.probes = new Probes(this.outbox, this.previews, this.tracer);
+    this.tests = new Tests(this.outbox, (error, failed) => {
+      if (this.failures.raise(error, false, failed)) this.#pauseHere({ kind: 'failure' });
+    });
+    this.probes = new Probes(this.outbox, this.previews, this.tracer, this.tests);
     this.failures = new Failures(this.previews);
     this.#loadPauses = new LoadPauses(this.local, this.outbox);
     const unwatch = watchEnd({
@@ -106,19 +113,16 @@ export class Agent {
     this.tracer.thrown(error);
   }
 
-  /** A test runner has taken this error as a test's failure. */
+  /** The hooks cannot be taken out again, so a program that was attached to gets them only if it runs tests. */
+  watchTests(attached: boolean): void {
+    if (!attached || runsTests()) watchTests(this.tests);
+  }
+
+  /** A test runner that gives no events has taken this error as a test's failure. */
   testFailed(error: unknown): boolean {
     return (
       error !== undefined && this.failures.raise(error, false) && this.outbox.pauseFor({ kind: 'failure' })
     );
-  }
-
-  /** For a runner whose assertions throw nothing. */
-  assertionFailed(facts: { message?: unknown; actual?: unknown; expected?: unknown }): boolean {
-    const [actual, expected] = [facts.actual, facts.expected].map((value) => this.previews.line(value));
-    const compared = 'expected' in facts ? `: got ${actual}, expected ${expected}` : '';
-    const error = new Error(this.previews.plain(facts.message ?? 'failed') + compared);
-    return this.testFailed(Object.assign(error, { name: 'AssertionError' }));
   }
 
   /** Gives an idle event loop something to pause in. */
@@ -139,6 +143,10 @@ export class Agent {
 
   variables(which: 'locals' | 'globals', names: FrameNames, fresh?: Evaluator): Variable[] {
     return this.#frame?.list(which, this.previews, names, fresh) ?? [];
+  }
+
+  named(names: StoredName[], fresh?: Evaluator): Variable[] {
+    return this.#frame?.named(names, this.previews, fresh) ?? [];
   }
 
   summary(names: string[]): string | undefined {
@@ -189,6 +197,7 @@ export class Agent {
   uninstall(closePort: boolean): void {
     this.#frame = undefined;
     for (const undo of this.#undo) undo();
+    this.tests.close();
     this.tracer.close();
     this.local.close();
     if (closePort) closeInspector();

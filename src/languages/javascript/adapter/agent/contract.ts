@@ -1,6 +1,8 @@
 // What the adapter and its agent, which runs inside the program, say to each other.
 import type { HitRule, ProbeEvent } from '../../../../protocol/breakpoints.js';
 import type { Evaluation } from '../../../../protocol/results.js';
+import type { TestEvent, TestFailure } from '../../../../protocol/test-events.js';
+import type { Runner } from '../../runners/index.js';
 
 export const AGENT_URL = 'node:breakwater-agent';
 
@@ -39,6 +41,8 @@ export type Notice =
   | Cause
   /** A synchronous child process begins, called from this stack; or, with none, has ended. */
   | { kind: 'blocked'; stack?: string }
+  | { kind: 'runner'; runner: Runner; tookHold: boolean }
+  | { kind: 'test'; event: TestEvent }
   | { kind: 'probes'; events: RawProbeEvent[] };
 
 type Thunk = () => unknown;
@@ -48,6 +52,8 @@ export interface LiveProbe {
   id: number;
   stops: boolean;
   hit?: HitRule;
+  test?: string;
+  wholeTestName?: boolean;
   condition?: Thunk;
   record?: Thunk[];
   log?: (string | Thunk)[];
@@ -77,8 +83,13 @@ export interface FrameNames {
   /** Those whose declaration has not run yet. */
   unset: string[];
   renamed: [compiled: string, source: string][];
-  /** What the frame's line uses from outside its function, and where that is kept. */
-  onLine: { name: string; variable: string; property?: string }[];
+}
+
+/** A name of the source, and the variable, or its property, that holds the value. */
+export interface StoredName {
+  name: string;
+  variable: string;
+  property?: string;
 }
 
 export interface Evaluated extends Omit<Evaluation, 'expression'> {
@@ -94,7 +105,10 @@ export interface ErrorText {
   stack?: string;
 }
 
-export interface Failure extends ErrorText {
+/** What the runner says of a failure. Without `test`, it belongs to a file or a group. */
+export type TestFailed = Pick<TestFailure, 'type' | 'message'> & { test?: string };
+
+export interface Failure extends ErrorText, TestFailed {
   causes: ErrorText[];
   /** Where it was first thrown, if that was seen. */
   thrownAt?: RawStack;

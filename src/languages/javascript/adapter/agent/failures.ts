@@ -1,8 +1,8 @@
 import { clip } from '../../../../support/text.js';
-import type { ErrorText, Failure, RawStack, ScopeLayout } from './contract.js';
+import type { ErrorText, Failure, RawStack, ScopeLayout, TestFailed } from './contract.js';
 import { FrameValues } from './frame-values.js';
 import type { Previews } from './previews.js';
-import { dataOf, errorText, isError, isObject, stackOf } from './reflect.js';
+import { dataOf, errorText, isError, isObject, stackOf, textOf } from './reflect.js';
 
 interface Throw {
   stack: RawStack;
@@ -22,7 +22,7 @@ export class Failures {
   readonly #reported = new WeakSet();
   #primitive: { value: unknown; thrown: Throw } | undefined;
   #filling: Throw | undefined;
-  #current: { error: unknown; fatal: boolean } | undefined;
+  #current: { error: unknown; fatal: boolean; failed?: TestFailed } | undefined;
 
   constructor(private readonly previews: Previews) {}
 
@@ -41,12 +41,12 @@ export class Failures {
   }
 
   /** Makes this the current failure, unless it has been one before. */
-  raise(error: unknown, fatal: boolean): boolean {
+  raise(error: unknown, fatal: boolean, failed?: TestFailed): boolean {
     if (isObject(error)) {
       if (this.#reported.has(error)) return false;
       this.#reported.add(error);
     }
-    this.#current = { error, fatal };
+    this.#current = { error, fatal, failed };
     return true;
   }
 
@@ -61,8 +61,17 @@ export class Failures {
   }
 
   current(): Failure {
-    const { error, fatal = false } = this.#current ?? {};
-    return { ...this.describe(error), thrownAt: this.#throwOf(error)?.stack, fatal };
+    const { error, fatal = false, failed } = this.#current ?? {};
+    const text = { ...this.describe(error), ...failed };
+    // Vitest may give its plain copy of the error.
+    const stack = text.stack ?? textOf(error, 'stack');
+    return {
+      ...text,
+      message: clip(text.message, MESSAGE_CHARS),
+      stack,
+      thrownAt: this.#throwOf(error)?.stack,
+      fatal,
+    };
   }
 
   describe(error: unknown): ErrorText & Pick<Failure, 'causes'> {

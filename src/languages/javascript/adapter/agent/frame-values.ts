@@ -1,6 +1,6 @@
 import { compileFunction, runInThisContext } from 'node:vm';
 import type { Variable } from '../../../../protocol/results.js';
-import { AGENT_URL, type FrameNames, type ScopeLayout } from './contract.js';
+import { AGENT_URL, type FrameNames, type ScopeLayout, type StoredName } from './contract.js';
 import { NOT_SET, Placeholder, propertyOf } from './members.js';
 import type { Previews } from './previews.js';
 import { dataOf, descriptorOf, isObject, typeOf } from './reflect.js';
@@ -49,19 +49,23 @@ export class FrameValues {
       if (this.self !== dataOf(this.global, 'globalThis') && !dataOf(this.self, '__esModule'))
         values.set('this', this.self);
     }
-    for (const { name, variable, property } of source.onLine) {
-      const scope = [...this.locals, ...this.outer].find((each) => descriptorOf(each, variable));
-      if (!scope || values.has(name) || WRAPPER.includes(name) || GENERATED.test(name)) continue;
-      const held = read(scope, variable, fresh);
-      const value = property === undefined ? held : propertyOf(Object(held) as object, property);
-      if (!isCode(value)) values.set(name, value);
-    }
     // Code and data share the top of a module. The data is what a reader came for.
     return [...values]
       .map(([name, value]) => ({ name, value, code: inModule && isCode(value) }))
       .sort((a, b) => Number(a.code) - Number(b.code))
       .slice(0, MAX_VARIABLES)
       .map(({ name, value, code }) => previews.variable(name, value, code ? 0 : undefined));
+  }
+
+  /** Those of the names that hold data, as opposed to functions and modules. */
+  named(names: StoredName[], previews: Previews, fresh?: Evaluator): Variable[] {
+    return names.flatMap(({ name, variable, property }) => {
+      const scope = [...this.locals, ...this.outer].find((each) => descriptorOf(each, variable));
+      if (!scope || WRAPPER.includes(name) || GENERATED.test(name)) return [];
+      const held = read(scope, variable, fresh);
+      const value = property === undefined ? held : propertyOf(Object(held) as object, property);
+      return isCode(value) ? [] : [previews.variable(name, value)];
+    });
   }
 
   /** The named variables as `a=1, b='x'`. */

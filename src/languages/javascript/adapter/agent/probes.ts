@@ -2,6 +2,7 @@ import { hitMatches, type ProbeEvent } from '../../../../protocol/breakpoints.js
 import type { LiveProbe, RawProbeEvent } from './contract.js';
 import type { Outbox } from './outbox.js';
 import type { Previews } from './previews.js';
+import type { Tests } from './tests.js';
 import type { Tracer } from './tracer.js';
 
 /** Runs the probes of a breakpoint from inside its condition, so that only a stop costs a pause. */
@@ -12,6 +13,7 @@ export class Probes {
     private readonly outbox: Outbox,
     private readonly previews: Previews,
     private readonly tracer: Tracer,
+    private readonly tests: Tests,
   ) {}
 
   /** Whether the program is to stop. */
@@ -24,7 +26,8 @@ export class Probes {
     const totals = this.#totals.get(probe.id) ?? { id: probe.id, passes: 0, hits: 0 };
     this.#totals.set(probe.id, totals);
     totals.passes++;
-    const counted = this.#holds(probe, totals) && hitMatches(probe.hit, ++totals.hits);
+    const counted =
+      this.tests.admits(probe) && this.#holds(probe, totals) && hitMatches(probe.hit, ++totals.hits);
     const notes = counted && (probe.record ?? probe.log ?? probe.trace) && this.#notes(probe, totals);
     if (notes || totals.passes === 1) this.outbox.event({ ...totals, ...notes });
     else this.outbox.counts(totals);

@@ -1,6 +1,6 @@
 // Applies the resolver to a position in a script, and to the frames of a pause.
 import path from 'node:path';
-import type { FrameNames } from '../agent/contract.js';
+import type { FrameNames, StoredName } from '../agent/contract.js';
 import type { Script } from '../script.js';
 import type { Position } from '../source-map.js';
 import type { Borrowed, Resolved } from './resolve.js';
@@ -67,7 +67,7 @@ export async function lendVariables(
 
 /** What the list of a frame's locals needs to know about their names. */
 export async function frameNames(at: ScriptPosition | undefined): Promise<FrameNames> {
-  const found: FrameNames = { topLevel: false, unset: [], renamed: [], onLine: [] };
+  const found: FrameNames = { topLevel: false, unset: [], renamed: [] };
   const names = at?.script.user ? await at.script.names() : undefined;
   if (!at || !names) return found;
   const offset = (await at.script.text()).offset(at);
@@ -78,10 +78,14 @@ export async function frameNames(at: ScriptPosition | undefined): Promise<FrameN
     if (unset) found.unset.push(variable);
     if (variable !== name) found.renamed.push([variable, name]);
   }
-  for (const name of names.namesOnLine(offset)) {
-    const meaning = names.meaningOf(name, offset);
-    if (meaning && (!meaning.own || meaning.property !== undefined))
-      found.onLine.push({ name, variable: meaning.variable, property: meaning.property });
-  }
   return found;
+}
+
+/** Where the code at a position keeps each of these names of the source. */
+export async function storageOf(at: ScriptPosition | undefined, wanted: string[]): Promise<StoredName[]> {
+  const [names, text] = await Promise.all([at?.script.names(), at?.script.text()]);
+  return wanted.map((name) => {
+    const meaning = at && text && names?.meaningOf(name, text.offset(at));
+    return { name, variable: meaning?.variable ?? name, property: meaning?.property };
+  });
 }

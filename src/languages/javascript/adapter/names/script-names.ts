@@ -46,8 +46,6 @@ const MODULE_VARIABLE = /^(__vi(te_ssr)?_import_\d+__|\w+_\d+|import_\w+|_\w+)$/
 const PROPERTY = /^(?:\.([\p{ID_Continue}$]+)|\[["'](default)["']\])/u;
 /** The parameters by which the function that Vitest or Jest puts around a module is known. */
 const WRAPPER_PARAMETERS = ['__vite_ssr_import__', '__filename'];
-/** How far from a position the code of the same source line is looked for. */
-const LINE_REACH = 1000;
 
 function rangeOf(node: object): Range {
   const { start, end } = node as Range;
@@ -118,27 +116,6 @@ export class ScriptNames {
       names.push(...this.#tableOf(at, file).keys());
     }
     return names;
-  }
-
-  /** The names that the source line at this position uses. */
-  namesOnLine(offset: number): string[] {
-    const origin = this.reader.originAt(offset);
-    if (!origin) return [];
-    const names = new Set<string>();
-    const visit = (scope: Scope): void => {
-      for (const { identifier } of scope.references) {
-        const { start } = rangeOf(identifier);
-        const from = Math.abs(start - offset) <= LINE_REACH ? this.reader.originAt(start) : undefined;
-        if (from?.line !== origin.line || from.file !== origin.file) continue;
-        const name = this.reader.mapped ? from.word : identifier.name;
-        if (name) names.add(name);
-      }
-      const near = ({ block }: Scope): boolean =>
-        rangeOf(block).start <= offset + LINE_REACH && offset - LINE_REACH <= rangeOf(block).end;
-      scope.childScopes.filter(near).forEach(visit);
-    };
-    visit(this.#scopeAt(offset).variableScope);
-    return [...names];
   }
 
   /** Whether a class around this position declares `#name`. */

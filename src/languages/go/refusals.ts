@@ -1,5 +1,5 @@
 // Delve's refusals, each with its fix.
-import { unsupported, type BreakwaterError } from '../../protocol/errors.js';
+import { BreakwaterError, isKind, unsupported, type ErrorKind } from '../../protocol/errors.js';
 
 export function noDebugInfo(): BreakwaterError {
   return unsupported(
@@ -18,6 +18,19 @@ export function explainRefusal(said: string): BreakwaterError | undefined {
   return unsupported(
     `The system refused ptrace (${refusal}). Launch the program instead; or run as its user with "sudo sysctl kernel.yama.ptrace_scope=0", in a container with --cap-add=SYS_PTRACE, and with no other debugger attached.`,
   );
+}
+
+/** Delve 1.27 gives a failed expression no more than a text. */
+const EXPRESSION_ERRORS: [RegExp, ErrorKind][] = [
+  [/^\d+:\d+: /, 'syntax'],
+  [/^could not find symbol value for /, 'name'],
+  [/nil pointer dereference| is nil$|^index out of|^key not found|divide by zero/, 'exception'],
+];
+
+export function withExpressionKind(error: unknown): unknown {
+  if (!isKind(error, 'debugger')) return error;
+  const kind = EXPRESSION_ERRORS.find(([pattern]) => pattern.test(error.message))?.[1];
+  return kind ? new BreakwaterError(kind, error.message) : error;
 }
 
 const CALL_FIXES: [RegExp, string][] = [

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { TOOLS } from '../../support/environment.js';
@@ -8,11 +8,11 @@ import { project, startServer, tempDir } from '../../support/server.js';
 
 needs(...GO);
 
+const goEnv = (name: string) => execFileSync('go', ['env', name], { encoding: 'utf8' }).trim();
+
 /** A server that has Go, with its caches, but no Delve on PATH or in GOPATH. */
 function withoutDelve(env: Record<string, string>) {
-  const [GOROOT, GOCACHE, GOMODCACHE] = execFileSync('go', ['env', 'GOROOT', 'GOCACHE', 'GOMODCACHE'], {
-    encoding: 'utf8',
-  }).split('\n');
+  const [GOROOT, GOCACHE, GOMODCACHE] = ['GOROOT', 'GOCACHE', 'GOMODCACHE'].map(goEnv);
   const HOME = tempDir();
   const own = { HOME, GOPATH: HOME, GOBIN: undefined, BREAKWATER_HOME: tempDir() };
   return startServer({ env: { ...own, PATH: path.join(GOROOT!, 'bin'), GOCACHE, GOMODCACHE, ...env } });
@@ -24,12 +24,18 @@ const sum = () => ({
   breakpoints: [{ function: 'total' }],
 });
 
-test('Delve is built into the cache when there is none, with progress', async () => {
+test('Delve is built into the cache when that on PATH is too old, with progress', async () => {
   const BREAKWATER_HOME = tempDir();
   const server = await withoutDelve({ BREAKWATER_HOME });
+  // It answers as Debian 12's does.
+  const old = tempDir();
+  writeFileSync(path.join(old, 'dlv'), '#!/bin/sh\nprintf "Delve Debugger\\nVersion: 1.20.2\\n"\n', {
+    mode: 0o755,
+  });
+  const env = { PATH: `${old}:${path.join(goEnv('GOROOT'), 'bin')}` };
   const progress: unknown[] = [];
   const { content } = await server.client.callTool(
-    { name: 'launch', arguments: { ...sum(), timeout_ms: 220_000 } },
+    { name: 'launch', arguments: { ...sum(), env, timeout_ms: 220_000 } },
     undefined,
     {
       timeout: 230_000,

@@ -7,7 +7,7 @@ import { isGoBinary } from '../binary.js';
 import { BUILD_TIMEOUT_MS, findGo, withoutTelemetry } from '../toolchain.js';
 import { withLastBinary } from './last-binary.js';
 import { parseGoCommand, type GoCommand } from './parse.js';
-import { chooseTestPackage, type GoTool } from './test-package.js';
+import { chooseTestPackage, type GoTool, type TestPackage } from './test-package.js';
 
 export interface Program {
   file: string;
@@ -38,11 +38,13 @@ export async function build(plan: LaunchPlan, host: Host): Promise<Program> {
   const env = withoutTelemetry({ CGO_CFLAGS: '-O0 -g', ...plan.env, PWD: cwd });
   const go: GoTool = { cwd, run: (args) => host.run({ file, args, cwd, env }, BUILD_TIMEOUT_MS) };
   const isTest = command.verb === 'test';
-  const { folder, targets } = isTest
+  const { folder, targets, isPartial }: TestPackage = isTest
     ? await chooseTestPackage(command, go, plan.breakpointFiles)
     : { folder: cwd, targets: command.targets };
-  if (isTest && targets !== command.targets)
-    host.note(`Only the tests in ./${path.relative(cwd, folder)} run.`);
+  if (isPartial)
+    host.tracingLost(
+      `only the tests in ./${path.relative(cwd, folder)} run; launch each other package by itself`,
+    );
   if (command.ignored.length > 0) host.note(`Left out for debugging: ${command.ignored.join(' ')}.`);
 
   const source = isTest ? folder : path.resolve(cwd, targets[0] ?? '.');

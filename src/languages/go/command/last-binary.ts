@@ -1,13 +1,17 @@
-import { constants, linkSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
-import { copyFile } from 'node:fs/promises';
+import { createHash } from 'node:crypto';
+import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { ignore } from '../../../support/async.js';
 
 const SLOTS = 16;
+const CHECKSUM_BYTES = 32;
+
+const checksum = (data: Buffer | string): Buffer => createHash('sha256').update(data).digest();
 
 /**
  * Linking takes most of a small build, and Go skips it if the output is up to date. So the last binary is kept
- * in one of a few slots, and put where the next build will look. Go judges it, so a wrong one does no harm.
+ * in one of a few slots, and put where the next build will look. Go judges it by its build id alone, so a
+ * checksum guards the rest.
  */
 export async function withLastBinary(
   output: string,
@@ -15,32 +19,25 @@ export async function withLastBinary(
   cacheDir: string,
   build: () => Promise<void>,
 ): Promise<void> {
-  const hash = Buffer.from(JSON.stringify(key)).reduce((sum, byte) => (sum * 31 + byte) % 65_521, 0);
-  const slot = path.join(cacheDir, 'go-binaries', (hash % SLOTS).toString(16));
-  await share(slot, output).catch(ignore);
-  const offered = identityOf(output);
+  const index = checksum(JSON.stringify(key)).readUInt8() % SLOTS;
+  const slot = path.join(cacheDir, 'go-binaries', index.toString(16));
+  const offered = await restore(slot, output).catch(ignore);
   await build();
-  if (identityOf(output) !== offered) await keep(output, slot).catch(ignore);
+  const built = await readFile(output);
+  if (!offered?.equals(built)) await keep(built, slot).catch(ignore);
 }
 
-async function keep(output: string, slot: string): Promise<void> {
+async function restore(slot: string, output: string): Promise<Buffer | undefined> {
+  const kept = await readFile(slot);
+  const binary = kept.subarray(CHECKSUM_BYTES);
+  if (!checksum(binary).equals(kept.subarray(0, CHECKSUM_BYTES))) return undefined;
+  await writeFile(output, binary, { mode: 0o700 });
+  return binary;
+}
+
+async function keep(binary: Buffer, slot: string): Promise<void> {
   const staged = `${slot}.${process.pid}`;
-  mkdirSync(path.dirname(slot), { recursive: true, mode: 0o700 });
-  rmSync(staged, { force: true });
-  await share(output, staged);
-  renameSync(staged, slot);
-}
-
-/** Go replaces a binary, and never writes into one, so two names can share the file. */
-async function share(file: string, name: string): Promise<void> {
-  try {
-    linkSync(file, name);
-  } catch {
-    await copyFile(file, name, constants.COPYFILE_FICLONE);
-  }
-}
-
-function identityOf(file: string): string {
-  const found = statSync(file, { throwIfNoEntry: false });
-  return `${found?.ino} ${found?.birthtimeMs}`;
+  await mkdir(path.dirname(slot), { recursive: true, mode: 0o700 });
+  await writeFile(staged, [checksum(binary), binary]);
+  await rename(staged, slot);
 }

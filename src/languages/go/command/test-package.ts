@@ -19,6 +19,8 @@ export interface TestPackage {
   /** Where its tests run. */
   folder: string;
   targets: string[];
+  /** The command would have run tests of other packages too. */
+  isPartial?: boolean;
 }
 
 interface Candidate {
@@ -69,7 +71,8 @@ export async function chooseTestPackage(
   const folders = new Set(breakpointFiles.map((file) => path.dirname(file)));
   const marked = candidates.filter(({ folder }) => folders.has(realPath(folder)));
   const [chosen, another] = marked.length > 0 ? marked : candidates;
-  if (chosen && !another) return { folder: chosen.folder, targets: [chosen.folder] };
+  if (chosen && !another)
+    return { folder: chosen.folder, targets: [chosen.folder], isPartial: candidates.length > 1 };
 
   const names = candidates.map(({ folder }) => `./${path.relative(go.cwd, folder)}`);
   const call = shellJoin([

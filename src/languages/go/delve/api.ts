@@ -152,11 +152,20 @@ export interface Instruction {
   Text: string;
 }
 
+export interface Versions {
+  DelveVersion: string;
+  /** The compiler that built the program. */
+  TargetGoVersion: string;
+  MinSupportedVersionOfGo: string;
+  MaxSupportedVersionOfGo: string;
+}
+
 type None = Record<string, never>;
 
 /** Each method's parameters and result. Go sends an empty list as null. */
 export interface Methods {
   SetApiVersion: [{ APIVersion: 2 }, None];
+  GetVersion: [None, Versions];
   ProcessPid: [None, { Pid: number }];
   IsMulticlient: [None, { IsMulticlient: boolean }];
   Detach: [{ Kill: boolean }, None];

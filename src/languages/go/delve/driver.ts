@@ -16,11 +16,13 @@ import type {
 } from '../../driver.js';
 import type { Host } from '../../language.js';
 import { exitFromStatus } from '../../shared/exit-status.js';
+import type { CallOptions } from '../values/evaluator.js';
 import { formatResults } from '../values/format.js';
 import { CURRENT, type Command, type State, type Value } from './api.js';
 import type { DelveClient } from './client.js';
 import { Failures } from './failures.js';
 import { Inspector, scopeOf } from './inspector.js';
+import { watchOtherPrograms } from './other-programs.js';
 import { Passes } from './passes.js';
 import { Places } from './places.js';
 import { Probes } from './probes.js';
@@ -33,12 +35,14 @@ import { Watches } from './watches.js';
 
 const BUSY_PASSES = 20;
 const OPTIMISED =
-  'This binary is optimised, so variables may be missing or wrong and lines out of order. Rebuild it with: go build -gcflags="all=-N -l"';
+  'the binary is optimised, so lines may run without passing a breakpoint, and variables may be missing or wrong; rebuild it with go build -gcflags="all=-N -l"';
 
 export class DelveDriver extends Inspector implements Driver {
   readonly reportsLoads = false;
+  readonly capabilities = ['sample', 'traceResults', 'dataBreakpoints', 'memory'] as const;
   readonly mainThread = 1;
   readonly #breakpoints: SharedBreakpoints;
+  readonly #places: Places;
   readonly #sites: Sites;
   readonly #watches: Watches;
   readonly #failures: Failures;
@@ -47,7 +51,6 @@ export class DelveDriver extends Inspector implements Driver {
   /** Of goroutines that stopped together with the one reported. */
   #waiting: DriverStop[] = [];
   #last: { stop: DriverStop; state: State } | undefined;
-  #saidOptimised = false;
   #passCount = 0;
 
   constructor(
@@ -57,7 +60,7 @@ export class DelveDriver extends Inspector implements Driver {
     private readonly target: Target,
   ) {
     super(client, host);
-    const places = new Places(client, this.sources);
+    const places = (this.#places = new Places(client, this.sources));
     const probes = new Probes(
       (expression, { goroutine }) => {
         this.#passes.requireStopped(goroutine);
@@ -67,6 +70,7 @@ export class DelveDriver extends Inspector implements Driver {
         if (++this.#passCount === BUSY_PASSES) target.expectTraffic();
         events.probes(seen);
       },
+      this.sources,
     );
     this.#breakpoints = new SharedBreakpoints(client);
     this.#sites = new Sites(this.sources, places, this.#breakpoints, probes);
@@ -81,9 +85,12 @@ export class DelveDriver extends Inspector implements Driver {
       },
       hidesWrite: (state, command) => this.#passes.hidesWrite(state, command),
       afterInstruction: (state) => this.#passes.afterInstruction(state),
-      passesDuringCall: (state, thread) => this.#passes.handleDuringCall(state, thread),
+      passesDuringCall: (state, thread, counts) => this.#passes.handleDuringCall(state, thread, counts),
       stopped: (stops, state) => this.#report(stops, state),
-      exited: (status) => host.programExited(exitFromStatus(status)),
+      exited: (status) => {
+        events.finished();
+        host.programExited(exitFromStatus(status));
+      },
       failed: (error) => {
         // A lost connection and a dead program are reported by their own paths.
         if (!isKind(error, 'died') && !target.isDead)
@@ -97,11 +104,13 @@ export class DelveDriver extends Inspector implements Driver {
   async open(configure: () => Promise<void>): Promise<void> {
     const state = await this.target.open();
     await this.sources.load(this.target.spec.cwd, this.target.spec.pathMappings);
+    if (await this.#places.checkOptimised()) this.events.tracingLost(OPTIMISED);
     await configure();
     if (this.target.isCore) {
       await this.#report([{ thread: await this.#failures.crashed(state), reason: 'exception' }], state);
       return;
     }
+    await watchOtherPrograms(this.#places, this.#breakpoints, (what) => this.events.tracingLost(what));
     if (this.target.spec.stopOnEntry) await this.#sites.stopOnEntry();
     await this.target.ready;
     this.#runner.start({ name: 'continue' });
@@ -176,11 +185,11 @@ export class DelveDriver extends Inspector implements Driver {
     return Promise.resolve(formatResults(results ?? []));
   }
 
-  protected call(expression: string, goroutine: number, timeoutMs: number): Promise<Value[]> {
+  protected call(expression: string, goroutine: number, options: CallOptions): Promise<Value[]> {
     if (this.target.isCore) throw unsupported('A core file cannot run calls. Read fields and variables.');
     this.#passes.beginCall(goroutine);
     this.#aboutToMove();
-    return this.#runner.call(expression, goroutine, timeoutMs);
+    return this.#runner.call(expression, goroutine, options);
   }
 
   #bind(sites: unknown[], set: () => Promise<Binding[]>): Promise<Binding[]> {
@@ -221,10 +230,7 @@ export class DelveDriver extends Inspector implements Driver {
     this.#waiting = others;
     this.#last = { stop, state };
     this.expectInspection(stop);
-    if (!this.#saidOptimised && (await this.goroutines.userFrame(stop.thread))?.function?.optimized) {
-      this.#saidOptimised = true;
-      this.host.note(OPTIMISED);
-    }
+
     this.events.stopped(stop);
   }
 }

@@ -31,7 +31,7 @@ function onTestFail({ stack, values }: Pass): StopDecision {
 }
 
 /** Worded as the runtime would print it, as far as that takes no call. */
-function panicMessage(argument: Value): string {
+export function panicMessage(argument: Value): string {
   const held = inner(argument) ?? argument;
   const number = (name: string): string => field(held, name)?.value ?? '?';
   if (held.type === 'runtime.boundsError' && /^0$|\(0\)$/.test(number('code'))) {

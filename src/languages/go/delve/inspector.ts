@@ -4,7 +4,7 @@ import { ignore } from '../../../support/async.js';
 import type { DriverFrame, DriverStack, DriverStop, DriverThread, EvaluateOptions } from '../../driver.js';
 import type { Host } from '../../language.js';
 import { explainFailedCall } from '../refusals.js';
-import { Evaluator, truthOf } from '../values/evaluator.js';
+import { Evaluator, truthOf, type CallOptions } from '../values/evaluator.js';
 import { summarise } from '../values/expand.js';
 import { format } from '../values/format.js';
 import { Flag, type Scope, type Value } from './api.js';
@@ -33,16 +33,16 @@ export abstract class Inspector {
   ) {
     this.sources = new Sources(client);
     this.goroutines = new Goroutines(client, this.sources, host);
-    this.evaluator = new Evaluator(client, async (expression, goroutine, timeoutMs) => {
+    this.evaluator = new Evaluator(client, async (expression, goroutine, options) => {
       try {
-        return await this.call(expression, goroutine, timeoutMs);
+        return await this.call(expression, goroutine, options);
       } catch (error) {
         throw isKind(error, 'debugger') ? (explainFailedCall(error.message) ?? error) : error;
       }
     });
   }
 
-  protected abstract call(expression: string, goroutine: number, timeoutMs: number): Promise<Value[]>;
+  protected abstract call(expression: string, goroutine: number, options: CallOptions): Promise<Value[]>;
 
   /** A step's locals are asked for with its stack, unless the last stop's went unread, as in a run of steps. */
   protected expectInspection({ reason, thread }: DriverStop): void {
@@ -61,7 +61,7 @@ export abstract class Inspector {
     return this.goroutines.stack(thread, start, count);
   }
 
-  async variables(frame: DriverFrame, scope: 'locals' | 'globals'): Promise<Variable[]> {
+  async variables(frame: DriverFrame, scope: 'locals' | 'globals', names?: string[]): Promise<Variable[]> {
     if (scope === 'locals') {
       this.#localsRead = true;
       // On a function's first line its named results are not yet zeroed, and hold garbage.
@@ -69,9 +69,10 @@ export abstract class Inspector {
         !(flags & Flag.result) || DeclLine < (frame.line ?? 0);
       return (await this.evaluator.locals(scopeOf(frame))).filter(isSet).map((each) => summarise(each));
     }
-    const name = (await this.client.stack(frame.thread, frame.id + 1))[frame.id]?.function?.name;
+    const known = (await this.goroutines.top(frame.thread))[frame.id];
+    const name = (known ?? (await this.client.stack(frame.thread, frame.id + 1))[frame.id])?.function?.name;
     if (name === undefined) throw debuggerError('This frame is in no Go package. Choose another.');
-    return (await this.evaluator.globals(packageOf(name))).map((each) => summarise(each));
+    return (await this.evaluator.globals(packageOf(name), names)).map((each) => summarise(each));
   }
 
   async argumentsOf(frame: DriverFrame): Promise<string | undefined> {
@@ -86,8 +87,7 @@ export abstract class Inspector {
     frame: DriverFrame,
     options: EvaluateOptions,
   ): Promise<Omit<Evaluation, 'expression'>> {
-    // Those who know Delve write its prefix.
-    return this.evaluator.evaluate(expression.replace(/^\s*call\s+(?=\w)/, ''), scopeOf(frame), options);
+    return this.evaluator.evaluate(expression, scopeOf(frame), options);
   }
 
   async test(expression: string, frame: DriverFrame): Promise<boolean> {

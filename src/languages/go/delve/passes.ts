@@ -32,6 +32,8 @@ function stopFor({ goroutineID }: Thread, all: StopDecision[]): DriverStop[] {
 export class Passes {
   /** The goroutine that has run a call since Delve stopped. All others have moved on. */
   #caller: number | undefined;
+  /** Set while the passes of a stop in the middle of a call are handled. */
+  #isInCall = false;
 
   constructor(
     private readonly breakpoints: SharedBreakpoints,
@@ -46,10 +48,24 @@ export class Passes {
     return this.#stillStopped(await this.#stopsOf(state.Threads ?? []));
   }
 
-  /** Passes on the call's own thread are not the program's doing, and do not count. */
-  async handleDuringCall(state: State, callThread: number | undefined): Promise<void> {
-    const others = (state.Threads ?? []).filter(({ id }) => id !== callThread);
-    this.#stillStopped(await this.#stopsOf(others));
+  /** A call by `evaluate` passes breakpoints as the program would. One by a probe must not set off probes. */
+  async handleDuringCall(state: State, callThread: number | undefined, counts: boolean): Promise<void> {
+    const threads = state.Threads ?? [];
+    this.#isInCall = true;
+    try {
+      this.#stillStopped(await this.#stopsOf(threads.filter(({ id }) => id !== callThread)));
+      if (!counts) return;
+      const skipped = await this.#stopsOf(
+        threads.filter(({ id, CallReturn }) => id === callThread && !CallReturn),
+      );
+      const probes = skipped.flatMap((stop) => stop.probes ?? []);
+      if (probes.length === 0) return;
+      this.host.note(`The evaluated call passed breakpoint ${probes.join(', ')} without stopping.`, {
+        again: true,
+      });
+    } finally {
+      this.#isInCall = false;
+    }
   }
 
   /** Delve 1.27 misses a watched write by the very instruction that a breakpoint is on. `last` led to this state. */
@@ -72,12 +88,14 @@ export class Passes {
 
   /** To be asked before each call. */
   beginCall(goroutine: number): void {
+    if (this.#isInCall)
+      throw debuggerError('Go cannot run a call inside another; use expressions without calls');
     this.#caller = goroutine;
   }
 
   /** To be asked before a pass is looked at more closely. */
   requireStopped(goroutine: number): void {
-    if (this.#caller === undefined || this.#caller === goroutine) return;
+    if (this.#isInCall || this.#caller === undefined || this.#caller === goroutine) return;
     throw debuggerError(
       "its goroutine ran on during another goroutine's call; use expressions without calls",
     );

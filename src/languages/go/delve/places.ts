@@ -1,4 +1,5 @@
 // From lines and function names to addresses.
+import { readFile } from 'node:fs/promises';
 import { badInput, isKind } from '../../../protocol/errors.js';
 import { nearest } from '../../../support/text.js';
 import { shortName } from '../values/format.js';
@@ -8,6 +9,8 @@ import type { Sources } from './sources.js';
 
 /** How far a breakpoint moves down from a line without code. */
 const MAX_MOVE = 30;
+/** As gofmt lays a function out, on several lines or on one. */
+const FUNCTION_END = /^\}|^func .*\}\s*(\/\/.*)?$/;
 const MAX_CANDIDATES = 300;
 
 export function addressesOf(locations: Location[]): number[] {
@@ -29,20 +32,36 @@ function plain(name: string): string {
 }
 
 export class Places {
+  #isOptimised = false;
+
   constructor(
     private readonly client: DelveClient,
     private readonly sources: Sources,
   ) {}
 
-  /** The first line with code, from `line` on. `file` is as the program names it. */
+  /** The first line with code, from `line` to the end of its function. `file` is as the program names it. */
   async line(file: string, line: number): Promise<Location[]> {
-    for (let moved = 0; moved <= MAX_MOVE; moved++) {
-      const found = await this.exactly(`${file}:${line + moved}`);
+    let source: string[] | undefined;
+    for (let at = line; at <= line + MAX_MOVE; at++) {
+      const found = await this.exactly(`${file}:${at}`);
       if (found.length > 0) return found;
+      source ??= (await readFile(this.sources.toLocal(file), 'utf8').catch(() => '')).split('\n');
+      if (FUNCTION_END.test(source[at - 1] ?? '')) break;
     }
-    throw badInput(
-      `the program has no code in the ${MAX_MOVE} lines from here; Go leaves out functions that nothing calls`,
-    );
+    throw badInput(`the binary has no code at or just after this line; ${this.#whyAbsent}`);
+  }
+
+  /** Whether the user's own code was compiled with optimisation. */
+  async checkOptimised(): Promise<boolean> {
+    const [main] = await this.exactly('main.main');
+    this.#isOptimised = main?.function?.optimized ?? false;
+    return this.#isOptimised;
+  }
+
+  get #whyAbsent(): string {
+    return this.#isOptimised
+      ? 'it may have been optimised away'
+      : 'Go leaves out functions that nothing calls';
   }
 
   /** Every function of this name. Those in libraries count only when the user's code has none. */
@@ -57,7 +76,7 @@ export class Places {
     if (found.length > 0) return own.length > 0 ? own : found;
     const similar = nearest(wanted, (await this.#names('^main\\.')).map(shortName));
     throw badInput(
-      `the program has no function ${name}${file ? ' in this file' : ''}; Go leaves out those that nothing calls${similar ? `. Nearest in main: ${similar}` : ''}`,
+      `the program has no function ${name}${file ? ' in this file' : ''}; ${this.#whyAbsent}${similar ? `. Nearest in main: ${similar}` : ''}`,
     );
   }
 
@@ -67,10 +86,22 @@ export class Places {
     return (await this.#locate(names)).filter((each) => !this.sources.isLibrary(each.file));
   }
 
-  /** The return instructions of the functions that hold these addresses. */
-  async returns(addresses: number[]): Promise<number[]> {
-    const code = await Promise.all(addresses.map((address) => this.client.disassemble(address)));
-    return code.flat().flatMap(({ Text, Loc }) => (/^RET\b/.test(Text) ? [Loc.pc] : []));
+  /** Where calls of these functions begin and return. A copy that was inlined into a caller has no return. */
+  async callAddresses(locations: Location[]): Promise<Record<'entries' | 'inlined' | 'returns', number[]>> {
+    const found = { entries: [] as number[], inlined: [] as number[], returns: [] as number[] };
+    for (const location of locations) {
+      for (const address of addressesOf([location])) {
+        const code = await this.client.disassemble(address);
+        const [wanted, holder] = [location, code[0]?.Loc].map((each) => plain(each?.function?.name ?? ''));
+        if (wanted !== holder) {
+          found.inlined.push(address);
+          continue;
+        }
+        found.entries.push(address);
+        found.returns.push(...code.filter(({ Text }) => /^RET\b/.test(Text)).map(({ Loc }) => Loc.pc));
+      }
+    }
+    return found;
   }
 
   /** Nothing if there is no such place. */
@@ -89,7 +120,13 @@ export class Places {
 
   async #locate(names: string[]): Promise<Location[]> {
     const distinct = [...new Set(names.map(withoutTypeArguments))].slice(0, MAX_CANDIDATES);
-    const found = await Promise.all(distinct.map((name) => this.exactly(name)));
+    const locate = async (name: string): Promise<Location[]> =>
+      // For a function that is only ever inlined, Delve 1.27 names a caller.
+      (await this.exactly(name)).map((each) => ({
+        ...each,
+        function: each.function && { ...each.function, name },
+      }));
+    const found = await Promise.all(distinct.map(locate));
     return found.flat().filter(({ file }) => file !== '<autogenerated>');
   }
 }

@@ -2,12 +2,14 @@
 import { hitMatches, type Probe, type ProbeEvent } from '../../../protocol/breakpoints.js';
 import { debuggerError, messageOf } from '../../../protocol/errors.js';
 import { hasRoomForMore, truthOf } from '../values/evaluator.js';
-import { bytesOf, format, formatResults } from '../values/format.js';
-import { needsCall } from '../values/syntax.js';
+import { bytesOf, format, formatResults, inner } from '../values/format.js';
+import { needsCall, withoutCommand } from '../values/syntax.js';
 import { Flag, Kind, type Value } from './api.js';
 import type { Pass } from './shared-breakpoints.js';
+import type { Sources } from './sources.js';
 
 interface OpenCall {
+  probe: Probe;
   hit: number;
   frameOffset: number;
 }
@@ -17,13 +19,11 @@ interface ProbeCounts {
   hits: number;
   errors: number;
   error?: string;
-  /** Traced calls that have not returned, by goroutine, outermost first. */
-  calls: Map<number, OpenCall[]>;
 }
 
 export function expressionsOf({ condition, record = [], log = [] }: Probe): string[] {
   const logged = log.flatMap((part) => ('expression' in part ? [part.expression] : []));
-  return [...(condition === undefined ? [] : [condition]), ...record, ...logged];
+  return [...(condition === undefined ? [] : [condition]), ...record, ...logged].map(withoutCommand);
 }
 
 /** At a breakpoint Delve loads only the start of a value, nothing that takes a call, and not every interface. */
@@ -32,24 +32,43 @@ function isComplete(value: Value): boolean {
   return value.kind === Kind.string ? bytesOf(value).length >= value.len : !hasRoomForMore(value);
 }
 
+function offsetOf({ stack }: Pass): number {
+  return stack[0]?.FrameOffset ?? 0;
+}
+
+/** In a message, a string stands without its quotes, also where an interface holds it. */
+function formatForLog(values: Value[]): string | undefined {
+  const [first] = values;
+  const held = first?.kind === Kind.interface ? inner(first) : first;
+  if (values.length !== 1 || held?.kind !== Kind.string || held.unreadable) return formatResults(values);
+  const bytes = bytesOf(held);
+  return bytes.toString() + (bytes.length < held.len ? '…' : '');
+}
+
 export class Probes {
   readonly #counts = new Map<number, ProbeCounts>();
+  /** Traced calls that have not returned, by goroutine, outermost first. */
+  readonly #calls = new Map<number, OpenCall[]>();
 
   constructor(
     private readonly evaluate: (expression: string, pass: Pass) => Promise<Value[]>,
     private readonly report: (events: ProbeEvent[]) => void,
+    private readonly sources: Sources,
   ) {}
 
-  /** Returns the ids of the probes that stop the program. */
-  async pass(probes: Probe[], pass: Pass): Promise<number[]> {
+  /** Returns the ids of the probes that stop the program. An inlined call has no return to wait for. */
+  async pass(probes: Probe[], pass: Pass, isInlined = false): Promise<number[]> {
     const stopping: number[] = [];
+    // A call that was open at this very place in the stack has ended.
+    if (!isInlined && probes.some(({ trace }) => trace)) this.#unwind(pass.goroutine, offsetOf(pass) + 1);
     for (const probe of probes) {
       const totals = this.#countsOf(probe);
       totals.passes++;
       const isHit = await this.#holds(probe, totals, pass);
       if (isHit) totals.hits++;
       const counts = isHit && hitMatches(probe.hit, totals.hits);
-      const notes = counts ? await this.#notes(probe, totals, pass) : {};
+      const notes = counts ? await this.#notes(probe, pass) : {};
+      if (counts && probe.trace) notes.call = this.#beginCall(probe, pass, isInlined);
       this.#send(probe, notes);
       if (counts && probe.stops) stopping.push(probe.id);
     }
@@ -57,28 +76,27 @@ export class Probes {
   }
 
   /** A traced function is about to return. */
-  returned(probes: Probe[], pass: Pass): void {
-    const frameOffset = pass.stack[0]?.FrameOffset ?? 0;
-    for (const probe of probes) {
-      const calls = this.#unwind(probe, pass.goroutine, (call) => call.frameOffset < frameOffset);
-      const call = calls.at(-1)?.frameOffset === frameOffset ? calls.pop() : undefined;
-      if (calls.length === 0) this.#countsOf(probe).calls.delete(pass.goroutine);
-      if (!call) continue;
-      const returned =
-        formatResults(pass.arguments.filter(({ flags }) => flags & Flag.result)) ?? '(no result)';
-      this.#send(probe, { result: { hit: call.hit, returned } });
-    }
+  returned(pass: Pass): void {
+    const frameOffset = offsetOf(pass);
+    this.#unwind(pass.goroutine, frameOffset);
+    const returned =
+      formatResults(pass.arguments.filter(({ flags }) => flags & Flag.result)) ?? '(no result)';
+    this.#endCalls(pass.goroutine, frameOffset + 1, { returned });
+  }
+
+  /** A panic was recovered in the frame that ends at this offset. The calls beneath it are over. */
+  recovered(goroutine: number, offset: number, message: string): void {
+    this.#endCalls(goroutine, offset + 1, { threw: `panic: ${message}` });
   }
 
   #countsOf({ id }: Probe): ProbeCounts {
-    const totals = this.#counts.get(id) ?? { passes: 0, hits: 0, errors: 0, calls: new Map() };
+    const totals = this.#counts.get(id) ?? { passes: 0, hits: 0, errors: 0 };
     this.#counts.set(id, totals);
     return totals;
   }
 
   #send(probe: Probe, notes: Partial<ProbeEvent>): void {
-    const { calls, ...counts } = this.#countsOf(probe);
-    this.report([{ id: probe.id, ...counts, ...notes }]);
+    this.report([{ id: probe.id, ...this.#countsOf(probe), ...notes }]);
   }
 
   async #holds({ condition }: Probe, totals: ProbeCounts, pass: Pass): Promise<boolean> {
@@ -91,46 +109,57 @@ export class Probes {
     }
   }
 
-  async #notes(probe: Probe, totals: ProbeCounts, pass: Pass): Promise<Partial<ProbeEvent>> {
+  async #notes(probe: Probe, pass: Pass): Promise<Partial<ProbeEvent>> {
     const notes: Partial<ProbeEvent> = {};
     for (const expression of probe.record ?? [])
       (notes.values ??= []).push(await this.#text(expression, pass));
     for (const part of probe.log ?? []) {
-      const text = 'text' in part ? part.text : await this.#text(part.expression, pass);
+      const text = 'text' in part ? part.text : await this.#text(part.expression, pass, formatForLog);
       notes.log = (notes.log ?? '') + text;
     }
-    if (!probe.trace) return notes;
-    const frameOffset = pass.stack[0]?.FrameOffset ?? 0;
-    const calls = this.#unwind(probe, pass.goroutine, (call) => call.frameOffset <= frameOffset);
-    const given = pass.arguments.filter(({ flags }) => !(flags & Flag.result));
-    notes.call = {
-      args: Object.fromEntries(given.map((each) => [each.name, format(each)])),
-      depth: calls.length,
-    };
-    totals.calls.set(pass.goroutine, [...calls, { hit: totals.hits, frameOffset }]);
     return notes;
   }
 
-  /** Closes the calls whose frames are gone though they never returned, and gives those that are left. */
-  #unwind(probe: Probe, goroutine: number, isGone: (call: OpenCall) => boolean): OpenCall[] {
-    const calls = this.#countsOf(probe).calls.get(goroutine) ?? [];
-    for (let last = calls.at(-1); last && isGone(last); last = calls.at(-1)) {
+  #beginCall(probe: Probe, pass: Pass, isInlined: boolean): ProbeEvent['call'] {
+    const frameOffset = offsetOf(pass);
+    const calls = this.#calls.get(pass.goroutine) ?? [];
+    const around = calls
+      .map((call) => call.frameOffset)
+      .filter((offset) => isInlined || offset > frameOffset);
+    const given = pass.arguments.filter(({ flags }) => !(flags & Flag.result));
+    if (!isInlined)
+      this.#calls.set(pass.goroutine, [...calls, { probe, hit: this.#countsOf(probe).hits, frameOffset }]);
+    return {
+      args: Object.fromEntries(given.map((each) => [each.name, format(each)])),
+      depth: new Set(around).size,
+      caller: pass.stack[1] && this.sources.describe(pass.stack[1]),
+    };
+  }
+
+  /** Ends the calls whose frames are gone though they never returned. */
+  #unwind(goroutine: number, deeperThan: number): void {
+    this.#endCalls(goroutine, deeperThan, { threw: 'panic' });
+  }
+
+  #endCalls(goroutine: number, deeperThan: number, outcome: { returned?: string; threw?: string }): void {
+    const calls = this.#calls.get(goroutine) ?? [];
+    for (let last = calls.at(-1); last && last.frameOffset < deeperThan; last = calls.at(-1)) {
       calls.pop();
-      this.#send(probe, { result: { hit: last.hit, threw: 'panic' } });
+      this.#send(last.probe, { result: { hit: last.hit, ...outcome } });
     }
-    return calls;
+    if (calls.length === 0) this.#calls.delete(goroutine);
   }
 
   async #values(expression: string, pass: Pass): Promise<Value[]> {
-    const value = pass.values.get(expression);
+    const value = pass.values.get(withoutCommand(expression));
     if (!value || !isComplete(value)) return this.evaluate(expression, pass);
     if (value.unreadable) throw debuggerError(value.unreadable.replace(/^eval error: /, ''));
     return [value];
   }
 
-  async #text(expression: string, pass: Pass): Promise<string> {
+  async #text(expression: string, pass: Pass, show = formatResults): Promise<string> {
     try {
-      return formatResults(await this.#values(expression, pass)) ?? '(no result)';
+      return show(await this.#values(expression, pass)) ?? '(no result)';
     } catch (error) {
       return `<error: ${messageOf(error)}>`;
     }

@@ -2,6 +2,7 @@ import { debuggerError, isKind, messageOf, timedOut } from '../../../protocol/er
 import { ignore, Sequence } from '../../../support/async.js';
 import { TIMED_OUT, within } from '../../../support/deadline.js';
 import type { DriverStop } from '../../driver.js';
+import type { CallOptions } from '../values/evaluator.js';
 import { FIRST_PAGE } from '../values/expand.js';
 import { CURRENT, type Command, type State, type Value } from './api.js';
 import type { DelveClient } from './client.js';
@@ -10,7 +11,7 @@ import type { GoroutineStep } from './goroutine-step.js';
 export interface RunnerEvents {
   /** Deals with every goroutine at a breakpoint. Returns the stops that they call for. */
   passes(state: State): Promise<DriverStop[]>;
-  passesDuringCall(state: State, callThread: number | undefined): Promise<void>;
+  passesDuringCall(state: State, callThread: number | undefined, counts: boolean): Promise<void>;
   /** Whether the next instruction has to be stepped by itself, and looked at by `afterInstruction`. */
   hidesWrite(state: State, last: Command): boolean;
   afterInstruction(state: State): Promise<DriverStop[]>;
@@ -81,7 +82,7 @@ export class Runner {
   }
 
   /** Runs a call on a stopped goroutine. The others run too meanwhile: Go allows no less. */
-  async call(expr: string, goroutine: number, timeoutMs: number): Promise<Value[]> {
+  async call(expr: string, goroutine: number, { timeoutMs, countsPasses }: CallOptions): Promise<Value[]> {
     // The call gets a goroutine of its own, on this one's thread.
     const thread = this.#state?.Threads?.find(({ goroutineID }) => goroutineID === goroutine)?.id;
     const deadline = Date.now() + timeoutMs;
@@ -97,7 +98,7 @@ export class Runner {
         );
       }
       if (state.exited) throw debuggerError('The program exited during the call.');
-      await this.events.passesDuringCall(state, thread);
+      await this.events.passesDuringCall(state, thread, countsPasses);
       const caller = state.Threads?.find(({ CallReturn }) => CallReturn);
       if (caller) return caller.ReturnValues ?? [];
       command = { name: 'continue' };

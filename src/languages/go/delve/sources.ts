@@ -56,13 +56,19 @@ export class Sources {
     return DEPENDENCY.test(file) || !path.isAbsolute(this.toLocal(file));
   }
 
+  describe(location: Location): Pick<DriverFrame, 'function' | 'file' | 'line'> {
+    return {
+      function: shortName(location.function?.name ?? '?'),
+      file: this.toLocal(location.file) || undefined,
+      line: location.line > 0 ? location.line : undefined,
+    };
+  }
+
   toFrame(location: Location, thread: number, index: number): DriverFrame {
     return {
       id: index,
       thread,
-      function: shortName(location.function?.name ?? '?'),
-      file: this.toLocal(location.file) || undefined,
-      line: location.line > 0 ? location.line : undefined,
+      ...this.describe(location),
       library: this.isLibrary(location.file),
       address: hex(location.pc),
     };

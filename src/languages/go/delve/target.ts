@@ -7,6 +7,7 @@ import { delay, poll } from '../../../support/deadline.js';
 import type { Host } from '../../language.js';
 import { exitOfZombie } from '../../shared/exit-status.js';
 import { noDebugInfo } from '../refusals.js';
+import { versionNote } from '../toolchain.js';
 import { CURRENT_SCOPE, type State } from './api.js';
 import type { DelveClient } from './client.js';
 
@@ -70,6 +71,8 @@ export class Target {
       if (this.spec.kind !== 'launched') await this.leave(false);
       throw noDebugInfo();
     });
+    const doubt = versionNote(await this.client.request('GetVersion', {}));
+    if (doubt) this.host.note(doubt);
     return stopped;
   }
 

@@ -1,11 +1,12 @@
-import { debuggerError, messageOf } from '../../../protocol/errors.js';
+import { BreakwaterError, debuggerError, messageOf } from '../../../protocol/errors.js';
 import type { Evaluation } from '../../../protocol/results.js';
 import type { EvaluateOptions } from '../../driver.js';
 import { Flag, Kind, ONE_LINE, quoteRegExp, type LoadConfig, type Scope, type Value } from '../delve/api.js';
 import type { DelveClient } from '../delve/client.js';
+import { withExpressionKind } from '../refusals.js';
 import { Expansion, FIRST_PAGE, summarise } from './expand.js';
 import { format, formatResults, lineOf, shortName } from './format.js';
-import { needsCall, parseAssignment, qualifyLocals } from './syntax.js';
+import { needsCall, parseAssignment, qualifyLocals, withoutCommand } from './syntax.js';
 
 const NAMES_ONLY: LoadConfig = {
   ...ONE_LINE,
@@ -17,10 +18,16 @@ const NAMES_ONLY: LoadConfig = {
 const DEEP: LoadConfig = { ...ONE_LINE, MaxVariableRecurse: 3, MaxArrayValues: 6 };
 const SMALL_CHARS = 100;
 /** For calls that nobody waits on: those in conditions and records. */
-const CALL_TIMEOUT_MS = 10_000;
+const PROBE_CALL: CallOptions = { timeoutMs: 10_000, countsPasses: false };
+
+export interface CallOptions {
+  timeoutMs: number;
+  /** Whether the breakpoints that the call reaches run their probes. */
+  countsPasses: boolean;
+}
 
 /** Runs an expression on a goroutine, and returns its results. */
-export type Call = (expression: string, goroutine: number, timeoutMs: number) => Promise<Value[]>;
+export type Call = (expression: string, goroutine: number, options: CallOptions) => Promise<Value[]>;
 
 /** The compiler's own variables, such as `~r0`, and those hidden by an inner block's, cannot be named. */
 function isVisible({ name, flags }: Value): boolean {
@@ -70,25 +77,28 @@ export class Evaluator {
     return Promise.all((await this.#locals(scope)).map((value) => this.#deepen(value, value.name, scope)));
   }
 
-  async globals(importPath: string): Promise<Value[]> {
-    const filter = `^${quoteRegExp(importPath)}\\.[^./]+$`;
+  async globals(importPath: string, names?: string[]): Promise<Value[]> {
+    const filter = `^${quoteRegExp(importPath)}\\.(${names?.map(quoteRegExp).join('|') ?? '[^./]+'})$`;
     const { Variables } = await this.client.request('ListPackageVars', { Filter: filter, Cfg: ONE_LINE });
     return (Variables ?? []).map((value) => ({ ...value, name: value.name.slice(importPath.length + 1) }));
   }
 
   /** An expression's values: one, or as many as its call returns. */
-  async values(expression: string, scope: Scope): Promise<Value[]> {
+  async values(code: string, scope: Scope): Promise<Value[]> {
+    const expression = withoutCommand(code);
     const value = await this.#read(expression, scope, ONE_LINE);
-    return value ? [value] : this.#run(expression, scope, CALL_TIMEOUT_MS);
+    return value ? [value] : this.#run(expression, scope, PROBE_CALL);
   }
 
   async evaluate(
-    code: string,
+    given: string,
     scope: Scope,
     options: EvaluateOptions,
   ): Promise<Omit<Evaluation, 'expression'>> {
+    const code = withoutCommand(given);
+    const callOptions = { timeoutMs: options.timeoutMs, countsPasses: true };
     const assignment = parseAssignment(code);
-    if (assignment) await this.#assign(assignment.target, assignment.value, scope, options.timeoutMs);
+    if (assignment) await this.#assign(assignment.target, assignment.value, scope, callOptions);
     const expression = assignment?.target ?? code;
     const value = await this.#read(expression, scope, options.depth > 0 ? FIRST_PAGE : ONE_LINE);
     if (value) {
@@ -96,7 +106,7 @@ export class Evaluator {
         this.client.evaluate(`(${expression})${suffix}`, scope, config);
       return new Expansion(this.client, value, reread).open(options);
     }
-    const results = await this.#run(expression, scope, options.timeoutMs);
+    const results = await this.#run(expression, scope, callOptions);
     const [only] = results;
     if (only && results.length === 1) return new Expansion(this.client, only).open(options);
     const children = results.map((result, index) => summarise(result, `[${index}]`));
@@ -113,7 +123,7 @@ export class Evaluator {
       return await this.#deepen(await this.client.evaluate(expression, scope, config), expression, scope);
     } catch (error) {
       if (needsCall(messageOf(error))) return undefined;
-      throw error;
+      throw withExpressionKind(error);
     }
   }
 
@@ -123,21 +133,21 @@ export class Evaluator {
     return format(deep).length > lineOf(value).length ? { ...deep, name: value.name } : value;
   }
 
-  async #assign(target: string, value: string, scope: Scope, timeoutMs: number): Promise<void> {
+  async #assign(target: string, value: string, scope: Scope, options: CallOptions): Promise<void> {
     try {
       await this.client.request('Set', { Scope: scope, Symbol: target, Value: value });
     } catch (error) {
       if (!needsCall(messageOf(error))) throw error;
-      await this.#run(`${target} = ${value}`, scope, timeoutMs);
+      await this.#run(`${target} = ${value}`, scope, options);
     }
   }
 
-  async #run(code: string, scope: Scope, timeoutMs: number): Promise<Value[]> {
+  async #run(code: string, scope: Scope, options: CallOptions): Promise<Value[]> {
     const locals = scope.Frame === 0 ? [] : await this.#locals(scope, NAMES_ONLY);
     const qualified = qualifyLocals(code, new Set(locals.map(({ name }) => name)), scope.Frame);
-    const results = await this.call(qualified, scope.GoroutineID, timeoutMs);
+    const results = await this.call(qualified, scope.GoroutineID, options);
     const panic = results.find(({ name }) => name === '~panic');
-    if (panic) throw debuggerError(`panic: ${format(panic)}`);
+    if (panic) throw new BreakwaterError('exception', `panic: ${format(panic)}`);
     return results;
   }
 }

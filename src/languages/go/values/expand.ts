@@ -2,20 +2,20 @@
 import type { Evaluation, Variable } from '../../../protocol/results.js';
 import { ignore } from '../../../support/async.js';
 import type { EvaluateOptions } from '../../driver.js';
+import { VALUE_LIMITS } from '../../shared/limits.js';
 import { CURRENT_SCOPE, Flag, hex, Kind, ONE_LINE, type LoadConfig, type Value } from '../delve/api.js';
 import type { DelveClient } from '../delve/client.js';
 import { bytesOf, childrenOf, entriesOf, format, inner, lineOf, quote, shortName } from './format.js';
 
-const TEXT_PAGE = 2000;
-const CHILD_PAGE = 50;
-const NESTED_CHILDREN = 20;
-/** Children fetched for one expression, at all depths together. */
-const NODE_BUDGET = 1000;
 /** Pointers to pointers may form a ring. */
 const MAX_INDIRECTIONS = 8;
 
 /** Enough for a first page, since a value that is in no memory cannot be read again. */
-export const FIRST_PAGE: LoadConfig = { ...ONE_LINE, MaxStringLen: TEXT_PAGE, MaxArrayValues: CHILD_PAGE };
+export const FIRST_PAGE: LoadConfig = {
+  ...ONE_LINE,
+  MaxStringLen: VALUE_LIMITS.textPage,
+  MaxArrayValues: VALUE_LIMITS.childPage,
+};
 
 export function summarise(value: Value, name = value.name): Variable {
   return { name, value: lineOf(value), type: shortName(value.type) };
@@ -27,7 +27,7 @@ export function byAddress({ type, addr }: Pick<Value, 'type' | 'addr'>): string 
 }
 
 export class Expansion {
-  #budget = NODE_BUDGET;
+  #budget = VALUE_LIMITS.nodes;
 
   /** `reread` loads a part of the root, such as `[50:]`, where that can be done without side effects. */
   constructor(
@@ -43,10 +43,10 @@ export class Expansion {
       return {
         value: lineOf(root),
         type,
-        ...(await this.#children(root, depth, start, count ?? CHILD_PAGE)),
+        ...(await this.#children(root, depth, start, count ?? VALUE_LIMITS.childPage)),
       };
     }
-    const length = count ?? TEXT_PAGE;
+    const length = count ?? VALUE_LIMITS.textPage;
     const isLoaded = bytesOf(root).length >= Math.min(root.len, start + length) || start >= root.len;
     const page = isLoaded ? undefined : await this.#load(root, start, { ...ONE_LINE, MaxStringLen: length });
     const bytes = page ? bytesOf(page) : bytesOf(root).subarray(start, start + length);
@@ -86,7 +86,7 @@ export class Expansion {
     for (const [name, child] of page) {
       children.push({
         ...summarise(child, name),
-        ...(await this.#children(child, depth - 1, 0, NESTED_CHILDREN)),
+        ...(await this.#children(child, depth - 1, 0, VALUE_LIMITS.nestedChildren)),
       });
     }
     return { children, ...(parent.len > children.length && { total: parent.len }) };

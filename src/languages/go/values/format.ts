@@ -1,5 +1,5 @@
 // Delve's values as one line of Go.
-import { VALUE_CHARS } from '../../shared/dap-values.js';
+import { VALUE_LIMITS } from '../../shared/limits.js';
 import { Flag, hex, Kind, type Value } from '../delve/api.js';
 
 /** Errors whose only content is their message, in the first field. */
@@ -50,7 +50,7 @@ export function quote(bytes: Buffer): string {
 }
 
 /** About `room` characters at most. Without `typed`, the type is left out, as Go does for a literal's elements. */
-export function format(value: Value, room = VALUE_CHARS, typed = true): string {
+export function format(value: Value, room = VALUE_LIMITS.valueChars, typed = true): string {
   if (value.unreadable) {
     return value.flags & Flag.inRegisters
       ? '<in a register: step once to read it>'
@@ -99,7 +99,7 @@ export function lineOf(value: Value): string {
 
 /** A call's results: none, one, or a list in brackets. */
 export function formatResults(values: Value[]): string | undefined {
-  const parts = values.map((value) => format(value, VALUE_CHARS / values.length));
+  const parts = values.map((value) => format(value, VALUE_LIMITS.valueChars / values.length));
   return parts.length > 1 ? `(${parts.join(', ')})` : parts[0];
 }
 

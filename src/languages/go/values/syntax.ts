@@ -8,6 +8,11 @@ function blankLiterals(code: string): string {
   return code.replace(LITERAL, (literal) => '"'.repeat(literal.length));
 }
 
+/** Those who know Delve write its commands. In Go, no name is followed by another. */
+export function withoutCommand(code: string): string {
+  return code.replace(/^\s*(call|print|p)\s+(?=\w)/, '');
+}
+
 /** `x = 1`, `x += 1` or `x++` as a plain assignment; undefined for an expression. */
 export function parseAssignment(code: string): { target: string; value: string } | undefined {
   const blank = blankLiterals(code);

@@ -8,7 +8,7 @@ const go: LanguageRow = {
   file: 'main.go',
   command: 'go run .',
   crash: /panic: exploded at depth 3/,
-  lacks: ['trace throws', 'interrupting'],
+  lacks: ['interrupting'],
   separateDebugger: true,
   withFakeDebugger: (_folder, script) => ({ adapter_options: { dlv: script } }),
 };

@@ -23,11 +23,11 @@ export async function attach(plan: AttachPlan, host: Host): Promise<void> {
   const adapter = await Adapter.start(undefined, plan, { ...options, sourcePaths }, host);
   const refusals: string[] = [];
   for (const address of addresses) {
-    const vm = await adapter.request<number>('attach', address).catch((error: unknown) => {
+    const vm = await adapter.attach(address).catch((error: unknown) => {
       if (!isKind(error, 'input')) throw error;
       refusals.push(`${address.host}:${address.port} (${error.message})`);
     });
-    if (typeof vm === 'number') return adapter.connect({ vm });
+    if (typeof vm === 'number') return adapter.connect(vm);
   }
   throw badInput(
     `No JVM takes a debugger at ${refusals.join(' or ')}, or another debugger is attached. ${HOW_TO_ENABLE}`,

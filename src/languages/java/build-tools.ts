@@ -22,8 +22,7 @@ export function maven(invocation: Invocation, agent: string): Prepared {
   const args = invocation.argv
     .slice(1)
     .filter((word) => !/^-Dmaven\.(surefire|failsafe)\.debug\b/.test(word));
-  if (!forksTests(args, invocation.cwd))
-    return everyJvm({ ...invocation, argv: ['mvn', '-B', ...args] }, agent);
+  if (!forksTests(invocation)) return everyJvm({ ...invocation, argv: ['mvn', '-B', ...args] }, agent);
   // Unlike argLine, which a pom often sets, these are added to whatever the fork is given.
   const forks = ['surefire', 'failsafe'].map(
     (plugin) => `-Dmaven.${plugin}.debug=${agent} ${NO_TEST_TIMEOUTS}`,
@@ -32,7 +31,7 @@ export function maven(invocation: Invocation, agent: string): Prepared {
 }
 
 /** A goal such as `exec:java` may run the program anywhere, Maven's own JVM included. */
-function forksTests(args: string[], cwd: string): boolean {
+export function forksTests({ argv: [, ...args], cwd }: Invocation): boolean {
   const pom = path.join(cwd, 'pom.xml');
   const settings = `${args.join(' ')} ${existsSync(pom) ? readFileSync(pom, 'utf8') : ''}`;
   const runsProgram = args.some((word) => /^\w[\w.:-]*:(java|exec|run|test-run|dev)(@.*)?$/.test(word));

@@ -6,7 +6,7 @@ import type { Environment } from '../../protocol/messages.js';
 import { realPath } from '../../support/paths.js';
 import type { Host, LaunchPlan } from '../language.js';
 import { Adapter } from './adapter.js';
-import { everyJvm, gradle, maven, type Prepared } from './build-tools.js';
+import { everyJvm, forksTests, gradle, maven, type Prepared } from './build-tools.js';
 import {
   classPathOf,
   compilerOptions,
@@ -29,7 +29,12 @@ export async function launch(given: LaunchPlan, host: Host): Promise<void> {
   if (command) checkProgram(command, plan.cwd);
 
   const adapter = await Adapter.start(command && file, plan, options, host);
-  const agent = await adapter.agentOption({ once: tool === 'java', stopOnEntry: plan.stopOnEntry });
+  const followsChildren = tool === undefined || (tool === 'maven' && !forksTests(plan));
+  const agent = await adapter.agentOption({
+    once: tool === 'java',
+    followsChildren,
+    stopOnEntry: plan.stopOnEntry,
+  });
   let prepared: Prepared;
   if (command) {
     const { options: jvm, program } = await compiled(command, plan, adapter, host);

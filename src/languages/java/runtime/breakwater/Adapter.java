@@ -17,6 +17,7 @@ public final class Adapter {
   private final DapStream dap = new DapStream();
   private final Map<Integer, Session> sessions = new ConcurrentHashMap<>();
   private Sources sources;
+  private volatile boolean followsChildren;
 
   public static void main(String[] args) throws IOException {
     Adapter adapter = new Adapter();
@@ -29,7 +30,7 @@ public final class Adapter {
     Json args = request.object("arguments");
     Session session = sessions.get(args.integer("vm", 0));
     if (session != null) session.submit(request);
-    else dap.answer(request, () -> handle(request.string("command"), args));
+    else dap.answer(request, () -> handle(DapStream.methodOf(request), args));
   }
 
   private Object handle(String command, Json args) throws Exception {
@@ -43,7 +44,7 @@ public final class Adapter {
         return SourceProgram.compile(
             file, args.list("options", String.class), Path.of(args.string("into")));
       case "listen":
-        return listen(args.flag("once"));
+        return listen(args.flag("once"), args.flag("followsChildren"));
       case "attach":
         return attach(args.string("host"), args.integer("port", 0));
       default:
@@ -52,7 +53,8 @@ public final class Adapter {
   }
 
   /** JVMs connect to us, so no port is ever open through which a stranger could debug them. */
-  private int listen(boolean once) throws Exception {
+  private int listen(boolean once, boolean followsChildren) throws Exception {
+    this.followsChildren = followsChildren;
     ListeningConnector connector = socket(Bootstrap.virtualMachineManager().listeningConnectors());
     Map<String, Connector.Argument> settings = connector.defaultArguments();
     settings.get("localAddress").setValue(LOOPBACK);
@@ -99,7 +101,7 @@ public final class Adapter {
 
   private synchronized int add(VirtualMachine vm, boolean launched) {
     int id = sessions.size() + 1;
-    sessions.put(id, new Session(new Target(id, vm, dap, sources), launched));
+    sessions.put(id, new Session(new Target(id, vm, dap, sources), launched, followsChildren));
     return id;
   }
 

@@ -78,16 +78,19 @@ final class CallWatch implements StopDecision.Listener {
   void unwind(ThreadReference thread, int depth) {
     for (int i = calls.size() - 1; i >= 0; i--) {
       Call call = calls.get(i);
-      if (call.thread.equals(thread) && call.depth > depth) end(call, null, lastThrown.get(thread));
+      if (call.thread.equals(thread) && call.depth > depth)
+        end(call, null, lastThrown.getOrDefault(thread, "an exception"));
     }
   }
 
   @Override
-  public void on(LocatableEvent event, StopDecision decision) throws IncompatibleThreadStateException {
+  public void on(LocatableEvent event, StopDecision decision)
+      throws IncompatibleThreadStateException {
     ThreadReference thread = event.thread();
     int depth = thread.frameCount();
     if (event instanceof ExceptionEvent) {
-      lastThrown.put(thread, new Preview(null).line(((ExceptionEvent) event).exception()));
+      Value exception = ((ExceptionEvent) event).exception();
+      lastThrown.put(thread, new Preview(target.limits).line(exception));
       unwind(thread, depth - CatchPredictor.catchingFrame((ExceptionEvent) event, thread.frames()));
       return;
     }

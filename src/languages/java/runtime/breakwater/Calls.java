@@ -50,7 +50,8 @@ final class Calls {
     try {
       return invoke(receiver, method, passed, options);
     } catch (InvocationException thrown) {
-      throw new RequestError(new Preview(null).line(thrown.exception()));
+      String exception = new Preview(frame.target.limits).line(thrown.exception());
+      throw new RequestError("exception", exception);
     }
   }
 

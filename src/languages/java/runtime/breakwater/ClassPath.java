@@ -29,7 +29,7 @@ final class ClassPath {
 
   private void addUrlsOf(Value loader) {
     Value urls = Types.field(Types.field(loader, "ucp"), "path");
-    Contents list = urls == null ? null : Contents.of((ObjectReference) urls, 0, MAX_ENTRIES);
+    Contents list = urls == null ? null : Contents.of((ObjectReference) urls, 0, MAX_ENTRIES, null);
     for (Value url : list == null ? List.<Value>of() : list.values) {
       if (!((StringReference) Types.field(url, "protocol")).value().equals("file")) continue;
       String path = ((StringReference) Types.field(url, "path")).value();

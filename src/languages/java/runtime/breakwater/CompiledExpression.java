@@ -24,6 +24,9 @@ final class CompiledExpression {
   private final ExpressionTree tree;
   private final Map<String, Variable> parameters = new LinkedHashMap<>();
 
+  /** The classes that the compiled code has to take as Object. */
+  private final Set<String> hidden = new TreeSet<>();
+
   CompiledExpression(Frame frame, Names names, Snippet snippet, ExpressionTree tree) {
     this.frame = frame;
     this.names = names;
@@ -52,7 +55,7 @@ final class CompiledExpression {
     List<Value> args = new ArrayList<>();
     parameters.forEach(
         (name, variable) -> {
-          head.add(Signatures.toSource(variable.signature) + " " + name);
+          head.add(Signatures.toSource(variable.signature, this::canName) + " " + name);
           args.add(variable.get());
         });
     ReferenceType holder;
@@ -112,8 +115,25 @@ final class CompiledExpression {
     return parameter;
   }
 
-  private static String sourceName(ReferenceType type) {
-    return Signatures.toSource(type.signature());
+  private String sourceName(ReferenceType type) {
+    if (!canName(type.name())) throw new RequestError(hiddenHint());
+    return Signatures.toSource(type.signature(), name -> true);
+  }
+
+  /** Code outside the frame's class can name no local, anonymous or private class. */
+  private boolean canName(String className) {
+    ReferenceType type = Types.loaded(frame.type(), className);
+    boolean isPrivate =
+        type != null && Types.withEnclosing(type).stream().anyMatch(ReferenceType::isPrivate);
+    if (!isPrivate && !className.matches(".*\\$\\d.*")) return true;
+    hidden.add(Types.simpleName(className).replaceFirst("^.*\\$\\d+(?=\\D)", ""));
+    return false;
+  }
+
+  private String hiddenHint() {
+    return "An expression with a lambda sees the local or private class "
+        + String.join(", ", hidden)
+        + " only as Object. To reach its members, use a for loop";
   }
 
   private ReferenceType define(Object head, String expression) {
@@ -163,11 +183,12 @@ final class CompiledExpression {
     }
   }
 
-  private static RequestError refusal(String error, String simpleName) {
+  private RequestError refusal(String error, String simpleName) {
     String message =
         error
             .replaceAll("\\s*location: class \\S*" + simpleName, "")
             .replaceAll("\\s*\\n\\s*", "; ");
+    if (!hidden.isEmpty()) return new RequestError(message + ". " + hiddenHint());
     String hint =
         ". An expression with a lambda cannot reach private members of other objects: use a for loop";
     return new RequestError(message.contains("private access") ? message + hint : message);

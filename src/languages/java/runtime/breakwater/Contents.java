@@ -7,11 +7,18 @@ import com.sun.jdi.*;
 import java.util.*;
 
 /**
- * The first items of an array or a JDK collection, read from its fields: no code runs in the
- * program.
+ * The first items of an array or a JDK collection, read from its fields. None of the user's code
+ * runs for it.
  */
 final class Contents {
   private static final int CHUNK = 512;
+
+  /** Each item that is passed over costs round trips. Past this many, the JVM copies them out. */
+  private static final int MAX_WALKED = 2000;
+
+  /** Those whose own order is the one in which their fields are walked here. */
+  private static final Set<String> COPIED =
+      Set.of("HashMap", "LinkedHashMap", "TreeMap", "ConcurrentHashMap", "LinkedList");
 
   /** A map's keys; empty for anything else. */
   final List<Value> keys = new ArrayList<>();
@@ -25,14 +32,18 @@ final class Contents {
 
   private final int count;
 
-  private Contents(int start, int count) {
+  /** Where code may run and a deadline holds; null for a first page, which needs neither. */
+  private final Frame frame;
+
+  private Contents(int start, int count, Frame frame) {
     this.skip = start;
     this.count = count;
+    this.frame = frame;
   }
 
   /** Null for an object that is no collection, or whose layout is not the one known here. */
-  static Contents of(ObjectReference object, int start, int count) {
-    Contents contents = new Contents(start, count);
+  static Contents of(ObjectReference object, int start, int count, Frame frame) {
+    Contents contents = new Contents(start, count, frame);
     try {
       return contents.read(object) ? contents : null;
     } catch (NullPointerException
@@ -52,6 +63,7 @@ final class Contents {
   }
 
   private boolean readAs(String kind, Value object) {
+    if (skip > MAX_WALKED && COPIED.contains(kind) && copy(kind, object)) return true;
     switch (kind) {
       case "ArrayList":
         // Arrays.asList has a class of the same name.
@@ -134,7 +146,7 @@ final class Contents {
         slots(
             table,
             (key, index) -> {
-              if (index % 2 == 0) add(key, table.getValue(index + 1));
+              if (index % 2 == 0 && !passOver()) add(key, table.getValue(index + 1));
             });
         return true;
       case "Map1":
@@ -146,6 +158,19 @@ final class Contents {
       default:
         return kind.equals("EmptyMap");
     }
+  }
+
+  /** False if this thread cannot run calls, or if a subclass's own code would run. */
+  private boolean copy(String kind, Value object) {
+    if (frame == null || !Libraries.isJdk(object.type().name())) return false;
+    if (!frame.target.invoker.canCall(frame.thread)) return false;
+    Calls calls = new Calls(frame);
+    isMap = kind.endsWith("Map");
+    if (!isMap) return read(calls.call(object, "toArray"));
+    read(calls.call(calls.call(object, "keySet"), "toArray"));
+    keys.addAll(values);
+    values.clear();
+    return read(calls.call(calls.call(object, "values"), "toArray"));
   }
 
   private static Value firstInBin(Value bin) {
@@ -191,23 +216,29 @@ final class Contents {
 
   private void chain(Value first, String next, String key, String value) {
     for (Value node = first; node != null && !isFull(); node = field(node, next)) {
-      add(key == null ? null : field(node, key), field(node, value));
+      if (!passOver()) add(key == null ? null : field(node, key), field(node, value));
     }
   }
 
   private void tree(Value node) {
     if (node == null || isFull()) return;
     tree(field(node, "left"));
-    add(field(node, "key"), field(node, "value"));
+    if (!passOver()) add(field(node, "key"), field(node, "value"));
     tree(field(node, "right"));
   }
 
   private void add(Value key, Value value) {
-    if (skip > 0) skip--;
-    else if (!isFull()) {
-      keys.add(key);
-      values.add(value);
-    }
+    if (passOver() || isFull()) return;
+    keys.add(key);
+    values.add(value);
+  }
+
+  /** Whether the next item lies before the page. */
+  private boolean passOver() {
+    if (skip == 0) return false;
+    if (frame != null) frame.checkDeadline();
+    skip--;
+    return true;
   }
 
   private boolean isFull() {

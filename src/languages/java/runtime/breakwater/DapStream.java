@@ -7,6 +7,8 @@ import java.util.concurrent.Callable;
 
 /** DAP messages on stdin and stdout. */
 final class DapStream {
+  private static final String PREFIX = "breakwater/";
+
   private final InputStream in = System.in;
   private final PrintStream out = System.out;
   private int seq;
@@ -14,6 +16,10 @@ final class DapStream {
   DapStream() {
     // Whatever else prints, the compiler for one, must stay out of the frames.
     System.setOut(System.err);
+  }
+
+  static String methodOf(Json request) {
+    return request.string("command").substring(PREFIX.length());
   }
 
   /** The next request, or null at the end of the input. */
@@ -38,7 +44,7 @@ final class DapStream {
       body = Json.of("result", work.call());
     } catch (Exception | StackOverflowError | InternalError error) {
       RequestError failure = RequestError.from(error);
-      body = Json.of("error", Json.of("kind", failure.kind).with("message", failure.getMessage()));
+      body = Json.of("error", Json.of("kind", failure.kind).with("message", failure.parts));
     }
     send(
         Json.of("type", "response")
@@ -49,7 +55,7 @@ final class DapStream {
   }
 
   void event(String name, Json body) {
-    send(Json.of("type", "event").with("event", name).with("body", body));
+    send(Json.of("type", "event").with("event", PREFIX + name).with("body", body));
   }
 
   private synchronized void send(Json message) {

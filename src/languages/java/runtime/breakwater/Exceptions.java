@@ -13,8 +13,8 @@ final class Exceptions implements StopDecision.Listener {
       List.of("jdk.internal.loader.*", "java.lang.ClassLoader", "java.net.URLClassLoader");
 
   /**
-   * Each handled exception costs a round trip. After this many from one class, only those that the JVM
-   * calls uncaught are looked at.
+   * Each handled exception costs a round trip. After this many from one class, only those that the
+   * JVM calls uncaught are looked at.
    */
   private static final int MAX_HANDLED = 1000;
 
@@ -66,7 +66,8 @@ final class Exceptions implements StopDecision.Listener {
   }
 
   @Override
-  public void on(LocatableEvent located, StopDecision decision) throws IncompatibleThreadStateException {
+  public void on(LocatableEvent located, StopDecision decision)
+      throws IncompatibleThreadStateException {
     ExceptionEvent event = (ExceptionEvent) located;
     boolean all = mode.equals("all");
     if (!(all ? predictor.reachesUser(event) : predictor.isUnhandled(event))) {
@@ -87,8 +88,6 @@ final class Exceptions implements StopDecision.Listener {
 
   Json describe(Frame frame) {
     ObjectReference exception = reported.get(frame.thread);
-    if (exception == null)
-      throw new RequestError("state", "This thread has not stopped at an exception.");
     List<Json> causes = new ArrayList<>();
     for (ObjectReference cause : causes(exception))
       causes.add(withOrigin(summary(cause, frame), cause, frame));

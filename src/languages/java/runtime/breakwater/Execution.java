@@ -15,8 +15,8 @@ final class Execution {
   private static final int PAUSE_MS = 100;
 
   /**
-   * Other threads' stops wait this long during a step. No longer, since it may be waiting for one of
-   * them.
+   * Other threads' stops wait this long during a step. No longer, since it may be waiting for one
+   * of them.
    */
   private static final int STEP_MS = 1000;
 
@@ -26,6 +26,7 @@ final class Execution {
   private final Target target;
   private final Threads threads;
   private final Probes probes;
+  private final Exceptions exceptions;
   private final Stepper stepper;
   private final ScheduledExecutorService executor;
 
@@ -42,20 +43,18 @@ final class Execution {
       Threads threads,
       CallWatch calls,
       Probes probes,
+      Exceptions exceptions,
       ScheduledExecutorService executor) {
     this.target = target;
     this.threads = threads;
     this.probes = probes;
+    this.exceptions = exceptions;
     this.executor = executor;
     this.stepper = new Stepper(target, calls);
   }
 
   boolean isPaused() {
     return paused;
-  }
-
-  String returned() {
-    return stepper.returned;
   }
 
   void handle(EventSet events) {
@@ -79,6 +78,19 @@ final class Execution {
     }
   }
 
+  /** An event inside a call that `evaluate` made. Probes run, but nothing stops. */
+  void handleInCall(EventSet events) {
+    StopDecision decision = new StopDecision();
+    for (Event event : events) {
+      // An exception in such a call fails the evaluation, not the program.
+      if (!(event instanceof ExceptionEvent)) dispatch((LocatableEvent) event, decision);
+    }
+    for (int id : decision.probes) {
+      target.noteAgain("The evaluated call passed breakpoint " + id + " without stopping.");
+    }
+    events.resume();
+  }
+
   private void dispatch(LocatableEvent event, StopDecision decision) {
     try {
       Object owner = Target.ownerOf(event.request());
@@ -86,8 +98,8 @@ final class Execution {
     } catch (VMDisconnectedException gone) {
       throw gone;
     } catch (Exception error) {
-      target.note(
-          "An event at " + event.location() + " was lost. " + RequestError.from(error).getMessage());
+      String cause = RequestError.from(error).getMessage();
+      target.tracingLost("an event at " + event.location() + " was lost (" + cause + ")");
     }
   }
 
@@ -131,7 +143,8 @@ final class Execution {
     stepper.cancel();
     StepRequest step =
         target.requests.createStepRequest(thread, StepRequest.STEP_MIN, StepRequest.STEP_INTO);
-    pausing = target.enable(step, (StopDecision.Listener) (event, decision) -> decision.stop("pause"));
+    pausing =
+        target.enable(step, (StopDecision.Listener) (event, decision) -> decision.stop("pause"));
     Runnable giveUp =
         () -> {
           if (pausing == step) pauseNow(thread);
@@ -158,6 +171,11 @@ final class Execution {
   private void announce(ThreadReference thread, StopDecision decision) {
     probes.flush();
     Snippet.warmUp();
-    target.send("stopped", Json.of("stop", decision.toJson().with("thread", threads.idOf(thread))));
+    Json stop = decision.toJson().with("thread", threads.idOf(thread));
+    String reason = stop.string("reason");
+    if (reason.equals("exception"))
+      stop.with("exception", exceptions.describe(new Frame(target, thread)));
+    target.send("stopped", stop.with("returned", stepper.returned));
+    stepper.returned = null;
   }
 }

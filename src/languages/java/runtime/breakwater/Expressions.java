@@ -128,9 +128,11 @@ final class Expressions {
   }
 
   private static ObjectReference object(Value value, Tree source) {
-    if (value == null) throw new RequestError("NullPointerException: " + source + " is null");
+    if (value == null)
+      throw new RequestError("exception", "NullPointerException: " + source + " is null");
     if (value instanceof ObjectReference) return (ObjectReference) value;
-    throw new RequestError(source + " is of type " + Types.nameOf(value) + ", which has no members");
+    throw new RequestError(
+        source + " is of type " + Types.nameOf(value) + ", which has no members");
   }
 
   private Value call(MethodInvocationTree tree) {

@@ -13,6 +13,13 @@ final class Frame {
   final Target target;
   final ThreadReference thread;
   final Map<String, Variable> declared;
+
+  /**
+   * Whether the breakpoints that its calls reach run their probes. A probe's own calls set off
+   * none.
+   */
+  boolean countsPasses;
+
   private final int index;
   private final long deadline;
 

@@ -5,25 +5,26 @@ import java.util.*;
 
 /** A frame's variables and evaluated values, in the shapes of protocol/results.ts. */
 final class Inspector {
-  static final int TEXT_PAGE = 2000;
-  private static final int CHILD_PAGE = 50;
-  private static final int NESTED_CHILDREN = 20;
-
   private final Frame frame;
+  private final Limits limits;
   private final Preview preview;
 
   /** Children left to fetch for this request, at all depths together. */
-  private int budget = 1000;
+  private int budget;
 
   Inspector(Frame frame) {
     this.frame = frame;
+    this.limits = frame.target.limits;
+    this.budget = limits.nodes;
     this.preview = new Preview(frame);
   }
 
-  List<Json> variables(String scope) {
+  /** With `names`, only those. */
+  List<Json> variables(String scope, List<String> names) {
+    Map<String, Value> values = scope.equals("globals") ? statics() : locals();
+    if (names != null) values.keySet().retainAll(names);
     List<Json> variables = new ArrayList<>();
-    (scope.equals("globals") ? statics() : locals())
-        .forEach((name, value) -> variables.add(describe(name, value)));
+    values.forEach((name, value) -> variables.add(describe(name, value)));
     return variables;
   }
 
@@ -34,14 +35,16 @@ final class Inspector {
   }
 
   Json evaluate(String expression, Json options) {
+    frame.countsPasses = true;
     Value value = new Interpreter(frame).run(expression);
     int start = options.integer("start", 0);
     Json result = describe(null, value);
     Text text = Text.of(value);
-    if (text == null)
-      return open(
-          result, value, options.integer("depth", 0), start, options.integer("count", CHILD_PAGE));
-    String page = text.slice(start, options.integer("count", TEXT_PAGE));
+    if (text == null) {
+      int count = options.integer("count", limits.childPage);
+      return open(result, value, options.integer("depth", 0), start, count);
+    }
+    String page = text.slice(start, options.integer("count", limits.textPage));
     return result
         .with("value", Text.quote(page, '"'))
         .with("total", page.length() < text.length ? text.length : null);
@@ -92,7 +95,7 @@ final class Inspector {
     List<String> names = new ArrayList<>();
     List<Value> values = new ArrayList<>();
     int total;
-    Contents contents = Contents.of(object, start, Math.min(count, budget));
+    Contents contents = Contents.of(object, start, Math.min(count, budget), frame);
     if (contents == null) {
       List<Field> fields = Preview.fieldsOf(object);
       total = fields.size();
@@ -111,9 +114,8 @@ final class Inspector {
     budget -= values.size();
     List<Json> children = new ArrayList<>();
     for (int i = 0; i < values.size(); i++) {
-      children.add(
-          open(
-              describe(names.get(i), values.get(i)), values.get(i), depth - 1, 0, NESTED_CHILDREN));
+      Json child = describe(names.get(i), values.get(i));
+      children.add(open(child, values.get(i), depth - 1, 0, limits.nestedChildren));
     }
     return described
         .with("children", children)

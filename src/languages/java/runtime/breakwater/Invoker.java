@@ -17,6 +17,12 @@ final class Invoker {
   private final Set<ThreadReference> busy = ConcurrentHashMap.newKeySet();
   private final List<ObjectReference> kept = new ArrayList<>();
 
+  /** Work for whoever waits for a call: the events that it raises, and its end. */
+  private final BlockingQueue<Runnable> duringCall = new LinkedBlockingQueue<>();
+
+  /** The thread whose call is being waited for, if its breakpoints count. Guarded by `this`. */
+  private ThreadReference counting;
+
   /** Counts the times that the program was let run. */
   private volatile int runs;
 
@@ -26,6 +32,10 @@ final class Invoker {
 
   boolean isBusy(ThreadReference thread) {
     return busy.contains(thread);
+  }
+
+  boolean canCall(ThreadReference thread) {
+    return !isBusy(thread) && thread.suspendCount() == 1;
   }
 
   /**
@@ -49,11 +59,14 @@ final class Invoker {
   Value run(Frame frame, Callable<Value> call) throws InvocationException, ClassNotLoadedException {
     ThreadReference thread = frame.thread;
     frame.checkDeadline();
-    if (isBusy(thread) || thread.suspendCount() != 1) throw cannotCall();
+    if (isBusy(thread) && counting != null) {
+      throw new RequestError("a method cannot be called inside an evaluated call; use fields");
+    }
+    if (!canCall(thread)) throw cannotCall();
     busy.add(thread);
     int run = runs;
-    Future<Value> result =
-        pool.submit(
+    FutureTask<Value> result =
+        new FutureTask<>(
             () -> {
               try {
                 return call.call();
@@ -63,17 +76,50 @@ final class Invoker {
                 // since.
                 if (runs != run) thread.resume();
               }
-            });
+            }) {
+          @Override
+          protected void done() {
+            duringCall.add(() -> {});
+          }
+        };
     try {
-      return keep(result.get(frame.remainingMs(), TimeUnit.MILLISECONDS));
+      await(result, frame);
+      return keep(result.get());
     } catch (TimeoutException | InterruptedException late) {
       throw abort(thread, result);
     } catch (ExecutionException failed) {
       Throwable cause = failed.getCause();
       if (cause instanceof InvocationException) throw (InvocationException) cause;
       if (cause instanceof ClassNotLoadedException) throw (ClassNotLoadedException) cause;
-      throw cause instanceof IncompatibleThreadStateException ? cannotCall() : RequestError.from(cause);
+      throw cause instanceof IncompatibleThreadStateException
+          ? cannotCall()
+          : RequestError.from(cause);
     }
+  }
+
+  /** Has the caller of `run` handle an event of its call. False if none counts on this thread. */
+  synchronized boolean offer(ThreadReference thread, Runnable handler) {
+    return thread.equals(counting) && duringCall.add(handler);
+  }
+
+  private void await(FutureTask<Value> result, Frame frame)
+      throws InterruptedException, TimeoutException {
+    setCounting(frame.countsPasses ? frame.thread : null);
+    pool.execute(result);
+    try {
+      while (!result.isDone()) {
+        if (frame.remainingMs() <= 0) throw new TimeoutException();
+        Runnable work = duringCall.poll(frame.remainingMs(), TimeUnit.MILLISECONDS);
+        if (work != null) work.run();
+      }
+    } finally {
+      setCounting(null);
+      for (Runnable work; (work = duringCall.poll()) != null; ) work.run();
+    }
+  }
+
+  private synchronized void setCounting(ThreadReference thread) {
+    counting = thread;
   }
 
   private static RequestError cannotCall() {

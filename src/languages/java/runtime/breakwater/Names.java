@@ -147,12 +147,13 @@ final class Names {
 
   RequestError unknown(String name) {
     String missing = frame.missingNames();
-    if (missing != null) return new RequestError("cannot find symbol: " + name + ". " + missing);
+    if (missing != null)
+      return new RequestError("name", "cannot find symbol: " + name + ". " + missing);
     StringJoiner known = new StringJoiner(", ", " (in scope: ", ")").setEmptyValue("");
     if (frame.locals() != null)
       frame.locals().stream().limit(20).forEach(local -> known.add(local.name()));
     boolean lambda = frame.current().location().method().name().startsWith("lambda$");
     String hint = lambda ? ". A lambda has only the variables that it uses" : "";
-    return new RequestError("cannot find symbol: " + name + known + hint);
+    return new RequestError("name", "cannot find symbol: " + name + known + hint);
   }
 }

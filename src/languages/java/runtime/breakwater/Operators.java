@@ -117,7 +117,7 @@ final class Operators {
 
   private static Long integral(Kind operator, long a, long b, boolean narrow) {
     if (b == 0 && (operator == Kind.DIVIDE || operator == Kind.REMAINDER)) {
-      throw new RequestError("ArithmeticException: / by zero");
+      throw new RequestError("exception", "ArithmeticException: / by zero");
     }
     switch (operator) {
       case PLUS:

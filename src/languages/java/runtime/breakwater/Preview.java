@@ -7,7 +7,9 @@ import java.util.*;
  * A value as one line, in Java's notation. None of the user's code runs for it, not even toString.
  */
 final class Preview {
-  private static final int LINE = 160;
+  /** What a line may run over by, for its last item, closing brackets and size. */
+  private static final int SLACK = 40;
+
   private static final int NESTED_TEXT = 40;
   private static final int ITEMS = 20;
   private static final int DEPTH = 2;
@@ -34,12 +36,21 @@ final class Preview {
   /** Where those can be asked; null if no code may run at all. */
   private final Frame frame;
 
+  private final Limits limits;
+
   Preview(Frame frame) {
     this.frame = frame;
+    this.limits = frame.target.limits;
+  }
+
+  /** One that runs no code. */
+  Preview(Limits limits) {
+    this.frame = null;
+    this.limits = limits;
   }
 
   String line(Value value) {
-    return show(value, LINE, DEPTH);
+    return show(value, limits.valueChars - SLACK, DEPTH);
   }
 
   /** The fields that the source declares, the superclass's first. */
@@ -64,7 +75,7 @@ final class Preview {
               object,
               depth == DEPTH ? room : Math.max(Math.min(room, 2 * NESTED_TEXT), NESTED_TEXT));
       if (plain != null) return plain;
-      Contents contents = Contents.of(object, 0, depth == 0 ? 0 : ITEMS);
+      Contents contents = Contents.of(object, 0, depth == 0 ? 0 : ITEMS, null);
       return contents == null ? fields(object, room, depth) : items(object, contents, room, depth);
     } catch (ObjectCollectedException gone) {
       return "<collected>";

@@ -4,6 +4,7 @@ import com.sun.jdi.*;
 import com.sun.jdi.event.*;
 import java.util.*;
 import java.util.concurrent.*;
+import java.util.function.BiConsumer;
 
 /**
  * Runs conditions, hit rules, records, logs and traces here, as protocol/breakpoints.ts defines
@@ -17,9 +18,6 @@ final class Probes {
     int hits;
     int errors;
     String error;
-
-    /** Its traced calls that have not ended, by thread. */
-    final Map<ThreadReference, Integer> depths = new HashMap<>();
 
     Json event(int id) {
       return Json.of("id", id)
@@ -35,6 +33,9 @@ final class Probes {
   private final ScheduledExecutorService executor;
   private final Map<Integer, ProbeCounts> countsById = new HashMap<>();
 
+  /** The traced calls that have not ended, of all probes. */
+  private final List<CallWatch.Call> traced = new ArrayList<>();
+
   /** The probes whose counts alone have changed since they were last sent. */
   private final Set<Integer> unsent = new HashSet<>();
 
@@ -47,7 +48,11 @@ final class Probes {
   void run(Json site, LocatableEvent event, StopDecision decision)
       throws IncompatibleThreadStateException {
     Frame frame = new Frame(target, event.thread());
-    for (Json probe : site.list("probes", Json.class)) {
+    List<Json> probes = site.list("probes", Json.class);
+    if (probes.stream().anyMatch(probe -> probe.flag("trace"))) {
+      calls.unwind(frame.thread, frame.thread.frameCount() - 1);
+    }
+    for (Json probe : probes) {
       int id = probe.integer("id", 0);
       ProbeCounts counts = countsById.computeIfAbsent(id, unused -> new ProbeCounts());
       counts.passes++;
@@ -125,39 +130,41 @@ final class Probes {
     if (probe.flag("trace")) report.with("call", trace(probe.integer("id", 0), frame, counts));
   }
 
-  private Json trace(int id, Frame frame, ProbeCounts counts) throws IncompatibleThreadStateException {
+  private Json trace(int id, Frame frame, ProbeCounts counts)
+      throws IncompatibleThreadStateException {
     Json args = new Json();
     Preview preview = new Preview(frame);
     frame.arguments().forEach((name, value) -> args.with(name, preview.line(value)));
     ThreadReference thread = frame.thread;
-    calls.unwind(thread, thread.frameCount() - 1);
     int hit = counts.hits;
-    calls.watch(
-        thread,
-        0,
+    int frames = thread.frameCount();
+    traced.removeIf(call -> !call.isOpen());
+    Set<Integer> around = new HashSet<>();
+    for (CallWatch.Call call : traced) {
+      if (call.thread.equals(thread) && call.depth < frames) around.add(call.depth);
+    }
+    BiConsumer<String, String> onEnd =
         (returned, threw) -> {
-          counts.depths.computeIfPresent(thread, (unused, open) -> open == 1 ? null : open - 1);
           String value = returned == null && threw == null ? "void" : returned;
-          send(
-              counts
-                  .event(id)
-                  .with(
-                      "result", Json.of("hit", hit).with("returned", value).with("threw", threw)));
-        });
-    return Json.of("args", args).with("depth", counts.depths.merge(thread, 1, Integer::sum) - 1);
+          Json result = Json.of("hit", hit).with("returned", value).with("threw", threw);
+          send(counts.event(id).with("result", result));
+        };
+    traced.add(calls.watch(thread, 0, onEnd));
+    Json caller = frames > 1 ? Threads.describe(target, thread.frame(1).location()) : null;
+    return Json.of("args", args).with("depth", around.size()).with("caller", caller);
   }
 
   private static String show(String expression, Frame frame, boolean quoted) {
     try {
       Value value = new Interpreter(frame).run(expression);
       if (quoted || !(value instanceof StringReference)) return new Preview(frame).line(value);
-      return Text.of(value).slice(0, Inspector.TEXT_PAGE);
+      return Text.of(value).slice(0, frame.target.limits.textPage);
     } catch (RequestError failure) {
       return "<error: " + failure.getMessage() + ">";
     }
   }
 
   private void send(Json event) {
-    target.send("probe", Json.of("probe", event));
+    target.send("probes", Json.of("events", List.of(event)));
   }
 }

@@ -7,8 +7,15 @@ import java.util.concurrent.*;
 
 /** Serves one JVM: its requests and its events run in order on one thread. */
 final class Session {
+  private static final List<String> CAPABILITIES =
+      List.of("loads", "sample", "pending", "traceResults", "dataBreakpoints", "reload");
+
+  /** The newest release whose collections and strings are known to have the fields read here. */
+  private static final int NEWEST_TESTED = 25;
+
   private final Target target;
   private final boolean launched;
+  private final boolean followsChildren;
   private final ScheduledExecutorService executor = Executors.newSingleThreadScheduledExecutor();
   private final Probes probes;
   private final Sites sites;
@@ -17,20 +24,21 @@ final class Session {
   private final Threads threads;
   private final Reloader reloader;
 
-  Session(Target target, boolean launched) {
+  Session(Target target, boolean launched, boolean followsChildren) {
     this.target = target;
     this.launched = launched;
+    this.followsChildren = followsChildren;
     CallWatch calls = new CallWatch(target);
     this.threads = new Threads(target);
     this.probes = new Probes(target, calls, executor);
     this.sites = new Sites(target, probes);
     this.exceptions = new Exceptions(target);
-    this.execution = new Execution(target, threads, calls, probes, executor);
+    this.execution = new Execution(target, threads, calls, probes, exceptions, executor);
     this.reloader = new Reloader(target, sites);
   }
 
   void submit(Json request) {
-    String command = request.string("command");
+    String command = DapStream.methodOf(request);
     Runnable answer =
         () -> target.dap.answer(request, () -> handle(command, request.object("arguments")));
     // A detach must not wait for an evaluation.
@@ -47,14 +55,22 @@ final class Session {
 
   private Object handle(String command, Json args) throws Exception {
     switch (command) {
-      case "setSites":
-        return sites.replace(
-            args.string("group"), args.list("sites", Json.class), frameIfAny(args));
+      case "handshake":
+        target.limits = new Limits(args.object("limits"));
+        checkVersion();
+        return Json.of("capabilities", CAPABILITIES);
+      case "setLineSites":
+        return sites.replace(args.string("file"), args.list("sites", Json.class), null);
+      case "setFunctionSites":
+        return sites.replace("function", args.list("sites", Json.class), null);
+      case "setDataSites":
+        return sites.replace("data", args.list("sites", Json.class), frameIfAny(args));
       case "setExceptions":
         exceptions.setMode(args.string("mode"));
         return null;
       case "start":
         if (args.flag("stopOnEntry")) sites.stopOnEntry();
+        if (!followsChildren) sites.reportChildren();
         new Thread(this::readEvents, "events").start();
         return null;
       case "detach":
@@ -76,21 +92,38 @@ final class Session {
       case "pending":
         return threads.lockWaits();
       case "variables":
-        return new Inspector(frame(args)).variables(args.string("scope"));
+        List<String> names = args.has("names") ? args.list("names", String.class) : null;
+        return new Inspector(frame(args)).variables(args.string("scope"), names);
       case "arguments":
         return new Inspector(frame(args)).argumentList();
       case "evaluate":
-        return new Inspector(frame(args)).evaluate(args.string("expression"), args);
-      case "test":
+        return evaluate(frame(args), args);
+      case "isTrue":
         return new Interpreter(frame(args)).test(args.string("expression"));
-      case "exception":
-        return exceptions.describe(frame(args));
-      case "returned":
-        return execution.returned();
       case "reload":
         return reloader.reload();
       default:
         throw new RequestError("internal", "The Java debugger has no request " + command + ".");
+    }
+  }
+
+  private void checkVersion() {
+    String version = target.vm.version();
+    if (Integer.parseInt(version.split("\\D")[0]) <= NEWEST_TESTED) return;
+    target.note(
+        "Breakwater was not tested with Java "
+            + version
+            + ". If stops or values look wrong, use Java "
+            + NEWEST_TESTED
+            + ".");
+  }
+
+  /** Its calls may have passed breakpoints, whose counts belong to the same answer. */
+  private Json evaluate(Frame frame, Json args) {
+    try {
+      return new Inspector(frame).evaluate(args.string("expression"), args);
+    } finally {
+      probes.flush();
     }
   }
 
@@ -125,9 +158,11 @@ final class Session {
         Event first = events.eventIterator().nextEvent();
         exited = first instanceof VMDeathEvent;
         if (exited || first instanceof VMDisconnectEvent) break;
-        if (first instanceof LocatableEvent
-            && !target.invoker.isBusy(((LocatableEvent) first).thread())) {
-          executor.execute(() -> execution.handle(events));
+        if (first instanceof LocatableEvent) {
+          ThreadReference thread = ((LocatableEvent) first).thread();
+          if (!target.invoker.isBusy(thread)) executor.execute(() -> execution.handle(events));
+          else if (!target.invoker.offer(thread, () -> execution.handleInCall(events)))
+            events.resume();
           continue;
         }
         if (first instanceof ClassPrepareEvent)
@@ -137,11 +172,14 @@ final class Session {
     } catch (VMDisconnectedException | InterruptedException over) {
       // The same ending, without its event.
     }
-    Json ending = Json.of("exited", exited);
+    boolean hasExited = exited;
     executor.execute(
         () -> {
           probes.flush();
-          target.send("closed", ending);
+          // JDWP tells that a JVM exits, but not with which code. That of a launched one is seen
+          // anyway.
+          if (hasExited) target.send("finished", Json.of("exit", launched ? null : new Json()));
+          target.send("disconnected", new Json());
         });
     // An exiting JVM waits a third of a second for its agent's thread, unless the connection is
     // closed.
@@ -155,8 +193,8 @@ final class Session {
     } catch (VMDisconnectedException gone) {
       throw gone;
     } catch (RuntimeException error) {
-      target.note(
-          "Breakpoints in " + type.name() + " may not be set. " + RequestError.from(error).getMessage());
+      String cause = RequestError.from(error).getMessage();
+      target.tracingLost("breakpoints could not be set in " + type.name() + " (" + cause + ")");
     }
   }
 }

@@ -1,6 +1,7 @@
 package breakwater;
 
 import java.util.*;
+import java.util.function.Predicate;
 
 /** Between the JVM's type signatures and Java's own notation. */
 final class Signatures {
@@ -9,10 +10,12 @@ final class Signatures {
       List.of("boolean", "byte", "short", "char", "int", "long", "float", "double");
 
   private final String signature;
+  private final Predicate<String> canName;
   private int at;
 
-  private Signatures(String signature) {
+  private Signatures(String signature, Predicate<String> canName) {
     this.signature = signature;
+    this.canName = canName;
   }
 
   /** `int[]` is `[I`. */
@@ -24,9 +27,9 @@ final class Signatures {
         : CODES.substring(primitive, primitive + 1);
   }
 
-  /** With type arguments. A type variable becomes Object. */
-  static String toSource(String signature) {
-    return new Signatures(signature).type();
+  /** With type arguments. A type variable becomes Object, as does a class that cannot be named. */
+  static String toSource(String signature, Predicate<String> canName) {
+    return new Signatures(signature, canName).type();
   }
 
   private String type() {
@@ -52,9 +55,11 @@ final class Signatures {
 
   private String classType() {
     StringBuilder source = new StringBuilder();
+    StringBuilder binaryName = new StringBuilder();
     for (char next; (next = signature.charAt(at++)) != ';'; ) {
       if (next != '<') {
         source.append(next == '/' || next == '$' ? '.' : next);
+        binaryName.append(next == '.' ? '$' : next);
         continue;
       }
       StringJoiner arguments = new StringJoiner(", ", "<", ">");
@@ -62,6 +67,6 @@ final class Signatures {
       at++;
       source.append(arguments);
     }
-    return source.toString();
+    return canName.test(binaryName.toString().replace('/', '.')) ? source.toString() : "Object";
   }
 }

@@ -7,6 +7,7 @@ import java.util.*;
 /** All the sites in one JVM. Classes load at any time, so every method holds the lock. */
 final class Sites {
   private static final String ENTRY = "entry";
+  private static final String CHILDREN = "children";
 
   private final Target target;
   private final Probes probes;
@@ -40,7 +41,8 @@ final class Sites {
     synchronized (this) {
       groups.put(group, next);
       old.values().forEach(Site::close);
-      for (Site site : fresh) site.open((event, decision) -> probes.run(site.spec, event, decision));
+      for (Site site : fresh)
+        site.open((event, decision) -> probes.run(site.spec, event, decision));
       List<Json> bindings = new ArrayList<>();
       for (Site site : next.values()) bindings.add(site.binding);
       return bindings;
@@ -66,6 +68,20 @@ final class Sites {
         (event, decision) -> {
           replace(ENTRY, List.of(), null);
           decision.stop("entry");
+        });
+  }
+
+  /** For a JVM whose children do not connect to the debugger. */
+  synchronized void reportChildren() {
+    Site starter = new ChildProcessSite(target);
+    groups.put(CHILDREN, Map.of(CHILDREN, starter));
+    starter.open(
+        (event, decision) -> {
+          replace(CHILDREN, List.of(), null);
+          target.tracingLost(
+              "the JVM started a child process ("
+                  + ChildProcessSite.programOf(event.thread())
+                  + "), which is not debugged; to debug every JVM, launch a script that runs the command");
         });
   }
 

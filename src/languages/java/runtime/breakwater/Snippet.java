@@ -48,7 +48,7 @@ final class Snippet {
       // tree.
       if (error.getCode().equals("compiler.err.not.stmt")) continue;
       Diagnostic<?> relevant = text.contains(";") ? error : expression.errors.get(0);
-      throw new RequestError("syntax error: " + relevant.getMessage(Locale.ROOT));
+      throw new RequestError("syntax", "syntax error: " + relevant.getMessage(Locale.ROOT));
     }
     List<StatementTree> statements = new ArrayList<>(((BlockTree) member(block)).getStatements());
     statements.removeIf(statement -> statement instanceof EmptyStatementTree);

@@ -48,7 +48,8 @@ final class Stepper implements StopDecision.Listener {
   }
 
   @Override
-  public void on(LocatableEvent event, StopDecision decision) throws IncompatibleThreadStateException {
+  public void on(LocatableEvent event, StopDecision decision)
+      throws IncompatibleThreadStateException {
     dropRequest();
     ThreadReference thread = event.thread();
     Method method = event.location().method();

@@ -13,6 +13,10 @@ final class Target {
   final Sources sources;
   final Invoker invoker;
   final DapStream dap;
+
+  /** Set by the handshake. */
+  volatile Limits limits;
+
   private final int id;
   private final Map<ReferenceType, Optional<Path>> files = new ConcurrentHashMap<>();
 
@@ -30,7 +34,16 @@ final class Target {
   }
 
   void note(String text) {
-    send("note", Json.of("text", text));
+    send("note", Json.of("message", text));
+  }
+
+  /** A note about this answer, even if an earlier one had it too. */
+  void noteAgain(String text) {
+    send("note", Json.of("message", text).with("again", true));
+  }
+
+  void tracingLost(String cause) {
+    send("tracingLost", Json.of("cause", cause));
   }
 
   /** Enables a request, whose events stop their own thread alone and go to `owner`. */

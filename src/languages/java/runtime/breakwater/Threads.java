@@ -29,7 +29,8 @@ final class Threads {
 
   ThreadReference byId(int id) {
     if (byId.containsKey(id)) return byId.get(id);
-    throw new RequestError("input", "There is no thread " + id + ". See inspect {what: \"threads\"}.");
+    throw new RequestError(
+        "input", "There is no thread " + id + ".", "inspect", Json.of("what", "threads"));
   }
 
   /** The index of the innermost frame with a source in the project, or -1. */
@@ -81,7 +82,7 @@ final class Threads {
         boolean blocked =
             start + frames.size() == 0 && thread.status() == ThreadReference.THREAD_STATUS_MONITOR;
         Location at = blocked ? Bytecode.monitorEnterBefore(frame.location()) : frame.location();
-        frames.add(describe(at).with("id", start + frames.size()).with("thread", id));
+        frames.add(describe(target, at).with("id", start + frames.size()));
       }
     }
     return Json.of("frames", frames).with("depth", depth);
@@ -92,7 +93,7 @@ final class Threads {
     return thread.name().isEmpty() ? "(unnamed)" : thread.name();
   }
 
-  private Json describe(Location location) {
+  static Json describe(Target target, Location location) {
     ReferenceType type = location.declaringType();
     Method method = location.method();
     Path file = target.fileOf(type);

@@ -76,6 +76,7 @@ abstract class Variable {
       this.index = index;
       if (index < 0 || index >= array.length()) {
         throw new RequestError(
+            "exception",
             "ArrayIndexOutOfBoundsException: Index "
                 + index
                 + " out of bounds for length "

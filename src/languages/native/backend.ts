@@ -1,6 +1,6 @@
 import type { DapConnection } from '../../dap/connection.js';
-import type { WireError } from '../../protocol/errors.js';
 import { distPath } from '../../support/paths.js';
+import type { AgentResponse } from '../agent/protocol.js';
 import type { Binary } from './binary.js';
 import type { DebuggerName } from './options.js';
 
@@ -9,18 +9,13 @@ export interface ScriptRequest {
   arguments: object;
 }
 
-export interface ScriptReply {
-  result?: unknown;
-  error?: WireError;
-}
-
 /** How one debugger is started, and how a request reaches the script that runs inside it. */
 export interface Backend {
   name: DebuggerName;
   commandLine(binary: Binary): string[];
   /** After `initialize`. */
   loadScript(dap: DapConnection, binary: Binary): Promise<void>;
-  send(dap: DapConnection, request: ScriptRequest, timeoutMs?: number): Promise<ScriptReply>;
+  send(dap: DapConnection, request: ScriptRequest, timeoutMs?: number): Promise<AgentResponse>;
   /** Makes the DAP server follow the process that the script has started or attached to. */
   adopt?(dap: DapConnection): Promise<void>;
 }

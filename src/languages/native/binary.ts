@@ -8,6 +8,8 @@ export interface Binary {
   /** For the program's own code, and in this very file. */
   hasDebugInfo: boolean;
   hasSanitizer: boolean;
+  /** Known only of GCC, which writes its flags down. */
+  isOptimised: boolean;
 }
 
 /** rustc names a unit `SOURCE/@/HASH`. The standard library's come with any build, so they do not count. */
@@ -26,8 +28,15 @@ export function readBinary(file: string): Binary | undefined {
     language: isRust ? 'rust' : isCpp ? 'cpp' : 'c',
     hasDebugInfo:
       elf.sections.has('.debug_info') && (!isRust || strings === undefined || OWN_RUST_UNIT.test(strings)),
+    isOptimised: !isRust && isOptimised(strings ?? ''),
     hasSanitizer: /__[atlm]san_init|lib[atl]san\.so/.test(imports),
   };
+}
+
+/** By the last such flag of the first unit, which is the program's own. */
+function isOptimised(debugStrings: string): boolean {
+  const flags = /GNU C[^\0]*/.exec(debugStrings)?.[0].split(' ') ?? [];
+  return (flags.findLast((flag) => flag.startsWith('-O')) ?? '-O0') !== '-O0';
 }
 
 /** How to get debug information into a binary of this language. */

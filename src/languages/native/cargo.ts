@@ -5,7 +5,7 @@ import { badInput, buildFailed, missingTool } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
 import { distPath } from '../../support/paths.js';
 import { clip, shellJoin } from '../../support/text.js';
-import type { Host, Invocation } from '../language.js';
+import type { Host, Invocation, SpawnSpec } from '../language.js';
 import { findExecutable } from '../shared/executables.js';
 import { installCommand } from '../shared/install-hint.js';
 
@@ -16,9 +16,17 @@ const TARGET_FLAG = /^--(lib|bins?|examples?|tests?|bench(es)?|all-targets)(=|$)
 /** Output as it is printed, and one test at a time, so that a step stays in its test. */
 const TEST_ENV = { RUST_TEST_NOCAPTURE: '1', RUST_TEST_THREADS: '1' };
 
-/** The programs that the command runs, in order. */
-export async function buildWithCargo(plan: Invocation, host: Host): Promise<[Invocation, ...Invocation[]]> {
-  const { args, isTest } = cargoArguments(plan.argv);
+export interface CargoPlan {
+  /** The programs that the command runs, in order. */
+  programs: Invocation[];
+  /** Whether the later ones run after one has failed. */
+  keepsGoing: boolean;
+  /** The command that runs the documentation tests, if cargo would run any. */
+  docTests?: SpawnSpec;
+}
+
+export async function buildWithCargo(plan: Invocation, host: Host): Promise<CargoPlan> {
+  const { args, docArgs, isTest } = cargoArguments(plan.argv);
   const cargo = findExecutable(plan.argv[0], plan);
   if (cargo === undefined) {
     const install = installCommand({ apt: 'cargo', dnf: 'cargo', brew: 'rust' });
@@ -31,7 +39,7 @@ export async function buildWithCargo(plan: Invocation, host: Host): Promise<[Inv
   const env = { ...plan.env, [variable]: `/bin/sh ${path.join(folder, RUNNER)}`, CARGO_TERM_COLOR: 'never' };
 
   host.progress(`Building: ${shellJoin(plan.argv)}`);
-  const { code, stderr } = await host.run({ ...spec, args, env }, BUILD_TIMEOUT_MS);
+  const { code, stdout, stderr } = await host.run({ ...spec, args, env }, BUILD_TIMEOUT_MS);
   if (code !== 0) throw buildFailed(`cargo failed:\n${clip(errorsOf(stderr), ERROR_CHARS)}`);
 
   const noted = (await readdir(folder)).length - 1;
@@ -40,13 +48,41 @@ export async function buildWithCargo(plan: Invocation, host: Host): Promise<[Inv
     const program = parseCommand(await readFile(path.join(folder, String(index)), 'utf8'), variable);
     programs.push(isTest ? { ...program, env: { ...TEST_ENV, ...program.env } } : program);
   }
-  const [first = programs[0], ...later] = programs.length > 1 ? await withTests(programs, host) : programs;
-  if (!first)
+  const chosen = programs.length > 1 ? await withTests(programs, host) : programs;
+  const hasDocTests = docArgs !== undefined && testsDocumentedLibrary(stdout);
+  if (programs.length === 0)
     throw badInput(`${shellJoin(plan.argv)} ran no program for this machine, so there is none to debug.`);
-  return [first, ...later];
+  return {
+    programs: chosen.length > 0 ? chosen : programs.slice(0, 1),
+    keepsGoing: isTest && args.includes('--no-fail-fast'),
+    docTests: hasDocTests ? { ...spec, args: docArgs } : undefined,
+  };
 }
 
-export function cargoArguments([, ...args]: readonly string[]): { args: string[]; isTest: boolean } {
+/** Most libraries have none, and then there is nothing to run or to say. */
+export async function anyDocTests(command: SpawnSpec, host: Host): Promise<boolean> {
+  const args = [...command.args, ...(command.args.includes('--') ? [] : ['--']), '--list'];
+  const { code, stdout } = await host.run({ ...command, args }, BUILD_TIMEOUT_MS);
+  return code !== 0 || /: test$/m.test(stdout);
+}
+
+/** From cargo's JSON messages. A dependency's library is never built as a test. */
+function testsDocumentedLibrary(messages: string): boolean {
+  return messages.split('\n').some((line) => {
+    if (!line.startsWith('{"reason":"compiler-artifact"')) return false;
+    const { target, profile } = JSON.parse(line) as {
+      target: { doctest: boolean };
+      profile: { test: boolean };
+    };
+    return target.doctest && profile.test;
+  });
+}
+
+export function cargoArguments([, ...args]: readonly string[]): {
+  args: string[];
+  docArgs?: string[];
+  isTest: boolean;
+} {
   const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   const at = own.findIndex((word) => /^(r|run|t|test)$/.test(word));
   if (at < 0 || own.includes('--doc')) {
@@ -55,9 +91,15 @@ export function cargoArguments([, ...args]: readonly string[]): { args: string[]
     );
   }
   const isTest = own[at]?.startsWith('t') === true;
-  // Documentation tests are built and thrown away one by one, so they are left out.
-  const selection = isTest && !own.some((word) => TARGET_FLAG.test(word)) ? ['--tests'] : [];
-  return { args: [...args.slice(0, at + 1), ...selection, ...args.slice(at + 1)], isTest };
+  if (!isTest || own.some((word) => TARGET_FLAG.test(word))) return { args, isTest };
+  const adding = (...flags: string[]): string[] => args.toSpliced(at + 1, 0, ...flags);
+  const hasFormat = own.some((word) => word.startsWith('--message-format'));
+  // Documentation tests are built and thrown away one by one, so they run apart, with no debugger.
+  return {
+    args: adding('--tests', ...(hasFormat ? [] : ['--message-format=json-render-diagnostics'])),
+    docArgs: adding('--doc'),
+    isTest,
+  };
 }
 
 function runnerVariable(args: string[], env: Environment, version: string): string {
@@ -88,6 +130,11 @@ async function withTests(programs: Invocation[], host: Host): Promise<Invocation
   const kept: Invocation[] = [];
   for (const program of programs) {
     const [file, ...args] = program.argv;
+    // A test with a `main` of its own would ignore --list, and run.
+    if (!(await readFile(file)).includes('RUST_TEST_THREADS')) {
+      kept.push(program);
+      continue;
+    }
     const { stdout } = await host.run({
       file,
       args: [...args, '--list'],

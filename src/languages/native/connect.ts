@@ -20,6 +20,11 @@ export async function connect(
       `${path.basename(binary.file)} has no debug information, so its lines and variables are unknown. ${rebuildAdvice(binary.language)}`,
     );
   }
+  if (binary.isOptimised) {
+    host.tracingLost(
+      `${path.basename(binary.file)} is optimised, so lines may run without passing a breakpoint; build it with -O0`,
+    );
+  }
   const spec = { file, args: backend.commandLine(binary), cwd: setup.sources.cwd, env: debuggerEnv(env) };
   const { stdin, stdout } = await host.spawnDebugger(spec, target.kind === 'launch' ? 'dap+program' : 'dap');
   if (!stdin || !stdout) throw debuggerError('The debugger was started without pipes.');

@@ -1,244 +1,234 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import { isAlive } from '../../containment/identity.js';
 import type { Binding, ExceptionMode } from '../../protocol/breakpoints.js';
 import { debuggerError, isKind, messageOf, unsupported } from '../../protocol/errors.js';
 import type { Motion } from '../../protocol/messages.js';
-import type { Evaluation, ExceptionInfo, Variable } from '../../protocol/results.js';
 import { ignore } from '../../support/async.js';
 import { within } from '../../support/deadline.js';
-import type {
-  DataSite,
-  Driver,
-  DriverEvents,
-  DriverFrame,
-  DriverStop,
-  DriverThread,
-  EvaluateOptions,
-  FunctionSite,
-  LineSite,
-  ProbeRunner,
-  Site,
-} from '../driver.js';
+import { clip } from '../../support/text.js';
+import { addressOf, AgentDriver } from '../agent/driver.js';
+import type { AgentEvent, AgentFrame } from '../agent/protocol.js';
+import type { DriverEvents, DriverFrame, DriverStack, FunctionSite, LineSite } from '../driver.js';
 import { disassemble, readMemory } from '../shared/dap-memory.js';
-import { CodeSites, runnerOf } from './code-sites.js';
-import type { NativeFrame, ScriptFrame } from './frames.js';
-import { DebuggerConnection, type StoppedThread, type ScriptEvent } from './debugger-connection.js';
+import { rebuildAdvice } from './binary.js';
+import { DebuggerConnection } from './debugger-connection.js';
+import { LIBRARY_PATHS, type NativeFrame } from './frames.js';
+import type { NativeEvent, StoppedThread } from './protocol.js';
 import { RunController } from './run-controller.js';
-import { LOAD_TIMEOUT_MS, type DriverSetup } from './setup.js';
+import type { DriverSetup } from './setup.js';
 
+/** Reading a large program's symbols takes its time, which the caller's own timeout reports on. */
+const LOAD_TIMEOUT_MS = 600_000;
+const LOADING = new Set([
+  'launch',
+  'attach',
+  'openCore',
+  'setLineSites',
+  'setFunctionSites',
+  'setExceptions',
+]);
 /** Beyond an evaluation's own limit, for the debugger to unwind it. */
 const UNWIND_MS = 10_000;
 /** How far down the stack a step looks for the caller's own code. */
 const STEP_FRAMES = 200;
 /** A program in an uninterruptible call does not stop, and the detach needs time of its own. */
 const FINAL_STOP_MS = 2000;
+const DEATH_CHECK_MS = 250;
 
-/** GDB or LLDB. The script inside each answers the same requests. */
-export class NativeDriver implements Driver {
-  readonly reportsLoads = false;
-  readonly #connection: DebuggerConnection;
+/** GDB or LLDB, with the same agent inside each. */
+export class NativeDriver extends AgentDriver {
+  declare protected readonly connection: DebuggerConnection;
   readonly #controller: RunController;
-  readonly #sites: CodeSites;
+  readonly #requester = { request: this.request.bind(this) };
 
   constructor(
     private readonly setup: DriverSetup,
-    private readonly events: DriverEvents,
+    events: DriverEvents,
   ) {
-    this.#connection = new DebuggerConnection(setup, {
-      event: (event) => this.#onEvent(event),
-      failed: (error) => this.#fail(error),
-      closed: () => events.closed(),
+    const { host, sources, target } = setup;
+    super({
+      connect: (listener) => new DebuggerConnection(setup, listener),
+      host,
+      events,
+      paths: {
+        toLocal: (file) => sources.locate(file).file,
+        toRemote: (file) => sources.paths.toRemote(file),
+      },
+      interruptMs: UNWIND_MS,
     });
-    this.#sites = new CodeSites(this.#connection, setup);
     this.#controller = new RunController({
-      connection: this.#connection,
-      frames: async (thread) => (await this.#frames(thread, { start: 0, count: STEP_FRAMES })).frames,
-      stopped: (stop) => events.stopped(stop),
-      note: (text) => setup.host.note(text),
+      connection: this.#requester,
+      frames: (thread) => this.#framesOf(thread),
+      stopped: (stop) => this.onStopped(stop),
+      note: (text) => host.note(text),
       record: setup.record,
-      stopOnEntry: setup.target.kind === 'launch' && setup.target.stopOnEntry,
+      stopOnEntry: target.kind === 'launch' && target.stopOnEntry,
     });
   }
 
-  async open(configure: () => Promise<void>): Promise<void> {
+  override async open(configure: () => Promise<void>): Promise<void> {
     const { target, binary, record } = this.setup;
-    await this.#connection.open();
+    const socket = await this.connection.loadAgent();
+    const runtimes = [binary.language, ...(binary.hasSanitizer ? ['sanitizer'] : [])];
+    await this.handshake({ socket, runtimes, libraries: LIBRARY_PATHS.source });
     if (target.kind === 'core') {
-      const args = { core: target.core, program: binary.file };
-      const stopped = await this.#connection.request<StoppedThread>('openCore', args, LOAD_TIMEOUT_MS);
+      const stopped = await this.request<StoppedThread>('openCore', {
+        core: target.core,
+        program: binary.file,
+      });
       await configure();
-      this.#controller.stoppedThreads.set(stopped.thread, stopped);
-      this.events.stopped({ thread: stopped.thread, reason: stopped.exception ? 'exception' : 'pause' });
-      return;
+      return this.onStopped({ ...stopped, reason: stopped.exception ? 'exception' : 'pause' });
     }
     const { kind, stopOnEntry, ...args } = { stopOnEntry: false, ...target };
-    const ready = await this.#connection.request<boolean>(kind, args, LOAD_TIMEOUT_MS);
-    if (!ready) {
-      // It ended or crashed while its libraries were loading.
-      await this.#connection.request('report');
-      return;
-    }
-    await this.#connection.adopt();
+    // It may end or crash while its libraries are loading.
+    if (!(await this.request<boolean>(kind, args))) return this.request('report', {});
+    await this.connection.adopt();
     await configure();
-    if (kind === 'launch' && (stopOnEntry || record === 'main')) await this.#connection.request('stopAtMain');
+    await this.ask('start', { stopOnEntry: kind === 'launch' && (stopOnEntry || record === 'main') });
     await this.#controller.resume('continue');
   }
 
-  async detach(terminate: boolean): Promise<void> {
+  override async detach(terminate: boolean): Promise<void> {
     const { kind } = this.setup.target;
     // Told to leave a program that is passing a breakpoint, LLDB 19 may hang, or leave it a SIGTRAP.
     if (kind === 'attach' && !terminate)
       await within(this.#controller.stopForDetach(), FINAL_STOP_MS).catch(ignore);
-    if (kind !== 'core') await this.#connection.request('detach', { kill: terminate });
+    if (kind !== 'core') await super.detach(terminate);
   }
 
-  runnerOf(site: Site): ProbeRunner {
-    return runnerOf(site);
+  override setLineSites(file: string, sites: LineSite[]): Promise<Binding[]> {
+    if (sites.length > 0 && modified(file) > modified(this.setup.binary.file)) {
+      this.host.note(
+        `${path.basename(file)} is newer than the program. If it was edited, lines do not match: build again.`,
+      );
+    }
+    return this.#bind(sites, () => super.setLineSites(file, sites), 'no code at or after this line');
   }
 
-  setLineSites(file: string, sites: LineSite[]): Promise<Binding[]> {
-    return this.#sites.setLines(file, sites);
+  override setFunctionSites(sites: FunctionSite[]): Promise<Binding[]> {
+    return this.#bind(sites, () => super.setFunctionSites(sites), 'no function of this name');
   }
 
-  setFunctionSites(sites: FunctionSite[]): Promise<Binding[]> {
-    return this.#sites.setFunctions(sites);
-  }
-
-  setDataSites(sites: DataSite[], frame: DriverFrame | undefined): Promise<Binding[]> {
-    return this.#connection.request('setWatches', { sites, ...(frame && at(frame)) });
-  }
-
-  async setExceptions(mode: ExceptionMode): Promise<void> {
+  override async setExceptions(mode: ExceptionMode): Promise<void> {
     this.#controller.exceptions = mode;
-    if (this.setup.target.kind !== 'core')
-      await this.#connection.request('setExceptions', { mode }, LOAD_TIMEOUT_MS);
+    if (this.setup.target.kind !== 'core') await super.setExceptions(mode);
   }
 
-  async resume(motion: Motion, thread: number): Promise<void> {
+  override async resume(motion: Motion, thread: number): Promise<void> {
     if (this.setup.target.kind === 'core') {
       throw unsupported('A core dump cannot run. Read it with inspect and evaluate, or launch the program.');
     }
     await this.#controller.resume(motion, thread);
   }
 
-  pause(): Promise<void> {
+  override pause(): Promise<void> {
     return this.#controller.pause();
   }
 
-  threads(): Promise<DriverThread[]> {
-    return this.#connection.request('threads');
-  }
-
-  async stack(
-    thread: number,
-    start: number,
-    count: number,
-  ): Promise<{ frames: NativeFrame[]; depth: number }> {
-    const stack = await this.#frames(thread, { start, count, measure: count > 1 });
+  override async stack(thread: number, start: number, count: number): Promise<DriverStack> {
+    const stack = await super.stack(thread, start, count);
     const [top] = stack.frames;
     if (top?.id === 0) top.line = this.#controller.stoppedThreads.get(thread)?.writtenAt ?? top.line;
     return stack;
   }
 
-  variables(frame: DriverFrame, scope: 'locals' | 'globals'): Promise<Variable[]> {
-    return this.#connection.request('variables', { ...at(frame), scope });
-  }
-
-  argumentsOf(frame: DriverFrame): Promise<string | undefined> {
-    return this.#connection.request('arguments', at(frame));
-  }
-
-  evaluate(
-    expression: string,
+  override async memory(
+    address: string,
     frame: DriverFrame,
-    options: EvaluateOptions,
-  ): Promise<Omit<Evaluation, 'expression'>> {
-    return this.#connection.request(
-      'evaluate',
-      { ...at(frame), expression, options },
-      options.timeoutMs + UNWIND_MS,
-    );
+    start: number,
+    count: number,
+  ): Promise<string[]> {
+    return readMemory(this.#requester, await this.#addressOf(address, frame), start, count);
   }
 
-  test(expression: string, frame: DriverFrame): Promise<boolean> {
-    return this.#connection.request('test', { ...at(frame), expression });
-  }
-
-  exception({ thread }: DriverStop): Promise<ExceptionInfo> {
-    return Promise.resolve(
-      this.#controller.stoppedThreads.get(thread)?.exception ?? { type: 'crash', message: '' },
-    );
-  }
-
-  returned(frame: DriverFrame): Promise<string | undefined> {
-    return this.#connection.request('returned', at(frame));
-  }
-
-  source(): Promise<undefined> {
-    return Promise.resolve(undefined);
-  }
-
-  async memory(address: string, frame: DriverFrame, start: number, count: number): Promise<string[]> {
-    return readMemory(this.#connection, await this.#addressOf(address, frame), start, count);
-  }
-
-  async disassembly(
+  override async disassembly(
     address: string | undefined,
     frame: DriverFrame,
     start: number,
     count: number,
   ): Promise<string[]> {
     const from = await this.#addressOf(address ?? frame.address ?? '0', frame);
-    return disassemble(this.#connection, { from, current: frame.address, start, count });
+    return disassemble(this.#requester, { from, current: frame.address, start, count });
+  }
+
+  protected override request<Result>(method: string, args: object = {}, timeoutMs?: number): Promise<Result> {
+    return super.request(method, args, LOADING.has(method) ? LOAD_TIMEOUT_MS : timeoutMs);
+  }
+
+  /** Only here is it known which source files are at hand. */
+  protected override toFrame(frame: AgentFrame, thread: number): DriverFrame {
+    return { ...frame, ...(frame.file && this.setup.sources.locate(frame.file)), thread };
+  }
+
+  protected override onEvent(message: AgentEvent | NativeEvent): void {
+    switch (message.event) {
+      case 'started':
+        this.#watchForDeath(message.body.pid);
+        return this.host.programStarted(message.body.pid);
+      case 'threadsStopped':
+        return void this.#controller.onStopped(message.body).catch((error: unknown) => this.#fail(error));
+      case 'finished':
+        this.#controller.onExit();
+        this.events.finished();
+        // With no connection left, the debug session would be taken to be over.
+        return void Promise.resolve(this.setup.exited(message.body.exit ?? {})).then(() =>
+          this.events.closed(),
+        );
+      default:
+        return super.onEvent(message);
+    }
+  }
+
+  protected override onDapEvent(name: string, body: unknown): void {
+    // DAP's own account of a stop or an exit is often wrong, so it only tells us when to ask.
+    if (name === 'stopped' || name === 'exited') this.#requestReport();
+    if (name === 'output')
+      this.host.log.debug(`debugger: ${clip((body as { output: string }).output.trimEnd(), 500)}`);
+  }
+
+  /** Adds why a breakpoint did not bind. */
+  async #bind(sites: unknown[], set: () => Promise<Binding[]>, absent: string): Promise<Binding[]> {
+    const { binary, target } = this.setup;
+    if (target.kind === 'core')
+      return sites.map(() => ({ verified: false, message: 'a core dump cannot run' }));
+    const message = binary.hasDebugInfo
+      ? `the program has ${absent} (so far); check that it is compiled in, with debug information`
+      : `the program has no debug information. ${rebuildAdvice(binary.language)}`;
+    return (await set()).map((binding) => (binding.verified ? binding : { message, ...binding }));
   }
 
   async #addressOf(expression: string, frame: DriverFrame): Promise<string> {
     if (/^(0x[\da-f]+|\d+)$/i.test(expression)) return `0x${BigInt(expression).toString(16)}`;
-    return this.#connection.request('address', { ...at(frame), expression });
+    return this.request('address', { ...addressOf(frame), expression });
   }
 
-  async #frames(
-    thread: number,
-    page: { start: number; count: number; measure?: boolean },
-  ): Promise<{ frames: NativeFrame[]; depth: number }> {
-    const { frames, depth } = await this.#connection.request<{ frames: ScriptFrame[]; depth: number }>(
-      'stack',
-      {
-        thread,
-        ...page,
-      },
-    );
-    return {
-      frames: frames.map((frame, index) => this.setup.sources.toFrame(frame, thread, page.start + index)),
-      depth,
-    };
+  async #framesOf(thread: number): Promise<NativeFrame[]> {
+    const frames = await this.request<AgentFrame[]>('frames', { thread, count: STEP_FRAMES });
+    return frames.map((frame) => this.toFrame(frame, thread) as NativeFrame);
   }
 
-  #onEvent({ event, body }: ScriptEvent): void {
-    switch (event) {
-      case 'started':
-        this.#connection.watchForDeath(body);
-        return this.setup.host.programStarted(body);
-      case 'threadsStopped':
-        return void this.#controller.onStopped(body).catch((error: unknown) => this.#fail(error));
-      case 'exited':
-        this.#controller.onExit();
-        this.setup.exited(body);
-        return this.events.closed();
-      case 'probe':
-        return this.events.probes([body]);
-      case 'bound':
-        return this.events.bound(body.key, this.#sites.toLocal(body.binding));
-      case 'note':
-        return this.setup.host.note(body);
-    }
+  /** GDB 17 sends no event when a stopped program is killed. */
+  #watchForDeath(pid: number): void {
+    const timer = setInterval(() => {
+      if (isAlive(pid)) return;
+      clearInterval(timer);
+      this.#requestReport();
+    }, DEATH_CHECK_MS);
+    this.host.defer(() => clearInterval(timer));
+  }
+
+  #requestReport(): void {
+    this.request('report').catch((error: unknown) => this.#fail(error));
   }
 
   /** The debugger's death is reported by whoever watches its process. */
   #fail(error: unknown): void {
     if (isKind(error, 'died')) return;
-    this.setup.host.fail(debuggerError(`The debugger lost track of the program: ${messageOf(error)}`));
+    this.host.fail(debuggerError(`The debugger lost track of the program: ${messageOf(error)}`));
   }
 }
 
-function at({ thread, id }: DriverFrame): { thread: number; level: number } {
-  return { thread, level: id };
+function modified(file: string): number {
+  return statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? NaN;
 }

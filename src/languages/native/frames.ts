@@ -8,14 +8,6 @@ import type { PathMap } from '../shared/path-map.js';
 export const LIBRARY_PATHS =
   /^\/usr\/(local\/)?(include|lib|lib64)\/|^\/usr\/src\/debug\/|\/include\/c\+\+\/|^\/rustc\/|^\/rust\/deps\/|^library\/|\/\.cargo\/(registry|git)\/|\/\.rustup\/|\/(_deps|\.conan2?|vcpkg_installed)\//;
 
-export interface ScriptFrame {
-  function: string;
-  file: string | null;
-  line: number;
-  address: string;
-  base: number;
-}
-
 export interface NativeFrame extends DriverFrame {
   /** Where its stack frame begins. It is the same throughout a call, and higher in callers. */
   base: number;
@@ -41,11 +33,5 @@ export class Sources {
       this.#known.set(recorded, found);
     }
     return found;
-  }
-
-  /** A frame's id is its level in the stack. */
-  toFrame({ file, line, ...rest }: ScriptFrame, thread: number, id: number): NativeFrame {
-    const place = file === null ? { library: true } : { ...this.locate(file), line: line || undefined };
-    return { ...rest, ...place, id, thread };
   }
 }

@@ -1,4 +1,5 @@
-import { importScript, type Backend, type ScriptReply } from './backend.js';
+import type { AgentResponse } from '../agent/protocol.js';
+import { importScript, type Backend } from './backend.js';
 
 /** The distribution's formatters for libstdc++, which a GDB from elsewhere does not look for. */
 const SYSTEM_SCRIPTS = '/usr/share/gdb/auto-load';
@@ -23,5 +24,5 @@ export const gdb: Backend = {
     await dap.request('evaluate', { expression: `python ${importScript('in_gdb')}`, context: 'repl' });
   },
 
-  send: (dap, request, timeoutMs) => dap.request<ScriptReply>('breakwater', request, timeoutMs),
+  send: (dap, request, timeoutMs) => dap.request<AgentResponse>('breakwater', request, timeoutMs),
 };

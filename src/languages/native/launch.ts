@@ -7,7 +7,7 @@ import type { Host, Invocation, LaunchPlan } from '../language.js';
 import { commandName, findExecutable } from '../shared/executables.js';
 import { PathMap } from '../shared/path-map.js';
 import { readBinary, type Binary } from './binary.js';
-import { buildWithCargo } from './cargo.js';
+import { anyDocTests, buildWithCargo, type CargoPlan } from './cargo.js';
 import { connect } from './connect.js';
 import { Sources } from './frames.js';
 import { readOptions } from './options.js';
@@ -25,7 +25,10 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const isCargo = commandName(plan.argv[0]) === 'cargo';
   if (isCargo) host.identify('rust');
   const found = await findDebugger(options, plan, host);
-  const [first, ...later] = isCargo ? await buildWithCargo(plan, host) : [plan];
+  const { programs, keepsGoing, docTests }: CargoPlan = isCargo
+    ? await buildWithCargo(plan, host)
+    : { programs: [plan], keepsGoing: false };
+  let failure: Exit | undefined;
 
   async function run({ argv, cwd, env }: Invocation): Promise<void> {
     const binary = binaryOf({ argv, cwd, env });
@@ -46,13 +49,25 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   }
 
   /** As cargo does, go on to the next test program until one fails. */
-  function exited(exit: Exit): void {
-    const next = exit.code === 0 ? later.shift() : undefined;
-    if (!next) return host.programExited(exit);
-    run(next).catch((error: unknown) => host.fail(fromWire(toWire(error))));
+  async function exited(exit: Exit): Promise<void> {
+    if (exit.code !== 0) failure ??= exit;
+    if ((failure && !keepsGoing) || (programs.length === 0 && !docTests)) host.programExited(failure ?? exit);
+    else await runNext().catch((error: unknown) => host.fail(fromWire(toWire(error))));
   }
 
-  await run(first);
+  async function runNext(): Promise<void> {
+    const next = programs.shift();
+    if (next) return run(next);
+    if (!docTests || !(await anyDocTests(docTests, host))) return host.programExited(failure ?? { code: 0 });
+    if (failure) {
+      host.tracingLost('documentation tests were left out; run them with cargo test --doc');
+      return host.programExited(failure);
+    }
+    host.tracingLost('documentation tests run with no debugger; to stop in one, copy it into a #[test]');
+    await host.spawnProgram(docTests);
+  }
+
+  await runNext();
 }
 
 function binaryOf(invocation: Invocation): Binary {

@@ -2,7 +2,8 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { DapConnection } from '../../dap/connection.js';
 import { debuggerError, missingTool } from '../../protocol/errors.js';
 import { clip } from '../../support/text.js';
-import { importScript, type Backend, type ScriptReply } from './backend.js';
+import type { AgentResponse } from '../agent/protocol.js';
+import { importScript, type Backend } from './backend.js';
 
 /** What an LLDB command printed, without the echo of the command itself. */
 async function command(dap: DapConnection, text: string, timeoutMs?: number): Promise<string> {
@@ -36,7 +37,7 @@ export const lldb: Backend = {
     const printed = await command(dap, `breakwater ${encoded}`, timeoutMs);
     const reply = /^\{"(?:result|error)".*/m.exec(printed)?.[0];
     if (reply === undefined) throw debuggerError(`LLDB could not answer: ${clip(printed, 600)}`);
-    return JSON.parse(reply) as ScriptReply;
+    return JSON.parse(reply) as AgentResponse;
   },
 
   async adopt(dap) {

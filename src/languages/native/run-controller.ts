@@ -3,19 +3,19 @@ import type { ExceptionMode } from '../../protocol/breakpoints.js';
 import { unsupported } from '../../protocol/errors.js';
 import type { Motion } from '../../protocol/messages.js';
 import { deferred, ignore, type Deferred } from '../../support/async.js';
-import type { DriverStop } from '../driver.js';
+import type { AgentStop } from '../agent/protocol.js';
 import { expectsPanic } from './expected-panic.js';
 import type { NativeFrame } from './frames.js';
-import type { StoppedThread, DebuggerConnection } from './debugger-connection.js';
+import type { StoppedThread } from './protocol.js';
 import { HOW_TO_RECORD, type NativeOptions } from './options.js';
 import { firstMove, nextMove, type StepPlan, type Move } from './stepping.js';
 
 const PAUSE_RETRY_MS = 250;
 
 export interface RunControllerSetup {
-  connection: Pick<DebuggerConnection, 'request'>;
+  connection: { request(method: string, args?: object): Promise<unknown> };
   frames(thread: number): Promise<NativeFrame[]>;
-  stopped(stop: DriverStop): void;
+  stopped(stop: AgentStop): void;
   note(text: string): void;
   record: NativeOptions['record'];
   stopOnEntry: boolean;
@@ -87,7 +87,7 @@ export class RunController {
   async onStopped(stoppedThreads: StoppedThread[]): Promise<void> {
     this.#markStopped();
     if (this.#finalStop) return;
-    const stops: DriverStop[] = [];
+    const stops: AgentStop[] = [];
     for (const stopped of stoppedThreads) {
       if (stopped.entry && this.setup.record === 'main') await this.#startRecording();
       const stop = await this.#toStop(stopped);
@@ -120,19 +120,28 @@ export class RunController {
     this.#finalStop?.resolve();
   }
 
-  #report(stoppedThreads: StoppedThread[], stops: DriverStop[]): void {
+  #report(stoppedThreads: StoppedThread[], stops: AgentStop[]): void {
     this.#pauseWanted = false;
     if (stops.every((stop) => stop.reason !== 'exception')) this.#crashedAt = undefined;
     this.stoppedThreads.clear();
     for (const stopped of stoppedThreads) this.stoppedThreads.set(stopped.thread, stopped);
-    for (const stop of stops) this.setup.stopped(stop);
+    for (const stop of stops) {
+      this.setup.stopped({ ...stop, returned: this.stoppedThreads.get(stop.thread)?.returned });
+    }
   }
 
-  async #toStop(stopped: StoppedThread): Promise<DriverStop | undefined> {
+  async #toStop(stopped: StoppedThread): Promise<AgentStop | undefined> {
     const { thread, sites, probes, data } = stopped;
-    if (stopped.exception && (await this.#isNewCrash(stopped))) return { thread, reason: 'exception' };
+    if (stopped.exception && (await this.#isNewCrash(stopped)))
+      return { thread, reason: 'exception', exception: stopped.exception };
     if (sites) return { thread, reason: data ? 'data' : 'breakpoint', sites, probes, data };
     if (stopped.entry && this.setup.stopOnEntry) return { thread, reason: 'entry' };
+    if (stopped.reason === 'suspended') {
+      this.setup.note(
+        'The program was stopped by a SIGSTOP that Breakwater did not send. Continuing resumes it.',
+      );
+      return { thread, reason: 'pause' };
+    }
     if (stopped.reason !== 'history') return undefined;
     this.setup.note(
       this.#current.motion === 'step_back' || this.#current.motion === 'reverse'

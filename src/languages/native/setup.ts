@@ -4,9 +4,6 @@ import type { Sources } from './frames.js';
 import type { ConnectionSetup } from './debugger-connection.js';
 import type { NativeOptions } from './options.js';
 
-/** Reading a large program's symbols takes its time, which the caller's own timeout reports on. */
-export const LOAD_TIMEOUT_MS = 600_000;
-
 export type Target =
   | ({ kind: 'launch'; stopOnEntry: boolean } & Invocation)
   | { kind: 'attach'; pid: number }
@@ -16,5 +13,6 @@ export interface DriverSetup extends ConnectionSetup {
   target: Target;
   sources: Sources;
   record: NativeOptions['record'];
-  exited(exit: Exit): void;
+  /** Resolves once any program that follows this one is under way. */
+  exited(exit: Exit): void | Promise<void>;
 }

@@ -16,7 +16,8 @@ export default programs.flatMap(({ compiler, ...program }) =>
     build: (folder) => compile(folder, program.file),
     command: './program',
     launch: { adapter_options: { debugger: name } },
-    lacks: ['trace results'],
+    // The C program leaves by longjmp and the Rust one with no message, so neither has a text to show.
+    lacks: program.language === 'cpp' ? [] : ['trace throws'],
     separateDebugger: true,
     withFakeDebugger: (_folder, script) => ({ adapter_options: { [name]: script } }),
   })),

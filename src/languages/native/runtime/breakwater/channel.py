@@ -6,7 +6,6 @@ import json
 import socket
 
 _socket = socket.socket(socket.AF_UNIX)
-_told: set[str] = set()
 
 
 def connect(path: str) -> None:
@@ -20,7 +19,9 @@ def send(event: str, body: object) -> None:
         pass  # The worker is gone, and the debugger is about to follow.
 
 
-def note(text: str) -> None:
-    if text not in _told:
-        _told.add(text)
-        send("note", text)
+def note(message: str, again: bool = False) -> None:
+    send("note", {"message": message, "again": again})
+
+
+def lost(cause: str) -> None:
+    send("tracingLost", {"cause": cause})

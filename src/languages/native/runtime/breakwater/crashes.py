@@ -22,7 +22,7 @@ MEANINGS = {
     "SIGILL": "illegal instruction",
     "SIGABRT": "the program aborted",
     "SIGSYS": "forbidden system call",
-    "SIGTRAP": "the program hit a trap instruction",
+    "SIGTRAP": "the program raised it, or hit a trap instruction, and has no handler for it",
 }
 PAGE = 4096
 #: How far from the stack pointer a fault still counts as running off the stack's end.
@@ -31,6 +31,13 @@ STACK_REACH = 65536
 # The Itanium C++ ABI's exception header, as offsets from the unwinder's part of it.
 EXCEPTION_CLASS = b"++CCUNG"
 TYPE_INFO, THROWN_OBJECT = -80, 32
+
+
+def handles(pid: int, number: int) -> bool:
+    """Whether the process has a handler for this signal."""
+    with open(f"/proc/{pid}/status", encoding="latin1") as status:
+        caught = next(line.split()[1] for line in status if line.startswith("SigCgt:"))
+    return bool(int(caught, 16) >> (number - 1) & 1)
 
 
 def of_signal(debugger: Debugger, thread: int, signal: str) -> Json:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 import re
+import signal
 import struct
 
 from . import channel, crashes
 from .catches import StepCatchBreakpoint
-from .inspection import Inspection
 from .model import BACKWARDS, Debugger, Frame, StoppedThread, Json, Breakpoint
 from .sites import Functions, Sites
+from .traces import MAX_BYTES_IN_REGISTERS, Traces
+from .values.reader import Reader
 from .watches import Watches
 
 AT_ENTRY = 9
@@ -22,21 +24,31 @@ CRASH_POINTS = {
     "cpp": [("__cxa_throw", crashes.of_throw, ("all",))],
     "sanitizer": [("__sanitizer_report_error_summary", crashes.of_sanitizer, ("uncaught", "all"))],
 }
+#: Those that every program of their runtime has, and what is missed without them. C++ code need not throw.
+EXPECTED = {"rust_panic": "a panic", "__sanitizer_report_error_summary": "a sanitizer's finding"}
+
+
+def _report_child() -> None:
+    channel.lost("the program started a child process, which is not debugged; to see into it, attach to it by pid")
 
 
 class Execution:
-    def __init__(self, debugger: Debugger, inspection: Inspection, runtimes: list[str], libraries: str) -> None:
+    def __init__(self, debugger: Debugger, runtimes: list[str], libraries: str) -> None:
         self._debugger = debugger
-        self._inspection = inspection
         self._runtimes = runtimes
         self._functions = Functions(debugger, "rust" in runtimes, re.compile(libraries).search)
-        self._sites = Sites(debugger, self._functions, self._remember)
-        self._watches = Watches(debugger, "rust" in runtimes)
+        self._traces = Traces(debugger, runtimes[0])
+        self.sites = Sites(debugger, self._functions, self._traces, self._remember)
+        self._watches = Watches(debugger, "rust" in runtimes, self._traces)
         self._catches = StepCatchBreakpoint(debugger) if "cpp" in runtimes else None
         self._crash_breakpoints: list[Breakpoint] = []
         self._entry_breakpoint: Breakpoint | None = None
+        self._loaded_breakpoint: Breakpoint | None = None
+        self._exceptions = "uncaught"
+        self._has_execed = False
         self._remembered: dict[int, Json] = {}
         self._motion = "continue"
+        self._moved = 0
         self._has_ended = False
 
     def launch(self, argv: list[str], cwd: str, env: dict[str, str]) -> bool:
@@ -44,45 +56,54 @@ class Execution:
         # The debug session's marks came with the debugger's environment, and the program must carry them too.
         marks = {name: value for name, value in os.environ.items() if name.startswith("BREAKWATER_")}
         self._debugger.launch(argv, cwd, {**marks, **env})
-        with open(f"/proc/{self._debugger.pid}/auxv", "rb") as auxv:
-            entry = dict(struct.iter_unpack("QQ", auxv.read()))[AT_ENTRY]
-        channel.send("started", self._debugger.pid)
+        entry = self._entry_address()
+        channel.send("started", {"pid": self._debugger.pid})
         self._debugger.stop_at_crashes(True)
         if self._debugger.top().register("pc") != entry:
             self._debugger.run_to(entry)
         if self._debugger.exit() is not None:
             return False
         self._unbuffer_stdout()
+        self._debugger.on_child(_report_child)
         return self._debugger.top().register("pc") == entry
 
     def attach(self, pid: int) -> bool:
         self._debugger.attach(pid)
-        channel.send("started", pid)
+        channel.send("started", {"pid": pid})
+        self._debugger.on_child(_report_child)
         return True
 
     def openCore(self, core: str, program: str) -> Json:
         return self._describe(self._debugger.open_core(core, program))
 
-    def detach(self, kill: bool) -> None:
-        self._sites.flush()
-        self._debugger.detach(kill)
+    def detach(self, terminate: bool) -> None:
+        self.sites.flush()
+        self._debugger.detach(terminate)
 
-    def setSites(self, group: str, sites: list[Json]) -> list[Json]:
-        return self._sites.replace(group, sites)
+    def setLineSites(self, file: str, sites: list[Json]) -> list[Json]:
+        return self.sites.replace(file, [{**site, "place": {**site["place"], "file": file}} for site in sites])
 
-    def setWatches(self, sites: list[Json], thread: int | None = None, level: int = 0) -> list[Json]:
-        return self._watches.replace(sites, None if thread is None else self._inspection.frame(thread, level))
+    def setFunctionSites(self, sites: list[Json]) -> list[Json]:
+        return self.sites.replace("functions", sites)
+
+    def setDataSites(self, sites: list[Json], thread: int | None = None, frame: int = 0) -> list[Json]:
+        return self._watches.replace(sites, None if thread is None else self._debugger.frame(thread, frame))
 
     def setExceptions(self, mode: str) -> None:
+        self._exceptions = mode
         self._debugger.stop_at_crashes(mode != "none")
-        while self._crash_breakpoints:
-            self._crash_breakpoints.pop().delete()
+        self._clear_crash_breakpoints()
         for runtime in self._runtimes:
             for symbol, describe, modes in CRASH_POINTS.get(runtime, []):
                 if mode in modes:
                     self._break_at_crash(symbol, describe)
 
-    def stopAtMain(self) -> None:
+    def start(self, stopOnEntry: bool) -> None:
+        """The first `move` follows."""
+        if stopOnEntry:
+            self._stop_at_main()
+
+    def _stop_at_main(self) -> None:
         def on_pass(frame: Frame) -> bool:
             self._remember(frame, {"entry": True})
             return True
@@ -96,8 +117,8 @@ class Execution:
 
     def move(self, motion: str, thread: int | None = None, level: int = 0) -> None:
         self._watches.refresh()
-        frame = self._debugger.top() if thread is None else self._inspection.frame(thread, level)
-        self._motion = motion
+        frame = self._debugger.top() if thread is None else self._debugger.frame(thread, level)
+        self._motion, self._moved = motion, frame.thread
         if self._catches:
             self._catches.follow(motion, frame)
         self._debugger.move(motion, frame)
@@ -111,10 +132,10 @@ class Execution:
         stops = self._debugger.take_stops()
         if exit is not None and not self._has_ended:
             self._has_ended = True
-            self._sites.flush()
-            channel.send("exited", exit)
+            self.sites.flush()
+            channel.send("finished", {"exit": exit})
         elif stops and exit is None:
-            self._sites.flush()
+            self.sites.flush()
             channel.send("threadsStopped", [self._describe(stop) for stop in stops])
             self._remembered.clear()
 
@@ -130,18 +151,65 @@ class Execution:
                 self._remember(frame, {"exception": exception})
             return exception is not None
 
-        self._crash_breakpoints.append(self._debugger.break_at_symbol(symbol, on_pass))
+        breakpoint = self._debugger.break_at_symbol(symbol, on_pass)
+        self._crash_breakpoints.append(breakpoint)
+        if symbol in EXPECTED and not breakpoint.locations() and not self._has_execed:
+            consequence = f"the program will not stop at {EXPECTED[symbol]}"
+            tool = f"this program's {symbol} with {self._debugger.name}"
+            channel.send("hookMissed", {"tool": tool, "version": self._debugger.version(), "consequence": consequence})
+
+    def _clear_crash_breakpoints(self) -> None:
+        while self._crash_breakpoints:
+            self._crash_breakpoints.pop().delete()
+
+    def _entry_address(self) -> int:
+        with open(f"/proc/{self._debugger.pid}/auxv", "rb") as auxv:
+            return int(dict(struct.iter_unpack("QQ", auxv.read()))[AT_ENTRY])
+
+    def _on_exec(self) -> None:
+        """Addresses mean nothing in the new program, and its libraries have yet to load."""
+
+        def on_pass(frame: Frame) -> bool:
+            self._remember(frame, {"loaded": True})
+            return True
+
+        self._has_execed = True
+        self._traces.clear()
+        self._clear_crash_breakpoints()
+        self._loaded_breakpoint = self._debugger.break_at_address(self._entry_address(), on_pass)
+
+    def _on_loaded(self) -> None:
+        if self._loaded_breakpoint:
+            self._loaded_breakpoint.delete()
+            self._loaded_breakpoint = None
+        self._unbuffer_stdout()
+        self.setExceptions(self._exceptions)
+
+    def _is_crash(self, name: str) -> bool:
+        """Both debuggers stop at every SIGTRAP, even one that the program expects."""
+        return name != "SIGTRAP" or not (
+            self._exceptions == "none" or crashes.handles(self._debugger.pid, signal.SIGTRAP)
+        )
 
     def _describe(self, stop: StoppedThread) -> Json:
         facts: Json = {"thread": stop.thread, "reason": stop.reason, **self._remembered.get(stop.thread, {})}
         if facts.get("entry") and self._entry_breakpoint:
             self._entry_breakpoint.delete()
             self._entry_breakpoint = None
-        if stop.reason == "signal":
+        if stop.reason == "exec":
+            self._on_exec()
+        if facts.pop("loaded", False):
+            self._on_loaded()
+        if stop.reason == "signal" and self._is_crash(stop.signal):
             facts["exception"] = crashes.of_signal(self._debugger, stop.thread, stop.signal)
-        written = self._watches.written(self._motion in BACKWARDS) if stop.reason == "watch" else None
+        returned = self._returned(stop.thread) if self._motion == "step_out" and stop.thread == self._moved else None
+        if returned is not None:
+            facts["returned"] = returned
+        written = self._watches.written(stop.thread, self._motion in BACKWARDS) if stop.reason == "watch" else None
         if written:
-            facts.update(data=written["data"], sites=facts.get("sites", []) + written["sites"])
+            facts["data"] = written["data"]
+            for name in ("sites", "probes"):
+                facts[name] = facts.get(name, []) + written[name]
         if written and self._motion not in BACKWARDS:
             # The processor stops after the write, which may be on the next line already.
             top = self._debugger.top(stop.thread)
@@ -150,8 +218,18 @@ class Execution:
                 facts["writtenAt"] = line
         return facts
 
+    def _returned(self, thread: int) -> str | None:
+        value, is_rust = self._debugger.returned(), self._debugger.top(thread).is_rust()
+        if value is None or value.kind == "void" or value.size == 0:
+            return None
+        if is_rust and value.kind in ("struct", "array") and value.size <= MAX_BYTES_IN_REGISTERS:
+            return None  # Rust returns these by rules that debuggers do not know.
+        return Reader(self._debugger, is_rust).line(value)
+
     def _unbuffer_stdout(self) -> None:
         """On a pipe, glibc would hold `printf`'s text back until the exit, and lose it in a crash."""
         flags = self._debugger.address_of("_IO_2_1_stdout_")
         if flags:
             self._debugger.write(flags, (self._debugger.word(flags, 4) | IO_UNBUFFERED).to_bytes(4, "little"))
+        elif self._debugger.address_of("__stdout_used"):
+            channel.note("This program uses musl, whose stdout Breakwater cannot unbuffer: output may come late.")

@@ -9,7 +9,7 @@ import re
 from .model import Debugger, Frame, RequestError, Value
 from .values import paths
 from .values.paths import Operand
-from .values.reader import TEXT_PAGE, Reader, quote
+from .values.reader import LIMITS, READING_SECONDS, Reader, quote
 from .values.shapes import Text
 
 STRING = r'"(?:[^"\\]|\\.)*"'
@@ -27,18 +27,27 @@ OPERATORS = {
     "<": operator.lt,
     ">": operator.gt,
 }
+PRINTING = ("p", "print", "po", "call", "expr", "display")
+OTHER_COMMANDS = ("info", "bt", "backtrace", "ptype", "whatis", "frame", "x", "set")
+COMMAND = re.compile(
+    rf"(?P<word>{'|'.join(PRINTING + OTHER_COMMANDS)})(?P<format>/\w+)?"
+    r"(?:\s+|(?<=bt)$)(?![=<>?|^%/+])(?P<rest>.*)",
+    re.S,
+)
+#: No expression has one name after another, but for Rust's casts.
+NAME_FIRST = re.compile(r"(?!as\b)\w")
 #: In C these are macros, which debug information leaves out.
 CONSTANTS = {"NULL": "0", "true": "(1==1)", "false": "(1==0)"}
 
 
 class Evaluator:
-    def __init__(self, debugger: Debugger, frame: Frame, seconds: float = 5) -> None:
+    def __init__(self, debugger: Debugger, frame: Frame, timeout_ms: int = 5000) -> None:
         self._frame = frame
-        self._seconds = seconds
-        self.reader = Reader(debugger, frame.is_rust())
+        self._seconds = timeout_ms / 1000
+        self.reader = Reader(debugger, frame.is_rust(), max(self._seconds, READING_SECONDS))
 
     def evaluate(self, expression: str) -> Operand:
-        text = expression.strip().rstrip(";")
+        text = self._without_command(expression.strip().rstrip(";"))
         rewritten, done = "", 0
         for match in START.finditer(text):
             name, start = match.group("name"), match.start()
@@ -75,6 +84,21 @@ class Evaluator:
             return result.integer() != 0
         raise RequestError(f"{expression} is {self.reader.line(result)}, which is neither true nor false.")
 
+    def _without_command(self, text: str) -> str:
+        """Those who know a debugger write its commands. The program may have a variable of the same name."""
+        command = COMMAND.match(text)
+        if not command or (self._frame.lookup(command["word"]) and not NAME_FIRST.match(command["rest"])):
+            return text
+        if command["word"] not in PRINTING:
+            raise RequestError(
+                f"{command['word']} is a debugger's command, and this takes an expression, such as a variable's name. "
+                "The inspect tool has the stack, variables, threads, memory and disassembly.",
+                "syntax",
+            )
+        if command["format"]:
+            raise RequestError(f"Formats are not taken. Give the expression alone: {command['rest']}", "syntax")
+        return command["rest"]
+
     def _follow(self, root: Value, text: str, at: int) -> tuple[Operand, int, bool]:
         """The end of the path, where its text ends, and whether the debugger could not have followed it."""
         current: Operand = root
@@ -99,7 +123,7 @@ class Evaluator:
         elif comparison:
             shape = self.reader.shape(value)
             if isinstance(shape, Text):
-                same = self.reader.text(shape, 0, TEXT_PAGE)[0] == json.loads(comparison.group(2))
+                same = self.reader.text(shape, 0, LIMITS["textPage"])[0] == json.loads(comparison.group(2))
                 found, at = same == (comparison.group(1) == "=="), comparison.end()
         elif text.startswith("[", at) and (self.reader.is_rust or value.kind == "struct"):
             end = _closing_bracket(text, at)

@@ -7,91 +7,84 @@ import json
 import linecache
 import re
 import time
+from contextlib import suppress
 from itertools import islice
+from typing import Iterator
 
 from . import channel
 from .expressions import Evaluator
-from .model import Debugger, Frame, Json, Local, RequestError, Value
+from .model import Child, Debugger, Frame, Json, Local, RequestError, Value
+from .sites import Sites
 from .values.reader import OPTIMISED_OUT, Reader
 
 #: How long to go on counting the frames of a very deep stack.
 COUNTING_SECONDS = 0.5
 MAX_VARIABLES = 300
 COMPILERS_OWN = re.compile(r"__(for_|range|begin|end|closure|PRETTY_|func__|FUNCTION__)")
-#: Rust returns values between these sizes in registers, by rules that debuggers do not know.
-RUST_REGISTER_BYTES = range(1, 17)
 
 
 class Inspection:
-    def __init__(self, debugger: Debugger) -> None:
+    def __init__(self, debugger: Debugger, sites: Sites) -> None:
         self._debugger = debugger
-
-    def frame(self, thread: int, level: int) -> Frame:
-        frame = next(islice(self._debugger.top(thread).outwards(), level, None), None)
-        if frame is None:
-            raise RequestError(f'There is no frame {level}. See inspect {{what: "stack"}}.', "input")
-        return frame
+        self._sites = sites
 
     def threads(self) -> list[Json]:
         return [{"id": id, "name": name} for id, name in self._debugger.threads()]
 
-    def stack(self, thread: int, start: int, count: int, measure: bool = False) -> Json:
+    def frames(self, thread: int, count: int) -> list[Json]:
+        """The innermost, without the cost of counting the rest."""
+        return [_describe(frame, id) for id, frame in enumerate(islice(self._debugger.top(thread).outwards(), count))]
+
+    def stack(self, thread: int, start: int, count: int) -> Json:
         frames: list[Json] = []
         depth, deadline = 0, time.monotonic() + COUNTING_SECONDS
         for depth, frame in enumerate(self._debugger.top(thread).outwards(), 1):
             if start < depth <= start + count:
-                file, line = frame.place()
-                pc, base = hex(frame.register("pc")), frame.base()
-                frames.append({"function": frame.function(), "file": file, "line": line, "address": pc, "base": base})
-            elif depth > start + count and not measure:
+                frames.append(_describe(frame, depth - 1))
+            elif depth > start + count and count == 1:
                 break
             elif depth > start + count and time.monotonic() > deadline:
                 channel.note("The stack is deeper than the depth shown: its frames were too many to count.")
                 break
         return {"frames": frames, "depth": depth}
 
-    def variables(self, thread: int, level: int, scope: str) -> list[Json]:
-        frame = self.frame(thread, level)
-        reader = Reader(self._debugger, frame.is_rust())
+    def variables(self, thread: int, frame: int, scope: str, names: list[str] | None = None) -> list[Json]:
+        at = self._debugger.frame(thread, frame)
+        reader = Reader(self._debugger, at.is_rust())
         if scope == "globals":
-            named = dict(frame.globals())
+            named = dict(at.globals() if names is None else _outer_variables(at, names))
         else:
-            named = {local.name: local.value for local in frame.locals() if _is_declared(local, frame)}
+            named = {local.name: local.value for local in at.locals() if _is_declared(local, at)}
         variables = [reader.variable(name, value) for name, value in islice(named.items(), MAX_VARIABLES)]
         if scope == "locals" and any(variable["value"] == OPTIMISED_OUT for variable in variables):
             channel.note("This code is optimised: values are missing and steps jump. Build with -O0, or no --release.")
         return variables
 
-    def arguments(self, thread: int, level: int) -> str:
-        frame = self.frame(thread, level)
-        reader = Reader(self._debugger, frame.is_rust())
-        return ", ".join(f"{arg.name}={reader.line(arg.value, 40, 1)}" for arg in frame.locals() if arg.is_argument)
+    def arguments(self, thread: int, frame: int) -> str:
+        at = self._debugger.frame(thread, frame)
+        reader = Reader(self._debugger, at.is_rust())
+        return ", ".join(f"{arg.name}={reader.line(arg.value, 40, 1)}" for arg in at.locals() if arg.is_argument)
 
-    def evaluate(self, thread: int, level: int, expression: str, options: Json) -> Json:
-        evaluator = Evaluator(self._debugger, self.frame(thread, level), options["timeoutMs"] / 1000)
-        result = evaluator.evaluate(expression)
+    def evaluate(
+        self, thread: int, frame: int, expression: str, timeoutMs: int, depth: int, start: int, count: int | None = None
+    ) -> Json:
+        evaluator = Evaluator(self._debugger, self._debugger.frame(thread, frame), timeoutMs)
+        with self._sites.reporting_unseen():
+            result = evaluator.evaluate(expression)
         if not isinstance(result, Value):
             return {"value": json.dumps(result)}
-        return evaluator.reader.open(result, options["depth"], options["start"], options.get("count"))
+        return evaluator.reader.open(result, depth, start, count)
 
-    def test(self, thread: int, level: int, expression: str) -> bool:
-        return Evaluator(self._debugger, self.frame(thread, level)).test(expression)
+    def isTrue(self, thread: int, frame: int, expression: str, timeoutMs: int) -> bool:
+        return Evaluator(self._debugger, self._debugger.frame(thread, frame), timeoutMs).test(expression)
 
-    def returned(self, thread: int, level: int) -> str | None:
-        value, is_rust = self._debugger.returned(), self.frame(thread, level).is_rust()
-        if value is None or value.kind == "void" or value.size == 0:
-            return None
-        if is_rust and value.kind in ("struct", "array") and value.size in RUST_REGISTER_BYTES:
-            return None
-        return Reader(self._debugger, is_rust).line(value)
-
-    def address(self, thread: int, level: int, expression: str) -> str:
+    def address(self, thread: int, frame: int, expression: str) -> str:
         """Where a pointer points, or where any other variable or a function is."""
         symbol = self._debugger.address_of(expression) if re.fullmatch(r"\w+", expression) else None
-        frame = self.frame(thread, level)
-        if symbol and frame.lookup(expression) is None:
+        at = self._debugger.frame(thread, frame)
+        if symbol and at.lookup(expression) is None:
             return hex(symbol)
-        value = Evaluator(self._debugger, frame).evaluate(expression)
+        value = Evaluator(self._debugger, at).evaluate(expression)
         if not isinstance(value, Value):
             raise RequestError(f"{expression} is no address. Give a pointer, a variable or a number.", "input")
         address = None if value.kind == "pointer" else value.address()
@@ -108,6 +101,23 @@ class Inspection:
             place = {"location": {"path": file}, "line": line} if file else {}
             instructions.append({"address": hex(address), "instruction": text, **place})
         return {"instructions": instructions}
+
+
+def _describe(frame: Frame, id: int) -> Json:
+    """A frame's id is its level in the stack."""
+    described = frame.describe()
+    place = {"address": hex(frame.register("pc")), "base": frame.base()}
+    return {"id": id, **described, "library": "file" not in described, **place}
+
+
+def _outer_variables(frame: Frame, names: list[str]) -> Iterator[Child]:
+    """Globals and members. A local hides them even before its declaration has run."""
+    own = {local.name for local in frame.locals()}
+    for name in names:
+        with suppress(RequestError):
+            value = None if name in own else frame.lookup(name)
+            if value:
+                yield name, value
 
 
 def _is_declared(local: Local, frame: Frame) -> bool:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
+from itertools import islice
 from typing import Any, Callable, Dict, Iterator, NamedTuple, Tuple
 
 Json = Dict[str, Any]
@@ -16,9 +18,22 @@ BACKWARDS = ("step_back", "back_out", "reverse")
 class RequestError(Exception):
     """An error for the caller to read. `kind` is one of the worker's error kinds."""
 
-    def __init__(self, message: str, kind: str = "debugger") -> None:
+    def __init__(self, message: str, kind: str = "debugger", inspect: str = "") -> None:
+        """`inspect` names what the tool of that name would show as the next step."""
         super().__init__(message)
         self.kind = kind
+        next_step = [" See ", {"tool": "inspect", "arguments": {"what": inspect}}, "."] if inspect else []
+        self.parts = [message, *next_step]
+
+
+def error_kind(message: str) -> str:
+    """Neither debugger gives a failed expression more than a text."""
+    if re.search(r"^No symbol|^use of undeclared identifier", message):
+        return "name"
+    is_syntax = re.search(
+        r"syntax error|^expected |^unexpected |^unterminated |^invalid character", message, re.IGNORECASE
+    )
+    return "syntax" if is_syntax else "debugger"
 
 
 class Value(ABC):
@@ -82,6 +97,16 @@ class Local(NamedTuple):
     is_argument: bool
 
 
+class ResultType(NamedTuple):
+    """What a function returns."""
+
+    size: int
+    #: integer (also a pointer, a reference or a plain enum), float, aggregate or void.
+    kind: str
+    from_bytes: Callable[[bytes], Value]
+    at: Callable[[int], Value]
+
+
 class Frame(ABC):
     thread: int
 
@@ -94,7 +119,11 @@ class Frame(ABC):
 
     @abstractmethod
     def register(self, name: str) -> int:
-        """`pc` and `sp` work on every processor."""
+        """`pc` and `sp` work on every processor. Of a vector register, the low 64 bits."""
+
+    @abstractmethod
+    def result_type(self) -> ResultType | None:
+        """None without debug information."""
 
     @abstractmethod
     def older(self) -> Frame | None: ...
@@ -114,6 +143,15 @@ class Frame(ABC):
 
     @abstractmethod
     def evaluate(self, expression: str, seconds: float) -> Value: ...
+
+    def describe(self) -> Json:
+        file, line = self.place()
+        described: Json = {"function": self.function()}
+        if file:
+            described["file"] = file
+        if file and line:
+            described["line"] = line
+        return described
 
     def is_rust(self) -> bool:
         return (self.place()[0] or "").endswith(".rs")
@@ -146,6 +184,10 @@ class Breakpoint(ABC):
     def locations(self) -> list[Location]:
         return []
 
+    def unseen_hits(self) -> int:
+        """How often in all the program passed it without the debugger calling `on_pass`."""
+        return 0
+
 
 #: Called each time the program reaches a breakpoint. Returns whether to stop.
 OnPass = Callable[[Frame], bool]
@@ -153,13 +195,30 @@ OnPass = Callable[[Frame], bool]
 
 class StoppedThread(NamedTuple):
     thread: int
-    #: breakpoint, step, watch, signal, pause, history (the end of a recording) or other.
+    #: breakpoint, step, watch, signal, pause, suspended (by a SIGSTOP that was not ours), exec, history (the end of a
+    #: recording) or other.
     reason: str
     signal: str = ""
 
 
 class Debugger(ABC):
+    name: str
+    #: The major versions that are known to work, oldest first.
+    tested: tuple[str, ...]
+    #: Beyond those that both debuggers have.
+    capabilities: list[str]
     pid: int
+
+    @abstractmethod
+    def version(self) -> str: ...
+
+    @abstractmethod
+    def on_child(self, callback: Callable[[], None]) -> None:
+        """Calls back when the program first starts another process."""
+
+    def is_in_call(self) -> bool:
+        """Whether the program is running a call that an expression made."""
+        return False
 
     @abstractmethod
     def launch(self, argv: list[str], cwd: str, env: dict[str, str]) -> None:
@@ -208,6 +267,9 @@ class Debugger(ABC):
         """At the first instruction, where the arguments are still in their registers."""
 
     @abstractmethod
+    def break_at_address(self, address: int, on_pass: OnPass) -> Breakpoint: ...
+
+    @abstractmethod
     def watch(self, address: int, size: int) -> Breakpoint: ...
 
     @abstractmethod
@@ -243,6 +305,12 @@ class Debugger(ABC):
 
     def record(self) -> None:
         raise RequestError("This debugger cannot record.", "unsupported")
+
+    def frame(self, thread: int, level: int) -> Frame:
+        frame = next(islice(self.top(thread).outwards(), level, None), None)
+        if frame is None:
+            raise RequestError(f"There is no frame {level}.", "input", inspect="stack")
+        return frame
 
     def word(self, address: int, size: int = 8) -> int:
         return int.from_bytes(self.read(address, size), "little")

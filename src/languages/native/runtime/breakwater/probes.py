@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import time
+from functools import partial
 
 from . import channel
 from .expressions import Evaluator
-from .model import Json, Value
-from .values.reader import TEXT_PAGE
+from .model import Debugger, Frame, Json, Value
+from .traces import Traces
+from .values.reader import LIMITS
 from .values.shapes import Text
 
 #: How stale the counts of a running program may get.
@@ -15,13 +17,17 @@ COUNT_INTERVAL = 0.2
 
 
 class Probe:
-    def __init__(self, spec: Json) -> None:
+    #: Set while any probe runs. A call that it makes must not set off probes.
+    running = False
+
+    def __init__(self, spec: Json, traces: Traces) -> None:
+        self._traces = traces
         self.spec = spec
         self._counts: Json = {"id": spec["id"], "passes": 0, "hits": 0, "errors": 0}
         self._sent_at = 0.0
         self._unsent = False
 
-    def run(self, evaluator: Evaluator) -> bool:
+    def run(self, frame: Frame, evaluator: Evaluator) -> bool:
         """One pass. Returns whether to stop."""
         self._counts["passes"] += 1
         self._unsent = True
@@ -33,6 +39,8 @@ class Probe:
             notes["log"] = "".join(
                 part["text"] if "text" in part else _logged(evaluator, part["expression"]) for part in self.spec["log"]
             )
+        if counted and self.spec.get("trace"):
+            notes["call"] = self._traces.begin(frame, partial(self._end_call, self._counts["hits"]))
         if notes or time.monotonic() - self._sent_at > COUNT_INTERVAL:
             self.flush(notes)
         return counted and bool(self.spec["stops"])
@@ -40,7 +48,11 @@ class Probe:
     def flush(self, notes: Json | None = None) -> None:
         if self._unsent:
             self._unsent, self._sent_at = False, time.monotonic()
-            channel.send("probe", {**self._counts, **(notes or {})})
+            channel.send("probes", {"events": [{**self._counts, **(notes or {})}]})
+
+    def _end_call(self, hit: int, outcome: Json) -> None:
+        self._unsent = True
+        self.flush({"result": {"hit": hit, **outcome}})
 
     def _holds(self, evaluator: Evaluator) -> bool:
         try:
@@ -60,6 +72,21 @@ class Probe:
         return bool({"==": hits == n, ">=": hits >= n, "<=": hits <= n, "%": n and hits % n == 0}[rule["op"]])
 
 
+def updated(probes: dict[int, Probe], specs: list[Json], traces: Traces) -> dict[int, Probe]:
+    """Those that stay keep their counts."""
+    return {spec["id"]: probes.get(spec["id"]) or Probe(spec, traces) for spec in specs}
+
+
+def run_probes(probes: dict[int, Probe], debugger: Debugger, frame: Frame) -> list[int]:
+    """One pass of each. Returns the ids of those that stop the program."""
+    evaluator = Evaluator(debugger, frame)
+    Probe.running = True
+    try:
+        return [id for id, probe in probes.items() if probe.run(frame, evaluator)]
+    finally:
+        Probe.running = False
+
+
 def _noted(evaluator: Evaluator, expression: str) -> str:
     try:
         return evaluator.line(expression)
@@ -75,7 +102,7 @@ def _logged(evaluator: Evaluator, expression: str) -> str:
             return str(result).lower()
         shape = evaluator.reader.shape(result)
         if isinstance(shape, Text):
-            return evaluator.reader.text(shape, 0, TEXT_PAGE)[0]
+            return evaluator.reader.text(shape, 0, LIMITS["textPage"])[0]
         return evaluator.reader.line(result)
     except Exception as error:
         return f"<error: {error}>"

@@ -6,6 +6,9 @@ from . import channel
 from .execution import Execution
 from .inspection import Inspection
 from .model import Debugger, Json, RequestError
+from .values.reader import LIMITS
+
+CAPABILITIES = ["traceResults", "dataBreakpoints", "memory"]
 
 
 class Service:
@@ -13,15 +16,22 @@ class Service:
         self._debugger = debugger
         self._handlers: list[object] = [self]
 
-    def connect(self, socket: str, runtimes: list[str], libraries: str) -> None:
+    def handshake(self, limits: dict[str, int], socket: str, runtimes: list[str], libraries: str) -> Json:
+        LIMITS.update(limits)
         channel.connect(socket)
-        inspection = Inspection(self._debugger)
-        self._handlers += [inspection, Execution(self._debugger, inspection, runtimes, libraries)]
+        execution = Execution(self._debugger, runtimes, libraries)
+        self._handlers += [execution, Inspection(self._debugger, execution.sites)]
+        name, version, tested = self._debugger.name, self._debugger.version(), self._debugger.tested
+        if version.partition(".")[0] not in tested:
+            advice = f"If stops or values look wrong, use {name} {tested[-1]}."
+            channel.note(f"Breakwater was not tested with {name} {version}. {advice}")
+        return {"capabilities": CAPABILITIES + self._debugger.capabilities}
 
     def answer(self, name: str, arguments: Json) -> Json:
         try:
             handler = next(handler for handler in self._handlers if hasattr(handler, name))
             return {"result": getattr(handler, name)(**arguments)}
+        except RequestError as error:
+            return {"error": {"kind": error.kind, "message": error.parts}}
         except Exception as error:
-            kind = error.kind if isinstance(error, RequestError) else "debugger"
-            return {"error": {"kind": kind, "message": str(error).strip() or type(error).__name__}}
+            return {"error": {"kind": "debugger", "message": str(error).strip() or type(error).__name__}}

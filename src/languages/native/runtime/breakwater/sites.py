@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from typing import Callable
+from contextlib import contextmanager
+from typing import Callable, Iterator
 
 from . import channel
-from .expressions import Evaluator
 from .model import Debugger, Frame, Json, Location, OnPass, Breakpoint
-from .probes import Probe
+from .probes import Probe, run_probes, updated
+from .traces import Traces
 
 #: Notes why a thread is about to stop, for the report that follows.
 Remember = Callable[[Frame, Json], None]
@@ -38,12 +39,14 @@ class Functions:
 
 
 class Site:
-    def __init__(self, debugger: Debugger, functions: Functions, spec: Json, remember: Remember) -> None:
+    def __init__(
+        self, debugger: Debugger, functions: Functions, traces: Traces, spec: Json, remember: Remember
+    ) -> None:
+        self._traces = traces
         self._debugger = debugger
         self._key = spec["key"]
         self._remember = remember
         self.probes: dict[int, Probe] = {}
-        self._in_worker = False
         self._passed: dict[tuple[int, int, str], set[int]] = {}
         place = spec["place"]
         if place["kind"] == "line":
@@ -55,21 +58,29 @@ class Site:
         self._is_split = place["kind"] == "line" and len(found) != 1
 
     def update(self, spec: Json) -> None:
-        self._in_worker = spec["inWorker"]
-        self.probes = {probe["id"]: self.probes.get(probe["id"]) or Probe(probe) for probe in spec["probes"]}
+        self.probes = updated(self.probes, spec["probes"], self._traces)
+
+    def is_traced(self) -> bool:
+        return any(probe.spec.get("trace") for probe in self.probes.values())
 
     def _on_pass(self, frame: Frame) -> bool:
+        if Probe.running:
+            return False
         if not self.binding["verified"]:
             self.binding = _bound(*frame.place())
             channel.send("bound", {"key": self._key, "binding": self.binding})
         if self._is_split and self._is_same_pass(frame):
             return False
-        evaluator = Evaluator(self._debugger, frame)
-        stopping = [] if self._in_worker else [id for id, probe in self.probes.items() if probe.run(evaluator)]
-        if not stopping and not self._in_worker:
+        if self.is_traced():
+            self._traces.enter(frame)
+        stopping = run_probes(self.probes, self._debugger, frame)
+        if self._debugger.is_in_call():
+            for id in stopping:
+                channel.note(f"The evaluated call passed breakpoint {id} without stopping.", again=True)
             return False
-        self._remember(frame, {"sites": [self._key], "probes": stopping})
-        return True
+        if stopping:
+            self._remember(frame, {"sites": [self._key], "probes": stopping})
+        return bool(stopping)
 
     def _is_same_pass(self, frame: Frame) -> bool:
         """A line such as a `println!` has several addresses. A new pass begins when one of them repeats."""
@@ -91,8 +102,9 @@ def _bound(file: str | None, line: int) -> Json:
 
 
 class Sites:
-    def __init__(self, debugger: Debugger, functions: Functions, remember: Remember) -> None:
-        self._create = lambda spec: Site(debugger, functions, spec, remember)
+    def __init__(self, debugger: Debugger, functions: Functions, traces: Traces, remember: Remember) -> None:
+        self._create = lambda spec: Site(debugger, functions, traces, spec, remember)
+        self._traces = traces
         self._groups: dict[str, dict[str, Site]] = {}
 
     def replace(self, group: str, specs: list[Json]) -> list[Json]:
@@ -100,13 +112,34 @@ class Sites:
         sites = self._groups.setdefault(group, {})
         for key in set(sites) - {spec["key"] for spec in specs}:
             sites.pop(key).breakpoint.delete()
-        return [self._place(sites, spec) for spec in specs]
+        bindings = [self._place(sites, spec) for spec in specs]
+        if not any(site.is_traced() for site in self._all()):
+            self._traces.clear()
+        return bindings
 
     def flush(self) -> None:
-        for sites in self._groups.values():
-            for site in sites.values():
-                for probe in site.probes.values():
-                    probe.flush()
+        for site in self._all():
+            for probe in site.probes.values():
+                probe.flush()
+
+    @contextmanager
+    def reporting_unseen(self) -> Iterator[None]:
+        """Around an evaluation, whose calls may pass breakpoints that the debugger does not run."""
+        before = {site: site.breakpoint.unseen_hits() for site in self._all()}
+        try:
+            yield
+        finally:
+            self.flush()
+            for site, count in before.items():
+                for id in site.probes if site.breakpoint.unseen_hits() > count else ():
+                    channel.note(
+                        f"The evaluated call passed breakpoint {id} without stopping. "
+                        "LLDB neither counts nor records such a pass; GDB does.",
+                        again=True,
+                    )
+
+    def _all(self) -> list[Site]:
+        return [site for sites in self._groups.values() for site in sites.values()]
 
     def _place(self, sites: dict[str, Site], spec: Json) -> Json:
         try:

@@ -8,6 +8,8 @@ from itertools import islice
 from . import channel
 from .expressions import Evaluator
 from .model import Debugger, Frame, Json, RequestError, Value
+from .probes import Probe, run_probes, updated
+from .traces import Traces
 from .values.reader import Reader
 
 #: Bytes below the stack pointer that a function may use.
@@ -33,6 +35,7 @@ class Watch:
         self._owner = _owner(frame, address)
         self.breakpoint = debugger.watch(address, value.size)
         self.active = True
+        self.probes: dict[int, Probe] = {}
 
     def refresh(self) -> tuple[str, str] | None:
         """The old and the new value, if it has changed since it was last read."""
@@ -72,15 +75,21 @@ def _owner(start: Frame, address: int) -> tuple[int, int, str] | None:
 
 
 class Watches:
-    def __init__(self, debugger: Debugger, rust: bool) -> None:
+    def __init__(self, debugger: Debugger, rust: bool, traces: Traces) -> None:
         self._debugger = debugger
         self._rust = rust
+        self._traces = traces
         self._watches: dict[str, Watch] = {}
 
     def replace(self, specs: list[Json], frame: Frame | None) -> list[Json]:
         for key in set(self._watches) - {spec["key"] for spec in specs}:
             self._watches.pop(key).release()
-        return [self._place(spec["key"], spec["place"]["name"], frame) for spec in specs]
+        bindings = [self._place(spec["key"], spec["place"]["name"], frame) for spec in specs]
+        for spec in specs:
+            watch = self._watches.get(spec["key"])
+            if watch:
+                watch.probes = updated(watch.probes, spec["probes"], self._traces)
+        return bindings
 
     def refresh(self) -> None:
         """Takes in what the caller has assigned, so that it does not pass for the program's write."""
@@ -88,7 +97,8 @@ class Watches:
             if watch.active:
                 watch.refresh()
 
-    def written(self, backwards: bool) -> Json | None:
+    def written(self, thread: int, backwards: bool) -> Json | None:
+        """Runs the probes of what has changed. Returns the facts of the stop, if they call for one."""
         found: Json | None = None
         for key, watch in self._watches.items():
             change = watch.refresh() if watch.active else None
@@ -96,9 +106,14 @@ class Watches:
                 watch.release()
                 channel.note(f"{watch.name} is watched no longer: its function has returned.")
             elif change:
-                old, new = reversed(change) if backwards else change
-                found = found or {"sites": [], "data": {"name": watch.name, "old": old, "new": new}}
-                found["sites"].append(key)
+                stopping = run_probes(watch.probes, self._debugger, self._debugger.top(thread))
+                for probe in watch.probes.values():
+                    probe.flush()
+                if stopping:
+                    old, new = reversed(change) if backwards else change
+                    found = found or {"sites": [], "probes": [], "data": {"name": watch.name, "old": old, "new": new}}
+                    found["sites"].append(key)
+                    found["probes"] += stopping
         return found
 
     def _place(self, key: str, name: str, frame: Frame | None) -> Json:

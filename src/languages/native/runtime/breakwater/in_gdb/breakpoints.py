@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import re
 from functools import partial
-from typing import Any
+from typing import Any, Callable
 
 import gdb
 
@@ -13,11 +13,12 @@ from .frames import Calls, GdbFrame
 
 class _GdbBreakpoint(gdb.Breakpoint):
     def __init__(self, on_pass: OnPass, **where: Any) -> None:
-        super().__init__(internal=True, **where)
+        # Not `internal`: GDB 17 shows an inlined function's frame only at a user's breakpoint.
+        super().__init__(**where)
         self._on_pass = on_pass
 
     def stop(self) -> bool:
-        return not Calls.active and self._on_pass(GdbFrame(gdb.newest_frame(), gdb.selected_thread()))
+        return self._on_pass(GdbFrame(gdb.newest_frame(), gdb.selected_thread())) and not Calls.active
 
 
 class CodeBreakpoint(Breakpoint):
@@ -35,6 +36,28 @@ class CodeBreakpoint(Breakpoint):
             if not breakpoint.pending
             for at in breakpoint.locations
         ]
+
+
+def disable_by_address(_: object) -> None:
+    """After an exec, GDB 17 would put these into the new program, and hang if it could not."""
+    for breakpoint in gdb.breakpoints():
+        if (breakpoint.location or "").startswith("*"):
+            breakpoint.enabled = False
+
+
+class ChildCatchpoints(gdb.Function):
+    """A catchpoint has no `stop` method to override, but its condition can call this function."""
+
+    def __init__(self, callback: Callable[[], None]) -> None:
+        super().__init__("_breakwater_child")
+        self._callback = callback
+        for event in ("fork", "vfork"):
+            gdb.execute(f"catch {event}", to_string=True)
+            gdb.breakpoints()[-1].condition = "$_breakwater_child()"
+
+    def invoke(self) -> int:
+        self._callback()
+        return 0
 
 
 class Watchpoint(Breakpoint):

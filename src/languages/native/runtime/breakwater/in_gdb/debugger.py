@@ -4,15 +4,27 @@ import os
 import re
 import shlex
 import signal
+from typing import Callable
 
 import gdb
 
 from .. import channel
-from ..model import BACKWARDS, CRASH_SIGNALS, Debugger, Frame, StoppedThread, Json, OnPass, RequestError, Breakpoint, Value
+from ..model import (
+    BACKWARDS,
+    CRASH_SIGNALS,
+    Debugger,
+    Frame,
+    StoppedThread,
+    Json,
+    OnPass,
+    RequestError,
+    Breakpoint,
+    Value,
+)
 from .frames import Calls, GdbFrame, place_of
 from .recording import Recording
 from .stops import cause_of, killed
-from .breakpoints import CodeBreakpoint, Watchpoint, rust_functions
+from .breakpoints import ChildCatchpoints, CodeBreakpoint, Watchpoint, disable_by_address, rust_functions
 from .values import GdbValue
 
 SETTINGS = (
@@ -42,12 +54,18 @@ def run(command: str) -> str:
 
 
 class Gdb(Debugger):
+    name = "GDB"
+    tested = ("14", "15", "16", "17")
+    capabilities = ["reverse"]
+
     def __init__(self) -> None:
         self.pid = 0
         self._stops: list[StoppedThread] = []
         self._exit: Json | None = None
         self._pausing = False
         self._replays = False
+        #: The program stands at a SIGTRAP of its own, which it has yet to get.
+        self._owes_trap = False
         self._is_stepping = False
         self._history_before = 0
         self._recording = Recording()
@@ -57,7 +75,17 @@ class Gdb(Debugger):
         # A pause is a SIGSTOP, which unlike GDB's own SIGINT no program can block.
         run("handle SIGSTOP stop print nopass")
         gdb.events.stop.connect(self._on_stop)
+        gdb.events.executable_changed.connect(disable_by_address)
         gdb.events.exited.connect(self._on_exit)
+
+    def version(self) -> str:
+        return re.sub(r"^\D*([\d.]*).*", r"\1", gdb.VERSION)
+
+    def on_child(self, callback: Callable[[], None]) -> None:
+        ChildCatchpoints(callback)
+
+    def is_in_call(self) -> bool:
+        return Calls.active
 
     def launch(self, argv: list[str], cwd: str, env: dict[str, str]) -> None:
         run(f"file {shlex.quote(argv[0])}")
@@ -69,14 +97,16 @@ class Gdb(Debugger):
         gdb.set_parameter("cwd", cwd)
         run("starti")
         self.pid = inferior.pid
-        self._stops.clear()
+        self._forget_stops()
+        run("catch exec")
         for descriptor in (3, 4, 5):
             os.close(descriptor)
 
     def attach(self, pid: int) -> None:
         run(f"attach {pid}")
         self.pid = pid
-        self._stops.clear()
+        self._forget_stops()
+        run("catch exec")
 
     def open_core(self, core: str, program: str) -> StoppedThread:
         run(f"file {shlex.quote(program)}")
@@ -111,7 +141,7 @@ class Gdb(Debugger):
             self._stops = [StoppedThread(frame.thread, "other")]
             return
         try:
-            run(f"{COMMANDS[motion]} &")
+            self._start(COMMANDS[motion])
         except gdb.error as error:
             if "Process record" in str(error):
                 self._recording.at_unrecordable = True
@@ -154,7 +184,11 @@ class Gdb(Debugger):
 
     def break_at_symbol(self, name: str, on_pass: OnPass) -> Breakpoint:
         address = self.address_of(name) or self.address_of(f"__rustc::{name}")
-        return CodeBreakpoint(on_pass, [{"spec": f"*{address:#x}"}] if address else [])
+        places = [{"spec": f"*{address:#x}"}] if address else []
+        return CodeBreakpoint(lambda frame: not Calls.active and on_pass(frame), places)
+
+    def break_at_address(self, address: int, on_pass: OnPass) -> Breakpoint:
+        return CodeBreakpoint(on_pass, [{"spec": f"*{address:#x}"}])
 
     def watch(self, address: int, size: int) -> Breakpoint:
         return Watchpoint(address, size)
@@ -170,7 +204,7 @@ class Gdb(Debugger):
         if thread is not None and (chosen is None or chosen.global_num != thread):
             chosen = next((found for found in _threads() if found.global_num == thread), None)
         if chosen is None:
-            raise RequestError(f'There is no thread {thread}. See inspect {{what: "threads"}}.', "input")
+            raise RequestError(f"There is no thread {thread}.", "input", inspect="threads")
         if chosen != gdb.selected_thread():
             chosen.switch()
         return GdbFrame(gdb.newest_frame(), chosen)
@@ -210,6 +244,22 @@ class Gdb(Debugger):
             found = gdb.selected_inferior().architecture().disassemble(address, count=count)
         return [(instruction["addr"], instruction["asm"]) for instruction in found]
 
+    def _forget_stops(self) -> None:
+        self._stops.clear()
+        self._owes_trap = False
+
+    def _start(self, command: str) -> None:
+        """GDB needs SIGTRAP for itself, so it is passed on only for the one resume that owes it to the program."""
+        if not self._owes_trap or self._replays:
+            run(f"{command} &")
+            return
+        self._owes_trap = False
+        run("handle SIGTRAP pass")
+        try:
+            run(f"{command} &")
+        finally:
+            run("handle SIGTRAP nopass")
+
     def _back_out(self, frame: Frame) -> bool:
         """Returns whether it moved. `reverse-finish` would need symbols that libc does not have."""
         goal = (frame.older() or frame).register("sp")
@@ -223,11 +273,13 @@ class Gdb(Debugger):
     def _on_stop(self, event: gdb.StopEvent) -> None:
         if Calls.active:
             return
-        reason, name = cause_of(event, self._is_stepping, self._recording.active)
+        reason, name = cause_of(event, self._is_stepping)
         if name == "SIGSTOP":
-            reason, self._pausing = "pause", False
+            sender = gdb.convenience_variable("_siginfo")["_sifields"]["_kill"]["si_pid"]
+            reason = "pause" if self._pausing or sender == os.getpid() else "suspended"
+            self._pausing = False
         elif name.startswith("SIG"):
-            reason = "signal"
+            reason, self._owes_trap = "signal", name == "SIGTRAP"
         elif reason == "other" and self._replays:
             reason = "history"  # GDB 17 gives no reason at either end of a recording, nor where it cannot record.
         elif reason == "other":

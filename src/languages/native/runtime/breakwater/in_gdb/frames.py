@@ -8,9 +8,9 @@ from typing import Iterator
 
 import gdb
 
-from ..model import Child, Frame, Local, RequestError, Value
+from ..model import Child, Frame, Local, RequestError, ResultType, Value, error_kind
 from ..names import shorten
-from .values import GdbValue
+from .values import GdbValue, result_type
 
 
 class Calls:
@@ -38,7 +38,14 @@ class GdbFrame(Frame):
 
     def register(self, name: str) -> int:
         frame = self._live()
-        return frame.pc() if name == "pc" else int(frame.read_register(name)) % (1 << 64)
+        if name == "pc":
+            return int(frame.pc())
+        value = frame.read_register(name)
+        return int(value["v2_int64"][0] if name.startswith("xmm") else value) % (1 << 64)
+
+    def result_type(self) -> ResultType | None:
+        function = self._live().function()
+        return result_type(function.type.target()) if function else None
 
     def older(self) -> Frame | None:
         try:
@@ -80,7 +87,7 @@ class GdbFrame(Frame):
         is_nested = symbol.needs_frame and frame.language() == "c++"
         if is_nested and not any(own.name == name for block in self._blocks() for own in block):
             # GCC 12 nests a lambda in its function, whose variables GDB would then read from the wrong frame.
-            raise RequestError(f"{name} belongs to the enclosing function. Evaluate it in that frame.")
+            raise RequestError(f"{name} belongs to the enclosing function. Evaluate it in that frame.", "name")
         return GdbValue(symbol.value(frame))
 
     def evaluate(self, expression: str, seconds: float) -> Value:
@@ -90,17 +97,19 @@ class GdbFrame(Frame):
         if re.search(r"[\w>]\s*\(", expression):
             with gdb.blocked_signals():
                 timer.start()
-        Calls.active = True
+        was_active, Calls.active = Calls.active, True
         try:
             return GdbValue(gdb.parse_and_eval(expression))
         except gdb.error as error:
             if late.is_set():
                 raise RequestError("It did not finish in time, so the call was abandoned.", "timeout") from None
             if "while in a function called from GDB" in str(error).replace("\n", " "):
-                raise RequestError("The call crashed, and was abandoned. The program is where it was.") from None
-            raise
+                raise RequestError(
+                    "The call crashed, and was abandoned. The program is where it was.", "exception"
+                ) from None
+            raise RequestError(str(error).strip(), error_kind(str(error))) from None
         finally:
-            Calls.active = False
+            Calls.active = was_active
             timer.cancel()
 
     def _live(self) -> gdb.Frame:

@@ -8,26 +8,43 @@ import gdb
 
 from ..model import Json
 
+INT3 = b"\xcc"
 REASONS = {
     "breakpoint-hit": "breakpoint",
     "watchpoint-trigger": "watch",
+    "exec": "exec",
     "end-stepping-range": "step",
     "function-finished": "step",
 }
 
 
-def cause_of(event: gdb.StopEvent, is_stepping: bool, is_recording: bool) -> tuple[str, str]:
+def cause_of(event: gdb.StopEvent, is_stepping: bool) -> tuple[str, str]:
     """A stop's reason, and the name of its signal."""
     if hasattr(event, "details"):
+        if not event.details and _is_own_trap():
+            return "signal", "SIGTRAP"
         return REASONS.get(event.details.get("reason"), "other"), event.details.get("signal-name", "")
     # GDB 14 tells only by the event's class.
     if isinstance(event, gdb.SignalEvent):
         return "signal", event.stop_signal
     if isinstance(event, gdb.BreakpointEvent):
+        if any(hit.type == gdb.BP_CATCHPOINT for hit in event.breakpoints):
+            return "exec", ""
         return "breakpoint" if all(hit.type == gdb.BP_BREAKPOINT for hit in event.breakpoints) else "watch", ""
-    if is_stepping:
-        return "step", ""
-    return ("other", "") if is_recording else ("signal", "SIGTRAP")
+    if _is_own_trap():
+        return "signal", "SIGTRAP"
+    return "step" if is_stepping else "other", ""
+
+
+def _is_own_trap() -> bool:
+    """GDB 17 gives no details for a SIGTRAP of the program's own, nor for some that end its own steps."""
+    info = gdb.convenience_variable("_siginfo")
+    if info is None or info["si_signo"] != signal.SIGTRAP:
+        return False
+    if info["si_code"] <= 0:
+        return True  # A process sent it.
+    has_cause = "with signal SIGTRAP" not in gdb.execute("info program", to_string=True)
+    return not has_cause and bytes(gdb.selected_inferior().read_memory(gdb.newest_frame().pc() - 1, 1)) == INT3
 
 
 def killed(pid: int) -> Json | None:

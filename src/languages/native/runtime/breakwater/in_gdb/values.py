@@ -6,7 +6,7 @@ from typing import Iterator
 
 import gdb
 
-from ..model import Child, Container, Value
+from ..model import Child, Container, ResultType, Value
 
 MAX_COUNTED = 2000
 KINDS = {
@@ -93,7 +93,10 @@ class GdbValue(Value):
         return _at(self._value.type if self._general is None else self._general, address)
 
     def argument_at(self, index: int, address: int) -> Value:
-        return _at(self._type.template_argument(index), address)
+        try:
+            return _at(self._type.template_argument(index), address)
+        except RuntimeError:
+            raise LookupError(self.canonical) from None
 
     def container(self) -> Container | None:
         printer = gdb.default_visualizer(self._value)
@@ -116,6 +119,16 @@ class GdbValue(Value):
         name, address = f"breakwater{next(_serial) % 64}", self._value.address
         gdb.set_convenience_variable(name, self._value if address is None else address)
         return f"${name}" if address is None else f"(*${name})"
+
+
+def result_type(type: gdb.Type) -> ResultType:
+    code = type.strip_typedefs().code
+    kind = {"void": "void", "struct": "aggregate", "array": "aggregate"}.get(KINDS.get(code, ""), "integer")
+    if code in (gdb.TYPE_CODE_FLT, gdb.TYPE_CODE_COMPLEX):
+        kind = "float"
+    return ResultType(
+        type.sizeof, kind, lambda data: GdbValue(gdb.Value(data, type)), lambda address: _at(type, address)
+    )
 
 
 def _at(type: gdb.Type, address: int) -> Value:

@@ -31,6 +31,8 @@ class Child:
             libc.prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL), 0, 0, 0)
             # As under any debugger, addresses are the same in every run.
             libc.personality(ADDR_NO_RANDOMIZE)
+            # What the program sends to its process group must not reach LLDB.
+            os.setpgid(0, 0)
             signal.pthread_sigmask(signal.SIG_SETMASK, [])
             os.dup2(gate, 3)
 

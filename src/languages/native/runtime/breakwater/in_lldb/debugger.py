@@ -4,7 +4,7 @@ import os
 import re
 import signal
 from contextlib import contextmanager
-from typing import Iterator
+from typing import Callable, Iterator
 
 import lldb
 
@@ -25,10 +25,17 @@ REASONS = {
     lldb.eStopReasonWatchpoint: "watch",
     lldb.eStopReasonPlanComplete: "step",
     lldb.eStopReasonSignal: "signal",
+    lldb.eStopReasonExec: "exec",
 }
+#: LLDB 19 does not tell a script of a fork, so the C library's ways to one are watched. `system` and `popen` use them.
+STARTERS = ("fork", "_Fork", "vfork", "posix_spawn", "posix_spawnp")
 
 
 class Lldb(Debugger):
+    name = "LLDB"
+    tested = ("19",)
+    capabilities = []
+
     def __init__(self, debugger: lldb.SBDebugger) -> None:
         self.pid = 0
         self._debugger = debugger
@@ -41,6 +48,20 @@ class Lldb(Debugger):
         self._stepping: lldb.SBThread | None = None
         for setting in SETTINGS:
             self._run(f"settings set {setting}")
+
+    def version(self) -> str:
+        return re.sub(r"^.*?version (\S+).*", r"\1", lldb.SBDebugger.GetVersionString(), flags=re.DOTALL)
+
+    def on_child(self, callback: Callable[[], None]) -> None:
+        def on_pass(_: Frame) -> bool:
+            callback()
+            breakpoint.SetEnabled(False)
+            return False
+
+        names = " ".join(f"--fullname {name}" for name in STARTERS)
+        self._run(f"breakpoint set {names} --skip-prologue false")
+        breakpoint = self._newest_breakpoint()
+        CodeBreakpoint(breakpoint, on_pass, in_runtime=True)
 
     def launch(self, argv: list[str], cwd: str, env: dict[str, str]) -> None:
         self._child = Child(argv, cwd, env)
@@ -120,7 +141,9 @@ class Lldb(Debugger):
             return []
         self._moved_at = None
         stops = self._stops()
-        if self._pauses and any(stop.reason == "pause" for stop in stops):
+        if not self._pauses:
+            stops = [stop._replace(reason="suspended") if stop.reason == "pause" else stop for stop in stops]
+        elif any(stop.reason == "pause" for stop in stops):
             self._pauses -= 1
         return stops or [StoppedThread(self._process.GetSelectedThread().GetIndexID(), "other")]
 
@@ -134,9 +157,11 @@ class Lldb(Debugger):
         signals = self._process.GetUnixSignals()
         for number in map(signals.GetSignalAtIndex, range(signals.GetNumSignals())):
             name = signals.GetSignalAsCString(number)
-            if name not in ("SIGSTOP", "SIGTRAP"):
-                signals.SetShouldStop(number, stop and name in CRASH_SIGNALS)
-                signals.SetShouldNotify(number, stop and name in CRASH_SIGNALS)
+            if name != "SIGSTOP":
+                # Breakpoints are SIGTRAPs too, so lldb-server must never pass that on by itself.
+                stops = name == "SIGTRAP" or (stop and name in CRASH_SIGNALS)
+                signals.SetShouldStop(number, stops)
+                signals.SetShouldNotify(number, stops)
                 signals.SetShouldSuppress(number, False)
 
     def break_at_line(self, file: str, line: int, on_pass: OnPass) -> Breakpoint:
@@ -155,11 +180,21 @@ class Lldb(Debugger):
     def break_in_function(self, name: str, rust: bool, on_pass: OnPass) -> Breakpoint:
         if rust:
             return CodeBreakpoint(self._target.BreakpointCreateByRegex(rust_pattern(name)), on_pass)
-        return CodeBreakpoint(self._target.BreakpointCreateByName(name), on_pass)
+        by_name = CodeBreakpoint(self._target.BreakpointCreateByName(name), on_pass)
+        if by_name.locations():
+            return by_name
+        # LLDB 19 misses a name with an ABI tag, which GCC gives to every function that returns a `std::string`.
+        tagged = CodeBreakpoint(self._target.BreakpointCreateByRegex(rf"(^|::){re.escape(name)}\[abi:"), on_pass)
+        found = tagged.locations()
+        (by_name if found else tagged).delete()
+        return tagged if found else by_name
 
     def break_at_symbol(self, name: str, on_pass: OnPass) -> Breakpoint:
         self._run(f"breakpoint set --name {name} --skip-prologue false")
-        return CodeBreakpoint(self._target.GetBreakpointAtIndex(self._target.GetNumBreakpoints() - 1), on_pass, True)
+        return CodeBreakpoint(self._newest_breakpoint(), on_pass, in_runtime=True)
+
+    def break_at_address(self, address: int, on_pass: OnPass) -> Breakpoint:
+        return CodeBreakpoint(self._target.BreakpointCreateByAddress(address), on_pass)
 
     def watch(self, address: int, size: int) -> Breakpoint:
         return Watchpoint(self._target, address, size)
@@ -170,7 +205,7 @@ class Lldb(Debugger):
     def top(self, thread: int | None = None) -> Frame:
         chosen = self._process.GetSelectedThread() if thread is None else self._process.GetThreadByIndexID(thread)
         if not chosen.IsValid():
-            raise RequestError(f'There is no thread {thread}. See inspect {{what: "threads"}}.', "input")
+            raise RequestError(f"There is no thread {thread}.", "input", inspect="threads")
         return LldbFrame(chosen.GetFrameAtIndex(0))
 
     def returned(self) -> Value | None:
@@ -225,6 +260,9 @@ class Lldb(Debugger):
             if reason:
                 stops.append(StoppedThread(thread.GetIndexID(), "pause" if name == "SIGSTOP" else reason, name))
         return stops
+
+    def _newest_breakpoint(self) -> lldb.SBBreakpoint:
+        return self._target.GetBreakpointAtIndex(self._target.GetNumBreakpoints() - 1)
 
     def _run(self, command: str) -> None:
         self._debugger.GetCommandInterpreter().HandleCommand(command, lldb.SBCommandReturnObject())

@@ -5,9 +5,9 @@ import time
 
 import lldb
 
-from ..model import Child, Frame, Local, RequestError, Value
+from ..model import Child, Frame, Local, RequestError, ResultType, Value, error_kind
 from ..names import shorten
-from .values import LldbValue
+from .values import LldbValue, result_type
 
 #: The error of an expression that succeeded and has no value.
 NO_RESULT = 0x1001
@@ -31,7 +31,11 @@ class LldbFrame(Frame):
     def register(self, name: str) -> int:
         if name in ("pc", "sp"):
             return int(self.raw.GetPC() if name == "pc" else self.raw.GetSP())
-        return int(self.raw.FindRegister(name).GetValueAsUnsigned())
+        return int(self.raw.FindRegister(name).GetData().GetUnsignedInt64(lldb.SBError(), 0))
+
+    def result_type(self) -> ResultType | None:
+        type = self.raw.GetFunction().GetType()
+        return result_type(self.raw.GetThread().GetProcess().GetTarget(), type) if type.IsValid() else None
 
     def older(self) -> Frame | None:
         older = self.raw.GetThread().GetFrameAtIndex(self.raw.GetFrameID() + 1)
@@ -89,11 +93,14 @@ class LldbFrame(Frame):
         if "interrupted" in text and time.monotonic() >= deadline:
             raise RequestError("It did not finish in time, so the call was abandoned.", "timeout")
         if "interrupted" in text:
-            raise RequestError("The call crashed, and was abandoned. The program is where it was.")
+            raise RequestError("The call crashed, and was abandoned. The program is where it was.", "exception")
         if "look up symbols" in text:
-            raise RequestError("That function is not in the program: it was inlined, or is never used. Read the fields.")
+            raise RequestError(
+                "That function is not in the program: it was inlined, or is never used. Read the fields."
+            )
         first = re.search(r"error: (?:<user expression \d+>:\d+:\d+: )?(.*)", text)
-        raise RequestError(first.group(1) if first else text.strip())
+        message = first.group(1) if first else text.strip()
+        raise RequestError(message, error_kind(message))
 
     def _is_own(self, value: lldb.SBValue) -> bool:
         """LLDB 19 lists the file's statics along with the function's."""

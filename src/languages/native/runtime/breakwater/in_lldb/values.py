@@ -1,19 +1,18 @@
 from __future__ import annotations
 
 import re
+from itertools import count
 from typing import Iterator
 
 import lldb
 
-from ..model import Child, Container, RequestError, Value
+from ..model import Child, Container, RequestError, ResultType, Value
 from ..names import without_generics
 
 MAX_COUNTED = 2000
 LOW_BITS = 0xFFFFFFFF
 #: Rust keeps the other variants of an enum around a `Vec` or a `String` in capacities from here on.
 CAPACITY_NICHE = 1 << 63
-#: Where libstdc++ keeps a container's size. LLDB's formatters would walk the container to find it.
-SIZE_PATHS = ("._M_impl._M_node._M_size", "._M_t._M_impl._M_node_count")
 
 
 class LldbValue(Value):
@@ -105,21 +104,20 @@ class LldbValue(Value):
         formatted = self._value.GetSyntheticValue()
         if not formatted.IsValid():
             return None
-        stated = (self._value.GetValueForExpressionPath(path) for path in SIZE_PATHS)
-        size = next((found.GetValueAsUnsigned() for found in stated if found.IsValid()), None)
-        if size is None:
-            size = formatted.GetNumChildren()
+        size = formatted.GetNumChildren(MAX_COUNTED)
         is_map = re.match(r"[\w:]*map<", self.canonical)
 
         def entries() -> Iterator[tuple[Value | None, Value]]:
-            for index in range(size):
+            for index in range(size) if size < MAX_COUNTED else count():
                 child = formatted.GetChildAtIndex(index)
                 if not child.IsValid():
-                    raise LookupError(self.canonical)
+                    if index < size:
+                        raise LookupError(self.canonical)
+                    return
                 parts = dict(LldbValue(child).fields()) if is_map else {}
                 yield (parts["first"], parts["second"]) if is_map else (None, LldbValue(child))
 
-        return Container(size, entries)
+        return Container(size if size < MAX_COUNTED else None, entries)
 
     def expression(self) -> str:
         address = self.address()
@@ -127,6 +125,24 @@ class LldbValue(Value):
 
     def _of_type(self, type: lldb.SBType, address: int) -> Value:
         return LldbValue(self._value.CreateValueFromAddress("value", address, type))
+
+
+def result_type(target: lldb.SBTarget, function: lldb.SBType) -> ResultType:
+    type = function.GetFunctionReturnType()
+    plain = type.GetCanonicalType()
+    kind = {"void": "void", "struct": "aggregate", "array": "aggregate"}.get(_kind(plain), "integer")
+    if plain.GetTypeFlags() & lldb.eTypeIsFloat:
+        kind = "float"
+
+    def from_bytes(content: bytes) -> Value:
+        data = lldb.SBData()
+        data.SetDataWithOwnership(lldb.SBError(), content, target.GetByteOrder(), target.GetAddressByteSize())
+        return LldbValue(target.CreateValueFromData("value", data, type))
+
+    def at(address: int) -> Value:
+        return LldbValue(target.CreateValueFromAddress("value", lldb.SBAddress(address, target), type))
+
+    return ResultType(type.GetByteSize(), kind, from_bytes, at)
 
 
 def _kind(type: lldb.SBType) -> str:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from itertools import islice
 from typing import Iterator
 
 from ..model import Debugger, Value
+from . import cpp_nodes
 from .shapes import Entry, Invalid, Items, Leaf, Pointer, Record, Shape, Text
-from .shapes import contiguous, field, first_of_kind, plausible, pointee
+from .shapes import contiguous, field, first_of_kind, from_index, plausible, pointee
 
 DEQUE_BLOCK_BYTES = 512
 
@@ -59,7 +59,7 @@ def _chained(value: Value, name: str, debugger: Debugger) -> Shape | None:
         return shape(field(value, "c"), debugger)
     if name == "deque":
         return _deque(value, debugger)
-    return _hashed(value, name, debugger) if name.startswith("unordered_") else None
+    return cpp_nodes.shape(value, name, debugger)
 
 
 def _deque(value: Value, debugger: Debugger) -> Shape:
@@ -82,21 +82,6 @@ def _deque(value: Value, debugger: Debugger) -> Shape:
     return Items(size, entries)
 
 
-def _hashed(value: Value, name: str, debugger: Debugger) -> Shape:
-    table = field(value, "_M_h")
-    size = plausible(field(table, "_M_element_count").integer())
-
-    def entries() -> Iterator[Entry]:
-        # Each node holds the next one's address, and then its element.
-        node = field(table, "_M_nxt").integer()
-        while node:
-            item = table.argument_at(1, node + 8)
-            yield (field(item, "first"), field(item, "second")) if name.endswith("map") else (None, item)
-            node = debugger.word(node)
-
-    return Items(size, lambda start: islice(entries(), start, size), "{}")
-
-
 def _bare(pointer: Value) -> str:
     return hex(pointer.integer()) if pointer.integer() else "nullptr"
 
@@ -107,4 +92,4 @@ def _linked(value: Value, name: str) -> Shape | None:
         return None
     size = container.size and plausible(container.size)
     braces = "{}" if name.endswith(("map", "set")) else "[]"
-    return Items(size, lambda start: islice(container.entries(), start, size), braces)
+    return Items(size, lambda start: from_index(container.entries(), start, size), braces)

@@ -7,14 +7,15 @@ import time
 from itertools import islice
 from typing import Iterable, Iterator
 
-from ..model import Child, Debugger, Json, Value
+from ..model import Child, Debugger, Json, RequestError, Value
 from . import cpp, rust
-from .shapes import Invalid, Items, Leaf, Pointer, Record, Shape, Text, contiguous
+from .shapes import Invalid, Items, Leaf, Pointer, Record, Shape, Text, Walk, contiguous
 
-LINE_CHARS = 160
-TEXT_PAGE = 2000
-CHILD_PAGE = 50
-NESTED_PAGE = 20
+#: Filled by the handshake.
+LIMITS: dict[str, int] = {}
+#: What a line may run over by, for its last item, closing brackets and size.
+LINE_SLACK = 40
+READING_SECONDS = 3
 LINE_PARTS = 20
 MAX_NESTING = 4
 MAX_C_STRING = 1 << 20
@@ -29,11 +30,11 @@ def quote(text: str) -> str:
 class Reader:
     """One request's reading. Past its deadline it opens no more containers."""
 
-    def __init__(self, debugger: Debugger, is_rust: bool, seconds: float = 3) -> None:
+    def __init__(self, debugger: Debugger, is_rust: bool, seconds: float = READING_SECONDS) -> None:
         self.debugger = debugger
         self.is_rust = is_rust
-        self._deadline = time.monotonic() + seconds
-        self._nodes_left = 1000
+        self._deadline = Walk.deadline = time.monotonic() + seconds
+        self._nodes_left = LIMITS["nodes"]
 
     def unwrap(self, value: Value) -> Value:
         for _ in range(8 if self.is_rust else 0):
@@ -53,25 +54,26 @@ class Reader:
             return self._pointer(value)
         return Leaf(self._scalar(value))
 
-    def line(self, value: Value, room: int = LINE_CHARS, nesting: int = 0) -> str:
+    def line(self, value: Value, room: int | None = None, nesting: int = 0) -> str:
+        room = LIMITS["valueChars"] - LINE_SLACK if room is None else room
         try:
             return self._format(self.shape(value), room, nesting)
         except Exception:
             return UNREADABLE
 
     def variable(self, name: str, value: Value) -> Json:
-        return {"name": name, "value": self.line(value), "type": value.type_name[:LINE_CHARS]}
+        return {"name": name, "value": self.line(value), "type": value.type_name[: LIMITS["valueChars"]]}
 
     def open(self, value: Value, depth: int, start: int, count: int | None) -> Json:
         """The value with `depth` levels of children, or with a page of its text."""
-        result: Json = {"value": self.line(value), "type": value.type_name[:LINE_CHARS]}
+        result: Json = {"value": self.line(value), "type": value.type_name[: LIMITS["valueChars"]]}
         if result["value"] == UNREADABLE:
             return result
         shape = self.shape(value)
         if not isinstance(shape, Text):
-            return {**result, **self._children(value, depth, start, count or CHILD_PAGE)}
-        text, total = self.text(shape, start, count or TEXT_PAGE)
-        whole = start == 0 and total <= (count or TEXT_PAGE)
+            return {**result, **self._children(value, depth, start, count or LIMITS["childPage"])}
+        text, total = self.text(shape, start, count or LIMITS["textPage"])
+        whole = start == 0 and total <= (count or LIMITS["textPage"])
         return {**result, "value": quote(text), **({} if whole else {"total": total})}
 
     def text(self, shape: Text, start: int, count: int) -> tuple[str, int]:
@@ -111,7 +113,7 @@ class Reader:
     def _array(self, value: Value) -> Shape:
         first, address = value.target(), value.address()
         if first is None or address is None:
-            return Leaf(value.text()[:LINE_CHARS])
+            return Leaf(value.text()[: LIMITS["valueChars"]])
         if self._is_character(first) and value.size:
             head = self.debugger.read(address, min(value.size, MAX_C_STRING))
             return Text(address, head.index(0) if 0 in head else value.size)
@@ -193,12 +195,15 @@ class Reader:
         try:
             members, total = self._members(value, start)
             for name, child in islice(members, count):
-                if time.monotonic() > self._deadline:
+                if children and time.monotonic() > self._deadline:
                     break
                 self._nodes_left -= 1
-                children.append({**self.variable(name, child), **self._children(child, depth - 1, 0, NESTED_PAGE)})
-        except Exception:
-            pass  # The value's own line says that it is unreadable, or the total shows what is missing.
+                nested = self._children(child, depth - 1, 0, LIMITS["nestedChildren"])
+                children.append({**self.variable(name, child), **nested})
+        except Exception as error:
+            # Otherwise the value's own line says that it is unreadable, or the total shows what is missing.
+            if isinstance(error, RequestError) and error.kind == "timeout":
+                raise
         if total == 0:
             return {}
         return {"children": children, **({"total": total} if total and total > len(children) else {})}

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from itertools import islice
 from typing import Callable, Iterator
 
 from ..model import Debugger, Value
 from .shapes import Entry, Invalid, Items, Leaf, Record, Shape, Text
-from .shapes import contiguous, field, first_of_kind, plausible, pointee
+from .shapes import contiguous, field, first_of_kind, from_index, plausible, pointee
 
 #: Types that stand for one of their fields.
 WRAPPERS = {
@@ -117,7 +116,7 @@ def _hash_table(value: Value, debugger: Debugger) -> Shape:
 
     def entries(start: int) -> Iterator[Entry]:
         # The buckets lie below the control bytes, in reverse.
-        for index in islice(used(), start, size):
+        for index in from_index(used(), start, size):
             parts = pair.at(control - (index + 1) * pair.size).fields()
             yield (None, parts[0][1]) if is_set else (parts[0][1], parts[1][1])
 
@@ -148,7 +147,7 @@ def _btree(value: Value, debugger: Debugger) -> Shape:
         if not size or not root:
             return
         height = plausible(field(root[1], "height").integer(), MAX_TREE_HEIGHT)
-        for node, index in islice(walk(pointee(field(root[1], "node")), height), start, size):
+        for node, index in from_index(walk(pointee(field(root[1], "node")), height), start, size):
             yield (None, slot(node, 0, index)) if is_set else (slot(node, 0, index), slot(node, 1, index))
 
     return Items(size, entries, "{}")

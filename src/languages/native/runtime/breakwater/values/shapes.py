@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Callable, Iterator, NamedTuple, Optional, Tuple, Union
+import time
+from itertools import islice
+from typing import Callable, Iterator, NamedTuple, Optional, Tuple, TypeVar, Union
 
-from ..model import Child, Value
+from ..model import Child, RequestError, Value
 
+T = TypeVar("T")
 Entry = Tuple[Optional[Value], Value]
 
 #: More elements than any process holds: a larger size is left-over memory.
@@ -53,6 +56,21 @@ def plausible(size: int, capacity: int = MAX_PLAUSIBLE) -> int:
     if not 0 <= size <= min(capacity, MAX_PLAUSIBLE):
         raise Invalid()
     return size
+
+
+class Walk:
+    #: By `time.monotonic`. Each request that reads values sets it.
+    deadline = 0.0
+
+
+def from_index(items: Iterator[T], start: int, size: int | None) -> Iterator[T]:
+    """For a container that has to be walked from its beginning."""
+    for index, item in enumerate(islice(items, size)):
+        if index >= start:
+            yield item
+        elif time.monotonic() > Walk.deadline:
+            message = f"It did not finish in time: only {index} items could be passed over. Raise timeout_ms."
+            raise RequestError(message, "timeout")
 
 
 def contiguous(first: Value, size: int) -> Items:

@@ -1,0 +1,59 @@
+"""libstdc++'s containers of linked nodes. The debuggers' formatters take minutes over a large one."""
+
+from __future__ import annotations
+
+import struct
+from typing import Callable, Iterator
+
+from ..model import Debugger, Value
+from .shapes import Entry, Invalid, Items, Shape, field, from_index, plausible
+
+MAX_TREE_HEIGHT = 128
+#: Where a node's element begins: after one link, two links, or a colour and three links.
+HASHED_ELEMENT, LIST_ELEMENT, TREE_ELEMENT = 8, 16, 32
+
+
+def shape(value: Value, name: str, debugger: Debugger) -> Shape | None:
+    if name == "list":
+        head = field(value, "_M_node")
+        first, size = field(head, "_M_next").integer(), field(head, "_M_size").integer()
+        return _items(name, size, value.argument_at(0, 0), LIST_ELEMENT, lambda: _chain(debugger, first))
+    if name.startswith("unordered_"):
+        table = field(value, "_M_h")
+        first, size = field(table, "_M_nxt").integer(), field(table, "_M_element_count").integer()
+        return _items(name, size, table.argument_at(1, 0), HASHED_ELEMENT, lambda: _chain(debugger, first))
+    if name in ("map", "set", "multimap", "multiset"):
+        tree = field(value, "_M_t")
+        root, size = field(tree, "_M_parent").integer(), field(tree, "_M_node_count").integer()
+        return _items(name, size, tree.argument_at(1, 0), TREE_ELEMENT, lambda: _in_order(debugger, root))
+    return None
+
+
+def _items(name: str, size: int, element: Value, offset: int, nodes: Callable[[], Iterator[int]]) -> Shape:
+    def entries(start: int) -> Iterator[Entry]:
+        for node in from_index(nodes(), start, size):
+            item = element.at(node + offset)
+            yield (field(item, "first"), field(item, "second")) if name.endswith("map") else (None, item)
+
+    return Items(plausible(size), entries, "[]" if name == "list" else "{}")
+
+
+def _chain(debugger: Debugger, node: int) -> Iterator[int]:
+    while node:
+        following = debugger.word(node)
+        yield node
+        node = following
+
+
+def _in_order(debugger: Debugger, node: int) -> Iterator[int]:
+    #: Each with its right child.
+    above: list[tuple[int, int]] = []
+    while node or above:
+        while node:
+            if len(above) > MAX_TREE_HEIGHT:
+                raise Invalid()
+            left, right = struct.unpack("<QQ", debugger.read(node + 16, 16))
+            above.append((node, right))
+            node = left
+        visited, node = above.pop()
+        yield visited

@@ -9,7 +9,7 @@ import { requireOption, sessionFile, SHIM_FOLDER, SOCKET_VARIABLE } from './prel
  * Scripts and makefiles set NODE_OPTIONS afresh, which drops our preload, and pass `--inspect-brk`, which waits for
  * another debugger before any preload runs. A `node` that stands first on PATH undoes both, and becomes the real one.
  */
-export function writeNodeShim(preload: string, socket: string): void {
+export function writeNodeShim(preload: string, socket: string, variable = SOCKET_VARIABLE): void {
   const script = `#!/bin/sh
 set -f
 option=${shellJoin([requireOption(preload)])}
@@ -21,7 +21,7 @@ case $NODE_OPTIONS in *--inspect*)
   NODE_OPTIONS=$kept
 esac
 case $NODE_OPTIONS in *"$option"*) ;; *) NODE_OPTIONS="$option $NODE_OPTIONS" ;; esac
-export NODE_OPTIONS ${SOCKET_VARIABLE}=${shellJoin([socket])}
+export NODE_OPTIONS ${variable}=${shellJoin([socket])}
 
 at=option
 for word do

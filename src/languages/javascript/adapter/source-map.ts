@@ -133,6 +133,17 @@ export class SourceMap {
     return lines;
   }
 
+  /** Every mapping, in the generated code's order. `named` is whether the map gives a name with it. */
+  eachSegment(visit: (at: Position, original?: FileLine & { column: number; named: boolean }) => void): void {
+    eachMapping(this.map, (each) => {
+      const at = { lineNumber: each.generatedLine - 1, columnNumber: each.generatedColumn };
+      const file = each.source === null ? undefined : this.#files.get(each.source);
+      if (each.source === null || !file) visit(at);
+      else
+        visit(at, { file, line: each.originalLine, column: each.originalColumn, named: each.name !== null });
+    });
+  }
+
   /** The code made from this line and those after it, in the source's order. */
   generated({ file, line }: FileLine, limit: number): Position[] {
     const found: (Position & { line: number; column: number })[] = [];

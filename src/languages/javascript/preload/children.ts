@@ -26,7 +26,12 @@ function startsNode(file: string, args: readonly unknown[] = []): boolean {
 }
 
 /** Makes Node children join too, whatever environment and `--inspect` flags they are given. */
-export function followChildren(preload: string, socket: string, runsScripts: boolean): void {
+export function followChildren(
+  preload: string,
+  socket: string,
+  runsScripts: boolean,
+  variable?: string,
+): void {
   const module = builtin('node:child_process') as typeof childProcess;
   const prototype = module.ChildProcess.prototype as unknown as { spawn: (options: SpawnOptions) => unknown };
   const { spawn } = prototype;
@@ -36,7 +41,7 @@ export function followChildren(preload: string, socket: string, runsScripts: boo
         (pair) => /^(.[^=]*)=(.*)$/s.exec(pair)?.slice(1) ?? [pair, ''],
       );
       const env = Object.fromEntries(pairs) as Record<string, string>;
-      Object.assign(env, joiningVariables(env, preload, socket));
+      Object.assign(env, joiningVariables(env, preload, socket, variable));
       // Some package managers put a `node` of their own first.
       if (runsScripts && env.PATH) env.PATH = pathWithShim(env.PATH, socket);
       options.envPairs = Object.entries(env).map(([name, value]) => `${name}=${value}`);
@@ -56,7 +61,7 @@ export function followChildren(preload: string, socket: string, runsScripts: boo
       const withVariables = (argument: unknown): unknown => {
         const { env } = (argument ?? {}) as { env?: Record<string, string> };
         return env
-          ? { ...(argument as object), env: { ...env, ...joiningVariables(env, preload, socket) } }
+          ? { ...(argument as object), env: { ...env, ...joiningVariables(env, preload, socket, variable) } }
           : argument;
       };
       return original(file, ...rest.map(withVariables));

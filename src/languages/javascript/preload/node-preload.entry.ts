@@ -6,25 +6,15 @@ import { realPath } from '../../../support/paths.js';
 import { isInspectFlag } from '../node-arguments.js';
 import { builtin } from './builtin.js';
 import { followChildren } from './children.js';
+import { isFrontEnd, isPackageManager } from './front-ends.js';
 import { reportNotDebugged, unsupportedRuntime } from './not-debugged.js';
 import { writeOutputAtOnce } from './output.js';
 import { raise, READY, RELEASED } from './signals.js';
 import { SOCKET_VARIABLE } from './variables.js';
 
-const PACKAGE_MANAGERS =
-  /[\\/](np[mx]-cli\.js|pnp[mx]\.[cm]?js|yarn(pkg|-[\d.]+)?(\.c?js)?|corepack[\\/]dist[\\/]\w+\.js)$/;
-const TSX_LAUNCHER = /[\\/]tsx[\\/]dist[\\/]cli\.[cm]?js$/;
 const TAKES_INSPECT_FLAGS = /[\\/]node_modules[\\/](vitest|mocha|jest|jest-cli|tsx|nodemon)[\\/]/;
 const SLICE_MS = 1;
 const START_TIMEOUT_MS = 120_000;
-
-/** `node --test` and `node --watch` only start other processes. */
-function onlySupervises(): boolean {
-  const has = (pattern: RegExp): boolean => process.execArgv.some((word) => pattern.test(word));
-  return (
-    has(/^--watch(-path|$)/) || (has(/^--test$/) && !has(/isolation=none$/) && !process.env.NODE_TEST_CONTEXT)
-  );
-}
 
 function startRelay(socket: string): Int32Array {
   const signals = new Int32Array(new SharedArrayBuffer(8));
@@ -50,8 +40,8 @@ function waitForRelease(signals: Int32Array): void {
 
 function join(socket: string): void {
   const script = realPath(process.argv[1] ?? '');
-  const runsScripts = PACKAGE_MANAGERS.test(script);
-  const debugged = !runsScripts && !TSX_LAUNCHER.test(script) && !onlySupervises();
+  const runsScripts = isPackageManager(script);
+  const debugged = !isFrontEnd(script);
   const signals = debugged ? startRelay(socket) : undefined;
   if (TAKES_INSPECT_FLAGS.test(script)) process.argv = process.argv.filter((word) => !isInspectFlag(word));
   followChildren(path.join(import.meta.dirname, 'node-preload.cjs'), socket, runsScripts);

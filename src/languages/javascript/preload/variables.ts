@@ -18,13 +18,21 @@ export function requireOption(preload: string): string {
   return `--require "${preload.replace(/["\\]/g, '\\$&')}"`;
 }
 
-/** The variables that make a Node process started with `env` join the debug session. */
-export function joiningVariables(env: Variables, preload: string, socket: string): Record<string, string> {
+/**
+ * The variables that make a Node process started with `env` join the debug session. The recorder has a `variable` of
+ * its own, and its request's file stands for the socket.
+ */
+export function joiningVariables(
+  env: Variables,
+  preload: string,
+  socket: string,
+  variable = SOCKET_VARIABLE,
+): Record<string, string> {
   const option = requireOption(preload);
   const others = (env.NODE_OPTIONS ?? '')
     .replace(option, '')
     .replace(/(^|\s)--inspect(-brk|-wait)?(=\S*)?(?=\s|$)/g, '');
-  return { NODE_OPTIONS: `${option} ${others.trim()}`.trim(), [SOCKET_VARIABLE]: socket };
+  return { NODE_OPTIONS: `${option} ${others.trim()}`.trim(), [variable]: socket };
 }
 
 export function pathWithShim(searchPath: string, socket: string): string {

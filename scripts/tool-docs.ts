@@ -28,7 +28,8 @@ export function withToolReference(page: string): string {
     const fields = Object.keys(outputSchema?.properties ?? {}).map((field) => `\`${field}\``);
     return `### ${name}\n\n${description}\n\n${table(inputSchema)}\n\nResult fields: ${fields.join(', ')}.`;
   });
-  const breakpoint = `### A breakpoint\n\n${table(tools[0]?.inputSchema.properties?.breakpoints?.items ?? {})}`;
+  const launch = tools.find(({ name }) => name === 'launch');
+  const breakpoint = `### A breakpoint\n\n${table(launch?.inputSchema.properties?.breakpoints?.items ?? {})}`;
   return page.replace(GENERATED, () => `\n${[...sections, breakpoint].join('\n\n')}\n\n`);
 }
 

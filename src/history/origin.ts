@@ -71,8 +71,15 @@ export function traceOrigin(
       return [same === undefined ? { at, usedAt: at, passed: true } : { at: same, usedAt: at }];
     // Equal numbers prove no copy: `price * qty` equals `price` when `qty` is 1.
     const copied = same !== undefined && (log.object(at) !== 0 || log.kind(same) >= Kind.yield);
-    const followed = copied ? [same] : inputs.filter((input) => !passed || log.object(input) === 0);
-    return followed.map((input) => ({ at: input, usedAt: at }));
+    if (copied) return [{ at: same, usedAt: at }];
+    // What the line passed for the other arguments did not go into this one.
+    const others = passed ? recording.entriesOf(recording.callAt(at), Kind.argument) : [];
+    return inputs
+      .filter(
+        (input) =>
+          !passed || (log.object(input) === 0 && !others.some((other) => log.sameValue(other, input))),
+      )
+      .map((input) => ({ at: input, usedAt: at }));
   };
 
   /** The latest writes into an object between its assignment and its use. */

@@ -1,4 +1,4 @@
-// What a recorder inside the program is asked for, and what it writes. docs/recordings.md explains both.
+// What a recorder inside the program is asked for, and what it writes. See docs/explain.md.
 import type { TestEvent, TestFailure } from './test-events.js';
 
 /** Holds the path of a JSON file with the `RecordingRequest`. */

@@ -369,9 +369,9 @@ export class DebugSession {
     const after = afterRun({ ending, phase, plan, restarts, elapsedMs: Date.now() - this.#run.startedAt });
     if (after.next === 'finish') {
       if (this.#destination && ending.cause === 'exited') this.note(this.#destination.missed);
-      return this.#series
-        ? void this.#continueSeries(this.#series, after.outcome)
-        : this.#finish(after.outcome);
+      if (this.#series) void this.#continueSeries(this.#series, after.outcome);
+      else this.#finish(after.outcome);
+      return;
     }
     this.#restarts++;
     this.note(after.note);

@@ -230,7 +230,7 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
     enclosure.track(role, pid);
     if (enclosure.warning === undefined || this.#warned) return;
     this.#warned = true;
-    this.emit('feed', { notes: [enclosure.warning] });
+    this.emit('feed', { notes: [enclosure.warning], messages: [enclosure.warning] });
   }
 
   #fail(cause: string): void {

@@ -106,7 +106,7 @@ describe.for(rows.map((row) => [row.title, row] as const))('%s', ([, row]) => {
     const end = await call('control');
     expect(end.text).toMatch(/^s1 exited 0\b/);
     expect(end.text).toContain('total 30');
-    expect(end.text).toMatch(/\b5 hits\b[^]*  5: 4/);
+    expect(end.text).toMatch(/\b5 hits\b[^]* {2}5: 4/);
   });
 
   test('steps in and out, until an expression holds, and runs to a line', async () => {

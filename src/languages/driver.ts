@@ -84,7 +84,7 @@ export interface DriverEvents {
   probes(events: ProbeEvent[]): void;
   /** A site bound, moved or failed after it was set. */
   bound(key: string, binding: Binding): void;
-  /** The program has loaded this file. Needed only for files with breakpoints, and with `reportsLoads`. */
+  /** The program has loaded this file. Needed only for files with breakpoints, and with the `loads` capability. */
   loaded(file: string): void;
   /**
    * Breakpoints may have been passed unseen, so no "never" can be said: of `file` alone, if given.
@@ -100,10 +100,8 @@ export interface DriverEvents {
 
 /** Values are one line in the language's own notation, of about 200 characters at most, and say their true size. */
 export interface Driver {
-  /** Whether `loaded` events come, so that "never loaded" can be said. */
-  readonly reportsLoads?: boolean;
   /** Known from the time that `open` calls `configure`. */
-  readonly capabilities?: readonly Capability[];
+  readonly capabilities: readonly Capability[];
   /** The process that this connection debugs, if it is on this machine. */
   readonly pid?: number;
   /** The main thread's id, where that never varies. A stop in it then needs no list of threads. */

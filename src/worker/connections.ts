@@ -20,7 +20,7 @@ export class DebuggerConnection {
   }
 
   can(capability: Capability): boolean {
-    return this.driver.capabilities?.includes(capability) ?? false;
+    return this.driver.capabilities.includes(capability);
   }
 }
 

@@ -169,7 +169,7 @@ export class Debuggee implements Subject {
     this.#connections.add(connection);
     await connection.driver.open(() => {
       if (connection.phase === 'new') connection.phase = 'configuring';
-      const { capabilities = [] } = connection.driver;
+      const { capabilities } = connection.driver;
       if (!this.#connections.everOpened) this.outbox.event({ event: 'capabilities', capabilities });
       this.#connections.everOpened = true;
       this.#tests.joined(connection);

@@ -83,10 +83,6 @@ export class AgentDriver implements Driver {
     });
   }
 
-  get reportsLoads(): boolean {
-    return this.capabilities.includes('loads');
-  }
-
   async open(configure: () => Promise<void>): Promise<void> {
     await this.handshake();
     await configure();

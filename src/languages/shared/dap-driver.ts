@@ -52,7 +52,6 @@ const SYNTAX_ERROR = /\b(syntax ?error|parse ?error|invalid syntax)\b/i;
 
 /** DAP as the specification has it. A language overrides the methods where its debugger differs. */
 export class DapDriver implements Driver {
-  readonly reportsLoads: boolean = false;
   /** A language lists its own. The handshake adds those that the debugger announces. */
   capabilities: readonly Capability[] = [];
   protected readonly dap: DapConnection;

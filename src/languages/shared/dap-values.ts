@@ -5,8 +5,6 @@ import { clip } from '../../support/text.js';
 import type { EvaluateOptions } from '../driver.js';
 import { VALUE_LIMITS } from './limits.js';
 
-export const VALUE_CHARS = VALUE_LIMITS.valueChars;
-
 /** Reads values through DAP's `scopes` and `variables`. A language overrides what its debugger shows badly. */
 export class DapValues {
   constructor(protected readonly dap: DapConnection) {}

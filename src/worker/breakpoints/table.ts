@@ -113,7 +113,7 @@ export class BreakpointTable {
 
   /** Brings one connection up to date. A debugger's refusal becomes the breakpoint's message. */
   apply(connection: DebuggerConnection, frame?: DriverFrame): Promise<void> {
-    this.#reportsLoads ||= connection.driver.reportsLoads === true || connection.can('loads');
+    this.#reportsLoads ||= connection.can('loads');
     return connection.configuring.run(async () => {
       const sent = this.#sent.get(connection) ?? new Map<string, string>();
       this.#sent.set(connection, sent);

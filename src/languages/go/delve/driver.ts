@@ -38,7 +38,6 @@ const OPTIMISED =
   'the binary is optimised, so lines may run without passing a breakpoint, and variables may be missing or wrong; rebuild it with go build -gcflags="all=-N -l"';
 
 export class DelveDriver extends Inspector implements Driver {
-  readonly reportsLoads = false;
   readonly capabilities = ['sample', 'traceResults', 'dataBreakpoints', 'memory'] as const;
   readonly mainThread = 1;
   readonly #breakpoints: SharedBreakpoints;

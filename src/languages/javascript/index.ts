@@ -8,6 +8,7 @@ export const javascript: Language = {
   recognises,
   recognisesTarget: ({ executable, port }) => (executable ? isNode(executable) : port === 9229),
   launch: async (plan, host) => (await import('./launch.js')).launch(plan, host),
+  record: async (plan, host, request) => (await import('./recorder/record.js')).record(plan, host, request),
   attach: async (plan, host) => (await import('./attach.js')).attach(plan, host),
   selfTests: () => [
     {

@@ -73,7 +73,7 @@ function watchNotDebugged(socket: string, host: Host): () => void {
   return read;
 }
 
-function resolveCommand(plan: LaunchPlan): { file: string; args: string[] } {
+export function resolveCommand(plan: LaunchPlan): { file: string; args: string[] } {
   const [command, ...args] = plan.argv;
   const file = findExecutable(command, plan);
   if (file && !isNode(file)) return { file, args };

@@ -1,0 +1,102 @@
+// Instruments what Node's own two module loaders run, after every other transform.
+import { readFileSync } from 'node:fs';
+import Module, { type LoadFnOutput } from 'node:module';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { isMainThread } from 'node:worker_threads';
+import type { Instrumenting } from '../instrumenting.js';
+import type { HooksData } from '../node-recorder-hooks.entry.js';
+import { instrumentLoaded, withoutTypes } from './loaded-module.js';
+
+type Compile = (this: object, code: string, file: string, format?: string, ...rest: unknown[]) => unknown;
+type Load = (
+  url: string,
+  context: object,
+  next: (url: string, context: object) => LoadFnOutput,
+) => LoadFnOutput;
+interface Registering {
+  register: (...args: unknown[]) => void;
+  registerHooks?: (hooks: { load: Load }) => { deregister(): void };
+}
+
+/** An `import()` or an `import` statement, outside a comment. */
+const IMPORTS = /^[^*/\n]*\bimport\s*\(|^import\b|^export\b/m;
+
+/** `beforeRunning` is called on the stack on which a CommonJS file of the project is about to run. */
+export function hookNodeModules(
+  instrumenting: Instrumenting,
+  main: string,
+  beforeRunning: (file: string) => void,
+): void {
+  const registering = Module as unknown as Registering;
+  let hookImports: (() => void) | undefined;
+  if (registering.registerHooks) hookInThread(instrumenting, registering as Required<Registering>);
+  else hookImports = hookLazily(instrumenting, registering);
+  if (mayStartWithImports(main)) hookImports?.();
+
+  // Other tools wrap this function later or call it last, so it gets their final code.
+  const prototype = Module.prototype as unknown as { _compile: Compile };
+  const compile = prototype._compile;
+  prototype._compile = function (code, file, format, ...rest) {
+    if (hookImports && IMPORTS.test(code)) {
+      hookImports();
+      hookImports = undefined;
+    }
+    const plain = instrumenting.fileOf(file) && withoutTypes(code, format, file);
+    if (!plain) return compile.call(this, code, file, format, ...rest);
+    const stripped = format?.replace(/-?typescript$/, '') || undefined;
+    const instrumented = instrumenting.apply(plain, file, {
+      format: stripped === 'module' ? 'module' : 'unknown',
+    });
+    beforeRunning(file);
+    return compile.call(this, instrumented, file, stripped, ...rest);
+  };
+}
+
+/** The hook that was registered last sees the final code, so ours is registered again after each other one. */
+function hookInThread(instrumenting: Instrumenting, registering: Required<Registering>): void {
+  const { registerHooks } = registering;
+  const load: Load = (url, context, next) => {
+    const loaded = next(url, context);
+    return instrumenting.fileOf(url) ? instrumentLoaded(instrumenting, url, loaded) : loaded;
+  };
+  let ours = registerHooks({ load });
+  registering.registerHooks = (hooks) => {
+    const theirs = registerHooks(hooks);
+    ours.deregister();
+    ours = registerHooks({ load });
+    return theirs;
+  };
+}
+
+/** Node 20 starts a thread for hooks, so they are registered only once something may be imported. */
+function hookLazily({ request, runnerInCharge }: Instrumenting, registering: Registering): () => void {
+  const { register } = registering;
+  const data: HooksData = { request, runnerInCharge };
+  const url = pathToFileURL(path.join(import.meta.dirname, 'node-recorder-hooks.cjs')).href;
+  let registered = false;
+  registering.register = (...args) => {
+    register(...args);
+    register(url, { data });
+    registered = true;
+  };
+  return () => {
+    if (!registered) register(url, { data });
+    registered = true;
+  };
+}
+
+/** Whether the first module may be an ES module, which never passes through `_compile`. */
+function mayStartWithImports(main: string): boolean {
+  const options = [...process.execArgv, process.env.NODE_OPTIONS ?? ''].join(' ');
+  if (!isMainThread || !main || /\.m[jt]s$/.test(main) || /--(import|(experimental-)?loader)\b/.test(options))
+    return true;
+  for (let folder = path.dirname(main); folder !== path.dirname(folder); folder = path.dirname(folder)) {
+    try {
+      return /"type"\s*:\s*"module"/.test(readFileSync(path.join(folder, 'package.json'), 'utf8'));
+    } catch {
+      // The package begins further up.
+    }
+  }
+  return false;
+}

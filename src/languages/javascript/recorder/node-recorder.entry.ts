@@ -1,0 +1,143 @@
+// Sets up the recording of one thread. It runs in the recorder's private realm; `main` is the program's global.
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { isMainThread, parentPort } from 'node:worker_threads';
+import type { RecordingRequest } from '../../../protocol/recording.js';
+import { isFrontEnd } from '../preload/front-ends.js';
+import { writeOutputAtOnce } from '../preload/output.js';
+import { describeFailure } from '../runners/failure.js';
+import { watchTests } from '../runners/index.js';
+import { recordChildren, withoutCoverage } from './commands.js';
+import { inProjectSource } from './failures.js';
+import { Instrumenting } from './instrumenting.js';
+import { hookNodeModules } from './loaders/node-modules.js';
+import { hookVmScripts } from './loaders/vm-scripts.js';
+import { Recorder } from './runtime/recorder.js';
+import { RECORDER_GLOBAL } from './tables.js';
+import { keepAssertMessage } from './transparency/assert-message.js';
+import { printCrashBanner } from './transparency/crash-banner.js';
+import { keepFunctionText } from './transparency/function-text.js';
+import { StackTraces } from './transparency/stack-traces.js';
+
+type Realm = typeof globalThis;
+
+/** These run only their own configuration, and leave the tests to other processes. */
+const TEST_FRONT_END = /[\\/]node_modules[\\/](vitest[\\/]vitest\.mjs|(c8|nyc)[\\/]bin[\\/]\w+\.js)$/;
+const JEST = /[\\/]node_modules[\\/]jest(-cli|-worker)?[\\/]/;
+
+export function start(requestFile: string, main: Realm): void {
+  const request = readRequest(requestFile);
+  // Node's thread for module hooks runs preloads too, and has no parent port.
+  if (!request || (!isMainThread && !parentPort)) return;
+  const script = isMainThread ? mainScript() : '';
+  const recorder = new Recorder(request, (file) => file === mainScript());
+  recordChildren(script, requestFile);
+  if (isMainThread) writeOutputAtOnce(requestFile);
+  if (withoutCoverage(script, path.join(path.dirname(requestFile), 'coverage')))
+    recorder.note('No coverage report was written: recording would falsify its figures.');
+  if (isMainThread && (isFrontEnd(script) || TEST_FRONT_END.test(script))) return;
+
+  const instrumenting = new Instrumenting(request, new Int32Array(new SharedArrayBuffer(4)), (text) =>
+    recorder.note(text),
+  );
+  const stacks = new StackTraces(recorder.files, keepAssertMessage);
+  const admit = connectRealms(recorder, stacks, main);
+  // Jest runs its configuration and its transforms here, and the tests in realms of their own.
+  if (!JEST.test(script)) hookNodeModules(instrumenting, script, (file) => stacks.keepFramesBelow(file));
+  hookVmScripts(instrumenting, main, admit);
+  listenToRunners(recorder, instrumenting);
+  listenToEnd(recorder, stacks);
+}
+
+/** A process may outlive its debug session, and then just runs. */
+function readRequest(file: string): RecordingRequest | undefined {
+  try {
+    return JSON.parse(readFileSync(file, 'utf8')) as RecordingRequest;
+  } catch {
+    return undefined;
+  }
+}
+
+let resolvedMain: string | undefined;
+
+/** A thread learns its script only after the preload. */
+function mainScript(): string {
+  const [, given] = process.argv;
+  if (given === undefined) return '';
+  try {
+    return (resolvedMain ??= createRequire(process.execPath).resolve(path.resolve(given)));
+  } catch {
+    return (resolvedMain = given);
+  }
+}
+
+/** Returns the function that lets a context's code reach the recorder. */
+function connectRealms(recorder: Recorder, stacks: StackTraces, main: Realm): (context: object) => void {
+  const disguised = new WeakSet();
+  const nodeFormat: unknown = Reflect.get(main.Error, 'prepareStackTrace');
+
+  function disguise(realm: Realm): void {
+    if (disguised.has(realm)) return;
+    disguised.add(realm);
+    stacks.install(realm.Error, nodeFormat);
+    keepFunctionText(realm.Function.prototype);
+    // A stack usually overflows inside a probe, and the error must still be the program's RangeError.
+    Object.setPrototypeOf(RangeError.prototype, realm.RangeError.prototype);
+    RangeError.prototype.constructor = realm.RangeError;
+  }
+
+  function load(tables: string, code: () => string, realm: Realm): unknown {
+    disguise(realm);
+    return recorder.load(tables, code);
+  }
+
+  const admit = (context: object): void => {
+    Object.defineProperty(context, RECORDER_GLOBAL, { value: load, configurable: true, writable: true });
+  };
+  admit(main);
+  disguise(main);
+  return admit;
+}
+
+function listenToRunners(recorder: Recorder, instrumenting: Instrumenting): void {
+  const watch = watchTests(
+    {
+      runner(runner) {
+        instrumenting.runnerInCharge[0] = 1;
+        recorder.takeCharge(runner);
+      },
+      missed({ name, version = 'in this version' }) {
+        recorder.note(`${name} ${version} did not tell which tests ran, so its whole process was recorded.`);
+      },
+      event(event, error) {
+        const failure =
+          event.kind === 'checked' && event.failure && inProjectSource(event.failure, error, recorder);
+        recorder.test(failure ? { ...event, failure } : event, error);
+        if (recorder.satisfied && recorder.request.detail.kind === 'test') watch.stopAfterTest();
+      },
+      failedOutside: (failure, error) =>
+        recorder.failed(inProjectSource(failure, error, recorder), error, false),
+    },
+    { keepSnapshots: true },
+  );
+}
+
+function listenToEnd(recorder: Recorder, stacks: StackTraces): void {
+  const internals = process as unknown as {
+    _fatalException: (error: unknown, fromPromise: boolean) => boolean;
+  };
+  const handle = internals._fatalException;
+  process.on('uncaughtExceptionMonitor', (error) => {
+    if (process.listenerCount('uncaughtException') > 0 || process.hasUncaughtExceptionCaptureCallback())
+      return;
+    recorder.failed(inProjectSource(describeFailure(error), error, recorder), error, true);
+  });
+  internals._fatalException = (error, fromPromise) => {
+    const handled = handle.call(process, error, fromPromise);
+    if (!handled && isMainThread)
+      printCrashBanner(error, fromPromise, recorder.throwSiteOf(error), stacks.originOf(error));
+    return handled;
+  };
+  process.on('exit', () => recorder.end());
+}

@@ -1,0 +1,26 @@
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { RECORDING_VARIABLE } from '../../../protocol/recording.js';
+import { distPath } from '../../../support/paths.js';
+import type { Host, LaunchPlan } from '../../language.js';
+import { resolveCommand } from '../launch.js';
+import { writeNodeShim } from '../node-shim.js';
+import { joiningVariables, pathWithShim, sessionFile } from '../preload/variables.js';
+import { PRELOAD } from './commands.js';
+
+/** Starts the command with the recorder's preload in every Node process. */
+export async function record(plan: LaunchPlan, host: Host, requestFile: string): Promise<void> {
+  const { file, args } = resolveCommand(plan);
+  const preload = distPath(PRELOAD);
+  const env = { ...plan.env, ...joiningVariables(plan.env, preload, requestFile, RECORDING_VARIABLE) };
+  // A project's own tool may start another by name, as it can under npx.
+  const folder = path.dirname(file);
+  if (folder.endsWith(path.join('node_modules', '.bin')))
+    env.PATH = [folder, plan.env.PATH].filter(Boolean).join(path.delimiter);
+  if (process.platform !== 'win32') {
+    writeNodeShim(preload, requestFile, RECORDING_VARIABLE);
+    env.PATH = pathWithShim(env.PATH ?? '', requestFile);
+  }
+  writeFileSync(sessionFile(requestFile, 'output'), host.outputPipe ?? '');
+  await host.spawnProgram({ file, args, cwd: plan.cwd, env });
+}

@@ -8,46 +8,52 @@ from __future__ import annotations
 import builtins
 import os
 import sys
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
 _PREFIX = "breakwater_"
-# Tests often replace functions of these, so the packages get copies of their own.
-_COPIED = ("os", "os.path", "posixpath", "genericpath")
+# The packages call these as the program runs, so they get copies even if Python has imported them already.
+_COPIED = set("ast contextlib copyreg dis genericpath json os posixpath re sre_compile sre_parse".split())
 # Before Python 3.10, importing it again would drop the handlers registered so far.
 _KEPT = ("atexit",) if sys.version_info < (3, 10) else ()
 
 
 class _Importer:
-    def __init__(self, sources: dict[str, str] | None) -> None:
+    def __init__(self, sources: dict[str, str] | None, standard_too: bool) -> None:
         self._sources = sources
+        self._standard_too = standard_too
         self._folder = "<breakwater>" if sources else os.path.dirname(__file__)
         self._builtins = dict(vars(builtins))
 
-    def find_spec(self, name: str, _path: object = None, _target: object = None) -> ModuleSpec | None:
-        if not name.startswith(_PREFIX):
+    def find_spec(self, name: str, path: Any = None, _target: object = None) -> ModuleSpec | None:
+        loader: Any = self
+        if name.startswith(_PREFIX):
+            package, _, module = name.partition(".")
+            file = f"{self._folder}/{package}/{module or '__init__'}.py"
+            return ModuleSpec(name, loader, origin=file, is_package=not module)
+        spec = PathFinder.find_spec(name, path) if self._standard_too else None
+        if spec is None or not isinstance(spec.loader, SourceFileLoader):
             return None
-        return ModuleSpec(name, self, is_package="." not in name)  # type: ignore[arg-type]
+        spec.loader = loader
+        return spec
 
     def create_module(self, _spec: ModuleSpec) -> None:
         return None
 
-    def exec_module(self, module: ModuleType) -> None:
-        package, _, name = module.__name__.partition(".")
-        relative = f"{package}/{name or '__init__'}.py"
-        file = module.__file__ = os.path.join(self._folder, relative)
+    def exec_module(self, module: Any) -> None:
+        file = module.__file__ = module.__spec__.origin
         if self._sources:
-            code: Any = compile(self._sources[relative], file, "exec", dont_inherit=True)
+            code: Any = compile(self._sources[file[len(self._folder) + 1 :]], file, "exec", dont_inherit=True)
         else:
             code = SourceFileLoader(module.__name__, file).get_code(module.__name__)
-        vars(module)["__builtins__"] = self._builtins
+        module.__builtins__ = self._builtins
         exec(code, vars(module))
 
 
-def load(name: str, sources: dict[str, str] | None = None) -> Any:
-    """In a program that is already running. The standard modules that this imports stay imported."""
-    importer = _Importer(sources)
+def load(name: str, sources: dict[str, str] | None = None, standard_too: bool = False) -> Any:
+    """A program that is already running shares its standard modules with the packages."""
+    importer = _Importer(sources, standard_too)
     sys.meta_path.insert(0, importer)
     try:
         __import__(name)
@@ -63,10 +69,10 @@ def load_unseen(name: str, modules_before: dict[str, ModuleType]) -> Any:
     path = sys.path[:]
     own = {os.path.abspath(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep)}
     sys.path[:] = [entry for entry in path if entry not in own or entry == os.path.dirname(os.__file__)]
-    for copied in _COPIED:
-        sys.modules.pop(copied, None)
+    for copied in [each for each in sys.modules if each.partition(".")[0] in _COPIED]:
+        del sys.modules[copied]
     try:
-        return load(name)
+        return load(name, standard_too=True)
     finally:
         sys.path[:] = path
         for loaded in set(sys.modules) - set(modules_before) - set(_KEPT):

@@ -14,6 +14,7 @@ from .warning_filters import Ignored
 
 _COROUTINE = 0x80
 _PRIVATE_NAME = re.compile(r"\b__\w*(?<!__)\b")
+_UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 _NEEDS_THE_LOOP = (
     "it waits for the event loop, which is paused, and was cancelled at that wait. "
     "Evaluate `task = asyncio.ensure_future(CALL)`, let the program run past an await, then `task.result()`"
@@ -77,7 +78,7 @@ def _finish(coroutine: Any) -> Any:
 
 
 def _explain_uncaptured(error: NameError, frame: FrameType) -> None:
-    missing = re.fullmatch(r"name '(\w+)' is not defined", str(error))
+    missing = _UNDEFINED.fullmatch(str(error))
     outer = missing and scopes.frame_that_has(missing[1], frame)
     if outer:
         error.args = (f"{error} here, since this function does not use it; the frame of {outer} has it",)
@@ -124,7 +125,7 @@ def _parse_in_class(text: str, class_name: str | None, receiver: str | None) -> 
     """With what the compiler does inside a class: `__x` is `_Class__x`, and `super()` has its arguments."""
     tree = _parse(text)
     prefix = class_name and class_name.lstrip("_")
-    for node in ast.walk(tree):
+    for node in source.walk(tree):
         field = {ast.Name: "id", ast.Attribute: "attr", ast.arg: "arg"}.get(type(node))
         if prefix and field and _PRIVATE_NAME.fullmatch(getattr(node, field)):
             setattr(node, field, f"_{prefix}{getattr(node, field)}")
@@ -136,9 +137,9 @@ def _parse_in_class(text: str, class_name: str | None, receiver: str | None) -> 
 def _read_back(assignment: Any) -> ast.expr | None:
     """The target of an assignment as an expression, unless reading it would repeat a call."""
     target: ast.expr = assignment.targets[0] if isinstance(assignment, ast.Assign) else assignment.target
-    if any(isinstance(node, (ast.Call, ast.Starred)) for node in ast.walk(target)):
+    if any(isinstance(node, (ast.Call, ast.Starred)) for node in source.walk(target)):
         return None
-    for node in ast.walk(target):
+    for node in source.walk(target):
         if hasattr(node, "ctx"):
             setattr(node, "ctx", ast.Load())
     return target

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from _thread import get_ident
 from functools import lru_cache
 from opcode import opname
 from types import CodeType, FrameType, ModuleType, TracebackType
@@ -94,8 +95,21 @@ def outwards(frame: FrameType | None) -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+def tops() -> dict[int, FrameType]:
+    """Each thread's innermost frame.
+
+    For this thread, the innermost that is not the debugger's: a frame that holds itself would keep all its callers'
+    variables alive until a garbage collection.
+    """
+    found = sys._current_frames()
+    own: FrameType | None = found.pop(get_ident())
+    while own is not None and is_debugger_file(own.f_code.co_filename):
+        own = own.f_back
+    return found if own is None else {**found, get_ident(): own}
+
+
 def of_all_threads() -> Iterator[FrameType]:
-    for top in sys._current_frames().values():
+    for top in tops().values():
         yield from outwards(top)
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import _signal
 from _contextvars import Context, copy_context
 from _thread import allocate_lock
-from collections import Counter
 from time import monotonic
 from typing import Any, Callable
 
@@ -104,17 +103,19 @@ class Reprs:
     def __init__(self, threads: Threads, note: Callable[[str], None]) -> None:
         self._threads = threads
         self._note = note
-        self._slow: set[type] = set()
-        self._prompt: Counter[type] = Counter()
+        # By name: a class would keep its module's variables alive past the exit.
+        self._slow: set[str] = set()
+        self._prompt: dict[str, int] = {}
 
     def for_probe(self) -> Callable[[object], str | None]:
         """A probe may render thousands of values, and a change of thread for each would cost more than the reprs."""
         guarded = self.for_request(copy_context())
 
         def on_this_thread(value: object) -> str | None:
-            if type(value) in self._slow:
+            kind = _class_name(value)
+            if kind in self._slow:
                 return None
-            if self._prompt[type(value)] < TRUSTED_AFTER and not self._threads.exiting:
+            if self._prompt.get(kind, 0) < TRUSTED_AFTER and not self._threads.exiting:
                 return guarded(value)
             try:
                 return repr(value)
@@ -128,7 +129,7 @@ class Reprs:
 
         def guarded(value: object) -> str | None:
             nonlocal left
-            kind = type(value)
+            kind = _class_name(value)
             if kind in self._slow or left <= 0:
                 return None
             job = Job(lambda: context.copy().run(repr, value))
@@ -136,13 +137,16 @@ class Reprs:
             self._threads.spawn(job.run)
             finished = job.wait(REPR_SECONDS)
             left -= monotonic() - started
-            self._prompt[kind] += finished
+            self._prompt[kind] = self._prompt.get(kind, 0) + finished
             if not finished:
                 job.interrupt()
                 self._slow.add(kind)
-                self._note(
-                    f"{kind.__name__}.__repr__ took over {REPR_SECONDS:g} s, so such values are shown by their fields."
-                )
+                name = type(value).__name__
+                self._note(f"{name}.__repr__ took over {REPR_SECONDS:g} s, so such values are shown by their fields.")
             return job.value if finished and job.error is None else None
 
         return guarded
+
+
+def _class_name(value: object) -> str:
+    return f"{type(value).__module__}.{type(value).__qualname__}"

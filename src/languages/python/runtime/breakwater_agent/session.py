@@ -22,7 +22,7 @@ from .probes import Probes
 from .reporter import Reporter
 from .runners import NO_TEST_EVENTS, Runners
 from .stops import Stop, Stops
-from .threads import Threads
+from .threads import Threads, get_ident
 from .tracer import Tracer
 from .values import Renderer, error_text
 
@@ -273,7 +273,7 @@ class Session:
 
     def _forking(self) -> None:
         if self._state == "running":
-            self._fork_warning.before_fork(len(self._threads.tops()) == 1)
+            self._fork_warning.before_fork(not self._threads.has_others(get_ident()))
             if not self._rejoin:
                 self.reporter.lost("a forked child of the attached process was not followed")
 

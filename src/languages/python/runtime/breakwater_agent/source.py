@@ -45,6 +45,14 @@ def mentions(file: str, words: list[str]) -> bool:
     return all(word.encode() in content for word in words if word.isascii())
 
 
+def walk(root: ast.AST) -> list[ast.AST]:
+    """Outer nodes first. `ast.walk` would import a module into the program."""
+    nodes = [root]
+    for node in nodes:
+        nodes += ast.iter_child_nodes(node)
+    return nodes
+
+
 def is_def(code: CodeType) -> bool:
     """Not a module, a class body, a lambda, a comprehension, or the code that Python 3.14 makes for annotations."""
     return bool(code.co_flags & OPTIMIZED) and code.co_name.isidentifier() and code.co_name != "__annotate__"
@@ -73,7 +81,7 @@ class Source:
 
     def class_at(self, line: int) -> str | None:
         """The innermost class whose body holds this line."""
-        classes = (node for node in ast.walk(self._tree) if isinstance(node, ast.ClassDef))
+        classes = (node for node in walk(self._tree) if isinstance(node, ast.ClassDef))
         around = [node for node in classes if node.body[0].lineno <= line <= (node.end_lineno or 0)]
         return around[-1].name if around else None
 
@@ -126,7 +134,7 @@ class Source:
 
 
 def _has_comprehension(node: ast.AST) -> bool:
-    return any(isinstance(inner, _COMPREHENSIONS) for inner in ast.walk(node))
+    return any(isinstance(inner, _COMPREHENSIONS) for inner in walk(node))
 
 
 def _offsets(code: CodeType, line: int, last: int) -> tuple[set[int], set[int]]:

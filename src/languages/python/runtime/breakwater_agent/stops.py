@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from _contextvars import Context, copy_context
 from _queue import Empty, SimpleQueue
 from _thread import RLock
@@ -191,7 +190,7 @@ class Stops:
 
     def stack(self, ident: int) -> frames.Stack:
         thread = self.waiting.get(ident)
-        return thread.stack if thread else frames.stack_from(sys._current_frames().get(ident))
+        return thread.stack if thread else frames.stack_from(frames.tops().get(ident))
 
     @contextmanager
     def evaluation(self) -> Iterator[None]:
@@ -293,7 +292,7 @@ class Stops:
     def _announce(self, ident: int, stop: Stop) -> None:
         self.current = stop
         self._step = self._pause = None
-        self._halting = ident not in self.waiting or len(self._threads.tops()) > 1
+        self._halting = ident not in self.waiting or self._threads.has_others(ident)
         self._changed()
         self._report(ident, stop)
 

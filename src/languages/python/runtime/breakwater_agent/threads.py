@@ -11,6 +11,7 @@ from itertools import count
 from types import FrameType
 from typing import Any, Callable
 
+from . import frames
 from .errors import Refusal, tool_call
 
 # Bound now: debugpy and gevent both replace these.
@@ -112,9 +113,12 @@ class Threads:
 
     def tops(self) -> dict[int, FrameType]:
         """The innermost frame of each of the program's threads, the oldest thread first."""
-        tops = sys._current_frames()
+        tops = frames.tops()
         oldest_first = dict.fromkeys([self.main, *list(_listed()), *tops])
         return {ident: tops[ident] for ident in oldest_first if ident in tops and not self._is_own(ident)}
+
+    def has_others(self, ident: int) -> bool:
+        return any(other != ident for other in self.tops())
 
     def name(self, ident: int) -> str:
         thread = _listed().get(ident)

@@ -125,24 +125,30 @@ class TraceSlot:
             return
         nearest = (frame, frame.f_back) if frame else ()
         watched = [(each, each.f_lasti) for each in nearest if each and each.f_trace is self._local]
-        self._unchecked.add(ident)
         # Python calls no profile function inside an audit hook, so the first event is the program's.
         setprofile(partial(self._after_settrace, watched))
+        self._unchecked.add(ident)
 
     def _after_settrace(self, watched: list[tuple[FrameType, int]], frame: FrameType, event: str, arg: Any) -> None:
-        setprofile(None)
-        current = gettrace()
-        if not self._closed and current is not self._function:
-            if self._may_displace(current):
-                self._set(self._function)
-                self._retaken()
-                if any(each.f_lasti != offset for each, offset in watched):
-                    self._listener.lost("the debugger's sys.settrace function was removed for a few lines")
-                if event == "call":
-                    self._function(frame, event, arg)
-            else:
-                self._listener.lost("the program set its own trace function with sys.settrace")
-        self._unchecked.discard(get_ident())
+        cpython.recursion_limit.lift()  # That limit is the usual cause.
+        try:
+            setprofile(None)
+            if not self._closed and gettrace() is not self._function and self._retake(watched) and event == "call":
+                self._function(frame, event, arg)
+            self._unchecked.discard(get_ident())
+        finally:
+            cpython.recursion_limit.restore()
+
+    def _retake(self, watched: list[tuple[FrameType, int]]) -> bool:
+        """`watched` are the traced frames that were running at the change, and where."""
+        if not self._may_displace(gettrace()):
+            self._listener.lost("the program set its own trace function with sys.settrace")
+            return False
+        self._set(self._function)
+        self._retaken()
+        if any(frame.f_lasti != offset for frame, offset in watched):
+            self._listener.lost("the debugger's sys.settrace function was removed for a few lines")
+        return True
 
     def _may_displace(self, other: Any) -> bool:
         """A project's settings turn coverage on for every test run, so breakpoints have to win over it."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import _warnings
-import re
 import sys
 from typing import Any
 
@@ -11,7 +10,7 @@ from typing import Any
 class Ignored:
     def __init__(self, message: object = None, module: str | None = None) -> None:
         """`message` is anything with a pattern's `match`."""
-        self._filter = ("ignore", message, Warning, module and re.compile(re.escape(module)), 0)
+        self._filter = ("ignore", message, Warning, module, 0)
         self._filters: list[Any] = []
 
     def __enter__(self) -> None:

@@ -16,6 +16,10 @@ export const python: Language = {
     await (await import('./launch.js')).launch(plan, host);
   },
 
+  async record(plan, host, request) {
+    await (await import('./record.js')).record(plan, host, request);
+  },
+
   async attach(plan, host) {
     await (await import('./attach.js')).attach(plan, host);
   },

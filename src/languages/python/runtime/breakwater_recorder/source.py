@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import _warnings
 import ast
 import gc
-import re
-import sys
 import tokenize
 from bisect import bisect_left
 from types import CodeType
 from typing import Any, Iterator
 
+from breakwater_agent.warning_filters import Ignored
+
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 
 _PARSED_AS = "<breakwater>"
-_IGNORE_WARNINGS = ("ignore", None, Warning, re.compile(_PARSED_AS), 0)
 
 
 def blocks_of(node: Any) -> list[Any]:
@@ -155,14 +153,9 @@ class _CollectionPaused:
 
 
 def _parse(text: str) -> ast.Module:
-    # The program's own import gives the warnings. `catch_warnings` would make it repeat those it gives only once.
-    filters = getattr(sys.modules.get("warnings", _warnings), "filters")
-    filters.insert(0, _IGNORE_WARNINGS)
-    try:
-        with _CollectionPaused():
-            return ast.parse(text, _PARSED_AS)
-    finally:
-        filters.remove(_IGNORE_WARNINGS)
+    # The program's own import gives the warnings.
+    with Ignored(module=_PARSED_AS), _CollectionPaused():
+        return ast.parse(text, _PARSED_AS)
 
 
 def _likeness(node: Any, code: CodeType) -> int:

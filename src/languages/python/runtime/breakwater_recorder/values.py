@@ -131,7 +131,7 @@ def _sequence(value: Any, shape: Shape, room: int, depth: int) -> str:
         return f"{shape.name}()"
     is_named = shape.is_subclass or base not in (list, tuple, set)
     left = room = room - len(shape.name) - 2 if is_named else room
-    parts = []
+    parts: list[str] = []
     if depth < _MAX_DEPTH:
         for item in list(islice(base.__iter__(value), room // 3 + 1 if room > 0 else 0)):
             parts.append(_text(item, left - 2 if len(parts) + 1 == size else max(left // 2, _MIN_ROOM), depth + 1))
@@ -148,7 +148,7 @@ def _sequence(value: Any, shape: Shape, room: int, depth: int) -> str:
 def _dict(value: Any, shape: Shape, room: int, depth: int) -> str:
     size = dict.__len__(value)
     left = room = room - len(shape.name) - 2 if shape.is_subclass else room
-    parts = []
+    parts: list[str] = []
     if depth < _MAX_DEPTH:
         pairs = list(islice(dict.items(value), _MAX_ITEMS))
         # An OrderedDict has an order of its own, and hashes its keys to follow it.

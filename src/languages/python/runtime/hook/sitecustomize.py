@@ -12,10 +12,12 @@ def _start():
     folder = os.path.dirname(os.path.abspath(__file__))
     sys.path[:] = [entry for entry in sys.path if entry != folder]
     sys.path_importer_cache.pop(folder, None)
+    is_recorded = "BREAKWATER_RECORDING" in os.environ
     if sys.version_info < (3, 8):
-        _report_too_old()
+        (_note_too_old if is_recorded else _report_too_old)()
     else:
-        _load(os.path.dirname(folder), "breakwater_agent.startup").launched()
+        package = "breakwater_recorder" if is_recorded else "breakwater_agent"
+        _load(os.path.dirname(folder), package + ".startup").launched()
     if __name__ == "sitecustomize":
         # The one that this file hides. If there is none, `site` expects the ImportError.
         del sys.modules[__name__]
@@ -36,6 +38,22 @@ def _load(runtime, name):
         return breakwater_importer.load_unseen(name, modules_before)
     finally:
         sys.dont_write_bytecode = setting
+
+
+def _note_too_old():
+    # type: () -> None
+    import json
+    import time
+
+    process = {"version": 1, "pid": os.getpid(), "parent": os.getppid(), "at": time.time() * 1000, "command": ""}
+    note = "%s is Python %d.%d, and recording needs 3.8 or later." % ((sys.executable,) + sys.version_info[:2])
+    try:
+        with open(os.environ["BREAKWATER_RECORDING"]) as request:
+            path = os.path.join(json.load(request)["folder"], "%d.jsonl" % os.getpid())
+        with open(path, "a") as recording:
+            recording.writelines(json.dumps(event) + "\n" for event in (["process", process], ["note", note], ["end"]))
+    except EnvironmentError:
+        pass
 
 
 def _report_too_old():

@@ -1,0 +1,42 @@
+// The command runs as typed, with a start-up hook in its environment that every Python process finds.
+import type { ChildProcess } from 'node:child_process';
+import path from 'node:path';
+import { badInput } from '../../protocol/errors.js';
+import type { Environment } from '../../protocol/messages.js';
+import type { Host, LaunchPlan } from '../language.js';
+import { parseArguments, resolveCommand, type Command } from './command.js';
+
+export function commandOf(plan: LaunchPlan, host: Host): Command {
+  const { python } = plan.options;
+  if (python !== undefined && typeof python !== 'string') {
+    throw badInput('adapter_options.python must be the name or the path of an interpreter.');
+  }
+  return resolveCommand(plan, host.root, python);
+}
+
+/** `variables` tell the hook what to start: the debugger or the recorder. */
+export function spawnWithHook(
+  command: Command,
+  host: Host,
+  runtime: string,
+  variables: Environment,
+): Promise<ChildProcess> {
+  return host.spawnProgram({
+    file: command.file,
+    args: command.direct ? hookable(command.args, runtime) : command.args,
+    cwd: command.cwd,
+    env: {
+      ...command.env,
+      // The agent knows this value for its own, and hides it from the program.
+      PYTHONUNBUFFERED: command.env.PYTHONUNBUFFERED?.trim() ? command.env.PYTHONUNBUFFERED : 'breakwater',
+      PYTHONPATH: [path.join(runtime, 'hook'), command.env.PYTHONPATH].filter(Boolean).join(path.delimiter),
+      ...variables,
+    },
+  });
+}
+
+function hookable(args: readonly string[], runtime: string): readonly string[] {
+  const { flags, program, isolated } = parseArguments(args);
+  const canWrap = isolated && program.length > 0 && program[0] !== '-';
+  return canWrap ? [...flags, '-u', path.join(runtime, 'isolated.py'), ...program] : args;
+}

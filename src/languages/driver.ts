@@ -2,7 +2,14 @@
 import type { Binding, ExceptionMode, Place, Probe, ProbeEvent } from '../protocol/breakpoints.js';
 import type { Capability } from '../protocol/capabilities.js';
 import type { Motion } from '../protocol/messages.js';
-import type { Evaluation, ExceptionInfo, Stop, Variable } from '../protocol/results.js';
+import type {
+  CallSite,
+  Evaluation,
+  ExceptionCause,
+  ExceptionInfo,
+  Stop,
+  Variable,
+} from '../protocol/results.js';
 import type { TestEvent } from '../protocol/test-events.js';
 
 /** One place with all the breakpoints on it, since debuggers keep one per place. */
@@ -40,6 +47,34 @@ export interface DriverFrame {
   address?: string;
 }
 
+/** A frame that is no longer on a stack: one of an exception's cause, or of a crash. */
+export interface PastFrame extends Omit<DriverFrame, 'id' | 'thread'> {
+  /** Where the frame still exists. `variables` and `evaluate` then take it, with the stopped thread. */
+  id?: number;
+  /** Without `id`: the values that were kept, if any. */
+  locals?: Variable[];
+}
+
+export interface DriverCause extends Omit<ExceptionCause, 'stack' | 'locals'> {
+  /** Innermost first. With them, `file` and `line` may be left out. */
+  frames?: PastFrame[];
+}
+
+/** `message`, `expected` and `actual` come whole, up to 100,000 characters: the report finds where they differ. */
+export interface DriverException extends Omit<ExceptionInfo, 'causes'> {
+  causes?: DriverCause[];
+}
+
+/** An exception that left the user's code, and that a framework caught. */
+export interface CaughtException {
+  type: string;
+  message: string;
+  /** The innermost user frame. */
+  at: CallSite;
+  /** The framework's name. */
+  by?: string;
+}
+
 export interface DriverStack {
   frames: DriverFrame[];
   /** How many frames the thread has, as far as is known. */
@@ -49,6 +84,14 @@ export interface DriverStack {
 export interface DriverThread {
   id: number;
   name: string;
+}
+
+export interface SampledThread extends DriverThread {
+  frames: DriverFrame[];
+  /** Of the innermost user frame. A few threads' are enough, the main thread's first. */
+  locals?: Variable[];
+  /** The lines of that frame that were seen to run more than once. */
+  repeating?: number[];
 }
 
 export interface DriverStop {
@@ -65,6 +108,8 @@ export interface DriverStop {
   data?: Stop['data'];
   /** The full name of the test that failed here. */
   test?: string;
+  /** All that the running test has printed or logged and its runner still holds back, without headings. */
+  testOutput?: string;
 }
 
 export interface EvaluateOptions {
@@ -94,6 +139,8 @@ export interface DriverEvents {
   /** The process is ending, and every count has been sent. */
   finished(): void;
   test(event: TestEvent): void;
+  /** The program goes on, and the next reply notes it. */
+  caught(exception: CaughtException): void;
   /** The connection is over. That alone does not end the debug session. */
   closed(): void;
 }
@@ -131,7 +178,7 @@ export interface Driver {
   threads(): Promise<DriverThread[]>;
   stack(thread: number, start: number, count: number): Promise<DriverStack>;
   /** Every thread's stack, for a debugger that can tell while they run. Otherwise the worker pauses briefly. */
-  sample?(): Promise<(DriverThread & { frames: DriverFrame[] })[]>;
+  sample?(): Promise<SampledThread[]>;
   /** What the program waits for besides its threads, a line each: pending tasks, open handles. */
   pending?(): Promise<string[]>;
 
@@ -147,7 +194,7 @@ export interface Driver {
   ): Promise<Omit<Evaluation, 'expression'>>;
   /** Whether the expression is true by the language's rules. Rejects as `evaluate` does. */
   test(expression: string, frame: DriverFrame): Promise<boolean>;
-  exception(stop: DriverStop, frames: DriverFrame[]): Promise<ExceptionInfo>;
+  exception(stop: DriverStop, frames: DriverFrame[]): Promise<DriverException>;
   /** What the call that a `step_out` left has returned. */
   returned(frame: DriverFrame): Promise<string | undefined>;
   /** Loads changed code into the running program, and names what was replaced. */

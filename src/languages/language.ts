@@ -7,7 +7,7 @@ import type { AttachTarget, Environment, WorkerSettings } from '../protocol/mess
 import type { Exit } from '../protocol/results.js';
 import type { Cleanup } from '../support/disposal.js';
 import type { Logger } from '../support/logger.js';
-import type { Driver, DriverEvents } from './driver.js';
+import type { Driver, DriverEvents, PastFrame } from './driver.js';
 
 /** The command to debug, after the shell's part is done: quotes, variables, `cd`, redirections and pipes. */
 export interface Invocation {
@@ -134,6 +134,8 @@ export interface Host {
   programFoundDead(exit: Exit): void;
   /** Should the program exit with an error, this is why: it does not compile, say. The state is then `failed`. */
   explainFailure(error: BreakwaterError): void;
+  /** The program is crashing, and cannot be stopped there. Give its frames, innermost first, before its end. */
+  programCrashed(frames: PastFrame[]): void;
   /** Ends the debug session as `failed`. */
   fail(error: BreakwaterError): void;
 

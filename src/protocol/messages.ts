@@ -93,7 +93,10 @@ export type Snapshot = Required<Pick<Report, 'stop' | 'stack' | 'locals'>> &
   };
 
 /** Where a program is, taken without leaving it stopped. */
-export type Sample = Pick<Report, 'threads' | 'pending' | 'suspended' | 'notes'>;
+export type Sample = Pick<Report, 'threads' | 'locals' | 'repeating' | 'pending' | 'suspended' | 'notes'>;
+
+/** Where a program was when it crashed without a stop. */
+export type Crash = Pick<Report, 'stack' | 'source'>;
 
 export interface FrameAddress {
   thread?: number;
@@ -178,6 +181,7 @@ export type WorkerEvent =
   | { event: 'progress'; message: string }
   | { event: 'running' }
   | { event: 'stopped'; snapshot: Snapshot }
+  | { event: 'crashed'; crash: Crash }
   | { event: 'ended'; ending: Ending };
 
 export type ParentMessage =

@@ -24,13 +24,29 @@ export interface Variable {
   children?: Variable[];
   /** How many children there are, when `children` holds only some. */
   total?: number;
+  /** One of the test runner's own objects. A report's text leaves it out. */
+  runner?: boolean;
+}
+
+export interface ExceptionCause {
+  type: string;
+  message: string;
+  file?: string;
+  line?: number;
+  /** Innermost first. The indexes go on from those of the stop's own stack. */
+  stack?: Frame[];
+  /** Those of its innermost user frame. */
+  locals?: Variable[];
 }
 
 export interface ExceptionInfo {
   type: string;
   message: string;
+  /** Of a failed comparison, where the test runner knows them. */
+  expected?: string;
+  actual?: string;
   /** What led to it, nearest cause first. */
-  causes?: { type: string; message: string; file?: string; line?: number }[];
+  causes?: ExceptionCause[];
 }
 
 export type StopReason = 'breakpoint' | 'step' | 'exception' | 'pause' | 'entry' | 'data' | 'until';
@@ -147,10 +163,14 @@ export interface Report {
   state: State;
   stop?: Stop;
   source?: SourceExcerpt;
+  /** Also of a crash that ended the program without a stop. */
   stack?: Frame[];
   /** The stack's true depth, when `stack` holds only part of it. */
   stackDepth?: number;
+  /** While the program runs: those of the first of `threads`, in its innermost user frame. */
   locals?: Variable[];
+  /** The lines of that frame that were seen to run again and again. */
+  repeating?: { line: number; text: string }[];
   /** How many locals there are, when `locals` holds only some. */
   localCount?: number;
   /** Variables from outside the function that the line names, or that the last step changed. */

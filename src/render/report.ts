@@ -16,15 +16,17 @@ const LIBRARY_CALLERS = 2;
 export function renderReport(view: ReportView): string {
   const { report, cwd, brief, unreported } = view;
   const { stop, stack = [], threads = [], pending = [], records, reaped } = report;
+  const crashedIn = stop ? undefined : (stack.find((frame) => !frame.library) ?? stack[0]);
   const threadCount = threads.reduce((sum, { ids }) => sum + ids.length, 0);
   return [
     ...sentence(headline(view)),
+    ...(crashedIn ? [`crashed in: ${foldStack(stack, cwd, crashedIn.index)}`] : []),
     ...(stop?.test === undefined ? [] : [`test: ${oneLine(shorten(stop.test, 300))}`]),
     ...(stop?.exception ? describeException(stop.exception, cwd) : []),
     ...(report.path === undefined ? [] : [`path: ${oneLine(report.path)}`]),
-    ...(report.source ? describeSource(report.source, stop?.line, brief) : []),
+    ...(report.source ? describeSource(report.source, (stop ?? crashedIn)?.line, brief) : []),
     ...(stop?.returned === undefined ? [] : [`returned: ${oneLine(stop.returned)}`]),
-    ...(report.locals ? describeLocals(report.locals, report.localCount, brief) : []),
+    ...(stop && report.locals ? describeLocals(report.locals, report.localCount, brief) : []),
     ...(report.globals ? describeGlobals(report.globals, brief) : []),
     ...(report.show ?? []).map(({ expression, value, error }) =>
       oneLine(`show: ${expression}${value === undefined ? ` failed: ${error ?? ''}` : ` = ${value}`}`),
@@ -33,6 +35,7 @@ export function renderReport(view: ReportView): string {
       ? [`stack: ${foldStack(stack, cwd, stop.frame, stack[stop.frame]?.library ? LIBRARY_CALLERS : 0)}`]
       : []),
     ...(threadCount > (stop ? 1 : 0) ? threadsInBrief(threads, cwd) : []),
+    ...(stop ? [] : describeBusy(report)),
     ...pending.slice(0, PENDING_LINES).map((line) => `waiting on: ${oneLine(shorten(line, 200))}`),
     ...(pending.length > PENDING_LINES
       ? [`(${pending.length - PENDING_LINES} more: ${hint('inspect', { what: 'threads' })})`]
@@ -92,18 +95,40 @@ function describeCause({ reason, breakpoint, hit, data }: Stop): string {
   return `${which}, ${data?.name ?? 'the variable'} was written${change}`;
 }
 
-function describeException({ type, message, causes = [] }: ExceptionInfo, cwd: string): string[] {
+function describeBusy({ threads = [], locals = [], repeating = [] }: Report): string[] {
+  const frame = threads[0]?.stack.find(({ library }) => !library);
+  const lines = repeating.slice(0, MESSAGE_LINES).map(({ line, text }) => ({ number: line, text }));
+  return [
+    ...(lines.length > 0 ? ['lines that repeat:', ...numberLines(lines, frame?.line)] : []),
+    ...describeLocals(locals).map((line) =>
+      line.replace('locals', () => `locals of ${oneLine(frame?.function ?? '')}`),
+    ),
+  ];
+}
+
+function describeException(
+  { type, message, expected, actual, causes = [] }: ExceptionInfo,
+  cwd: string,
+): string[] {
   const lines = clip(message, 1000).split('\n');
   const cut = lines.length > MESSAGE_LINES ? [`… ${plural(lines.length - MESSAGE_LINES, 'more line')}`] : [];
   const shown = [...lines.slice(0, MESSAGE_LINES), ...cut].join('\n');
   const chain = causes.slice(0, 5).map((cause) => {
+    const { stack = [], locals = [] } = cause;
     const at = location(cwd, cause);
-    return oneLine(`caused by ${cause.type}: ${clip(cause.message, 200)}${at && ` (${at})`}`);
+    const focus = stack.find((frame) => !frame.library) ?? stack[0];
+    return [
+      oneLine(`caused by ${cause.type}: ${clip(cause.message, 200)}${at && ` (${at})`}`),
+      ...(focus ? [`stack: ${foldStack(stack, cwd, focus.index)}`] : []),
+      ...describeLocals(locals),
+    ].join('\n  ');
   });
   const more =
     causes.length > chain.length ? [`(${plural(causes.length - chain.length, 'more cause')})`] : [];
   return [
     ...sentence(`exception: ${oneLine(shorten(type, 120))}${shown && `: ${shown}`}`),
+    ...(expected === undefined ? [] : [`expected: ${oneLine(clip(expected, 500))}`]),
+    ...(actual === undefined ? [] : [`actual: ${oneLine(clip(actual, 500))}`]),
     ...chain,
     ...more,
   ];
@@ -135,7 +160,7 @@ export function numberLines(
 }
 
 function describeLocals(locals: Variable[], total = locals.length, brief = false): string[] {
-  const chosen = brief ? locals.filter((local) => local.changed) : locals;
+  const chosen = locals.filter(({ changed, runner }) => !runner && (changed === true || !brief));
   if (chosen.length === 0) return [];
   const entriesAt = (width: number): string[] =>
     chosen.map(({ name, value, previous }) =>
@@ -152,7 +177,7 @@ function describeLocals(locals: Variable[], total = locals.length, brief = false
   );
   const entries = fitting ?? entriesAt(32);
   const shown = entries.slice(0, fitting ? undefined : countFitting(entries, { bytes: LOCALS_BYTES }));
-  const hidden = (brief ? chosen.length : total) - shown.length;
+  const hidden = chosen.length + (brief ? 0 : total - locals.length) - shown.length;
   const line = `${brief ? 'changed' : 'locals'}: ${shown.join('  ')}`;
   if (hidden > 0) return [`${line}  (${hidden} more: ${hint('inspect')})`];
   return [entries === full ? line : `${line}  (${hint('inspect')} shows more)`];

@@ -6,6 +6,7 @@ import type { Capability } from '../protocol/capabilities.js';
 import { toWire, wrongState } from '../protocol/errors.js';
 import { renderMessage, say, toolCall, type Message } from '../protocol/message.js';
 import type {
+  Crash,
   Ending,
   Feed,
   Snapshot,
@@ -55,6 +56,7 @@ export interface Run {
   programStart?: string;
   capabilities?: readonly Capability[];
   stops: number;
+  crash?: Crash;
 }
 
 /** A place that one run is to stop at, besides the caller's breakpoints. */
@@ -354,6 +356,9 @@ export class DebugSession {
       case 'stopped':
         run.stops++;
         return this.#apply({ on: 'stop', snapshot: this.#noteArrival(event.snapshot) });
+      case 'crashed':
+        run.crash = event.crash;
+        return;
       case 'ended':
         return this.#onRunEnded(event.ending);
     }

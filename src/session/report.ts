@@ -63,6 +63,7 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
     state: phase.state,
     ...stop,
     ...sample,
+    ...(outcome && session.run.crash),
     records: some(newRecords(session)),
     breakpoints: some(statuses),
     output,

@@ -14,6 +14,7 @@ import { ExitDiagnosis } from './host/exit-diagnosis.js';
 import { WorkerHost } from './host/host.js';
 import { DebuggerConnection, Connections } from './connections.js';
 import type { Note, Outbox } from './outbox.js';
+import { describeCaught, HeldOutput } from './report/aside.js';
 import { Inspection } from './report/inspection.js';
 import { takeSample } from './report/sampling.js';
 import { Snapshots } from './report/snapshot.js';
@@ -32,6 +33,7 @@ export class Debuggee implements Subject {
   readonly handlers: Handlers;
   readonly #connections = new Connections();
   readonly #sources = new Sources();
+  readonly #heldOutput = new HeldOutput();
   readonly #diagnosis: ExitDiagnosis;
   readonly #host: WorkerHost;
   readonly #gaps: TracingGaps;
@@ -190,6 +192,7 @@ export class Debuggee implements Subject {
       tracingLost: (cause, file) => this.#gaps.add({ cause, file }),
       finished: () => this.#gaps.finished(connection),
       test: (event) => this.#tests.add(event),
+      caught: (exception) => this.outbox.note(describeCaught(exception, this.request.cwd), true),
       closed: () => {
         const others = this.#connections.ready.filter((other) => other !== connection);
         if (!this.#diagnosis.signal.aborted) this.#gaps.closed(connection, others);
@@ -219,6 +222,7 @@ export class Debuggee implements Subject {
         await this.#table.apply(stopped.connection, await stopped.frameAt(snapshot.stop.frame));
       }
       this.#host.io?.drain();
+      this.outbox.outputLines(this.#heldOutput.take(stopped.stop));
       if (!this.#diagnosis.signal.aborted) this.outbox.event({ event: 'stopped', snapshot });
     } catch (error) {
       // A process that died has its own report coming.

@@ -21,14 +21,22 @@ export class Outbox {
   readonly #notes = new Map<string, Message>();
   #rows: FeedRow[] = [];
   #observe: (() => Observation[]) | undefined;
+  #midLine = false;
   #flushDue = false;
   #nextFlushMs = FLUSH_MS;
 
   constructor(private readonly transmit: (message: WorkerMessage) => Promise<void>) {}
 
   output(chunk: Buffer | string): void {
-    this.#output.add(typeof chunk === 'string' ? Buffer.from(chunk) : chunk);
+    const bytes = typeof chunk === 'string' ? Buffer.from(chunk) : chunk;
+    if (bytes.length > 0) this.#midLine = bytes.at(-1) !== 0x0a;
+    this.#output.add(bytes);
     this.#schedule();
+  }
+
+  /** Output that must not join a line which the program has left open. */
+  outputLines(text: string): void {
+    if (text !== '') this.output(`${this.#midLine ? '\n' : ''}${text}${text.endsWith('\n') ? '' : '\n'}`);
   }
 
   row(row: FeedRow): void {

@@ -3,13 +3,14 @@ import type { Capability } from '../../protocol/capabilities.js';
 import { BreakwaterError, buildFailed, timedOut, unsupported } from '../../protocol/errors.js';
 import { say, toolCall } from '../../protocol/message.js';
 import type { Motion } from '../../protocol/messages.js';
-import type { Evaluation, ExceptionInfo, Variable } from '../../protocol/results.js';
+import type { Evaluation, Variable } from '../../protocol/results.js';
 import { ignore } from '../../support/async.js';
 import { TIMED_OUT, within } from '../../support/deadline.js';
 import type {
   DataSite,
   Driver,
   DriverEvents,
+  DriverException,
   DriverFrame,
   DriverStack,
   DriverStop,
@@ -18,6 +19,7 @@ import type {
   FunctionSite,
   LineSite,
   ProbeRunner,
+  SampledThread,
   Site,
 } from '../driver.js';
 import type { Host } from '../language.js';
@@ -164,9 +166,13 @@ export class AgentDriver implements Driver {
     return this.#run('isTrue', { ...addressOf(frame), expression, timeoutMs: CONDITION_TIMEOUT_MS });
   }
 
-  exception({ thread, description }: DriverStop): Promise<ExceptionInfo> {
+  exception({ thread, description }: DriverStop): Promise<DriverException> {
     const info = this.#stops.get(thread)?.exception ?? { type: 'exception', message: description ?? '' };
-    return Promise.resolve({ ...info, causes: info.causes?.map((cause) => this.toLocal(cause)) });
+    const causes = info.causes?.map((cause) => ({
+      ...this.toLocal(cause),
+      frames: cause.frames?.map((frame) => this.toLocal(frame)),
+    }));
+    return Promise.resolve({ ...info, causes });
   }
 
   returned({ thread }: DriverFrame): Promise<string | undefined> {
@@ -198,7 +204,7 @@ export class AgentDriver implements Driver {
     if (capabilities.includes('reload')) this.reload = () => this.ask('reload', {}, RELOAD_TIMEOUT_MS);
   }
 
-  protected async sampleThreads(): Promise<(DriverThread & { frames: DriverFrame[] })[]> {
+  protected async sampleThreads(): Promise<SampledThread[]> {
     return (await this.ask('sample', {})).map((thread) => ({
       ...thread,
       frames: thread.frames.map((frame) => this.toFrame(frame, thread.id)),
@@ -238,6 +244,10 @@ export class AgentDriver implements Driver {
         return this.events.loaded(this.paths.toLocal(body.file));
       case 'test':
         return this.events.test(body);
+      case 'caught':
+        return this.events.caught({ ...body, at: this.toLocal(body.at) });
+      case 'crashed':
+        return this.host.programCrashed(body.frames.map((frame) => this.toLocal(frame)));
       case 'note':
         return this.host.note(body.message, { again: body.again });
       case 'hookMissed':

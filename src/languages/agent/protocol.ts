@@ -4,16 +4,20 @@ import type { Capability } from '../../protocol/capabilities.js';
 import type { ErrorKind } from '../../protocol/errors.js';
 import type { Message } from '../../protocol/message.js';
 import type { Motion } from '../../protocol/messages.js';
-import type { Evaluation, ExceptionInfo, Exit, Variable } from '../../protocol/results.js';
+import type { Evaluation, Exit, Variable } from '../../protocol/results.js';
 import type { TestEvent } from '../../protocol/test-events.js';
 import type {
+  CaughtException,
   DataSite,
+  DriverException,
   DriverFrame,
   DriverStop,
   DriverThread,
   EvaluateOptions,
   FunctionSite,
   LineSite,
+  PastFrame,
+  SampledThread,
 } from '../driver.js';
 import type { ValueLimits } from '../shared/limits.js';
 
@@ -30,7 +34,7 @@ export interface AgentFrameAddress {
 export type AgentFrame = Omit<DriverFrame, 'thread'>;
 
 export interface AgentStop extends DriverStop {
-  exception?: ExceptionInfo;
+  exception?: DriverException;
   /** What the call that a step left has returned. */
   returned?: string;
 }
@@ -59,7 +63,7 @@ export interface AgentMethods {
   threads: [None, DriverThread[]];
   stack: [{ thread: number; start: number; count: number }, { frames: AgentFrame[]; depth: number }];
   /** Each of these three needs the capability of its name. */
-  sample: [None, (DriverThread & { frames: AgentFrame[] })[]];
+  sample: [None, (Omit<SampledThread, 'frames'> & { frames: AgentFrame[] })[]];
   pending: [None, string[]];
   reload: [None, string[]];
 
@@ -88,6 +92,9 @@ export interface AgentEvents {
   bound: { key: string; binding: Binding };
   loaded: { file: string };
   test: TestEvent;
+  caught: CaughtException;
+  /** The process is about to die, and cannot be stopped. */
+  crashed: { frames: PastFrame[] };
   /** With `again`, it qualifies the next answer even if it was said before. */
   note: { message: Message; again?: boolean };
   /** A hook in another tool did not take hold. `consequence` is a clause: `failing tests will not stop`. */

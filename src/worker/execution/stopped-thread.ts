@@ -1,4 +1,4 @@
-import type { DriverFrame, DriverStack, DriverStop } from '../../languages/driver.js';
+import type { DriverException, DriverFrame, DriverStack, DriverStop } from '../../languages/driver.js';
 import type { DebuggerConnection, ThreadRef } from '../connections.js';
 
 /** Frames fetched at a stop. Deeper ones are fetched when asked for. */
@@ -8,6 +8,7 @@ export const STACK_PAGE = 200;
 export class StoppedThread implements ThreadRef {
   #stack: Promise<DriverStack> | undefined;
   #top: Promise<DriverStack> | undefined;
+  #exception: Promise<DriverException> | undefined;
 
   constructor(
     readonly connection: DebuggerConnection,
@@ -33,6 +34,13 @@ export class StoppedThread implements ThreadRef {
     const { frames, depth } = await this.stack();
     if (index < frames.length || index >= depth) return frames[index];
     return (await this.connection.driver.stack(this.thread, index, 1)).frames[0];
+  }
+
+  /** Only for a stop at an exception. */
+  exception(): Promise<DriverException> {
+    return (this.#exception ??= this.stack().then(({ frames }) =>
+      this.connection.driver.exception(this.stop, frames),
+    ));
   }
 
   /** For when code was replaced under the stopped thread. */

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { fstatSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { suspendedUnder } from '../../containment/suspended.js';
-import type { Driver, DriverEvents } from '../../languages/driver.js';
+import type { Driver, DriverEvents, PastFrame } from '../../languages/driver.js';
 import type { DebuggerStdio, Host, SpawnSpec, ToolResult } from '../../languages/language.js';
 import { debuggerError, type BreakwaterError } from '../../protocol/errors.js';
 import type { Message } from '../../protocol/message.js';
@@ -15,6 +15,7 @@ import { Disposer, type Cleanup } from '../../support/disposal.js';
 import type { Logger } from '../../support/logger.js';
 import type { TracingGaps } from '../breakpoints/gaps.js';
 import type { Outbox } from '../outbox.js';
+import { describeCrash } from '../report/aside.js';
 import { Children, type Stdio } from './children.js';
 import type { ExitDiagnosis } from './exit-diagnosis.js';
 import { socketPath } from './pipes.js';
@@ -155,6 +156,10 @@ export class WorkerHost implements Host {
 
   explainFailure(error: BreakwaterError): void {
     this.diagnosis.explanation = error;
+  }
+
+  programCrashed(frames: PastFrame[]): void {
+    this.outbox.event({ event: 'crashed', crash: describeCrash(frames) });
   }
 
   fail(error: BreakwaterError): void {

@@ -1,8 +1,8 @@
-import type { DriverFrame } from '../../languages/driver.js';
+import type { PastFrame } from '../../languages/driver.js';
 import type { Frame } from '../../protocol/results.js';
 import { clip } from '../../support/text.js';
 
-export function toFrames(frames: readonly DriverFrame[], start = 0): Frame[] {
+export function toFrames(frames: readonly PastFrame[], start = 0): Frame[] {
   return frames.map((frame, offset) => ({
     index: start + offset,
     function: clip(frame.function, 120),

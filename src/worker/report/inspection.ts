@@ -1,4 +1,4 @@
-import type { DriverFrame } from '../../languages/driver.js';
+import type { DriverFrame, PastFrame } from '../../languages/driver.js';
 import { badInput, isKind, messageOf, timedOut, wrongState } from '../../protocol/errors.js';
 import { say, toolCall } from '../../protocol/message.js';
 import type { FrameAddress, Lines, Params, Result } from '../../protocol/messages.js';
@@ -9,6 +9,7 @@ import type { Execution } from '../execution/execution.js';
 import type { StoppedThread } from '../execution/stopped-thread.js';
 import type { Connections } from '../connections.js';
 import type { Note } from '../outbox.js';
+import { causeFrames } from './causes.js';
 import { toFrames } from './frames.js';
 import { focusOf } from './snapshot.js';
 import type { Sources } from './sources.js';
@@ -16,6 +17,16 @@ import type { Sources } from './sources.js';
 const SOURCE_LINES = 21;
 /** A driver that can interrupt an expression gets this long to say so. */
 const INTERRUPT_MS = 3000;
+
+function stillThere(frame: PastFrame, { thread }: StoppedThread): DriverFrame {
+  if (frame.id !== undefined) return { thread, ...frame, id: frame.id };
+  const kept = frame.locals
+    ? say`${toolCall('inspect')} with this frame shows the locals that were kept. `
+    : '';
+  throw wrongState(
+    say`That call of ${frame.function} has ended, and its frame is gone. ${kept}To stop there while it runs, set a breakpoint on its line and use ${toolCall('control', { action: 'restart' })}.`,
+  );
+}
 
 /** Answers questions about the current stop. */
 export class Inspection {
@@ -27,8 +38,9 @@ export class Inspection {
   ) {}
 
   async variables({ scope, ...address }: Params<'variables'>): Promise<Variable[]> {
-    const { stopped, frame } = await this.locate(address);
-    return stopped.connection.driver.variables(frame, scope);
+    const { stopped, frame } = await this.#find(address);
+    if (scope === 'locals' && frame.id === undefined && frame.locals) return frame.locals;
+    return stopped.connection.driver.variables(stillThere(frame, stopped), scope);
   }
 
   async stack({ thread, start = 0, count = 100 }: Params<'stack'>): Promise<Result<'stack'>> {
@@ -38,8 +50,11 @@ export class Inspection {
   }
 
   async source({ start, count, whole, ...address }: Params<'source'>): Promise<Lines> {
-    const { stopped, frame } = await this.locate(address);
-    const { lines, note, encodingNote } = await this.sources.of(frame, stopped.connection);
+    const { stopped, frame } = await this.#find(address);
+    const { lines, note, encodingNote } = await this.sources.of(
+      { id: -1, ...frame, thread: stopped.thread },
+      stopped.connection,
+    );
     if (!lines)
       throw wrongState(note ?? `There is no source for ${frame.function}. Pick another frame of the stack.`);
     if (note) this.note(note, true);
@@ -103,10 +118,12 @@ export class Inspection {
   }
 
   /** The frame that a call means: by default, the one that the stop report showed. */
-  async locate({
-    thread,
-    frame: index,
-  }: FrameAddress): Promise<{ stopped: StoppedThread; frame: DriverFrame }> {
+  async locate(address: FrameAddress): Promise<{ stopped: StoppedThread; frame: DriverFrame }> {
+    const { stopped, frame } = await this.#find(address);
+    return { stopped, frame: stillThere(frame, stopped) };
+  }
+
+  async #find({ thread, frame: index }: FrameAddress): Promise<{ stopped: StoppedThread; frame: PastFrame }> {
     const stopped = this.#findStopped(thread);
     const { current } = this.execution;
     const wanted =
@@ -114,10 +131,15 @@ export class Inspection {
     const frame = await stopped.frameAt(wanted);
     if (frame) return { stopped, frame };
     const { depth } = await stopped.stack();
+    const ofCauses = stopped.stop.reason === 'exception' ? causeFrames(await stopped.exception()) : [];
+    const past = ofCauses[wanted - depth];
+    if (past) return { stopped, frame: past };
+    const more =
+      ofCauses.length > 0 ? ` Those of the exception's causes go on to ${depth + ofCauses.length - 1}.` : '';
     if (depth === 0)
       throw wrongState('This thread is in no code that can be read. Set a breakpoint and continue.');
     throw badInput(
-      say`There is no frame ${wanted}: the stack has frames 0 to ${depth - 1}. ${toolCall('inspect', { what: 'stack' })} lists them.`,
+      say`There is no frame ${wanted}: the stack has frames 0 to ${depth - 1}. ${toolCall('inspect', { what: 'stack' })} lists them.${more}`,
     );
   }
 

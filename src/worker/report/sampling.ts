@@ -1,4 +1,4 @@
-import type { DriverFrame, DriverThread } from '../../languages/driver.js';
+import type { SampledThread } from '../../languages/driver.js';
 import { messageOf } from '../../protocol/errors.js';
 import type { Sample } from '../../protocol/messages.js';
 import type { ThreadGroup } from '../../protocol/results.js';
@@ -12,11 +12,13 @@ import { toFrames } from './frames.js';
 import type { Sources } from './sources.js';
 
 const SAMPLE_MS = 4000;
+const LOCALS_MS = 2000;
+const MAX_LOCALS = 100;
 const FRAMES = 40;
 const MAX_THREADS = 2000;
 const NAMES_PER_GROUP = 1000;
 
-type Sampled = DriverThread & { frames: DriverFrame[]; connection: DebuggerConnection };
+type Sampled = SampledThread & { connection: DebuggerConnection };
 
 /** Where every thread is. A connection that cannot say while it runs is paused; `Execution` resumes it. */
 export async function takeSample(
@@ -49,10 +51,38 @@ export async function takeSample(
   if ((await within(Promise.all(all), SAMPLE_MS)) === TIMED_OUT) {
     notes.add(`The debugger is busy: only ${plural(threads.length, 'thread')} could be read in time.`);
   }
+  const ordered = threads.toSorted((a, b) => interestOf(b) - interestOf(a));
+  const busy = execution.current ? undefined : ordered[0];
   return {
-    threads: await group([...threads], connections, sources),
+    threads: await group(ordered, connections, sources),
+    ...(busy && (await describeBusy(busy, execution, sources))),
     pending: pending.length > 0 ? [...pending] : undefined,
     notes: [...notes],
+  };
+}
+
+/** A thread that works in the user's code matters more than one that waits beneath it, or has no part in it. */
+function interestOf({ frames }: Sampled): number {
+  if (frames[0]?.library === false) return 2;
+  return Number(frames.some((frame) => !frame.library));
+}
+
+async function describeBusy(
+  { frames, connection, locals, repeating }: Sampled,
+  execution: Execution,
+  sources: Sources,
+): Promise<Pick<Sample, 'locals' | 'repeating'>> {
+  const frame = frames.find(({ library }) => !library);
+  if (!frame) return {};
+  const { driver } = connection;
+  const readable = !driver.sample && execution.isStopped(connection);
+  const read = readable ? await within(driver.variables(frame, 'locals').catch(ignore), LOCALS_MS) : locals;
+  const { lines = [] } = await sources.of(frame, connection);
+  return {
+    locals: read === TIMED_OUT ? undefined : read?.slice(0, MAX_LOCALS),
+    repeating: repeating
+      ?.toSorted((a, b) => a - b)
+      .map((line) => ({ line, text: clip(lines[line - 1]?.trimEnd() ?? '', 160) })),
   };
 }
 
@@ -72,7 +102,7 @@ async function readStacks(
   );
 }
 
-/** Equal stacks together; those in the user's code first. */
+/** Equal stacks together. */
 async function group(threads: Sampled[], connections: Connections, sources: Sources): Promise<ThreadGroup[]> {
   const byStack = new Map<string, [Sampled, ...Sampled[]]>();
   for (const thread of threads) {
@@ -84,7 +114,7 @@ async function group(threads: Sampled[], connections: Connections, sources: Sour
     if (members) members.push(thread);
     else byStack.set(key, [thread]);
   }
-  const groups = await Promise.all(
+  return Promise.all(
     [...byStack.values()].map(async (members): Promise<ThreadGroup> => {
       const [{ frames, connection }] = members;
       const focus = frames[userFrameIndex(frames)];
@@ -104,6 +134,4 @@ async function group(threads: Sampled[], connections: Connections, sources: Sour
       };
     }),
   );
-  const inLibrary = ({ stack }: ThreadGroup): number => Number(stack.every((frame) => frame.library));
-  return groups.sort((a, b) => inLibrary(a) - inLibrary(b));
 }

@@ -9,6 +9,7 @@ import type { ReportedStop } from '../execution/execution.js';
 import { userFrameIndex, type StoppedThread } from '../execution/stopped-thread.js';
 import type { Connections } from '../connections.js';
 import type { Note } from '../outbox.js';
+import { describeException } from './causes.js';
 import { toFrames } from './frames.js';
 import { lookUpGlobals, namedFirst, namesOn } from './line-variables.js';
 import type { Sources } from './sources.js';
@@ -66,7 +67,7 @@ export class Snapshots {
         : undefined,
       frame && this.sources.of(frame, stopped.connection),
       part('stack', describeStack(stopped, stack, crashed)),
-      part('exception', crashed ? driver.exception(stopped.stop, stack.frames) : undefined),
+      part('exception', crashed ? describeException(stopped) : undefined),
       reported.returned && frame ? driver.returned(frame).catch(ignore) : undefined,
       this.#nameOf(stopped, thread),
     ]);
@@ -125,7 +126,8 @@ export class Snapshots {
       sameFrame,
       show,
       path,
-      ...sample,
+      threads: sample?.threads,
+      pending: sample?.pending,
       notes: [...notes, ...(sample?.notes ?? [])],
     };
   }
@@ -186,7 +188,7 @@ function markChanges(locals: Variable[], before: Map<string, string>): Variable[
   });
 }
 
-function excerpt(lines: string[] | undefined, line: number | undefined): SourceExcerpt | undefined {
+export function excerpt(lines: string[] | undefined, line: number | undefined): SourceExcerpt | undefined {
   if (!lines || line === undefined) return undefined;
   const start = Math.max(line - 1, 1);
   return { start, lines: lines.slice(start - 1, line + 1).map((text) => clip(text.trimEnd(), 160)) };

@@ -1,0 +1,46 @@
+// What a driver tells about a failure besides its stop: held-back output, caught exceptions, a crash.
+import path from 'node:path';
+import type { CaughtException, DriverStop, PastFrame } from '../../languages/driver.js';
+import { say, toolCall, type Message } from '../../protocol/message.js';
+import type { Crash } from '../../protocol/messages.js';
+import { isInside } from '../../support/paths.js';
+import { clip } from '../../support/text.js';
+import { userFrameIndex } from '../execution/stopped-thread.js';
+import { toFrames } from './frames.js';
+import { excerpt } from './snapshot.js';
+import { readLines } from './sources.js';
+
+const CRASH_FRAMES = 200;
+
+/** A test may stop several times, and its runner holds all of its output each time. */
+export class HeldOutput {
+  #passedOn = '';
+
+  /** What no earlier stop has brought. */
+  take({ testOutput = '', test }: DriverStop): string {
+    const fresh = testOutput.startsWith(this.#passedOn)
+      ? testOutput.slice(this.#passedOn.length)
+      : testOutput;
+    // After a failure comes another test, which may print the same.
+    this.#passedOn = test === undefined ? testOutput : '';
+    return fresh;
+  }
+}
+
+export function describeCaught(
+  { type, message, at, by = 'A framework' }: CaughtException,
+  cwd: string,
+): Message {
+  const { file = '?', line = '?' } = at;
+  const place = `${isInside(cwd, file) ? path.relative(cwd, file) : file}:${line}`;
+  const what = `${clip(type, 120)}${message && `: ${clip(message, 300)}`}`.replaceAll('\n', ' ');
+  return say`${by} caught ${what}, from ${at.function}, ${place}. The program went on. To stop there next time: ${toolCall('breakpoints', { add: [place] })}.`;
+}
+
+export function describeCrash(frames: PastFrame[]): Crash {
+  const { file, line } = frames[userFrameIndex(frames)] ?? {};
+  return {
+    stack: toFrames(frames.slice(0, CRASH_FRAMES)),
+    source: file === undefined ? undefined : excerpt(readLines(file), line),
+  };
+}

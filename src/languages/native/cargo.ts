@@ -78,12 +78,21 @@ function testsDocumentedLibrary(messages: string): boolean {
   });
 }
 
+/** Cargo's own, without those for the program. */
+function ownArguments(args: readonly string[]): readonly string[] {
+  return args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+}
+
+export function isRelease(argv: readonly string[]): boolean {
+  return ownArguments(argv).some((word) => word === '--release' || word === '-r');
+}
+
 export function cargoArguments([, ...args]: readonly string[]): {
   args: string[];
   docArgs?: string[];
   isTest: boolean;
 } {
-  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const own = ownArguments(args);
   const at = own.findIndex((word) => /^(r|run|t|test)$/.test(word));
   if (at < 0 || own.includes('--doc')) {
     throw badInput(

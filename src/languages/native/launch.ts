@@ -7,7 +7,7 @@ import type { Host, Invocation, LaunchPlan } from '../language.js';
 import { commandName, findExecutable } from '../shared/executables.js';
 import { PathMap } from '../shared/path-map.js';
 import { readBinary, type Binary } from './binary.js';
-import { anyDocTests, buildWithCargo, type CargoPlan } from './cargo.js';
+import { anyDocTests, buildWithCargo, isRelease, type CargoPlan } from './cargo.js';
 import { connect } from './connect.js';
 import { Sources } from './frames.js';
 import { readOptions } from './options.js';
@@ -29,6 +29,10 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
     ? await buildWithCargo(plan, host)
     : { programs: [plan], keepsGoing: false };
   let failure: Exit | undefined;
+  if (isCargo && isRelease(plan.argv))
+    host.tracingLost(
+      'the build is optimised, so lines may run without passing a breakpoint; leave out --release',
+    );
 
   async function run({ argv, cwd, env }: Invocation): Promise<void> {
     const binary = binaryOf({ argv, cwd, env });

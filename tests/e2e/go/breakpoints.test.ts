@@ -63,7 +63,7 @@ test('arguments that are interfaces can be read on entry to a function', async (
   });
   expect(localsOf(reply)).toEqual({ reason: '"second"' });
   expect(reply.data.records!.map(({ rows }) => rows[0])).toMatchObject([
-    { values: { reason: '"first"' }, threw: 'panic' },
+    { values: { reason: '"first"' }, threw: 'panic: first' },
     { values: { reason: '"first"' } },
   ]);
 });

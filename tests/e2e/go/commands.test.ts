@@ -78,7 +78,7 @@ test('of several packages, -run or the breakpoints choose one; else the correcte
     breakpoints: [marked('shop', 'tax/tax.go', 'gross')],
   });
   expect(localsOf(byFile)).toEqual({ net: '4' });
-  expect(byFile.text).toContain('Only the tests in ./tax run');
+  expect(byFile.text).toContain('only the tests in ./tax run');
 });
 
 test('what cannot be built or run is named', async () => {

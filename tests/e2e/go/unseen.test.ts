@@ -21,13 +21,14 @@ test('a line that another process runs is not called unreached, and a damaged bi
   expect(spawned.data.breakpoints?.[1]).toMatchObject({ verified: false, line: at('unused').line });
 
   const kept = readdirSync(BREAKWATER_HOME, { recursive: true, encoding: 'utf8' }).filter((name) =>
-    /go-binaries./.test(name),
+    /go-checked-binaries./.test(name),
   );
   expect(kept).toHaveLength(1);
   truncateSync(path.join(BREAKWATER_HOME, kept[0]!), 100_000);
   const replaced = await launch('exec');
   expect(replaced.data.output).toBe('10\n');
   expect(replaced.text).toContain('replaced itself by exec');
+  expect(replaced.text).toContain('The program sent a SIGSTOP');
   expect(spawned.text + replaced.text).not.toContain('never reached');
 });
 

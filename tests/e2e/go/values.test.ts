@@ -78,8 +78,8 @@ test('evaluate calls and assigns, in any frame, and step_out gives the results',
     expect.stringMatching(/^! .*cannot get new variables/),
   ]);
 
-  // The calls above passed this breakpoint, but the program had not.
-  expect((await server.call('control')).data.stop).toMatchObject({ function: 'main.divide', hit: 1 });
+  // A call above has passed this breakpoint already, which counts.
+  expect((await server.call('control')).data.stop).toMatchObject({ function: 'main.divide', hit: 2 });
   expect(await evaluate(server, ['p.Sum()', 'n = 11'], { frame: 1 })).toMatchObject([
     { value: '3' },
     { value: '11' },

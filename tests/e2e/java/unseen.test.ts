@@ -1,8 +1,10 @@
 // What a debugger may miss, and must not be silent about.
+import { readdirSync, rmSync } from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { Evaluation } from '../../../src/protocol/results.js';
 import { JAVA, needs } from '../../support/needs.js';
-import { project, startServer } from '../../support/server.js';
+import { project, startServer, tempDir } from '../../support/server.js';
 import { evaluateAll, marked } from './support.js';
 
 needs(...JAVA);
@@ -43,4 +45,19 @@ test('hidden classes, far pages, breakpoints inside an evaluated call, and a chi
   expect(end.data.records?.[0]?.rows.map(({ returned }) => returned)).toEqual(['10', '12']);
   expect(end.text).toContain('started a child process (java)');
   expect(end.text).not.toContain('never reached');
+});
+
+test('a cache that has lost a class of the debugger repairs itself', async () => {
+  const BREAKWATER_HOME = tempDir();
+  const [server, cwd] = [await startServer({ env: { BREAKWATER_HOME } }), project('java/tour')];
+  const args = { command: 'java Unseen.java child', cwd, timeout_ms: 120_000 };
+  await server.call('launch', args);
+  const files = readdirSync(BREAKWATER_HOME, { recursive: true, encoding: 'utf8' });
+  rmSync(
+    path.join(
+      BREAKWATER_HOME,
+      files.find((name) => name.endsWith('/Session.class'))!,
+    ),
+  );
+  expect((await server.call('launch', args)).data).toMatchObject({ exit: { code: 0 }, output: 'child\n' });
 });

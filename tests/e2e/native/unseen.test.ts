@@ -44,11 +44,15 @@ describe.each(DEBUGGERS)('%s', (name) => {
     const suspended = await launch('stop');
     expect(suspended.data.stop).toMatchObject({ reason: 'pause', line });
     expect(suspended.text).toContain('SIGSTOP');
-    expect(await valuesOf(server, 'p b', 'print b + 1', 'p/x b', 'info locals')).toEqual([
+    expect(
+      await valuesOf(server, 'p b', 'print b + 1', 'p/x b', 'info locals', 'later', 'sizeof later'),
+    ).toEqual([
       '3',
       '4',
       expect.stringContaining('Give the expression alone: b'),
       expect.stringContaining("a debugger's command"),
+      expect.stringContaining('later is not set yet'),
+      '4',
     ]);
     expect((await server.call('control')).data.exit).toEqual({ code: 0 });
 

@@ -20,7 +20,7 @@ export async function withLastBinary(
   build: () => Promise<void>,
 ): Promise<void> {
   const index = checksum(JSON.stringify(key)).readUInt8() % SLOTS;
-  const slot = path.join(cacheDir, 'go-binaries', index.toString(16));
+  const slot = path.join(cacheDir, 'go-checked-binaries', index.toString(16));
   const offered = await restore(slot, output).catch(ignore);
   await build();
   const built = await readFile(output);

@@ -19,10 +19,10 @@ import { exitFromStatus } from '../../shared/exit-status.js';
 import type { CallOptions } from '../values/evaluator.js';
 import { formatResults } from '../values/format.js';
 import { CURRENT, type Command, type State, type Value } from './api.js';
+import { watchKeptSignals, watchOtherPrograms } from './blind-spots.js';
 import type { DelveClient } from './client.js';
 import { Failures } from './failures.js';
 import { Inspector, scopeOf } from './inspector.js';
-import { watchOtherPrograms } from './other-programs.js';
 import { Passes } from './passes.js';
 import { Places } from './places.js';
 import { Probes } from './probes.js';
@@ -74,7 +74,7 @@ export class DelveDriver extends Inspector implements Driver {
     this.#breakpoints = new SharedBreakpoints(client);
     this.#sites = new Sites(this.sources, places, this.#breakpoints, probes);
     this.#watches = new Watches(client, probes, host);
-    this.#failures = new Failures(client, places, this.#breakpoints);
+    this.#failures = new Failures(client, places, this.#breakpoints, host);
     this.#passes = new Passes(this.#breakpoints, this.#watches, this.#failures, host);
     this.#runner = new Runner(client, {
       passes: (state) => {
@@ -110,6 +110,7 @@ export class DelveDriver extends Inspector implements Driver {
       return;
     }
     await watchOtherPrograms(this.#places, this.#breakpoints, (what) => this.events.tracingLost(what));
+    await watchKeptSignals(this.#places, this.#breakpoints, (text) => this.host.note(text));
     if (this.target.spec.stopOnEntry) await this.#sites.stopOnEntry();
     await this.target.ready;
     this.#runner.start({ name: 'continue' });

@@ -2,6 +2,7 @@
 import type { ExceptionMode } from '../../../protocol/breakpoints.js';
 import type { ExceptionInfo } from '../../../protocol/results.js';
 import { ignore } from '../../../support/async.js';
+import type { Host } from '../../language.js';
 import { FIRST_PAGE } from '../values/expand.js';
 import { field, format, inner } from '../values/format.js';
 import { CURRENT, Kind, type StackFrame, type State, type Thread, type Value } from './api.js';
@@ -48,6 +49,7 @@ export class Failures {
     private readonly client: DelveClient,
     private readonly places: Places,
     private readonly breakpoints: SharedBreakpoints,
+    private readonly host: Host,
   ) {}
 
   async stopAt(mode: ExceptionMode): Promise<void> {
@@ -65,6 +67,18 @@ export class Failures {
     );
     await this.breakpoints.replace('failures', handlers);
     this.#mode = mode;
+    if (mode !== 'none' && handlers.some(({ addresses }) => addresses.length === 0))
+      await this.#reportMissedHook();
+  }
+
+  /** Only a test binary has those functions to find. */
+  async #reportMissedHook(): Promise<void> {
+    if ((await this.places.exactly('testing.tRunner')).length === 0) return;
+    const { TargetGoVersion } = await this.client.request('GetVersion', {});
+    const version = /go[\d.]+/.exec(TargetGoVersion)?.[0] ?? '(version unknown)';
+    this.host.note(
+      `Breakwater could not hook into package testing of ${version}, so failing tests may not stop.`,
+    );
   }
 
   /** Undefined unless the thread is at one of Delve's own breakpoints for crashes. */

@@ -58,7 +58,8 @@ export class Passes {
       const skipped = await this.#stopsOf(
         threads.filter(({ id, CallReturn }) => id === callThread && !CallReturn),
       );
-      const probes = skipped.flatMap((stop) => stop.probes ?? []);
+      // The worker's own probes have ids below 1.
+      const probes = skipped.flatMap((stop) => stop.probes ?? []).filter((id) => id > 0);
       if (probes.length === 0) return;
       this.host.note(`The evaluated call passed breakpoint ${probes.join(', ')} without stopping.`, {
         again: true,

@@ -86,7 +86,9 @@ final class Execution {
       if (!(event instanceof ExceptionEvent)) dispatch((LocatableEvent) event, decision);
     }
     for (int id : decision.probes) {
-      target.noteAgain("The evaluated call passed breakpoint " + id + " without stopping.");
+      // The worker's own probes have ids below 1.
+      if (id > 0)
+        target.noteAgain("The evaluated call passed breakpoint " + id + " without stopping.");
     }
     events.resume();
   }

@@ -36,12 +36,16 @@ COMMAND = re.compile(
 )
 #: No expression has one name after another, but for Rust's casts.
 NAME_FIRST = re.compile(r"(?!as\b)\w")
+#: What precedes a name whose value is not read.
+PLACE_ONLY = re.compile(r"((?<!&)&|\bsizeof)[\s(]*$")
 #: In C these are macros, which debug information leaves out.
 CONSTANTS = {"NULL": "0", "true": "(1==1)", "false": "(1==0)"}
 
 
 class Evaluator:
-    def __init__(self, debugger: Debugger, frame: Frame, timeout_ms: int = 5000) -> None:
+    def __init__(self, debugger: Debugger, frame: Frame, timeout_ms: int = 5000, wants_place: bool = False) -> None:
+        """With `wants_place`, only where a variable is matters, so it need not be set."""
+        self._wants_place = wants_place
         self._frame = frame
         self._seconds = timeout_ms / 1000
         self.reader = Reader(debugger, frame.is_rust(), max(self._seconds, READING_SECONDS))
@@ -57,6 +61,7 @@ class Evaluator:
             if root is None:
                 rewritten, done = rewritten + text[done:start] + CONSTANTS.get(name, name), match.end()
                 continue
+            self._require_set(name, text[:start])
             result, end, opaque = self._follow(root, text, match.end())
             if start == 0 and end == len(text):
                 return result
@@ -83,6 +88,11 @@ class Evaluator:
         if result.kind in ("int", "char", "bool", "pointer"):
             return result.integer() != 0
         raise RequestError(f"{expression} is {self.reader.line(result)}, which is neither true nor false.")
+
+    def _require_set(self, name: str, before: str) -> None:
+        declared_at = None if self._wants_place or PLACE_ONLY.search(before) else self._frame.declaration_line(name)
+        if declared_at and not self._frame.has_declared(declared_at):
+            raise RequestError(f"{name} is not set yet: its declaration, at line {declared_at}, has not run.", "name")
 
     def _without_command(self, text: str) -> str:
         """Those who know a debugger write its commands. The program may have a variable of the same name."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import json
-import linecache
 import re
 import time
 from contextlib import suppress
@@ -84,7 +83,7 @@ class Inspection:
         at = self._debugger.frame(thread, frame)
         if symbol and at.lookup(expression) is None:
             return hex(symbol)
-        value = Evaluator(self._debugger, at).evaluate(expression)
+        value = Evaluator(self._debugger, at, wants_place=True).evaluate(expression)
         if not isinstance(value, Value):
             raise RequestError(f"{expression} is no address. Give a pointer, a variable or a number.", "input")
         address = None if value.kind == "pointer" else value.address()
@@ -121,14 +120,4 @@ def _outer_variables(frame: Frame, names: list[str]) -> Iterator[Child]:
 
 
 def _is_declared(local: Local, frame: Frame) -> bool:
-    """C and C++ list a block's variables from its start, when they still hold whatever was there before."""
-    if COMPILERS_OWN.match(local.name):
-        return False
-    if local.is_argument or frame.is_rust():
-        return True
-    file, line = frame.place()
-    if local.line != line:
-        return local.line < line
-    # A line that is one declaration has not finished. Any other, such as a loop's head, may have.
-    text = linecache.getline(file or "", line)
-    return not text or text.count(";") > 1 or bool(re.search(r"\b(for|while|if)\s*\(", text))
+    return not COMPILERS_OWN.match(local.name) and (local.is_argument or frame.has_declared(local.line))

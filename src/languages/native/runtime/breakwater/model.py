@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import linecache
 import re
 from abc import ABC, abstractmethod
 from itertools import islice
@@ -142,6 +143,10 @@ class Frame(ABC):
     def lookup(self, name: str) -> Value | None: ...
 
     @abstractmethod
+    def declaration_line(self, name: str) -> int | None:
+        """Only for a variable on the stack that is no argument."""
+
+    @abstractmethod
     def evaluate(self, expression: str, seconds: float) -> Value: ...
 
     def describe(self) -> Json:
@@ -155,6 +160,17 @@ class Frame(ABC):
 
     def is_rust(self) -> bool:
         return (self.place()[0] or "").endswith(".rs")
+
+    def has_declared(self, declared_at: int) -> bool:
+        """C and C++ have a block's variables from its start, when they still hold whatever was there before."""
+        file, line = self.place()
+        if self.is_rust() or declared_at < line:
+            return True
+        if declared_at > line:
+            return False
+        # A line that is one declaration has not finished. Any other, such as a loop's head, may have.
+        text = linecache.getline(file or "", line)
+        return not text or text.count(";") > 1 or bool(re.search(r"\b(for|while|if)\s*\(", text))
 
     def outwards(self) -> Iterator[Frame]:
         frame: Frame | None = self

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from contextlib import contextmanager
-from typing import Callable, Iterator
+from typing import Callable, Iterable, Iterator
 
 from . import channel
 from .model import Debugger, Frame, Json, Location, OnPass, Breakpoint
@@ -75,8 +75,7 @@ class Site:
             self._traces.enter(frame)
         stopping = run_probes(self.probes, self._debugger, frame)
         if self._debugger.is_in_call():
-            for id in stopping:
-                channel.note(f"The evaluated call passed breakpoint {id} without stopping.", again=True)
+            _report_skipped(stopping)
             return False
         if stopping:
             self._remember(frame, {"sites": [self._key], "probes": stopping})
@@ -95,6 +94,13 @@ class Site:
             seen.clear()
         seen.add(address)
         return same
+
+
+def _report_skipped(probes: Iterable[int], more: str = "") -> None:
+    for id in probes:
+        # The worker's own probes have ids below 1.
+        if id > 0:
+            channel.note(f"The evaluated call passed breakpoint {id} without stopping.{more}", again=True)
 
 
 def _bound(file: str | None, line: int) -> Json:
@@ -131,12 +137,8 @@ class Sites:
         finally:
             self.flush()
             for site, count in before.items():
-                for id in site.probes if site.breakpoint.unseen_hits() > count else ():
-                    channel.note(
-                        f"The evaluated call passed breakpoint {id} without stopping. "
-                        "LLDB neither counts nor records such a pass; GDB does.",
-                        again=True,
-                    )
+                if site.breakpoint.unseen_hits() > count:
+                    _report_skipped(site.probes, " LLDB neither counts nor records such a pass; GDB does.")
 
     def _all(self) -> list[Site]:
         return [site for sites in self._groups.values() for site in sites.values()]

@@ -24,7 +24,7 @@ class Watch:
         self._is_rust = is_rust
         self.name = name
         expression = f"*(int*){name}" if re.fullmatch(r"0x[\da-fA-F]+", name) else name
-        value = Evaluator(debugger, frame).evaluate(expression)
+        value = Evaluator(debugger, frame, wants_place=True).evaluate(expression)
         address = value.address() if isinstance(value, Value) else None
         if not isinstance(value, Value) or address is None:
             raise RequestError(f"{name} has no place in memory; name a variable, a field or an element")

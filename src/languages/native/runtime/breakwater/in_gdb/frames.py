@@ -90,6 +90,11 @@ class GdbFrame(Frame):
             raise RequestError(f"{name} belongs to the enclosing function. Evaluate it in that frame.", "name")
         return GdbValue(symbol.value(frame))
 
+    def declaration_line(self, name: str) -> int | None:
+        frame = self._live()
+        symbol = gdb.lookup_symbol(name, frame.block())[0] if frame.function() else None
+        return symbol.line if symbol and symbol.needs_frame and not symbol.is_argument else None
+
     def evaluate(self, expression: str, seconds: float) -> Value:
         self.select()
         late = threading.Event()

@@ -77,6 +77,10 @@ class LldbFrame(Frame):
             value = candidates[0]
         return LldbValue(value)
 
+    def declaration_line(self, name: str) -> int | None:
+        value = self.raw.FindVariable(name, lldb.eNoDynamicValues)
+        return value.GetDeclaration().GetLine() if value.GetValueType() == lldb.eValueTypeVariableLocal else None
+
     def evaluate(self, expression: str, seconds: float) -> Value:
         options = lldb.SBExpressionOptions()
         options.SetTimeoutInMicroSeconds(min(int(seconds * 1e6), 0xFFFFFFFF))

@@ -1,4 +1,5 @@
-// Delve follows one program. This notices when that starts another, or replaces itself with one.
+// Notices when the program does what Delve does not follow: it starts another, or sends a signal that Delve keeps.
+import os from 'node:os';
 import path from 'node:path';
 import { addressesOf, type Places } from './places.js';
 import type { Pass, SharedBreakpoints } from './shared-breakpoints.js';
@@ -26,4 +27,22 @@ export async function watchOtherPrograms(
     const addresses = addressesOf(await places.exactly(name));
     await breakpoints.replace(name, [{ addresses, expressions: ['argv0'], onPass }]);
   }
+}
+
+/** Delve 1.27 takes every SIGTRAP and SIGSTOP for its own. */
+export async function watchKeptSignals(
+  places: Places,
+  breakpoints: SharedBreakpoints,
+  note: (text: string) => void,
+): Promise<void> {
+  const onPass = ({ values }: Pass): undefined => {
+    const number = values.get('int(sig)')?.value;
+    const name = (['SIGTRAP', 'SIGSTOP'] as const).find(
+      (each) => String(os.constants.signals[each]) === number,
+    );
+    if (name)
+      note(`The program sent a ${name}. If that was to itself, it never arrives: Delve keeps this signal.`);
+  };
+  const addresses = addressesOf(await places.exactly('syscall.Kill'));
+  await breakpoints.replace('signals', [{ addresses, expressions: ['int(sig)'], onPass }]);
 }

@@ -12,6 +12,8 @@ export interface StatementSummary extends RecordedStatement {
   count: number;
   /** For a condition: how often its body came next, and how often something else did. */
   outcomes?: { true: number; false: number };
+  /** How often the statement after it came next. For a loop's header, those are its turns. */
+  followed: number;
   /** The first and the last. */
   passes: Pass[];
 }
@@ -22,15 +24,18 @@ export function summarise(recording: Recording, call: CallRecord, before = Infin
   const steps = recording.entriesOf(call, Kind.line).filter((step) => step < before);
   const summaries = new Map<number, StatementSummary>();
   for (const statement of call.fn.statements.values()) {
-    summaries.set(statement.line, { ...statement, count: 0, passes: [] });
+    summaries.set(statement.line, { ...statement, count: 0, followed: 0, passes: [] });
   }
+  const lines = [...summaries.keys()].sort((a, b) => a - b);
+  const following = new Map(lines.map((line, index) => [line, lines[index + 1]]));
   const returned = call.result !== 0 && call.result < before && log.kind(call.result) === Kind.return;
   steps.forEach((step, index) => {
     const line = log.line(step);
-    const summary = summaries.get(line) ?? { line, count: 0, passes: [] };
+    const summary = summaries.get(line) ?? { line, count: 0, followed: 0, passes: [] };
     summaries.set(line, summary);
     summary.count++;
     const next = steps[index + 1];
+    if (next !== undefined && log.line(next) === following.get(line)) summary.followed++;
     if (!summary.body || (next === undefined && !returned) || raised(recording, step)) return;
     const [first, last] = summary.body;
     const entered = next !== undefined && first <= log.line(next) && log.line(next) <= last;

@@ -120,7 +120,11 @@ function describeFailure(presenter: Presenter, findings: Findings, name: string,
       );
   }
   // The test's own statement, and the one that raised if that is another and not listed as the first suspect.
-  const own = findings.steps.findLast((step) => recording.callAt(step).fn.test) ?? findings.steps.at(-1);
+  const own = ownStep(recording, findings);
+  const roomFor = (call: CallRecord): number => {
+    if (call === findings.suspects[0]?.call) return ROOM.suspect;
+    return own !== undefined && call === recording.callAt(own) ? ROOM.test : ROOM.raise;
+  };
   for (const step of new Set([inner, own])) {
     if (step === undefined) continue;
     const call = recording.callAt(step);
@@ -136,13 +140,18 @@ function describeFailure(presenter: Presenter, findings: Findings, name: string,
     lines.push(
       ...describeListing(presenter, call, {
         focus,
-        room: step === own ? ROOM.test : ROOM.raise,
+        room: roomFor(call),
         before,
         endAtFocus: true,
       }),
     );
   }
   return lines;
+}
+
+/** The test's own statement at the failure. Without a test, the innermost one. */
+function ownStep(recording: Recording, { steps }: Findings): number | undefined {
+  return steps.findLast((step) => recording.callAt(step).fn.test) ?? steps[0];
 }
 
 function describeStandstill(
@@ -212,8 +221,9 @@ function describeCalls(
 ): { lines: string[]; calls: Call[] } {
   const { recording } = presenter;
   if (findings.chosen.length === 0) return { lines: [], calls: [] };
-  const listed = findings.steps.slice(-1).map((step) => recording.callAt(step));
-  const [first, ...others] = findings.suspects.filter(({ call }) => call && !listed.includes(call));
+  const own = ownStep(recording, findings);
+  const listed = own === undefined ? undefined : recording.callAt(own);
+  const [first, ...others] = findings.suspects.filter(({ call }) => call && call !== listed);
   const open = (suspect: typeof first, bytes: number): string[] =>
     suspect?.call && bytes >= LEAST_LISTING
       ? describeOpened(presenter, suspect.call, suspect.line, bytes)

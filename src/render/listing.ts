@@ -3,6 +3,7 @@ import { summarise, type StatementSummary } from '../history/life.js';
 import { Kind } from '../history/log.js';
 import type { CallRecord } from '../history/recording.js';
 import { toCall } from '../history/views.js';
+import { plural } from '../support/text.js';
 import { bytesOf, pairs, type Presenter } from './calls.js';
 import { oneLine, shorten } from './text.js';
 
@@ -13,6 +14,11 @@ const STATEMENT_LINES = 4;
 /** Lines between statements that are worth showing: `else:`, `} catch (error) {`. More are a nested function. */
 const BETWEEN_LINES = 2;
 const COMMENT_OR_BRACKET = /^\s*(?:$|#|\/\/|\/\*|\*|[)}\];,]+\s*$)/;
+/** A loop whose body starts on a later line. */
+const FOR_HEADER = /^\s*(?:async )?for(?:each)?\b.*[:{]\s*$/;
+
+/** The values of each name that the reader was last shown, so that none is shown twice. */
+type Said = Map<string, Set<string>>;
 
 interface Block {
   summary: StatementSummary;
@@ -52,7 +58,7 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
   };
 
   const { arguments: args, returned } = safe(toCall(recording, call));
-  const said = new Map(Object.entries(args));
+  const said: Said = new Map(Object.entries(args).map(([name, value]) => [name, new Set([value])]));
   const exitLine =
     call.result !== 0 && recording.log.kind(call.result) === Kind.return
       ? recording.log.line(call.result)
@@ -72,7 +78,13 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
       summary.line === exitLine && /\breturn\b|=>|\blambda\b/.test(textOf(summary.line))
         ? returned
         : undefined;
-    const remark = annotate(summary, said, result, sampled);
+    const notRun = sampled ? 'not recorded' : 'not run';
+    const remark =
+      summary.count === 0
+        ? notRun
+        : [describeCount(summary, textOf(summary.line)), annotate(summary, said, result)]
+            .filter(Boolean)
+            .join(' ');
     if (remark) lines.push(`${lines.pop() ?? ''}   « ${remark}`);
     return {
       summary,
@@ -89,29 +101,37 @@ function range(first: number, last: number): number[] {
   return Array.from({ length: Math.max(last - first + 1, 0) }, (_, index) => first + index);
 }
 
-/** `said` has the values that the reader has been shown, so that none is shown twice. */
-function annotate(
-  summary: StatementSummary,
-  said: Map<string, string>,
-  result: string | undefined,
-  sampled: boolean,
-): string {
-  const { count, outcomes, passes } = summary;
-  if (count === 0) return sampled ? 'not recorded' : 'not run';
+/** What a statement read, set, raised and returned. */
+function annotate({ count, passes }: StatementSummary, said: Said, result: string | undefined): string {
+  const saidHere: Said = new Map();
+  const latest = new Map<string, string>();
+  const isKnown = (name: string, value: string): boolean =>
+    latest.has(name) ? latest.get(name) === value : said.get(name)?.has(value) === true;
   const values = passes.map(({ read = {}, changed = {}, raised }) => {
+    const paths = Object.keys(read);
     const fresh = Object.entries(read).filter(
-      ([name, value]) => said.get(name) !== value && !(name in changed) && isData(value),
+      ([name, value]) =>
+        !isKnown(name, value) && !(name in changed) && isData(value) && !holdsAny(name, paths),
     );
     const shown = Object.fromEntries([...fresh, ...Object.entries(changed)]);
-    for (const [name, value] of Object.entries(shown)) said.set(name, value);
+    for (const [name, value] of Object.entries(shown)) {
+      latest.set(name, value);
+      saidHere.set(name, (saidHere.get(name) ?? new Set<string>()).add(value));
+    }
     const width = passes.length > 1 ? VALUE_CHARS * 0.7 : VALUE_CHARS * 1.5;
     const parts = [pairs(shown, width, width * 2.2, ' '), raised && `raised ${oneLine(shorten(raised, 70))}`];
     return parts.filter(Boolean).join(' ');
   });
+  for (const [name, shown] of saidHere) said.set(name, shown);
   const distinct = values.filter((text, index) => text !== '' && text !== values[index - 1]);
   if (count > passes.length && distinct.length > 1) distinct.splice(-1, 0, '…');
   const returned = result === undefined ? '' : `-> ${oneLine(shorten(result, VALUE_CHARS * 2))}`;
-  return [describeCount(count, outcomes), distinct.join('; '), returned].filter(Boolean).join(' ');
+  return [distinct.join('; '), returned].filter(Boolean).join(' ');
+}
+
+/** Where a statement read `prices[sku]`, all of `prices` adds little. */
+function holdsAny(name: string, paths: string[]): boolean {
+  return paths.some((each) => each.startsWith(`${name}.`) || each.startsWith(`${name}[`));
 }
 
 /** Functions, classes and modules are known by their names. */
@@ -121,7 +141,8 @@ function isData(value: string): boolean {
   );
 }
 
-function describeCount(count: number, outcomes: StatementSummary['outcomes']): string {
+function describeCount({ count, outcomes, followed }: StatementSummary, source: string): string {
+  if (FOR_HEADER.test(source)) return plural(outcomes?.true ?? followed, 'turn');
   if (!outcomes) return count > 1 ? `${count}×` : '';
   const seen = Object.entries(outcomes).filter(([, times]) => times > 0);
   return seen.map(([outcome, times]) => (count > 1 ? `${outcome} ${times}×` : outcome)).join(', ');

@@ -15,6 +15,7 @@ const STUDIES: Study[] = [
     // The program is Breakwater's own bundle, so any edit moves its lines, locals and callers.
     varies: [/(?<=\.c?js:|^> )\d+/gm, /^ +\d+ .*/gm, /(?<=^locals: ).*/gm, /(?<=^stack: .*?) < .*/gm],
   },
+  { name: 'discount' },
   { name: 'wrong-sum', tools: [RUNNERS], prepare: (cwd) => symlinkSync(RUNNERS, path.join(cwd, '.venv')) },
   { name: 'deadlock', tools: GO, varies: [/(?<=goroutine )\d+/g] },
   { name: 'overwrite', tools: ['gcc', 'gdb 14'] },

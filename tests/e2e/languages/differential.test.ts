@@ -4,10 +4,12 @@ import { needs } from '../../support/needs.js';
 import { startServer } from '../../support/server.js';
 import { programs, runPlainly, runToEnd, stage } from './differential.js';
 
+const RECORDED = ['python', 'javascript'];
+
 describe.for(programs.map((program) => [program.title, program] as const))('%s', ([, program]) => {
   needs(...program.needs);
 
-  test('writes the same and ends the same with no breakpoint, a stop and a record', async () => {
+  test('writes the same and ends the same with no breakpoint, a stop, a record and the recorder', async () => {
     const { file, line, record } = program;
     const launch = stage(program);
     const [alone, server] = await Promise.all([runPlainly(launch), startServer()]);
@@ -28,5 +30,10 @@ describe.for(programs.map((program) => [program.title, program] as const))('%s',
     expect.soft(recorded.outcome, 'with a record').toEqual(alone);
     const rows = recorded.replies.flatMap(({ data }) => data.records?.[0]?.rows ?? []);
     expect.soft(rows.length, recorded.text).toBeGreaterThan(0);
+
+    if (!RECORDED.includes(program.language)) return;
+    const explained = await runToEnd(server, 'explain', launch);
+    expect.soft(explained.outcome, 'under the recorder').toEqual(alone);
+    expect.soft(explained.text).toMatch(/\d+ steps? recorded/);
   });
 });

@@ -9,11 +9,13 @@ const run = (file: string, ...args: string[]) =>
   execFileSync(file, args, { cwd: ROOT, env: serverEnv(), input: '', encoding: 'utf8', timeout: PATIENT_MS });
 
 test("the README's reply is the real one", async () => {
-  const [, args, reply] = /`launch (\{.*\})` answers:\n\n```text\n([^]*?)\n```/.exec(
+  const [, args, reply] = /`explain (\{.*\})` begins its answer:\n\n```text\n([^]*?)\n```/.exec(
     readFileSync(path.join(ROOT, 'README.md'), 'utf8'),
   )!;
   const { call } = await startServer({ cwd: ROOT });
-  expect((await call('launch', JSON.parse(args!))).text).toBe(reply);
+  const untimed = (text: string) => text.replace(/after [\d.]+ s/, '');
+  const { text } = await call('explain', JSON.parse(args!));
+  expect(untimed(text).slice(0, untimed(reply!).length)).toBe(untimed(reply!));
 });
 
 test("the README's example command debugs the example", () => {

@@ -6,6 +6,7 @@ import { Transcripts } from '../mcp/transcripts.js';
 import { ProxyManager } from '../parent/proxy-manager.js';
 import { WorkerPool } from '../parent/worker-pool.js';
 import { badInput, messageOf } from '../protocol/errors.js';
+import { setCallSyntax, type CallSyntax } from '../protocol/message.js';
 import { Registry } from '../session/registry.js';
 import { ignore } from '../support/async.js';
 import { within } from '../support/deadline.js';
@@ -24,6 +25,7 @@ export interface CommonFlags {
   mask?: boolean;
   adapters?: string;
   transcripts?: string;
+  callSyntax?: CallSyntax;
 }
 
 /** The parts that every command needs, wired together. */
@@ -44,6 +46,8 @@ export function createApp(
   codeOnSignal: (signal: NodeJS.Signals) => number = () => 0,
 ): App {
   const masking = flags.mask !== false;
+  const { callSyntax = 'mcp' } = flags;
+  setCallSyntax(callSyntax);
   const log = createLogger({ ...flags, masking });
   const settings = readSettings(process.env, log.warn);
   if (flags.adapters !== undefined) {
@@ -59,7 +63,7 @@ export function createApp(
   const registry = new Registry(
     {
       log,
-      settings: { cacheDir, privacy, startTimeoutMs, adaptersFile, killGraceMs, masking },
+      settings: { cacheDir, privacy, startTimeoutMs, adaptersFile, killGraceMs, masking, callSyntax },
       createProxy: () => workers.take(),
       enclose: () => containment.enclose(),
     },
@@ -89,6 +93,7 @@ export function createApp(
     log,
     masking,
     privacy,
+    maxWaitMs: settings.maxWaitMs,
     structured: flags.structured === true,
     transcripts: flags.transcripts === undefined ? undefined : new Transcripts(flags.transcripts, log),
     expectLaunch: () => (settings.spareWorker ? workers.warm() : undefined),

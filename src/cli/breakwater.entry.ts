@@ -7,7 +7,7 @@ const SAVE_AFTER_MS = 2000;
 
 const bundles = new CachedBundles(import.meta.dirname, 'server');
 // A cache made by `--help` would lack most of what a server runs.
-if (/^(stdio$|http$|--(?!help|version)|$)/.test(process.argv[2] ?? '')) {
+if (/^(stdio$|http$|shell-server$|--(?!help|version)|$)/.test(process.argv[2] ?? '')) {
   setTimeout(() => bundles.save(), SAVE_AFTER_MS).unref();
   process.on('exit', () => bundles.save());
 }

@@ -6,10 +6,13 @@ import { reportFailure } from './failure.js';
 import { CONFIG_NAMES, printConfig } from './host-config.js';
 import type { HttpFlags } from './http.js';
 import { codeForSignal, runOnce, type RunFlags } from './run.js';
+import { addToolCommands } from './shell/tool-commands.js';
 import { runStdio } from './stdio.js';
 
 export const program = new Command('breakwater')
-  .description('An MCP debugging server: one call runs a command under its real debugger.')
+  .description(
+    'Records or debugs a command, and says what it did with which values. Serves MCP, and works from a shell.',
+  )
   .version(VERSION)
   .enablePositionalOptions()
   .showHelpAfterError('(breakwater --help lists the commands)');
@@ -43,6 +46,8 @@ async function oneShot(flags: CommonFlags, task: (app: App) => Promise<number>):
   await app.exit(await task(app).catch(reportFailure), 'the command is done');
 }
 
+addToolCommands(program);
+
 server('stdio', 'serve MCP over stdio (the default)').action((flags: CommonFlags) =>
   runStdio(createApp(flags)),
 );
@@ -54,6 +59,14 @@ server('http', 'serve MCP over Streamable HTTP, at /mcp')
   .option('--no-auth', 'ask for no token (on loopback only)')
   .action(async (flags: CommonFlags & HttpFlags) => {
     await (await import('./http.js')).runHttp(createApp(flags), flags);
+  });
+
+program
+  .command('shell-server <project> <number>', { hidden: true })
+  .action(async (project: string, number: string) => {
+    await (
+      await import('./shell/server.js')
+    ).serveShell(createApp({ callSyntax: 'shell' }), project, Number(number));
   });
 
 command('run', "debug one command without MCP: print each stop, run to the end, exit with the program's code")
@@ -93,7 +106,15 @@ program
 program.addHelpText(
   'after',
   `
-Examples:
+Debug sessions last from one command to the next, in a background server for this project:
+  breakwater explain -- pytest tests/test_a.py  how a failure came about; start here
+  breakwater history --call 4                   open a recorded call
+  breakwater launch -b cart.py:14 -- python cart.py
+  breakwater control next
+  breakwater evaluate 'item.price' 'len(items)'
+  breakwater close all                          end them, and the background server
+
+Other examples:
   breakwater config claude-code                 how to add the server to a host
   breakwater run -- pytest -k cart              stop where the test fails
   breakwater run -b app.js:12 -- npm test       report each time a line is reached

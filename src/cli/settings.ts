@@ -14,6 +14,8 @@ export interface Settings {
   spareWorker: boolean;
   staleSessionMs: number;
   staleSweepMs: number;
+  shellIdleMs: number;
+  maxWaitMs: number;
 }
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -55,5 +57,7 @@ export function readSettings(env: NodeJS.ProcessEnv, warn: (message: string) => 
     spareWorker: toggle('BREAKWATER_SPARE_WORKER', true),
     staleSessionMs: positive('MCP_HTTP_STALE_SESSION_MS', 1_800_000),
     staleSweepMs: positive('MCP_HTTP_STALE_SWEEP_INTERVAL_MS', 60_000),
+    shellIdleMs: positive('BREAKWATER_SHELL_IDLE_MS', 1_800_000),
+    maxWaitMs: positive('BREAKWATER_MAX_WAIT_MS', Infinity),
   };
 }

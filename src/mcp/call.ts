@@ -1,6 +1,7 @@
 // One tool call, from its raw arguments to a reply within the budget.
 import type { ServerContext } from '@modelcontextprotocol/server';
 import { badInput, BreakwaterError, messageOf } from '../protocol/errors.js';
+import type { Environment } from '../protocol/messages.js';
 import { sanitise } from '../render/sanitise.js';
 import { fit, sentence } from '../render/text.js';
 import type { DebugSession } from '../session/debug-session.js';
@@ -16,21 +17,24 @@ const PROGRESS_MS = 2000;
 
 const admissions = new WeakMap<Owner, Promise<unknown>>();
 
-export interface ToolCall extends Pick<ServerContext['mcpReq'], 'signal' | 'notify'> {
+export interface ToolCall extends Partial<Pick<ServerContext['mcpReq'], 'notify'>> {
+  signal: AbortSignal;
   name: string;
   arguments?: unknown;
   progressToken?: string | number;
   /** The folder that relative paths start from. */
   base: () => Promise<string>;
+  /** A calling shell's, which programs get in place of the server's. */
+  environment?: Environment;
 }
 
 type Reply = Omit<Answer, 'data'> & { data?: object };
 
 export async function callTool(
   call: ToolCall,
-  { registry, owner, log, masking, privacy, transcripts }: McpOptions,
+  { registry, owner, log, masking, privacy, transcripts, maxWaitMs = Infinity }: McpOptions,
 ): Promise<Reply> {
-  const { name, arguments: given, base, signal } = call;
+  const { name, arguments: given, base, signal, environment } = call;
   const began = Date.now();
   const subjects = new Set<DebugSession>();
   const { earlier, admit } = queueFor(owner);
@@ -39,6 +43,8 @@ export async function callTool(
     owner,
     privacy,
     base,
+    environment,
+    maxWaitMs,
     signal,
     safe: (result) => sanitise(result, masking),
     watch(session) {
@@ -108,7 +114,7 @@ function describeWait({ id, phase }: DebugSession): string {
 
 /** Hosts reset their own timeout on progress, and show it to the user. */
 function sendProgress({ progressToken, notify }: ToolCall, describe: () => string): () => void {
-  if (progressToken === undefined) return ignore;
+  if (progressToken === undefined || !notify) return ignore;
   let progress = 0;
   const timer = setInterval(() => {
     const params = { progressToken, progress: ++progress, message: describe() };

@@ -10,6 +10,8 @@ export interface McpOptions {
   structured: boolean;
   masking: boolean;
   privacy: boolean;
+  /** Caps every `timeout_ms`, for hosts that cut a call short. */
+  maxWaitMs?: number;
   transcripts?: Transcripts;
   /** A launch may come soon, and nothing waits on the server now. */
   expectLaunch?: () => void;

@@ -1,15 +1,19 @@
 import type * as z from 'zod';
+import type { Environment } from '../protocol/messages.js';
 import type { Caller } from '../session/control.js';
 import type { DebugSession } from '../session/debug-session.js';
 import type { Wait } from '../session/waiting.js';
 import type { JsonSchema } from './json-schema.js';
 
-export const DEFAULT_TIMEOUT_MS = 10_000;
+const DEFAULT_TIMEOUT_MS = 10_000;
 
 export interface CallContext extends Caller {
   signal: AbortSignal;
   /** The folder that `cwd` defaults to. */
   base(): Promise<string>;
+  /** A calling shell's, which programs get in place of the server's. */
+  environment?: Environment;
+  maxWaitMs: number;
   /** Cleans a result's texts and masks its secrets. Every result passes through it before it is rendered. */
   safe: <T>(result: T) => T;
   /** Names a debug session that the call is about, for progress and its transcript. The next call may then begin. */
@@ -43,9 +47,13 @@ export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool {
   return tool;
 }
 
+export function timeoutOf(asked: number | undefined, { maxWaitMs }: CallContext): number {
+  return Math.min(asked ?? DEFAULT_TIMEOUT_MS, maxWaitMs);
+}
+
 export function waitOf(args: { timeout_ms?: number }, context: CallContext): Wait {
   return {
-    timeoutMs: args.timeout_ms ?? DEFAULT_TIMEOUT_MS,
+    timeoutMs: timeoutOf(args.timeout_ms, context),
     signal: context.signal,
     watch: (session) => context.watch(session),
   };

@@ -1,4 +1,35 @@
 // Text for the caller, with its next steps kept as data, so that each way of calling shows them in its own syntax.
+import { shellJoin } from '../support/text.js';
+
+/** How the caller writes a tool call. */
+export type CallSyntax = 'mcp' | 'shell';
+
+/** The argument of each tool that may stand bare in a shell. */
+export const MAIN_ARGUMENTS: Record<string, string | undefined> = {
+  explain: 'command',
+  history: 'call',
+  launch: 'command',
+  attach: 'pid',
+  control: 'action',
+  breakpoints: 'add',
+  inspect: 'what',
+  evaluate: 'expressions',
+  output: 'session',
+  sessions: 'session',
+  health: 'url',
+  close: 'session',
+};
+
+let syntax: CallSyntax = 'mcp';
+
+/** For the whole process: a server has callers of one kind only, and so have its workers. */
+export function setCallSyntax(chosen: CallSyntax): void {
+  syntax = chosen;
+}
+
+export function flagOf(argument: string): string {
+  return `--${argument.replaceAll('_', '-')}`;
+}
 
 export interface ToolCall {
   tool: string;
@@ -29,7 +60,21 @@ export function renderMessage(message: Message | ToolCall): string {
 }
 
 function renderCall({ tool, arguments: args = {} }: ToolCall): string {
+  if (syntax === 'shell') return renderCommand(tool, args);
   return Object.keys(args).length === 0 ? tool : `${tool} ${renderValue(args)}`;
+}
+
+function renderCommand(tool: string, args: Record<string, unknown>): string {
+  const words = Object.entries(args).flatMap(([name, value]) =>
+    [value ?? []].flat().flatMap((item) => {
+      const word = typeof item === 'string' ? item : JSON.stringify(item);
+      // A bare number would not say what it counts.
+      const isBare = name === MAIN_ARGUMENTS[tool] && typeof item === 'string' && !word.startsWith('-');
+      if (isBare) return [word];
+      return item === true ? [flagOf(name)] : [flagOf(name), word];
+    }),
+  );
+  return `\`${shellJoin(['breakwater', tool, ...words])}\``;
 }
 
 function renderValue(value: unknown): string {

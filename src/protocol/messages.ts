@@ -3,7 +3,7 @@ import type { LogLevel } from '../support/logger.js';
 import type { ExceptionMode, Observation, PlacedBreakpoint } from './breakpoints.js';
 import type { Capability } from './capabilities.js';
 import type { WireError } from './errors.js';
-import type { Message } from './message.js';
+import type { CallSyntax, Message } from './message.js';
 import type { RecordingOrder } from './recording.js';
 import type { Evaluation, Exit, Frame, RecordRow, Report, Variable } from './results.js';
 
@@ -67,6 +67,8 @@ export interface WorkerSettings {
   adaptersFile?: string;
   /** Masks secrets in `log` messages, whose values have no name once they are output. */
   masking?: boolean;
+  /** For the next steps that messages name. Default: `mcp`. */
+  callSyntax?: CallSyntax;
 }
 
 export type Motion = 'continue' | 'next' | 'step_in' | 'step_out' | 'step_back' | 'reverse';

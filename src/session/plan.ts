@@ -41,6 +41,8 @@ type EnvChanges = Record<string, string | null>;
 export interface CommonInput extends Partial<Omit<Plan, 'target' | 'env' | 'notes'>> {
   /** What a relative `cwd` starts from, and the default for it. */
   base: string;
+  /** What `env` changes. Default: the server's own environment. */
+  baseEnv?: Environment;
   /** A null value unsets the variable. */
   env?: EnvChanges;
 }
@@ -62,7 +64,7 @@ export async function planLaunch(input: LaunchInput): Promise<Plan> {
   const { entryTypes, loadConfig } = await import('../launch-json/load.js');
   const loaded = loadConfig(config ?? '', {
     cwd: folderOf(input),
-    env: environment(input.env),
+    env: environment(input.env, input.baseEnv),
     types: await entryTypes(),
   });
   const merged = {
@@ -149,7 +151,7 @@ function plan(target: Plan['target'], input: CommonInput): Plan {
   return {
     target,
     cwd,
-    env: environment({ PWD: cwd, ...input.env }),
+    env: environment({ PWD: cwd, ...input.env }, input.baseEnv),
     language: input.language,
     adapterOptions: input.adapterOptions,
     breakpoints: input.breakpoints ?? [],
@@ -172,7 +174,7 @@ function folderOf({ base, cwd = '.' }: CommonInput): string {
   throw badInput(`cwd ${folder} is not a folder. Give the project's absolute path.`);
 }
 
-/** The server's own, changed as asked. The server's token is no business of the program's. */
+/** The base, changed as asked. The server's token is no business of the program's. */
 function environment(changes: EnvChanges = {}, base: NodeJS.ProcessEnv = process.env): Environment {
   const merged = Object.entries({ ...base, BREAKWATER_TOKEN: null, ...changes });
   return Object.fromEntries(

@@ -1,6 +1,6 @@
 import type { Driver, DriverEvents } from '../languages/driver.js';
 import { isKind, messageOf, unsupported, wrongState } from '../protocol/errors.js';
-import { say, toolCall } from '../protocol/message.js';
+import { say, setCallSyntax, toolCall } from '../protocol/message.js';
 import type { Ending, Params, Sample, Snapshot, StartRequest } from '../protocol/messages.js';
 import { ignore } from '../support/async.js';
 import { TIMED_OUT, within } from '../support/deadline.js';
@@ -52,6 +52,7 @@ export class Debuggee implements Subject {
     const connections = this.#connections;
     const note: Note = (message, again) => outbox.note(message, again);
     const changed = (): void => outbox.observed(() => this.#table.observations(this.#gaps));
+    setCallSyntax(request.settings.callSyntax ?? 'mcp');
     this.#gaps = new TracingGaps(note, changed);
     this.#tests = new TestFilter(request.target.kind === 'launch' ? request.target.test : undefined, note);
     this.#diagnosis = new ExitDiagnosis(

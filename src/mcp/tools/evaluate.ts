@@ -3,7 +3,7 @@ import { renderEvaluations } from '../../render/inspection.js';
 import { withPendingNotes } from '../../session/report.js';
 import { askPaused } from '../../session/requests.js';
 import { listOf, objectOf, STRING } from '../json-schema.js';
-import { DEFAULT_TIMEOUT_MS, defineTool, onSession } from '../tool.js';
+import { defineTool, onSession, timeoutOf } from '../tool.js';
 import { expressions, natural, positive, text, VARIABLES } from './fields.js';
 
 /** Beyond the caller's timeout, each expression may take this long to start or to be interrupted. */
@@ -29,8 +29,9 @@ export const evaluate = defineTool({
     ),
   },
   annotations: { destructiveHint: true },
-  handle: ({ session: id, timeout_ms: timeoutMs = DEFAULT_TIMEOUT_MS, count, ...args }, context) =>
+  handle: ({ session: id, timeout_ms, count, ...args }, context) =>
     onSession(id, context, async (session) => {
+      const timeoutMs = timeoutOf(timeout_ms, context);
       const params = { ...args, count: count && Math.min(count, 5000), timeoutMs };
       const results = await askPaused(
         session,

@@ -62,6 +62,7 @@ export const explain = defineTool({
       language,
       env: toEnvironment(args.env),
       base: await context.base(),
+      baseEnv: context.environment,
     };
     const launch =
       (command ?? config) === undefined

@@ -66,7 +66,16 @@ export async function toCommonInput(
 ): Promise<CommonInput> {
   const { cwd, language, breakpoints, exceptions, show } = args;
   const options = { restartOnFailure: args.restart_on_failure, adapterOptions: args.adapter_options };
-  return { base: await context.base(), cwd, language, breakpoints, exceptions, show, ...options };
+  return {
+    base: await context.base(),
+    baseEnv: context.environment,
+    cwd,
+    language,
+    breakpoints,
+    exceptions,
+    show,
+    ...options,
+  };
 }
 
 export function toEnvironment(given: Record<string, unknown> = {}): Record<string, string | null> {

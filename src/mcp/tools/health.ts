@@ -5,7 +5,7 @@ import { renderHealth } from '../../render/status.js';
 import { recentOutput } from '../../session/output-pages.js';
 import { refresh } from '../../session/requests.js';
 import { BOOLEAN, INTEGER, objectOf, STRING } from '../json-schema.js';
-import { DEFAULT_TIMEOUT_MS, defineTool, onSession, type CallContext } from '../tool.js';
+import { timeoutOf, defineTool, onSession, type CallContext } from '../tool.js';
 import { flag, natural, text } from './fields.js';
 
 export const health = defineTool({
@@ -27,7 +27,7 @@ export const health = defineTool({
   annotations: { readOnlyHint: true },
   handle: (args, context) =>
     onSession(args.session, context, async (session) => {
-      const endpoint = await check(args.url, args.timeout_ms ?? DEFAULT_TIMEOUT_MS, context);
+      const endpoint = await check(args.url, timeoutOf(args.timeout_ms, context), context);
       if (args.include_logs) await refresh(session);
       const { phase } = session;
       const { pids, programStart } = session.run;

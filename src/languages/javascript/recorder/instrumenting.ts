@@ -6,7 +6,7 @@ import { projectPath } from './project.js';
 import { INSERTION_START, type InstrumentOptions } from './tables.js';
 
 type Instrumenter = typeof import('./instrument/node-instrumenter.entry.js');
-export type ScriptDetails = Pick<InstrumentOptions, 'format' | 'columnOffset' | 'sourceMap'>;
+export type ScriptDetails = Pick<InstrumentOptions, 'format' | 'moduleUrl' | 'columnOffset' | 'sourceMap'>;
 
 let loaded: Instrumenter | undefined;
 

@@ -8,7 +8,8 @@ import { isFrontEnd } from '../preload/front-ends.js';
 import { writeOutputAtOnce } from '../preload/output.js';
 import { describeFailure } from '../runners/failure.js';
 import { watchTests } from '../runners/index.js';
-import { recordChildren, withoutCoverage } from './commands.js';
+import { recordChildren } from './commands.js';
+import { withoutCoverage } from './coverage.js';
 import { inProjectSource } from './failures.js';
 import { Instrumenting } from './instrumenting.js';
 import { hookNodeModules } from './loaders/node-modules.js';
@@ -46,7 +47,7 @@ export function start(requestFile: string, main: Realm): void {
   // Jest runs its configuration and its transforms here, and the tests in realms of their own.
   if (!JEST.test(script)) hookNodeModules(instrumenting, script, (file) => stacks.keepFramesBelow(file));
   hookVmScripts(instrumenting, main, admit);
-  listenToRunners(recorder, instrumenting);
+  listenToRunners(recorder, instrumenting, stacks);
   listenToEnd(recorder, stacks);
 }
 
@@ -59,17 +60,19 @@ function readRequest(file: string): RecordingRequest | undefined {
   }
 }
 
-let resolvedMain: string | undefined;
+const resolvedScripts = new Map<string, string>();
 
-/** A thread learns its script only after the preload. */
+/** A thread learns its script only after the preload, and ts-node puts the user's script in place of its own. */
 function mainScript(): string {
   const [, given] = process.argv;
   if (given === undefined) return '';
   try {
-    return (resolvedMain ??= createRequire(process.execPath).resolve(path.resolve(given)));
+    if (!resolvedScripts.has(given))
+      resolvedScripts.set(given, createRequire(process.execPath).resolve(path.resolve(given)));
   } catch {
-    return (resolvedMain = given);
+    resolvedScripts.set(given, given);
   }
+  return resolvedScripts.get(given) ?? given;
 }
 
 /** Returns the function that lets a context's code reach the recorder. */
@@ -100,7 +103,7 @@ function connectRealms(recorder: Recorder, stacks: StackTraces, main: Realm): (c
   return admit;
 }
 
-function listenToRunners(recorder: Recorder, instrumenting: Instrumenting): void {
+function listenToRunners(recorder: Recorder, instrumenting: Instrumenting, stacks: StackTraces): void {
   const watch = watchTests(
     {
       runner(runner) {
@@ -112,12 +115,14 @@ function listenToRunners(recorder: Recorder, instrumenting: Instrumenting): void
       },
       event(event, error) {
         const failure =
-          event.kind === 'checked' && event.failure && inProjectSource(event.failure, error, recorder);
+          event.kind === 'checked' &&
+          event.failure &&
+          inProjectSource(event.failure, error, recorder, stacks);
         recorder.test(failure ? { ...event, failure } : event, error);
         if (recorder.satisfied && recorder.request.detail.kind === 'test') watch.stopAfterTest();
       },
       failedOutside: (failure, error) =>
-        recorder.failed(inProjectSource(failure, error, recorder), error, false),
+        recorder.failed(inProjectSource(failure, error, recorder, stacks), error, false),
     },
     { keepSnapshots: true },
   );
@@ -131,7 +136,7 @@ function listenToEnd(recorder: Recorder, stacks: StackTraces): void {
   process.on('uncaughtExceptionMonitor', (error) => {
     if (process.listenerCount('uncaughtException') > 0 || process.hasUncaughtExceptionCaptureCallback())
       return;
-    recorder.failed(inProjectSource(describeFailure(error), error, recorder), error, true);
+    recorder.failed(inProjectSource(describeFailure(error), error, recorder, stacks), error, true);
   });
   internals._fatalException = (error, fromPromise) => {
     const handled = handle.call(process, error, fromPromise);

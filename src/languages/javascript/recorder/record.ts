@@ -13,6 +13,8 @@ export async function record(plan: LaunchPlan, host: Host, requestFile: string):
   const { file, args } = resolveCommand(plan);
   const preload = distPath(PRELOAD);
   const env = { ...plan.env, ...joiningVariables(plan.env, preload, requestFile, RECORDING_VARIABLE) };
+  // Probes would falsify its figures.
+  delete env.NODE_V8_COVERAGE;
   // A project's own tool may start another by name, as it can under npx.
   const folder = path.dirname(file);
   if (folder.endsWith(path.join('node_modules', '.bin')))

@@ -48,6 +48,14 @@ export interface FunctionTable {
   inline?: boolean;
 }
 
+/** A source map, reduced to lines. The code from each offset on comes from the place with the same index. */
+export interface LineMapping {
+  files: string[];
+  offsets: number[];
+  /** An index into `files`, or -1 for none, and a line. */
+  places: [file: number, line: number][];
+}
+
 export interface FileTables {
   /** As V8 names the script: a path or a URL. */
   script: string;
@@ -64,13 +72,15 @@ export interface FileTables {
   insertions: number[];
   /** What V8 adds to the columns of the first line. */
   columnOffset: number;
-  /** Its source map leads to other files. */
-  compiled: boolean;
+  /** Absent without a source map. */
+  mapping?: LineMapping;
   notes: string[];
 }
 
 export interface InstrumentOptions {
   script: string;
+  /** The script's name if it turns out to be an ES module. */
+  moduleUrl?: string;
   file: string;
   /** `wrapped` is a script whose value is a function around the module's code, as test runners make. */
   format: 'commonjs' | 'module' | 'wrapped' | 'unknown';

@@ -58,7 +58,7 @@ export class Assignment {
     const index = this.file.tables.targets.push(this.#targets) - 1;
     // Cleared, so that they keep no object alive.
     const clearing = this.#temporaries.length > 0 ? `,${this.#temporaries.join('=')}=0` : '';
-    return [`${this.fn.frame}.stored(${index},`, `,${this.#operands.join()}${clearing})`];
+    return [`${this.fn.frame}?.stored(${index},`, `,${this.#operands.join()}${clearing})`];
   }
 
   #add(target: Target, ...operands: string[]): void {

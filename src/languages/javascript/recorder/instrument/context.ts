@@ -10,6 +10,8 @@ export interface FileContext {
   edits: Edits;
   source: Source;
   tables: FileTables;
+  /** The nodes around the one that is being visited, innermost last. */
+  ancestors: AnyNode[];
   /** Absent when no values are recorded. */
   variables?: Variables;
 }

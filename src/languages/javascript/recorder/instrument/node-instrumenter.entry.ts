@@ -1,6 +1,5 @@
 // Parsing and instrumenting, in a bundle of its own: a process that runs none of the project's code never loads it.
 import { parse, type AnyNode, type BlockStatement, type Program } from 'acorn';
-import type { SourcePlace } from '../../../../protocol/test-events.js';
 import {
   INSERTION_END,
   INSERTION_START,
@@ -11,36 +10,39 @@ import {
 import { Edits } from './edits.js';
 import { Instrumenter } from './instrumenter.js';
 import { Source } from './source.js';
-import { childrenOf, wrapperOf } from './syntax.js';
+import { childrenOf, tsxWrapperOf, wrapperOf } from './syntax.js';
 import { Variables } from './variables.js';
 
 /** Throws if the code does not parse. Code with nothing of the project's in it comes back as it is. */
 export function instrument(code: string, options: InstrumentOptions): string {
   const program = parseAs(code, options.format);
-  const wrapper = options.format === 'wrapped' ? wrapperOf(program) : undefined;
+  const wrapper = options.format === 'wrapped' ? wrapperOf(program) : tsxWrapperOf(program, code);
   if (options.format === 'wrapped' && !wrapper) throw new Error('it runs as a script through node:vm');
   const block = wrapper?.body as BlockStatement | undefined;
   const { body } = block ?? program;
   const end = block ? block.end - 1 : code.length;
   // Vitest puts a second pair of braces around the module.
-  const start = block ? block.start + (code.startsWith('{{', block.start) ? 2 : 1) : 0;
+  const start =
+    block && options.format === 'wrapped' ? block.start + (code.startsWith('{{', block.start) ? 2 : 1) : 0;
   const source = new Source(code, start, options);
   const first = source.start({ start, end });
   if (!first || body.length === 0) return code;
 
-  const { script, file, columnOffset = 0 } = options;
+  const { file, columnOffset = 0 } = options;
+  const script = program.sourceType === 'module' ? (options.moduleUrl ?? options.script) : options.script;
   const lists = { functions: [], lines: [], inputs: [], targets: [], insertions: [], notes: [] };
   const tables: FileTables = {
     script,
     file,
     tag: tagOf(file),
     columnOffset,
-    compiled: source.compiled,
+    mapping: source.lineMapping(),
     ...lists,
   };
   const edits = new Edits(code);
   const variables = options.values ? new Variables(program, code) : undefined;
-  new Instrumenter({ options, edits, source, tables, variables }).topLevel(
+  Instrumenter.topLevel(
+    { options, edits, source, tables, variables, ancestors: [] },
     wrapper ?? program,
     body,
     end,
@@ -59,16 +61,6 @@ export function singleArgumentCall(code: string, offset: number): { start: numbe
     node = childrenOf(node).find(({ start, end }) => start <= offset && offset < end);
   }
   return found?.type === 'CallExpression' && found.arguments.length === 1 ? found : undefined;
-}
-
-export function placeInSource(
-  code: string,
-  offset: number,
-  file: string,
-  roots: string[],
-): SourcePlace | undefined {
-  const place = new Source(code, 0, { file, roots }).at(offset);
-  return place && { file: place.source.file, line: place.line };
 }
 
 function parseAs(code: string, format: InstrumentOptions['format']): Program {

@@ -4,7 +4,7 @@ import type { Identifier, Node } from 'acorn';
 import { SourceMap } from '../../adapter/source-map.js';
 import { lastAtMost, Lines } from '../positions.js';
 import { isTestFile, projectPath } from '../project.js';
-import type { InstrumentOptions } from '../tables.js';
+import type { InstrumentOptions, LineMapping } from '../tables.js';
 
 const WORD = /[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
 const MAP_COMMENT = /^\s*\/\/[#@] sourceMappingURL=(\S+)\s*$/gm;
@@ -27,8 +27,6 @@ export interface Place {
 type Range = Pick<Node, 'start' | 'end'>;
 
 export class Source {
-  /** Some of the code comes from other files than the one that runs. */
-  readonly compiled: boolean;
   readonly #code: Lines;
   readonly #own: SourceFile | undefined;
   readonly #files = new Map<string, SourceFile | undefined>();
@@ -44,7 +42,6 @@ export class Source {
     this.#code = new Lines(code);
     const url = [...code.matchAll(MAP_COMMENT)].at(-1)?.[1] ?? options.sourceMap;
     const map = url === undefined ? undefined : SourceMap.load(url, options.file, (file) => file);
-    this.compiled = map?.files.some((file) => file !== options.file) ?? false;
     this.#own = map ? undefined : this.#describe(options.file, this.#code, code.slice(start));
     map?.eachSegment(({ lineNumber, columnNumber = 0 }, original) => {
       this.#offsets.push((lineNumber === 0 ? start : this.#code.start(lineNumber + 1)) + columnNumber);
@@ -72,6 +69,19 @@ export class Source {
     return this.#own
       ? this.start({ start: offset, end: offset })
       : this.#places[lastAtMost(this.#offsets, offset)];
+  }
+
+  lineMapping(): LineMapping | undefined {
+    if (this.#own) return undefined;
+    const files = [...this.#files.keys()];
+    const mapping: LineMapping = { files, offsets: [], places: [] };
+    for (const [index, place] of this.#places.entries()) {
+      const before = this.#places[index - 1];
+      if (place?.line === before?.line && place?.source === before?.source) continue;
+      mapping.offsets.push(this.#offsets[index] as number);
+      mapping.places.push(place ? [files.indexOf(place.source.file), place.line] : [-1, 0]);
+    }
+    return mapping;
   }
 
   lastLine({ end }: Range, first: Place): number {

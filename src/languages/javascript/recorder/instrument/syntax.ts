@@ -70,6 +70,13 @@ export function wrapperOf(program: Program): AnyFunction | undefined {
   return isFunction(wrapper) && wrapper.body.type === 'BlockStatement' ? wrapper : undefined;
 }
 
+/** The function in which tsx 4 runs a module that it has made into CommonJS. */
+export function tsxWrapperOf(program: Program, code: string): AnyFunction | undefined {
+  const [, second, ...others] = code.startsWith('__filename=') ? program.body : [];
+  const call = second?.type === 'ExpressionStatement' && others.length === 0 ? second.expression : undefined;
+  return call?.type === 'CallExpression' && isFunction(call.callee) ? call.callee : undefined;
+}
+
 /** A name that a function's body may declare twice, but a block may not. The body is about to become a block. */
 export function redeclaredFunction(body: AnyNode[]): string | undefined {
   const names = body.flatMap((each) =>

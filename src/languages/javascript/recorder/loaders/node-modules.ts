@@ -1,5 +1,5 @@
 // Instruments what Node's own two module loaders run, after every other transform.
-import { readFileSync } from 'node:fs';
+import fs from 'node:fs';
 import Module, { type LoadFnOutput } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -21,6 +21,10 @@ interface Registering {
 
 /** An `import()` or an `import` statement, outside a comment. */
 const IMPORTS = /^[^*/\n]*\bimport\s*\(|^import\b|^export\b/m;
+const MODULE_SYNTAX = /^\s*(import\s*['"{*]|import \w|export\b)|;export\s*\{/m;
+
+const prototype = Module.prototype as unknown as { _compile: Compile };
+const compile = prototype._compile;
 
 /** `beforeRunning` is called on the stack on which a CommonJS file of the project is about to run. */
 export function hookNodeModules(
@@ -35,8 +39,6 @@ export function hookNodeModules(
   if (mayStartWithImports(main)) hookImports?.();
 
   // Other tools wrap this function later or call it last, so it gets their final code.
-  const prototype = Module.prototype as unknown as { _compile: Compile };
-  const compile = prototype._compile;
   prototype._compile = function (code, file, format, ...rest) {
     if (hookImports && IMPORTS.test(code)) {
       hookImports();
@@ -47,6 +49,7 @@ export function hookNodeModules(
     const stripped = format?.replace(/-?typescript$/, '') || undefined;
     const instrumented = instrumenting.apply(plain, file, {
       format: stripped === 'module' ? 'module' : 'unknown',
+      moduleUrl: pathToFileURL(file).href,
     });
     beforeRunning(file);
     return compile.call(this, instrumented, file, stripped, ...rest);
@@ -70,20 +73,46 @@ function hookInThread(instrumenting: Instrumenting, registering: Required<Regist
 }
 
 /** Node 20 starts a thread for hooks, so they are registered only once something may be imported. */
-function hookLazily({ request, runnerInCharge }: Instrumenting, registering: Registering): () => void {
+function hookLazily(instrumenting: Instrumenting, registering: Registering): () => void {
+  const { request, runnerInCharge } = instrumenting;
   const { register } = registering;
   const data: HooksData = { request, runnerInCharge };
   const url = pathToFileURL(path.join(import.meta.dirname, 'node-recorder-hooks.cjs')).href;
   let registered = false;
+  const registerOurs = (): void => {
+    if (!registered) hookRequiredImports(instrumenting);
+    registered = true;
+    register(url, { data });
+  };
   registering.register = (...args) => {
     register(...args);
-    register(url, { data });
-    registered = true;
+    registerOurs();
   };
   return () => {
-    if (!registered) register(url, { data });
-    registered = true;
+    if (!registered) registerOurs();
   };
+}
+
+/**
+ * When `require` loads an ES module, as mocha 11 does, Node 20 reads that module's imports past every hook. It uses
+ * whatever `fs.readFileSync` was when it first did so, so we have it do so now.
+ */
+function hookRequiredImports(instrumenting: Instrumenting): void {
+  if (!(process.features as { require_module?: boolean }).require_module) return;
+  const { readFileSync } = fs;
+  const reading = (url: URL, ...options: []): Buffer | string => {
+    const content = readFileSync(url, ...options);
+    if (!/\.m?js$/.test(url.pathname) || !instrumenting.fileOf(url.href)) return content;
+    const code = new TextDecoder().decode(content);
+    return MODULE_SYNTAX.test(code) ? instrumenting.apply(code, url.href, { format: 'module' }) : content;
+  };
+  Object.assign(fs, { readFileSync: reading });
+  try {
+    const file = path.join(import.meta.dirname, 'first-required.mjs');
+    compile.call(new Module(file), 'import "data:text/javascript,"', file, 'module');
+  } finally {
+    Object.assign(fs, { readFileSync });
+  }
 }
 
 /** Whether the first module may be an ES module, which never passes through `_compile`. */
@@ -93,7 +122,7 @@ function mayStartWithImports(main: string): boolean {
     return true;
   for (let folder = path.dirname(main); folder !== path.dirname(folder); folder = path.dirname(folder)) {
     try {
-      return /"type"\s*:\s*"module"/.test(readFileSync(path.join(folder, 'package.json'), 'utf8'));
+      return /"type"\s*:\s*"module"/.test(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
     } catch {
       // The package begins further up.
     }

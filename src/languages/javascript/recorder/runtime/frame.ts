@@ -1,19 +1,11 @@
 // One call of an instrumented function. The instrumented code calls these methods, and nothing else of ours.
 import type { Inputs, Target } from '../tables.js';
-import { Accesses } from './accesses.js';
-import type { Branches } from './branches.js';
-import type { EventFile } from './event-file.js';
 import { UNKNOWN } from './properties.js';
+import { RecordedCall, type CallWriter } from './recorded-call.js';
 import type { FunctionState, RecordedFile } from './recorded-file.js';
-import { Omissions, type Sampler } from './sampler.js';
-import type { Values } from './values.js';
 
 /** What a frame needs of the recorder. */
-export interface Thread {
-  readonly events: EventFile;
-  readonly values: Values;
-  readonly branches: Branches;
-  readonly sampler: Sampler;
+export interface Thread extends CallWriter {
   /** New calls are recorded step by step; the branches of the others are noted. */
   readonly stepwise: boolean;
   readonly notesBranches: boolean;
@@ -23,16 +15,9 @@ export interface Thread {
   delegator: Frame | undefined;
   /** The recorder itself is reading a variable, so none of the program's functions may begin. */
   peeking: boolean;
-  /** Frames that an exception has ended, and that wait to be told which. */
-  unwound: Frame[];
   /** The call that last passed each function to other code, such as `setTimeout`. */
   readonly passedBy: Map<FunctionState, Frame>;
-  nextCall(): number;
-  /** The text of an exception that a `throw` statement has just thrown, until something catches it. */
-  inFlight: string | undefined;
   thrown(error: unknown, file: RecordedFile, offset: number): void;
-  /** Names the exception of the frames in `unwound`. */
-  resolveUnwound(exception?: string): void;
   functionOf(callback: object): FunctionState | undefined;
   checkPassed(): void;
 }
@@ -44,20 +29,17 @@ export class Frame {
   on = false;
   /** The value, as JSON, of the `return` that is under way. */
   result: string | undefined = undefined;
-  /** Its id in the recording, or 0. */
-  call = 0;
-  /** Itself if it is recorded, or else the nearest recorded frame that led to it. */
-  recorded: Frame | undefined;
+  /** Its own call if that is recorded, or else the nearest recorded one that led to it. */
+  recorded: RecordedCall | undefined;
   readonly importing: boolean;
   private caller: Frame | undefined;
   private paused: false | 'await' | 'yield' = false;
   private ended = false;
   private statement = -1;
   private line = 0;
-  private calledRecordedCode = false;
-  private exception: string | undefined = undefined;
-  private accesses: Accesses | undefined = undefined;
-  private omissions: Omissions | undefined = undefined;
+  /** The current statement is a loop's header that has begun a pass. */
+  private iterating = false;
+  private call: RecordedCall | undefined = undefined;
 
   /** `outer` is the call in which the function was made. */
   constructor(
@@ -79,46 +61,43 @@ export class Frame {
 
   begin(...values: unknown[]): void {
     if (!this.on) return;
-    const { thread, fn } = this;
-    const { events } = thread;
+    // The stack may overflow in here.
     this.on = false;
-    if (thread.unwound.length > 0) thread.resolveUnwound();
-    const id = thread.branches.idOf(fn);
-    if (!fn.statementsTold) events.add(['statements', id, fn.table.statements]);
-    fn.statementsTold = true;
-    const named = fn.table.parameters.map((name, index) => `"${name}":${thread.values.json(values[index])}`);
-    const call = thread.nextCall();
-    this.accesses = new Accesses(call, events, thread.values);
-    events.addJson(`["call",${call},${id},${this.recorded?.call ?? 0},{${named.join()}}]`);
-    if (this.recorded) this.recorded.calledRecordedCode = true;
-    this.call = call;
-    this.recorded = this;
+    this.recorded = this.call = new RecordedCall(this.thread, this.fn, this.recorded, values);
     this.on = true;
   }
 
   /** A statement begins. Says whether it is recorded. */
   at(statement: number): boolean {
-    const { thread, file } = this;
+    const { thread, file, call } = this;
     if (thread.current !== this) this.resumes(undefined);
     const signed = file.tables.lines[statement] as number;
     const line = signed < 0 ? -signed : signed;
-    if (this.call !== 0) this.step(statement, line, signed < 0);
-    if (!this.on && thread.notesBranches && !this.importing)
+    // A line's statements are one step, until a loop goes back.
+    const sameStep = line === this.line && statement > this.statement;
+    if (call) {
+      call.leaveStatement();
+      if (!sameStep) this.on = call.step(statement, line);
+      if (this.on && signed < 0) thread.events.flush();
+    }
+    if ((!this.on || sameStep) && thread.notesBranches && !this.importing)
       thread.branches.reach(file, statement, this.fn, this.line, line);
     this.statement = statement;
     this.line = line;
+    this.iterating = false;
     return this.on;
   }
 
   /** A pass of a `for…of` or `for…in` begins. The first belongs to the step that started the loop. */
   iterates(statement: number): void {
-    if (this.statement !== statement) this.at(statement);
-    else this.resumes(undefined);
-    this.statement = -1;
+    if (this.statement === statement && !this.iterating) this.resumes(undefined);
+    else this.at(statement);
+    this.iterating = true;
   }
 
   uses(index: number, ...operands: unknown[]): void {
-    for (const callback of this.accesses?.use(this.file.tables.inputs[index] as Inputs, operands) ?? []) {
+    for (const callback of this.call?.accesses?.use(this.file.tables.inputs[index] as Inputs, operands) ??
+      []) {
       const fn = this.thread.functionOf(callback);
       if (fn) this.thread.passedBy.set(fn, this);
     }
@@ -138,7 +117,7 @@ export class Frame {
   }
 
   stored<T>(index: number, result: T, ...operands: unknown[]): T {
-    if (this.on) this.accesses?.store(this.file.tables.targets[index] as Target[], result, operands);
+    if (this.on) this.call?.accesses?.store(this.file.tables.targets[index] as Target[], result, operands);
     return result;
   }
 
@@ -148,7 +127,7 @@ export class Frame {
   }
 
   returns<T>(value?: T): T | undefined {
-    if (this.call !== 0) this.result = this.thread.values.json(value);
+    if (this.call) this.result = this.thread.values.json(value);
     // A module's top level has no `finally` of ours.
     if (this.fn.table.description.kind) this.exit();
     return value;
@@ -170,14 +149,11 @@ export class Frame {
     const { thread } = this;
     if (this.paused) this.resumes(undefined);
     else this.abandonCallees();
-    const known = caught.length > 0 && (this.call !== 0 || thread.unwound.length > 0);
+    const known = caught.length > 0 && (this.call !== undefined || thread.unwound.length > 0);
     const exception = known ? thread.values.exception(caught[0]) : thread.inFlight;
     thread.resolveUnwound(exception);
-    if (this.call === 0) return;
     this.result = undefined;
-    this.exception = exception;
-    this.settle();
-    if (exception) thread.events.add(['raise', this.call, exception]);
+    this.call?.raised(exception);
   }
 
   pauses<T>(value?: T): T | undefined {
@@ -191,7 +167,8 @@ export class Frame {
   }
 
   yields<T>(value?: T): T | undefined {
-    if (this.on) this.thread.events.addJson(`["yield",${this.call},${this.thread.values.json(value)}]`);
+    const { events, values } = this.thread;
+    if (this.on && this.call) events.addJson(`["yield",${this.call.id},${values.json(value)}]`);
     this.pauses();
     this.paused = 'yield';
     return value;
@@ -220,8 +197,10 @@ export class Frame {
     if (this.paused === 'yield') this.result ??= UNDEFINED;
     if (!this.paused) thread.current = this.caller;
     this.caller = undefined;
-    if (this.call !== 0) this.recordExit();
-    else if (thread.notesBranches && !this.importing) thread.branches.take(this.fn, this.line, 0);
+    if (this.call) {
+      this.call.end(this.result);
+      if (!thread.current?.recorded) thread.events.flush();
+    } else if (thread.notesBranches && !this.importing) thread.branches.take(this.fn, this.line, 0);
     this.on = false;
   }
 
@@ -235,48 +214,9 @@ export class Frame {
       frame.exit();
   }
 
-  threw(exception: string): void {
-    const { events } = this.thread;
-    if (this.exception === undefined) events.add(['raise', this.call, exception]);
-    events.add(['throw', this.call, exception]);
-  }
-
   private abandonCallees(): void {
     Frame.abandon(this.thread, this);
     this.thread.current = this;
-  }
-
-  private recordExit(): void {
-    const { thread } = this;
-    this.settle();
-    this.omissions?.tell();
-    this.accesses = this.omissions = undefined;
-    const exception = this.exception ?? thread.inFlight;
-    if (this.result !== undefined) {
-      thread.resolveUnwound();
-      thread.events.addJson(`["return",${this.call},${this.result}]`);
-    } else if (exception === undefined) thread.unwound.push(this);
-    else this.threw(exception);
-    if (!thread.current?.recorded) thread.events.flush();
-  }
-
-  private step(statement: number, line: number, mayBlock: boolean): void {
-    const { thread } = this;
-    const { events, sampler } = thread;
-    // While an exception unwinds the stack, only `finally` blocks run, and they are rare enough to count as its end.
-    if (thread.unwound.length > 0) thread.resolveUnwound();
-    thread.inFlight = this.exception = undefined;
-    this.settle();
-    this.on = !events.full && (!sampler.sampling || this.isLineKept(statement, line));
-    if (!this.on) return;
-    events.addJson(`[${this.call},${line}]`);
-    sampler.countStep();
-    if (mayBlock) events.flush();
-  }
-
-  private settle(): void {
-    this.accesses?.settle(this.calledRecordedCode);
-    this.calledRecordedCode = false;
   }
 
   private isKept(): boolean {
@@ -284,19 +224,5 @@ export class Frame {
     if (!sampler.sampling || sampler.keepsCall(this.fn)) return true;
     this.recorded?.omit(branches.idOf(this.fn));
     return false;
-  }
-
-  private isLineKept(statement: number, line: number): boolean {
-    const { sampler, events } = this.thread;
-    const { test, kind } = this.fn.table.description;
-    if (test ?? kind === 'main') sampler.testReached(line);
-    this.omissions ??= new Omissions(this.call, events);
-    const kept = this.omissions.keepsLine(statement, sampler.limits.sampledLines);
-    if (!kept) this.omit(0);
-    return kept;
-  }
-
-  private omit(fn: number): void {
-    (this.omissions ??= new Omissions(this.call, this.thread.events)).add(fn);
   }
 }

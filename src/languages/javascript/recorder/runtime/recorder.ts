@@ -7,6 +7,7 @@ import { Branches } from './branches.js';
 import { EventFile } from './event-file.js';
 import { Frame, type Thread } from './frame.js';
 import { isObject, isProxy } from './properties.js';
+import type { RecordedCall } from './recorded-call.js';
 import { RecordedFile, type FunctionState } from './recorded-file.js';
 import { Sampler } from './sampler.js';
 import { Values } from './values.js';
@@ -38,7 +39,7 @@ export class Recorder implements Thread {
   current: Frame | undefined = undefined;
   delegator: Frame | undefined = undefined;
   peeking = false;
-  unwound: Frame[] = [];
+  readonly unwound: RecordedCall[] = [];
   inFlight: string | undefined = undefined;
   runner: Runner | undefined;
   /** The tests that have started and not ended. */
@@ -109,7 +110,7 @@ export class Recorder implements Thread {
 
   resolveUnwound(exception = UNSEEN_EXCEPTION): void {
     if (this.unwound.length === 0) return;
-    for (const frame of this.unwound.splice(0)) frame.threw(exception);
+    for (const call of this.unwound.splice(0)) call.threw(exception);
   }
 
   functionOf(callback: object): FunctionState | undefined {

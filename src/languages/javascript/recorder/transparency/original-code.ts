@@ -1,4 +1,5 @@
 // From a position in instrumented code back to the code as it was.
+import type { SourcePlace } from '../../../../protocol/test-events.js';
 import { lastAtMost, Lines } from '../positions.js';
 import type { RecordedFile } from '../runtime/recorded-file.js';
 
@@ -32,6 +33,15 @@ export class OriginalCode {
     )
       offset = Math.max(this.#offsets[index] as number, offset - (insertions[index * 2 + 1] as number));
     return offset - start + shift;
+  }
+
+  /** Nowhere, for code that a compiler added or that comes from a bundled dependency. */
+  placeInSource(offset: number): SourcePlace | undefined {
+    const { file, mapping } = this.file.tables;
+    if (!mapping) return { file, line: this.lines.lineAt(offset) };
+    const [source = -1, line = 0] = mapping.places[lastAtMost(mapping.offsets, offset)] ?? [];
+    const sourceFile = mapping.files[source];
+    return sourceFile === undefined ? undefined : { file: sourceFile, line };
   }
 
   /** Of a column that is already the original's. */

@@ -1,5 +1,6 @@
 // Keeps stack traces as they are in a plain run. Vitest and Jest find an inline snapshot's place by its column.
 import path from 'node:path';
+import { isObject } from '../runtime/properties.js';
 import type { RecordedFile } from '../runtime/recorded-file.js';
 import { OriginalCode } from './original-code.js';
 
@@ -9,7 +10,7 @@ export interface ErrorClass {
   prepareStackTrace?: unknown;
 }
 
-/** The innermost place of an error's stack, if that is in instrumented code. */
+/** A place in instrumented code, by its offset in the code as it was. */
 export interface Origin {
   file: RecordedFile;
   offset: number;
@@ -19,6 +20,7 @@ const OUR_BUNDLES = path.join(import.meta.dirname, 'node-recorder');
 
 export class StackTraces {
   readonly #origins = new WeakMap<object, Origin>();
+  readonly #frames = new WeakMap<object, Origin[]>();
   /** Each function that we hand out as `prepareStackTrace`, with the one that it passes on to. */
   readonly #wrapped = new WeakMap<object, unknown>();
   /** For each CommonJS file, the frames below our `_compile`. */
@@ -52,8 +54,14 @@ export class StackTraces {
     });
   }
 
+  /** The innermost place of an error's stack, if that is in instrumented code. */
   originOf(error: unknown): Origin | undefined {
     return this.#origins.get(error as object);
+  }
+
+  /** All the places of its stack that are in instrumented code, innermost first. */
+  framesOf(error: unknown): Origin[] {
+    return this.#frames.get(error as object) ?? [];
   }
 
   /** Our frame takes one of a stack's ten places. These frames fill the place again. */
@@ -70,18 +78,25 @@ export class StackTraces {
     const below = ours >= 2 ? this.#below.get(sites[ours - 2]?.getFileName() ?? '') : undefined;
     const kept = Array.prototype.filter.call(sites, isNotOurs) as CallSite[];
     const missing = below?.slice(kept.length - ours, length - ours) ?? [];
+    const frames: Origin[] = [];
+    // A library may pass on call sites of its own, with anything for the error.
+    if (!isObject(error)) return sites;
+    this.#frames.set(error, frames);
     let first = true;
     sites.length = 0;
     for (const site of [...kept, ...missing]) {
       const file = this.files.get(site.getFileName() ?? '');
       const corrected = file ? correctedSite(site, OriginalCode.of(file)) : site;
-      if (first && file && typeof error === 'object') {
+      if (file) {
         const offset = OriginalCode.of(file).offset(
           site.getLineNumber() ?? 1,
           corrected.getColumnNumber() ?? 1,
         );
-        this.#origins.set(error, { file, offset });
-        this.beforeFormatting(error, { file, offset });
+        frames.push({ file, offset });
+        if (first) {
+          this.#origins.set(error, { file, offset });
+          this.beforeFormatting(error, { file, offset });
+        }
       }
       // Built-in functions have no file.
       first &&= !site.getFileName();

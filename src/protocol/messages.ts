@@ -92,10 +92,15 @@ export type Snapshot = Required<Pick<Report, 'stop' | 'stack' | 'locals'>> &
   > & {
     /** This is the call that the previous stop was in, so `changed` marks all that is new. */
     sameFrame: boolean;
+    /** A test runner is at work, so some of the output is its noise. */
+    inTestRun?: boolean;
   };
 
 /** Where a program is, taken without leaving it stopped. */
-export type Sample = Pick<Report, 'threads' | 'locals' | 'repeating' | 'pending' | 'suspended' | 'notes'>;
+export type Sample = Pick<
+  Report,
+  'threads' | 'source' | 'locals' | 'repeating' | 'pending' | 'suspended' | 'notes'
+>;
 
 /** Where a program was when it crashed without a stop. */
 export type Crash = Pick<Report, 'stack' | 'source'>;

@@ -162,6 +162,7 @@ export interface Report {
   session: string;
   state: State;
   stop?: Stop;
+  /** Around the stop or the crash. While the program runs: the loop around the frame of `locals`. */
   source?: SourceExcerpt;
   /** Also of a crash that ended the program without a stop. */
   stack?: Frame[];
@@ -260,4 +261,5 @@ export interface Health {
   process: { state: State; pid?: number; alive: boolean };
   endpoint: Endpoint;
   logs?: string;
+  notes?: string[];
 }

@@ -2,7 +2,7 @@ import type { Evaluation, Variable } from '../protocol/results.js';
 import type { Inspected } from '../session/inspect.js';
 import { recordsHeading, tableLines, type TableLine } from './records.js';
 import { numberLines } from './report.js';
-import { describeFrame, describeThreads } from './stack.js';
+import { describeThreads, listStack } from './stack.js';
 import { countFitting, LIST_ROOM, location, noteLines, oneLine, sentence, shorten } from './text.js';
 import { timelineHeading, timelineLines } from './timeline.js';
 
@@ -36,12 +36,14 @@ function body(found: Inspected, cwd: string): string[] {
         found,
         `No ${found.what} found.`,
       );
-    case 'stack':
-      return paged(
-        found.stack.map((frame) => `#${frame.index} ${describeFrame(frame, cwd)}`),
-        found,
-        'No frames found.',
-      );
+    case 'stack': {
+      const entries = listStack(found.stack, cwd, found.folded);
+      const texts = entries.map(({ text }) => text);
+      if (texts.length === 0) return paged(texts, found, 'No frames found.');
+      const count = countFitting(texts, LIST_ROOM);
+      const next = entries.slice(0, count).reduce((sum, { size }) => sum + size, found.start);
+      return [...texts.slice(0, count), ...remainder(next, found.total)];
+    }
     case 'threads': {
       const pending = (found.pending ?? []).map((line) => `waiting on: ${oneLine(shorten(line, 200))}`);
       const shown = pending.slice(0, countFitting(pending, { bytes: 3000, lines: 60 }));

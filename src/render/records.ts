@@ -2,6 +2,7 @@
 import type { CallSite, RecordRow, Records } from '../protocol/results.js';
 import { sameRow } from '../session/record-summary.js';
 import { plural } from '../support/text.js';
+import { shortenerOf, type Shortener } from './difference.js';
 import { location, oneLine, shorten } from './text.js';
 
 const DEEPEST_INDENT = 12;
@@ -32,6 +33,7 @@ export function tableLines(records: Records, width: number, cwd: string): TableL
   const lines: TableLine[] = [];
   const { rows } = records;
   const callers = sharedCallers(rows, cwd);
+  const short = shortenerOfRows(rows, width);
   for (let at = 0; at < rows.length;) {
     const first = rows[at] as RecordRow;
     let last = first;
@@ -44,8 +46,8 @@ export function tableLines(records: Records, width: number, cwd: string): TableL
     const traced = first.depth !== undefined;
     const hits = size > 1 && !last.repeats ? `${first.hit}-${last.hit}` : String(first.hit);
     const text = traced
-      ? describeCall(records, callers ? { ...first, caller: undefined } : first, width, cwd)
-      : describeRow(hits, first, width);
+      ? describeCall(records, callers ? { ...first, caller: undefined } : first, short, cwd)
+      : describeRow(hits, first, short);
     lines.push({ rows: listed, text: size > 1 ? `${text} (×${size})` : text });
     if (last.skipped)
       lines.push({ rows: 0, elision: true, text: `  … ${plural(last.skipped, traced ? 'call' : 'row')}` });
@@ -69,17 +71,24 @@ function describeCaller(caller: CallSite | undefined, cwd: string): string {
   return caller ? `${shorten(caller.function, 40)} ${location(cwd, caller)}`.trimEnd() : '';
 }
 
-function describeRow(hits: string, { values }: RecordRow, width: number): string {
-  const cells = Object.values(values).map((value) => shorten(value, width));
+export function shortenerOfRows(rows: RecordRow[], width: number): Shortener {
+  return shortenerOf(
+    rows.flatMap(({ values, returned = '' }) => [...Object.values(values), returned]),
+    width,
+  );
+}
+
+function describeRow(hits: string, { values }: RecordRow, short: Shortener): string {
+  const cells = Object.values(values).map(short);
   return oneLine(`  ${hits}: ${cells.join(' | ')}`);
 }
 
-export function describeCall(records: Records, row: RecordRow, width: number, cwd: string): string {
+export function describeCall(records: Records, row: RecordRow, short: Shortener, cwd: string): string {
   const { values, returned, threw, caller, depth = 0 } = row;
-  const args = Object.entries(values).map(([name, value]) => `${name}=${shorten(value, width)}`);
+  const args = Object.entries(values).map(([name, value]) => `${name}=${short(value)}`);
   let text = `${row.function ?? records.function ?? ''}(${args.join(', ')})`;
-  if (threw !== undefined) text += ` threw ${shorten(threw, width)}`;
-  else if (returned) text += ` -> ${shorten(returned, width)}`;
+  if (threw !== undefined) text += ` threw ${short(threw)}`;
+  else if (returned) text += ` -> ${short(returned)}`;
   if (caller) text += `  from ${describeCaller(caller, cwd)}`;
   return indentOf(depth) + oneLine(text);
 }

@@ -1,13 +1,14 @@
-import type { ExceptionInfo, Reaped, Report, SourceExcerpt, Stop, Variable } from '../protocol/results.js';
+import type { Reaped, Report, SourceExcerpt, Stop } from '../protocol/results.js';
 import type { ReportView } from '../session/report.js';
 import { clip, plural } from '../support/text.js';
 import { breakpointMessage } from './breakpoints.js';
+import { describeException } from './exception.js';
 import { recordsInBrief } from './records-in-brief.js';
-import { foldStack, threadsInBrief } from './stack.js';
+import { focusOf, foldStack, threadsInBrief } from './stack.js';
 import { countFitting, hint, labelled, location, noteLines, oneLine, sentence, shorten } from './text.js';
+import { describeGlobals, describeLocals } from './variables.js';
 
-const LOCALS_BYTES = 600;
-const MESSAGE_LINES = 12;
+const REPEATING_LINES = 15;
 const PENDING_LINES = 10;
 /** Whoever stops inside a library wants to know its callers there too. */
 const LIBRARY_CALLERS = 2;
@@ -15,18 +16,18 @@ const LIBRARY_CALLERS = 2;
 /** The stop report, or what stands in its place while the program runs and when it has ended. */
 export function renderReport(view: ReportView): string {
   const { report, cwd, brief, unreported } = view;
-  const { stop, stack = [], threads = [], pending = [], records, reaped } = report;
-  const crashedIn = stop ? undefined : (stack.find((frame) => !frame.library) ?? stack[0]);
+  const { stop, stack = [], threads = [], pending = [], records } = report;
+  const reaped = report.reaped?.filter(({ pid }) => !view.children?.includes(pid)) ?? [];
   const threadCount = threads.reduce((sum, { ids }) => sum + ids.length, 0);
   return [
     ...sentence(headline(view)),
-    ...(crashedIn ? [`crashed in: ${foldStack(stack, cwd, crashedIn.index)}`] : []),
+    ...(stop ? [] : describeCrash(report, cwd)),
     ...(stop?.test === undefined ? [] : [`test: ${oneLine(shorten(stop.test, 300))}`]),
     ...(stop?.exception ? describeException(stop.exception, cwd) : []),
     ...(report.path === undefined ? [] : [`path: ${oneLine(report.path)}`]),
-    ...(report.source ? describeSource(report.source, (stop ?? crashedIn)?.line, brief) : []),
+    ...(stop && report.source ? describeSource(report.source, stop.line, brief) : []),
     ...(stop?.returned === undefined ? [] : [`returned: ${oneLine(stop.returned)}`]),
-    ...(stop && report.locals ? describeLocals(report.locals, report.localCount, brief) : []),
+    ...(stop && report.locals ? describeLocals(report.locals, { total: report.localCount, brief }) : []),
     ...(report.globals ? describeGlobals(report.globals, brief) : []),
     ...(report.show ?? []).map(({ expression, value, error }) =>
       oneLine(`show: ${expression}${value === undefined ? ` failed: ${error ?? ''}` : ` = ${value}`}`),
@@ -42,8 +43,9 @@ export function renderReport(view: ReportView): string {
       : []),
     ...describeUnreported(report, unreported, cwd),
     ...(records ? recordsInBrief(records, cwd) : []),
-    ...(reaped ? [describeReaped(reaped)] : []),
+    ...(reaped.length > 0 ? [describeReaped(reaped)] : []),
     ...noteLines(report.notes),
+    ...(view.otherPaused?.length ? [describePaused(report.session, view.otherPaused)] : []),
     ...(view.suggestsExplain
       ? [`${hint('explain', { session: report.session })} shows how the wrong value came about.`]
       : []),
@@ -95,43 +97,38 @@ function describeCause({ reason, breakpoint, hit, data }: Stop): string {
   return `${which}, ${data?.name ?? 'the variable'} was written${change}`;
 }
 
-function describeBusy({ threads = [], locals = [], repeating = [] }: Report): string[] {
-  const frame = threads[0]?.stack.find(({ library }) => !library);
-  const lines = repeating.slice(0, MESSAGE_LINES).map(({ line, text }) => ({ number: line, text }));
+/** What the first of a running program's threads is doing. */
+function describeBusy({ threads = [], source, locals = [], repeating = [] }: Report): string[] {
+  const frame = focusOf(threads[0]?.stack ?? []);
+  if (!frame) return [];
+  const repeated = repeating.slice(0, REPEATING_LINES).map(({ line, text }) => ({ number: line, text }));
+  const rest = repeating.length - repeated.length;
   return [
-    ...(lines.length > 0 ? ['lines that repeat:', ...numberLines(lines, frame?.line)] : []),
-    ...describeLocals(locals).map((line) =>
-      line.replace('locals', () => `locals of ${oneLine(frame?.function ?? '')}`),
-    ),
+    ...(repeated.length > 0 ? ['lines that repeat:', ...numberLines(dedent(repeated), frame.line)] : []),
+    ...(rest > 0 ? [`(${plural(rest, 'more line')})`] : []),
+    ...(source ? ['inside this loop:', ...describeSource(source, frame.line)] : []),
+    ...describeLocals(locals, {
+      label: `locals of ${oneLine(frame.function)}`,
+      more: hint('control', { action: 'pause' }),
+    }),
   ];
 }
 
-function describeException(
-  { type, message, expected, actual, causes = [] }: ExceptionInfo,
-  cwd: string,
-): string[] {
-  const lines = clip(message, 1000).split('\n');
-  const cut = lines.length > MESSAGE_LINES ? [`… ${plural(lines.length - MESSAGE_LINES, 'more line')}`] : [];
-  const shown = [...lines.slice(0, MESSAGE_LINES), ...cut].join('\n');
-  const chain = causes.slice(0, 5).map((cause) => {
-    const { stack = [], locals = [] } = cause;
-    const at = location(cwd, cause);
-    const focus = stack.find((frame) => !frame.library) ?? stack[0];
-    return [
-      oneLine(`caused by ${cause.type}: ${clip(cause.message, 200)}${at && ` (${at})`}`),
-      ...(focus ? [`stack: ${foldStack(stack, cwd, focus.index)}`] : []),
-      ...describeLocals(locals),
-    ].join('\n  ');
-  });
-  const more =
-    causes.length > chain.length ? [`(${plural(causes.length - chain.length, 'more cause')})`] : [];
+/** Where a program crashed that could not be stopped there. */
+function describeCrash({ stack = [], source }: Report, cwd: string): string[] {
+  const frame = focusOf(stack);
+  if (!frame) return [];
   return [
-    ...sentence(`exception: ${oneLine(shorten(type, 120))}${shown && `: ${shown}`}`),
-    ...(expected === undefined ? [] : [`expected: ${oneLine(clip(expected, 500))}`]),
-    ...(actual === undefined ? [] : [`actual: ${oneLine(clip(actual, 500))}`]),
-    ...chain,
-    ...more,
+    `crashed in: ${foldStack(stack, cwd, frame.index)}`,
+    ...(source ? describeSource(source, frame.line) : []),
   ];
+}
+
+function describePaused(id: string, others: string[]): string {
+  const listed = `${others.slice(0, 10).join(', ')}${others.length > 10 ? ', …' : ''}`;
+  const subject =
+    others.length === 1 ? '1 other debug session stands' : `${others.length} other debug sessions stand`;
+  return `note: ${subject} paused (${listed}), so calls need session: "${id}". ${hint('close', { session: others[0] })} ends one.`;
 }
 
 function describeSource(
@@ -141,12 +138,13 @@ function describeSource(
 ): string[] {
   const numbered = lines.map((text, offset) => ({ text, number: start + offset }));
   const shown = numbered.filter(({ text, number }) => number === current || (!brief && text.trim() !== ''));
-  // Deep indentation costs bytes and says nothing.
-  const indent = Math.min(...shown.map(({ text }) => text.length - text.trimStart().length));
-  return numberLines(
-    shown.map(({ text, number }) => ({ number, text: text.slice(indent) })),
-    current,
-  );
+  return numberLines(dedent(shown), current);
+}
+
+/** Deep indentation costs bytes and says nothing. */
+function dedent(lines: { number: number; text: string }[]): { number: number; text: string }[] {
+  const indent = Math.min(...lines.map(({ text }) => text.length - text.trimStart().length));
+  return lines.map(({ number, text }) => ({ number, text: text.slice(indent) }));
 }
 
 export function numberLines(
@@ -157,41 +155,6 @@ export function numberLines(
   return lines.map(({ number, text }) =>
     `${number === current ? '>' : ' '} ${String(number).padStart(width)}  ${oneLine(text)}`.trimEnd(),
   );
-}
-
-function describeLocals(locals: Variable[], total = locals.length, brief = false): string[] {
-  const chosen = locals.filter(({ changed, runner }) => !runner && (changed === true || !brief));
-  if (chosen.length === 0) return [];
-  const entriesAt = (width: number): string[] =>
-    chosen.map(({ name, value, previous }) =>
-      oneLine(
-        brief && previous !== undefined
-          ? `${name}: ${shorten(previous, width)} -> ${shorten(value, width)}`
-          : `${name}=${shorten(value, width)}`,
-      ),
-    );
-  const room = { bytes: LOCALS_BYTES - chosen.length };
-  const full = entriesAt(Infinity);
-  const fitting = [full, ...[120, 80, 50].map(entriesAt)].find(
-    (each) => countFitting(each, room) === each.length,
-  );
-  const entries = fitting ?? entriesAt(32);
-  const shown = entries.slice(0, fitting ? undefined : countFitting(entries, { bytes: LOCALS_BYTES }));
-  const hidden = chosen.length + (brief ? 0 : total - locals.length) - shown.length;
-  const line = `${brief ? 'changed' : 'locals'}: ${shown.join('  ')}`;
-  if (hidden > 0) return [`${line}  (${hidden} more: ${hint('inspect')})`];
-  return [entries === full ? line : `${line}  (${hint('inspect')} shows more)`];
-}
-
-function describeGlobals(globals: Variable[], brief = false): string[] {
-  const entries = globals
-    .filter(({ changed }) => changed === true || !brief)
-    .map(({ name, value, previous }) =>
-      previous === undefined
-        ? `${name}=${shorten(value, 80)}`
-        : `${name}: ${shorten(previous, 40)} -> ${shorten(value, 40)}`,
-    );
-  return entries.length > 0 ? [oneLine(`globals: ${entries.join('  ')}`)] : [];
 }
 
 function describeUnreported({ breakpoints = [] }: Report, unreported: number[], cwd: string): string[] {

@@ -1,11 +1,15 @@
-import { stripVTControlCharacters } from 'node:util';
 import { findSecrets, findSecretsOfValue, MASK, Masker, namesManySecrets } from '../support/mask.js';
 import { isBlank } from '../support/secrets/names.js';
 import { findHeadlessKey, isKeyLine } from '../support/secrets/private-keys.js';
 import { merged, type Secret } from '../support/secrets/span.js';
+import { toPlainText } from '../support/text.js';
 
 /** Control characters, line separators, direction overrides, and halves of a surrogate pair. */
 const UNSAFE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202A-\u202E\u2066-\u2069]|\p{Cs}/gu;
+/** What shows as nothing, or as a plain space. A joiner between two emoji shows by its effect. */
+const INVISIBLE = /[^\P{Zs} ]|(?!\u200D\p{Extended_Pictographic})\p{Cf}/gu;
+/** Fields that hold a value of the program's, where two that differ must not look the same. */
+const VALUES = new Set(['value', 'previous', 'old', 'new', 'returned', 'args', 'expected', 'actual']);
 /** Fields whose value belongs to the `name` or `expression` beside it. */
 const NAMED_VALUES = new Set(['value', 'previous', 'old', 'new']);
 /** Fields that map names to their values. */
@@ -19,9 +23,24 @@ type Inherited = (value: string) => boolean;
 /** Text that does nothing to a terminal, and breaks lines only with `\n`. */
 export function clean(text: string): string {
   if (!/[^ -~\n]/.test(text)) return text;
-  return stripVTControlCharacters(text)
-    .replace(/\r+\n?/g, '\n')
-    .replace(UNSAFE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return toPlainText(text).replace(UNSAFE, escape);
+}
+
+/** Spells out what `clean` would drop and what the eye cannot see, such as an accent that is a character of its own. */
+function reveal(value: string): string {
+  if (!/[^ -~\n]/.test(value)) return value;
+  return value
+    .replaceAll('\r', '\\r')
+    .replace(UNSAFE, escape)
+    .replace(INVISIBLE, escape)
+    .replace(/\P{M}\p{M}+/gu, (letter) =>
+      letter.normalize() === letter ? letter : letter.replace(/\p{M}/gu, escape),
+    );
+}
+
+function escape(char: string): string {
+  const code = (char.codePointAt(0) ?? 0).toString(16);
+  return code.length > 4 ? `\\u{${code}}` : `\\u${code.padStart(4, '0')}`;
 }
 
 /** A copy of a result in which every text is clean and, if asked, every secret masked. */
@@ -40,7 +59,8 @@ export function sanitise<T>(result: T, masking: boolean): T {
     const fields = value as Record<string, unknown>;
     const label = typeof fields.name === 'string' ? fields.name : fields.expression;
     const own = typeof label === 'string' ? label : undefined;
-    const field = (key: string, content: unknown): unknown => {
+    const field = (key: string, given: unknown): unknown => {
+      const content = revealIn(key, given);
       if (MAPS_BY_NAME.has(key) && typeof content === 'object' && content) return byName(content);
       if (VERBATIM.has(key) && typeof content === 'string') return clean(content);
       if (NAMED_VALUES.has(key)) return visit(content, own, inherited);
@@ -53,8 +73,17 @@ export function sanitise<T>(result: T, masking: boolean): T {
     return Object.fromEntries(present.map(([key, content]) => [key, field(key, content)]));
   };
   const byName = (values: object): object =>
-    Object.fromEntries(Object.entries(values).map(([name, value]) => [clean(name), visit(value, name)]));
+    Object.fromEntries(
+      Object.entries(values).map(([name, value]) => [clean(name), visit(revealIn('value', value), name)]),
+    );
   return visit(result) as T;
+}
+
+function revealIn(key: string, content: unknown): unknown {
+  if (typeof content !== 'string') return content;
+  // The colours in a message are its runner's.
+  if (key === 'message') return reveal(toPlainText(content));
+  return VALUES.has(key) ? reveal(content) : content;
 }
 
 function isTexts(value: unknown): value is string[] {

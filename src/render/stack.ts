@@ -5,11 +5,18 @@ import { countFitting, hint, location, oneLine, shorten } from './text.js';
 const LONGEST_CYCLE = 4;
 const INNER_ENTRIES = 6;
 const OUTER_ENTRIES = 2;
+const ALWAYS_LISTED = 1;
+const SHORTEST_FOLD = 3;
 
 /** Part of a folded stack, standing for `size` frames. */
 interface Entry {
   text: string;
   size: number;
+}
+
+/** The innermost frame of the user's own code, else the top one. */
+export function focusOf(stack: Frame[]): Frame | undefined {
+  return stack.find((frame) => !frame.library) ?? stack[0];
 }
 
 export function describeFrame(frame: Frame, cwd: string): string {
@@ -33,7 +40,7 @@ export function foldStack(frames: Frame[], cwd: string, focus: number, callers =
     const size = next - frame.index;
     const number = frame.index === entries.length ? '' : `#${frame.index} `;
     const cycle = frames.slice(at, at + span.period).map((each) => describeFrame(each, cwd));
-    if (folded && frame.index === 0) {
+    if (folded && at === 0) {
       entries.push({
         size,
         text: `(${plural(size, 'library frame')}, in ${oneLine(shorten(frame.function, 40))})`,
@@ -49,6 +56,24 @@ export function foldStack(frames: Frame[], cwd: string, focus: number, callers =
     at += span.length;
   }
   return trim(entries).join(' < ');
+}
+
+/** A line for each frame, or for a run of library frames. The innermost frame always shows. */
+export function listStack(frames: Frame[], cwd: string, folded: boolean): Entry[] {
+  const folds = (frame?: Frame): boolean => folded && frame?.library === true && frame.index >= ALWAYS_LISTED;
+  const entries: Entry[] = [];
+  for (let at = 0; at < frames.length; at += entries.at(-1)?.size ?? 1) {
+    const frame = frames[at] as Frame;
+    const size = folds(frame) ? libraryRun(frames, at, folds).length : 1;
+    const { index } = frame;
+    const open = hint('inspect', { what: 'stack', start: index, count: size });
+    entries.push(
+      size >= SHORTEST_FOLD
+        ? { size, text: `#${index}-#${index + size - 1} ${size} library frames (${open} lists them)` }
+        : { size: 1, text: `#${index} ${describeFrame(frame, cwd)}` },
+    );
+  }
+  return entries;
 }
 
 function trim(entries: Entry[]): string[] {
@@ -92,7 +117,7 @@ export function describeThreads(groups: ThreadGroup[], cwd: string): string[] {
       count === 1
         ? `thread ${members.join('')}`
         : `${count} threads (${members.join(', ')}${count > 3 ? ', …' : ''})`;
-    const focus = stack.find((frame) => !frame.library) ?? stack[0];
+    const focus = focusOf(stack);
     const where = focus ? foldStack(stack, cwd, focus.index) : 'in no code';
     return `${who}: ${where}${source === undefined ? '' : `\n  > ${oneLine(source)}`}`;
   });

@@ -1,5 +1,5 @@
 import { describeExit } from '../protocol/exit.js';
-import type { Closed, Health, Sessions, SessionSummary, State } from '../protocol/results.js';
+import type { Closed, Health, Reaped, Sessions, SessionSummary, State } from '../protocol/results.js';
 import type { ReadPage } from '../session/output-pages.js';
 import { describeReaped } from './report.js';
 import { hint, labelled, noteLines, oneLine, quoted, shorten } from './text.js';
@@ -34,27 +34,33 @@ function describeSession({
   return oneLine(facts.filter(Boolean).join('; '));
 }
 
-export function renderClosed(closed: Closed[]): string {
+/** `children` ended with their program, which did not leave them running. */
+export function renderClosed(closed: Closed[], children: number[] = []): string {
+  const strays = (reaped: Reaped[]): Reaped[] => reaped.filter(({ pid }) => !children.includes(pid));
   const lines = closed.flatMap(({ session, verified, survivors, reaped, notes }) => [
     verified
       ? `${session} closed`
       : `${session} is not fully closed: ${survivors.join(', ') || 'some processes'} survived. Breakwater keeps trying; ${hint('sessions')} shows when it is done.`,
-    ...(reaped.length > 0 ? [describeReaped(reaped)] : []),
+    ...(strays(reaped).length > 0 ? [describeReaped(strays(reaped))] : []),
     ...noteLines(notes),
   ]);
   return lines.join('\n') || 'There was nothing to close.';
 }
 
-export function renderOutput({ output, cursor, dropped, note }: ReadPage, state: State): string {
+export function renderOutput(
+  { output, cursor, dropped, note, notes }: ReadPage & { notes?: string[] },
+  state: State,
+): string {
   return [
     `${output === '' ? 'no output to show' : 'output'} (cursor ${cursor}, ${state})${output === '' ? '' : ':'}`,
     ...(output === '' ? [] : quoted(output.replace(/\n$/, '').split('\n'))),
     ...(dropped === undefined ? [] : [`note: ${dropped} bytes from the middle of the output were not kept.`]),
     ...(note === undefined ? [] : [`note: ${note}`]),
+    ...noteLines(notes),
   ].join('\n');
 }
 
-export function renderHealth({ process, endpoint, logs }: Health): string {
+export function renderHealth({ process, endpoint, logs, notes }: Health): string {
   const lines = [
     `process: ${process.state}${process.pid === undefined ? '' : `, pid ${process.pid} is ${process.alive ? 'alive' : 'dead'}`}`,
   ];
@@ -69,5 +75,9 @@ export function renderHealth({ process, endpoint, logs }: Health): string {
     if (httpStatus !== undefined && !process.alive)
       lines.push('note: The program is not known to be alive, so another process may have answered.');
   }
-  return [...lines, ...(logs === undefined ? [] : labelled('logs', logs || '(none)'))].join('\n');
+  return [
+    ...lines,
+    ...noteLines(notes),
+    ...(logs === undefined ? [] : labelled('logs', logs || '(none)')),
+  ].join('\n');
 }

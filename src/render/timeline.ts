@@ -2,8 +2,9 @@
 import type { RecordRow, Records } from '../protocol/results.js';
 import { sameRow } from '../session/record-summary.js';
 import { plural } from '../support/text.js';
-import { describeCall, indentOf, recordsTitle, type TableLine } from './records.js';
-import { location, oneLine, shorten } from './text.js';
+import type { Shortener } from './difference.js';
+import { describeCall, indentOf, recordsTitle, shortenerOfRows, type TableLine } from './records.js';
+import { location, oneLine } from './text.js';
 
 interface Entry {
   records: Records;
@@ -25,6 +26,10 @@ export function timelineLines(all: Records[], width: number, cwd: string): Table
   const entries = all
     .flatMap((records) => records.rows.map((row) => ({ records, row })))
     .sort((a, b) => (a.row.order ?? 0) - (b.row.order ?? 0));
+  const short = shortenerOfRows(
+    entries.map(({ row }) => row),
+    width,
+  );
   const runs: [Entry, ...Entry[]][] = [];
   for (const entry of entries) {
     const run = runs.at(-1);
@@ -36,7 +41,7 @@ export function timelineLines(all: Records[], width: number, cwd: string): Table
   return runs.flatMap((run) => {
     const { records, row } = run.at(-1) ?? run[0];
     const times = run.length > 1 ? ` (×${run.length})` : '';
-    const line = { rows: run.length, text: describeEntry(run[0], width, cwd) + times };
+    const line = { rows: run.length, text: describeEntry(run[0], short, cwd) + times };
     const more = plural(unlisted(row), row.depth === undefined ? 'later row' : 'later call');
     return unlisted(row)
       ? [line, { rows: 0, elision: true, text: `  … ${more} of breakpoint ${records.breakpoint}` }]
@@ -48,9 +53,9 @@ function unlisted({ repeats = 0, skipped = 0 }: RecordRow): number {
   return repeats + skipped;
 }
 
-function describeEntry({ records, row }: Entry, width: number, cwd: string): string {
-  if (row.depth !== undefined) return describeCall(records, row, width, cwd);
-  const values = Object.entries(row.values).map(([name, value]) => `${name}=${shorten(value, width)}`);
+function describeEntry({ records, row }: Entry, short: Shortener, cwd: string): string {
+  if (row.depth !== undefined) return describeCall(records, row, short, cwd);
+  const values = Object.entries(row.values).map(([name, value]) => `${name}=${short(value)}`);
   const where = row.function ?? records.function ?? location(cwd, records);
   return indentOf(row.within ?? 0) + oneLine(`at ${where}: ${values.join('  ')}`);
 }

@@ -1,4 +1,5 @@
 import type { Enclosure } from '../containment/enclosure.js';
+import { familyOf } from '../containment/family.js';
 import { startTimeOf } from '../containment/identity.js';
 import type { ProxyManager } from '../parent/proxy-manager.js';
 import type { ExceptionMode, PlacedBreakpoint } from '../protocol/breakpoints.js';
@@ -92,6 +93,7 @@ export class DebugSession {
   /** For the next reply. */
   readonly #notes: Message[];
   readonly #reaped: Reaped[] = [];
+  #children: number[] = [];
   /** The latest worker. It stays here after its end, with its teardown, which a close or a restart awaits. */
   #proxy: ProxyManager | undefined;
   /** Aborts when a close or a restart overtakes a start that is still waiting. */
@@ -207,6 +209,11 @@ export class DebugSession {
     return this.#reaped.splice(0);
   }
 
+  /** Those that the program still had when it was last ended. They are reaped, but it did not leave them running. */
+  get children(): number[] {
+    return this.#children;
+  }
+
   /** Waits until the state passes the test. Returns false at the deadline, or when `signal` aborts. */
   async until(test: (phase: Phase) => boolean, timeoutMs: number, signal?: AbortSignal): Promise<boolean> {
     const end = Date.now() + timeoutMs;
@@ -287,6 +294,13 @@ export class DebugSession {
 
   /** Stops the latest worker, and resolves once all that it started is gone. */
   async #stopWorker(endAttached = false): Promise<void> {
+    const { pids, programStart } = this.#run;
+    if (
+      pids.program !== undefined &&
+      programStart !== undefined &&
+      startTimeOf(pids.program) === programStart
+    )
+      this.#children = familyOf(pids.program);
     // Each caller shares one list, so whoever comes first reports it.
     this.#reaped.push(...((await this.#proxy?.stop({ endAttached }))?.splice(0) ?? []));
   }

@@ -31,7 +31,7 @@ export interface InspectInput extends FrameAddress, Page {
 /** `total` is the size of the list that was paged, after any `grep`. */
 export type Inspected = { start: number; total: number; notes?: string[] } & (
   | { what: 'locals' | 'globals'; variables: Variable[] }
-  | { what: 'stack'; stack: Frame[] }
+  | { what: 'stack'; stack: Frame[]; folded: boolean }
   | ({ what: 'threads' } & Sample)
   | { what: 'records'; records: Records[]; timeline: boolean }
   | ({ what: 'source' | 'memory' | 'disassembly'; numbers?: number[] } & Omit<Lines, 'total'>)
@@ -55,17 +55,19 @@ export async function inspect(session: DebugSession, input: InspectInput): Promi
     case 'stack': {
       const range = grep === undefined ? { start, count } : { start: 0, count: MAX_PAGE };
       const { frames, depth } = await askPaused(session, 'stack', { thread, ...range });
-      if (grep === undefined) return { what, stack: frames, start, total: depth };
+      // Whoever names a count wants just those frames.
+      if (grep === undefined)
+        return { what, stack: frames, start, total: depth, folded: input.count === undefined };
       const { items, ...place } = page(frames, describeFrame);
-      return { what, stack: items, ...place };
+      return { what, stack: items, ...place, folded: false };
     }
     case 'threads': {
-      const { threads = [], ...sample } = await ask(session, 'sample', {});
+      const { threads = [], pending, suspended, notes } = await ask(session, 'sample', {});
       const chosen = threads.filter(({ ids }) => thread === undefined || ids.includes(thread));
       const { items, ...place } = page(chosen, ({ names, stack }) =>
         [...names, ...stack.map(describeFrame)].join(' '),
       );
-      return { what, ...sample, threads: items, ...place };
+      return { what, pending, suspended, notes, threads: items, ...place };
     }
     case 'records': {
       await refresh(session);

@@ -2,20 +2,21 @@
 import { badInput } from '../protocol/errors.js';
 import { renderMessage, say, toolCall, type ToolCall } from '../protocol/message.js';
 import type { OutputPage } from '../protocol/results.js';
+import { digestOutput, withoutRunnerNoise, type Budget } from '../support/digest.js';
 import { withPattern, type Finder } from '../support/pattern.js';
+import { toPlainText } from '../support/text.js';
 import { boundary, type OutputLog, type Span } from './output-log.js';
 import { readerOf } from './output-text.js';
 
 const PAGE: Budget = { bytes: 6000, lines: 200 };
+/** How much of the start and of the end of new output a report searches for errors. */
+const SEARCHED = { head: 16 * 1024, tail: 128 * 1024 };
 /** What `grep` shows of a long line: this much in all, from a little before the match. */
 const EXCERPT = { chars: 500, before: 150 };
 /** A line with its end. A progress bar's `\r` ends one too, as it does in the reply. */
 const LINE = /[^\r\n]*(?:\r+\n?|\n)|[^\r\n]+/g;
 
-export interface Budget {
-  bytes: number;
-  lines: number;
-}
+export type { Budget };
 
 export interface OutputQuery {
   since?: number;
@@ -36,16 +37,24 @@ interface Match extends Part {
   line: Part;
 }
 
-/** For a report: the end of what is new. */
-export function takeNew(log: OutputLog, budget: Budget): { output?: string; note?: string } {
+/** For a report: what is new or, if that is too much, its errors and its end. */
+export function takeNew(
+  log: OutputLog,
+  budget: Budget,
+  { inTestRun = false } = {},
+): { output?: string; note?: string } {
   const since = log.reported;
   const fresh = log.end - since;
   if (fresh === 0) return {};
-  const { output, from } = lastPart(log, since, budget);
+  const end = lastPart(log, since, { bytes: Math.max(SEARCHED.tail, budget.bytes), lines: Infinity });
+  const [start] = log.spans(since, Math.min(since + SEARCHED.head, end.from));
+  const read = toPlainText(start ? `${textOf(log, start)}\n${end.output}` : end.output);
+  const whole = inTestRun ? withoutRunnerNoise(read) : read;
+  const output = digestOutput(whole, budget);
   log.reported = log.end;
-  if (from <= since) return { output };
+  if (end.from <= since && output === whole) return { output: output || undefined };
   log.unread ??= since;
-  const note = say`Only the last ${log.end - from} of ${fresh} new bytes of output are shown. ${readFrom(since)} gives the rest, and grep searches it.`;
+  const note = say`Only part of ${fresh} new bytes of output is shown: the end, and any errors. ${readFrom(since)} gives the rest, and grep searches it.`;
   return { output, note: renderMessage(note) };
 }
 

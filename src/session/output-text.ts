@@ -16,15 +16,21 @@ export function readerOf(log: OutputLog, from: number, to: number): (from: numbe
   return (start, end) => {
     const span = spans.find((each) => each.from <= start && end <= each.to);
     if (!span) return '';
-    const text = (until: number): string => span.bytes.toString('utf8', start - span.from, until - span.from);
+    // Secrets come in order, so each index goes on from the last.
+    let known = { cursor: start, index: 0 };
+    const indexOf = (cursor: number): number => {
+      const { length } = span.bytes.toString('utf8', known.cursor - span.from, cursor - span.from);
+      known = { cursor, index: known.index + length };
+      return known.index;
+    };
     const within = secrets
       .filter((secret) => secret.start < end && secret.end > start)
       .map((secret) => ({
-        start: text(Math.max(secret.start, start)).length,
-        end: text(Math.min(secret.end, end)).length,
+        start: indexOf(Math.max(secret.start, start)),
+        end: indexOf(Math.min(secret.end, end)),
         kind: secret.start >= start && secret.end <= end ? secret.kind : undefined,
       }));
-    const whole = text(end);
+    const whole = span.bytes.toString('utf8', start - span.from, end - span.from);
     // A mask leaves the end of its line alone, so that the next part begins on its own.
     const kept = whole.replace(/\n$/, '').length;
     return masker.mask(

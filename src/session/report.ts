@@ -9,6 +9,7 @@ import { toRecords } from './record-pages.js';
 import { summariseRows } from './record-summary.js';
 
 const STOP_OUTPUT: Budget = { bytes: 600, lines: 12 };
+const FAILURE_OUTPUT: Budget = { bytes: 2000, lines: 50 };
 const FINAL_OUTPUT: Budget = { bytes: 2500, lines: 60 };
 
 /** A report, and what else its text needs. */
@@ -23,6 +24,10 @@ export interface ReportView {
   neverPaused?: boolean;
   /** An assertion failed, so the code at fault has probably returned. */
   suggestsExplain?: boolean;
+  /** The pids in `reaped` that the text leaves out. */
+  children?: number[];
+  /** The caller's other debug sessions that stand paused. */
+  otherPaused?: string[];
 }
 
 export interface ReportOptions {
@@ -39,6 +44,7 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
   const outcome = outcomeOf(phase);
   const {
     sameFrame,
+    inTestRun,
     notes: stopNotes = [],
     ...stop
   } = phase.state === 'paused' ? (options.snapshot ?? phase.snapshot) : ({} as Partial<Snapshot>);
@@ -47,10 +53,9 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
   session.markReported();
 
   const { statuses, unreported } = session.breakpoints.tell(momentOf(phase));
-  const { output, note } = takeNew(
-    session.output,
-    options.outputBudget ?? (outcome ? FINAL_OUTPUT : STOP_OUTPUT),
-  );
+  const { output, note } = takeNew(session.output, options.outputBudget ?? outputBudgetOf(phase), {
+    inTestRun,
+  });
   const notes = [
     ...(options.notes ?? []),
     ...session.takeNotes(),
@@ -79,6 +84,7 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
     brief,
     unreported,
     elapsedMs: outcome?.state === 'exited' ? outcome.elapsedMs : undefined,
+    children: session.children,
     neverPaused: session.run.stops === 0,
     suggestsExplain: isFailedAssertion(report) && canExplain(session),
   };
@@ -87,6 +93,13 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
 /** For a reply that is no report: its own notes, and those that came meanwhile. */
 export function withPendingNotes(session: DebugSession, own: string[] = []): string[] | undefined {
   return some([...new Set([...own, ...session.takeNotes()])]);
+}
+
+function outputBudgetOf(phase: Phase): Budget {
+  if (outcomeOf(phase)) return FINAL_OUTPUT;
+  return phase.state === 'paused' && phase.snapshot.stop.reason === 'exception'
+    ? FAILURE_OUTPUT
+    : STOP_OUTPUT;
 }
 
 function isFailedAssertion({ stop }: Report): boolean {

@@ -1,6 +1,7 @@
 import { BreakwaterError, messageOf, wrongState } from '../protocol/errors.js';
 import { say } from '../protocol/message.js';
 import type { Sample } from '../protocol/messages.js';
+import { describeCostly, findCostly, type PassCounts } from './breakpoints/slowness.js';
 import type { DebugSession } from './debug-session.js';
 import { isSettled, outcomeOf, type Phase } from './phase.js';
 import type { Plan } from './plan.js';
@@ -9,6 +10,7 @@ import { takeReport, type ReportOptions, type ReportView } from './report.js';
 import { refresh } from './requests.js';
 
 const SAMPLE_MS = 8000;
+const SECOND_COUNT_MS = 250;
 /** An end that has begun is worth a little more waiting, to report it whole. */
 const CLOSING_MS = 2000;
 
@@ -26,9 +28,11 @@ export async function waitAndReport(
   options: ReportOptions = {},
   enough: (phase: Phase) => boolean = isSettled,
 ): Promise<ReportView> {
+  const before = session.breakpoints.countPasses();
   await session.until(enough, timeoutMs, signal);
   const sample =
     session.phase.state === 'running' && !signal?.aborted ? await takeSample(session) : undefined;
+  if (sample) await noteCostlyBreakpoint(session, before, signal);
   if (session.phase.state === 'starting') await refresh(session);
   await beforeReply(session, signal);
   return takeReport(session, { ...options, sample });
@@ -40,6 +44,22 @@ export async function beforeReply(session: DebugSession, signal: AbortSignal | u
   if (signal?.aborted) throw wrongState('The call was cancelled. The program goes on.');
 }
 
+async function noteCostlyBreakpoint(
+  session: DebugSession,
+  before: PassCounts,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const inProgram = session.run.capabilities?.includes('recordsWithoutStop') === true;
+  const costly = findCostly(before, session.breakpoints.countPasses(), inProgram);
+  if (!costly) return;
+  // Its loop may be over, with the program held up by something else. A sample brings the latest counts.
+  if (await session.until(({ state }) => state !== 'running', SECOND_COUNT_MS, signal)) return;
+  await takeSample(session);
+  const now = session.breakpoints.countPasses().traffic.find(({ status }) => status.id === costly.status.id);
+  if (now && now.passes > costly.passes && session.phase.state === 'running')
+    session.note(describeCostly(costly));
+}
+
 async function takeSample({ proxy }: DebugSession): Promise<Sample | undefined> {
   return proxy?.request('sample', {}, SAMPLE_MS).catch((error: unknown) => ({
     notes: proxy.isRunning() ? [`Where the program is could not be seen. ${messageOf(error)}`] : [],
@@ -47,12 +67,23 @@ async function takeSample({ proxy }: DebugSession): Promise<Sample | undefined> 
 }
 
 /** Starts a debug session and reports its first stop, its end, or where it is at the deadline. */
-export function openAndReport(registry: Registry, owner: Owner, plan: Plan, wait: Wait): Promise<ReportView> {
+export async function openAndReport(
+  registry: Registry,
+  owner: Owner,
+  plan: Plan,
+  wait: Wait,
+): Promise<ReportView> {
   // With nothing to stop at, an attached program would only be waited on in vain.
   const idle =
     plan.target.kind === 'attach' && plan.target.core === undefined && plan.breakpoints.length === 0;
   const enough = (phase: Phase): boolean => isSettled(phase) || (idle && phase.state === 'running');
-  return openAndAnswer(registry, owner, plan, wait, (session) => waitAndReport(session, wait, {}, enough));
+  const view = await openAndAnswer(registry, owner, plan, wait, (session) =>
+    waitAndReport(session, wait, {}, enough),
+  );
+  const others = registry
+    .list(owner)
+    .filter(({ id, phase }) => id !== view.report.session && phase.state === 'paused');
+  return { ...view, otherPaused: others.map(({ id }) => id) };
 }
 
 /** Starts a debug session for its first call. A start that is refused leaves none behind. */

@@ -1,7 +1,14 @@
+import { stripVTControlCharacters } from 'node:util';
+
 /** At most `limit` characters. A cut text says how long it was. */
 export function clip(text: string, limit: number): string {
   if (text.length <= limit) return text;
   return `${text.slice(0, limit).replace(/[\uD800-\uDBFF]$/, '')}… (${text.length} chars)`;
+}
+
+/** Without a terminal's escapes, and with `\n` as the only line break. */
+export function toPlainText(text: string): string {
+  return stripVTControlCharacters(text).replace(/\r+\n?/g, '\n');
 }
 
 export function plural(count: number, noun: string): string {

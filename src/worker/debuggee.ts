@@ -14,7 +14,7 @@ import { ExitDiagnosis } from './host/exit-diagnosis.js';
 import { WorkerHost } from './host/host.js';
 import { DebuggerConnection, Connections } from './connections.js';
 import type { Note, Outbox } from './outbox.js';
-import { describeCaught, HeldOutput } from './report/aside.js';
+import { CaughtExceptions, HeldOutput } from './report/aside.js';
 import { Inspection } from './report/inspection.js';
 import { takeSample } from './report/sampling.js';
 import { Snapshots } from './report/snapshot.js';
@@ -34,6 +34,7 @@ export class Debuggee implements Subject {
   readonly #connections = new Connections();
   readonly #sources = new Sources();
   readonly #heldOutput = new HeldOutput();
+  readonly #caught: CaughtExceptions;
   readonly #diagnosis: ExitDiagnosis;
   readonly #host: WorkerHost;
   readonly #gaps: TracingGaps;
@@ -53,6 +54,7 @@ export class Debuggee implements Subject {
     const note: Note = (message, again) => outbox.note(message, again);
     const changed = (): void => outbox.observed(() => this.#table.observations(this.#gaps));
     setCallSyntax(request.settings.callSyntax ?? 'mcp');
+    this.#caught = new CaughtExceptions(request.cwd, note);
     this.#gaps = new TracingGaps(note, changed);
     this.#tests = new TestFilter(request.target.kind === 'launch' ? request.target.test : undefined, note);
     this.#diagnosis = new ExitDiagnosis(
@@ -61,6 +63,7 @@ export class Debuggee implements Subject {
         if (ending.cause === 'exited') {
           this.#gaps.conclude(connections.ready);
           this.#tests.conclude();
+          if (ending.exit.code) this.#explainSilence();
         }
         end(ending);
       },
@@ -118,6 +121,7 @@ export class Debuggee implements Subject {
         return null;
       },
       flush: () => {
+        this.#caught.replied();
         this.#host.io?.drain();
         return null;
       },
@@ -192,8 +196,11 @@ export class Debuggee implements Subject {
       loaded: (file) => this.#table.markLoaded(file),
       tracingLost: (cause, file) => this.#gaps.add({ cause, file }),
       finished: () => this.#gaps.finished(connection),
-      test: (event) => this.#tests.add(event),
-      caught: (exception) => this.outbox.note(describeCaught(exception, this.request.cwd), true),
+      test: (event) => {
+        this.#host.testRun.recognised = true;
+        this.#tests.add(event);
+      },
+      caught: (exception) => this.#caught.add(exception),
       closed: () => {
         const others = this.#connections.ready.filter((other) => other !== connection);
         if (!this.#diagnosis.signal.aborted) this.#gaps.closed(connection, others);
@@ -224,12 +231,25 @@ export class Debuggee implements Subject {
       }
       this.#host.io?.drain();
       this.outbox.outputLines(this.#heldOutput.take(stopped.stop));
+      this.#caught.replied();
+      const { testRun } = this.#host;
+      testRun.recognised ||= stopped.stop.test !== undefined;
+      testRun.stoppedAtFailure ||= reported.reason === 'exception';
+      snapshot.inTestRun = testRun.recognised;
       if (!this.#diagnosis.signal.aborted) this.outbox.event({ event: 'stopped', snapshot });
     } catch (error) {
       // A process that died has its own report coming.
       if (!isKind(error, 'died')) throw error;
       this.outbox.log.debug(`a stop was lost with its process: ${messageOf(error)}`);
     }
+  }
+
+  #explainSilence(): void {
+    const { target, recording } = this.request;
+    if (target.kind !== 'launch' || recording || this.#table.exceptions === 'none') return;
+    this.#host.io?.drain();
+    const why = this.#host.testRun.explainSilence(target.command);
+    if (why) this.outbox.note(why);
   }
 
   #snapshotAgain(): Promise<Snapshot> {
@@ -239,6 +259,7 @@ export class Debuggee implements Subject {
   }
 
   async #sample(): Promise<Sample> {
+    this.#caught.replied();
     const suspended = this.#host.suspendedProcesses;
     // A debugger inside a stopped process cannot answer.
     const asked = this.#connections.ready.filter(

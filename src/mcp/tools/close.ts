@@ -45,7 +45,11 @@ export const close = defineTool({
       !data.closed.some(({ notes }) => notes);
     return {
       data,
-      text: renderClosed(data.closed) + (spared ? '\nThe attached program was not ended.' : ''),
+      text:
+        renderClosed(
+          data.closed,
+          chosen.flatMap(({ children }) => children),
+        ) + (spared ? '\nThe attached program was not ended.' : ''),
     };
   },
 });

@@ -1,6 +1,7 @@
 // Arguments and results that several tools share.
 import * as z from 'zod';
 import { badInput } from '../../protocol/errors.js';
+import { boundException } from '../../render/exception.js';
 import { renderExplanation } from '../../render/explanation.js';
 import { renderReport } from '../../render/report.js';
 import type { ExplanationView } from '../../session/explain/reply.js';
@@ -94,7 +95,12 @@ export function answerWithExplanation(view: ExplanationView, { safe }: CallConte
 
 export function answerWith(view: ReportView, context: CallContext): Answer {
   const safe = context.safe(view);
-  return { text: renderReport(safe), data: safe.report, isError: safe.report.reason !== undefined };
+  const { report } = safe;
+  const { stop } = report;
+  const data = stop?.exception
+    ? { ...report, stop: { ...stop, exception: boundException(stop.exception) } }
+    : report;
+  return { text: renderReport(safe), data, isError: report.reason !== undefined };
 }
 
 export const FRAMES = listOf(objectOf({ index: INTEGER, function: STRING, file: STRING, line: INTEGER }));
@@ -134,7 +140,8 @@ export const REPORT = {
     line: INTEGER,
     thread: INTEGER,
     returned: STRING,
-    exception: objectOf({ type: STRING, message: STRING }),
+    test: STRING,
+    exception: objectOf({ type: STRING, message: STRING, expected: STRING, actual: STRING }),
   }),
   stack: FRAMES,
   locals: VARIABLES,

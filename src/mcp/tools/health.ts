@@ -3,6 +3,7 @@ import { startTimeOf } from '../../containment/identity.js';
 import type { Endpoint, Health } from '../../protocol/results.js';
 import { renderHealth } from '../../render/status.js';
 import { recentOutput } from '../../session/output-pages.js';
+import { withPendingNotes } from '../../session/report.js';
 import { refresh } from '../../session/requests.js';
 import { BOOLEAN, INTEGER, objectOf, STRING } from '../json-schema.js';
 import { timeoutOf, defineTool, onSession, type CallContext } from '../tool.js';
@@ -36,7 +37,12 @@ export const health = defineTool({
       const logs = args.include_logs
         ? recentOutput(session.output, { bytes: 3000, lines: 40 }).output
         : undefined;
-      const data = context.safe<Health>({ process: { state: phase.state, pid, alive }, endpoint, logs });
+      const data = context.safe<Health>({
+        process: { state: phase.state, pid, alive },
+        endpoint,
+        logs,
+        notes: withPendingNotes(session),
+      });
       return { data, text: renderHealth(data) };
     }),
 });

@@ -39,6 +39,7 @@ export const inspect = defineTool({
 });
 
 function toResult({ what, ...found }: Inspected): object {
+  if ('folded' in found) return { ...found, folded: undefined };
   if (!('variables' in found)) return found;
   const { variables, ...page } = found;
   return { [what]: variables, ...page };

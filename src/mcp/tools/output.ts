@@ -3,6 +3,7 @@ import { renderMessage, say, toolCall } from '../../protocol/message.js';
 import { renderOutput } from '../../render/status.js';
 import { sendInput } from '../../session/input.js';
 import { readOutput } from '../../session/output-pages.js';
+import { withPendingNotes } from '../../session/report.js';
 import { refresh } from '../../session/requests.js';
 import { INTEGER, STRING } from '../json-schema.js';
 import { defineTool, onSession } from '../tool.js';
@@ -34,7 +35,7 @@ export const output = defineTool({
     }
     return onSession(id, context, async (session) => {
       await refresh(session);
-      const data = context.safe(readOutput(session.output, query));
+      const data = context.safe({ ...readOutput(session.output, query), notes: withPendingNotes(session) });
       const sent = feeds ? renderMessage(SENT) : '';
       return { data, text: sent + renderOutput(data, session.phase.state) };
     });

@@ -6,6 +6,7 @@ import { RecordStore } from '../record-store.js';
 import { place, type Placement } from './placement.js';
 import { toProbe } from './probe.js';
 import { diagnose, type Moment, type BreakpointDiagnosis } from './diagnosis.js';
+import type { PassCounts } from './slowness.js';
 
 const MAX_BREAKPOINTS = 500;
 
@@ -14,6 +15,7 @@ interface Entry {
   probe: Probe;
   placement: Placement;
   seen?: Observation;
+  firstPassAt?: number;
   /** It was added while the program ran, so it has missed what came before. */
   late?: boolean;
   records?: RecordStore;
@@ -100,7 +102,19 @@ export class BreakpointList {
 
   observe(observations: Observation[]): void {
     const byId = new Map(observations.map((seen) => [seen.id, seen]));
-    for (const entry of this.#entries) entry.seen = byId.get(entry.probe.id) ?? entry.seen;
+    for (const entry of this.#entries) {
+      entry.seen = byId.get(entry.probe.id) ?? entry.seen;
+      if (passesOf(entry) > 0) entry.firstPassAt ??= Date.now();
+    }
+  }
+
+  countPasses(): PassCounts {
+    const traffic = this.#entries.flatMap((entry) =>
+      entry.firstPassAt === undefined
+        ? []
+        : { status: this.#status(entry, 'stop').status, passes: passesOf(entry), since: entry.firstPassAt },
+    );
+    return { at: Date.now(), traffic };
   }
 
   addRows(rows: FeedRow[]): void {
@@ -153,6 +167,10 @@ export class BreakpointList {
     };
     return { status, diagnosis };
   }
+}
+
+function passesOf({ seen }: Entry): number {
+  return seen?.passes ?? seen?.hits ?? 0;
 }
 
 function identity({ spec, probe, placement }: Entry): string {

@@ -52,7 +52,7 @@ export class BreakpointTable {
   constructor(
     private readonly connections: Connections,
     private readonly tally: Tally,
-    private exceptions: ExceptionMode,
+    public exceptions: ExceptionMode,
     private readonly changed: () => void,
     private readonly textLines: TextLines,
   ) {}

@@ -16,6 +16,7 @@ import type { Logger } from '../../support/logger.js';
 import type { TracingGaps } from '../breakpoints/gaps.js';
 import type { Outbox } from '../outbox.js';
 import { describeCrash } from '../report/aside.js';
+import { TestRun } from '../report/test-run.js';
 import { Children, type Stdio } from './children.js';
 import type { ExitDiagnosis } from './exit-diagnosis.js';
 import { socketPath } from './pipes.js';
@@ -35,6 +36,7 @@ export class WorkerHost implements Host {
   /** What was added to the caller's PATH only to find debuggers. The program does not get it. */
   searchOnlyPath = '';
   programPid: number | undefined;
+  readonly testRun = new TestRun();
   #sockets = 0;
   readonly #banners: string[] = [];
 
@@ -70,6 +72,7 @@ export class WorkerHost implements Host {
   async openIo(): Promise<ProgramIo> {
     this.io = await ProgramIo.open(this.scratch, this.children, (chunk) => {
       this.diagnosis.recordOutput(chunk, 'program');
+      this.testRun.addOutput(chunk);
       this.outbox.output(this.#banners.reduce(without, chunk));
     });
     return this.io;

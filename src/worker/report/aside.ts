@@ -6,11 +6,13 @@ import type { Crash } from '../../protocol/messages.js';
 import { isInside } from '../../support/paths.js';
 import { clip } from '../../support/text.js';
 import { userFrameIndex } from '../execution/stopped-thread.js';
+import type { Note } from '../outbox.js';
+import { aroundLine } from './excerpts.js';
 import { toFrames } from './frames.js';
-import { excerpt } from './snapshot.js';
 import { readLines } from './sources.js';
 
 const CRASH_FRAMES = 200;
+const CAUGHT_PER_REPLY = 5;
 
 /** A test may stop several times, and its runner holds all of its output each time. */
 export class HeldOutput {
@@ -27,10 +29,32 @@ export class HeldOutput {
   }
 }
 
-export function describeCaught(
-  { type, message, at, by = 'A framework' }: CaughtException,
-  cwd: string,
-): Message {
+/** A server under load may throw thousands of times between two replies. Each place is noted once. */
+export class CaughtExceptions {
+  readonly #noted = new Set<string>();
+
+  constructor(
+    private readonly cwd: string,
+    private readonly note: Note,
+  ) {}
+
+  add(exception: CaughtException): void {
+    const key = JSON.stringify([exception.type, exception.at]);
+    if (this.#noted.has(key) || this.#noted.size > CAUGHT_PER_REPLY) return;
+    const isOver = this.#noted.add(key).size > CAUGHT_PER_REPLY;
+    this.note(
+      isOver ? 'Exceptions from further places were caught too.' : describeCaught(exception, this.cwd),
+      true,
+    );
+  }
+
+  /** A reply is being made, so what follows is news again. */
+  replied(): void {
+    this.#noted.clear();
+  }
+}
+
+function describeCaught({ type, message, at, by = 'A framework' }: CaughtException, cwd: string): Message {
   const { file = '?', line = '?' } = at;
   const place = `${isInside(cwd, file) ? path.relative(cwd, file) : file}:${line}`;
   const what = `${clip(type, 120)}${message && `: ${clip(message, 300)}`}`.replaceAll('\n', ' ');
@@ -41,6 +65,6 @@ export function describeCrash(frames: PastFrame[]): Crash {
   const { file, line } = frames[userFrameIndex(frames)] ?? {};
   return {
     stack: toFrames(frames.slice(0, CRASH_FRAMES)),
-    source: file === undefined ? undefined : excerpt(readLines(file), line),
+    source: file === undefined ? undefined : aroundLine(readLines(file), line),
   };
 }

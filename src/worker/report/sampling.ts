@@ -8,6 +8,7 @@ import { clip, plural } from '../../support/text.js';
 import type { Execution } from '../execution/execution.js';
 import { userFrameIndex } from '../execution/stopped-thread.js';
 import type { DebuggerConnection, Connections } from '../connections.js';
+import { loopAround } from './excerpts.js';
 import { toFrames } from './frames.js';
 import type { Sources } from './sources.js';
 
@@ -71,7 +72,7 @@ async function describeBusy(
   { frames, connection, locals, repeating }: Sampled,
   execution: Execution,
   sources: Sources,
-): Promise<Pick<Sample, 'locals' | 'repeating'>> {
+): Promise<Pick<Sample, 'source' | 'locals' | 'repeating'>> {
   const frame = frames.find(({ library }) => !library);
   if (!frame) return {};
   const { driver } = connection;
@@ -79,6 +80,7 @@ async function describeBusy(
   const read = readable ? await within(driver.variables(frame, 'locals').catch(ignore), LOCALS_MS) : locals;
   const { lines = [] } = await sources.of(frame, connection);
   return {
+    source: repeating?.length || frame.line === undefined ? undefined : loopAround(lines, frame.line),
     locals: read === TIMED_OUT ? undefined : read?.slice(0, MAX_LOCALS),
     repeating: repeating
       ?.toSorted((a, b) => a - b)

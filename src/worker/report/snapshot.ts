@@ -1,7 +1,7 @@
 import type { DriverFrame, DriverStack } from '../../languages/driver.js';
 import { isKind, messageOf, timedOut } from '../../protocol/errors.js';
 import type { Sample, Snapshot } from '../../protocol/messages.js';
-import type { Frame, Shown, SourceExcerpt, Variable } from '../../protocol/results.js';
+import type { Frame, Shown, Variable } from '../../protocol/results.js';
 import { ignore } from '../../support/async.js';
 import { byDeadline } from '../../support/deadline.js';
 import { clip } from '../../support/text.js';
@@ -9,7 +9,9 @@ import type { ReportedStop } from '../execution/execution.js';
 import { userFrameIndex, type StoppedThread } from '../execution/stopped-thread.js';
 import type { Connections } from '../connections.js';
 import type { Note } from '../outbox.js';
+import { showCallees } from './callee.js';
 import { describeException } from './causes.js';
+import { aroundFailure, aroundLine, statementText } from './excerpts.js';
 import { toFrames } from './frames.js';
 import { lookUpGlobals, namedFirst, namesOn } from './line-variables.js';
 import type { Sources } from './sources.js';
@@ -78,7 +80,14 @@ export class Snapshots {
     const call = [thread, stack.depth - index, frame?.function, frame?.file].join('|');
     const sameFrame = this.#previous?.call === call;
     const before = sameFrame ? this.#previous : undefined;
-    const names = namesOn(source?.lines?.[(frame?.line ?? 0) - 1] ?? '');
+    const { lines = [] } = source ?? {};
+    const { line = 0 } = frame ?? {};
+    const statement = crashed && line > 0 ? statementText(lines, line) : (lines[line - 1] ?? '');
+    const names = namesOn(statement);
+    const callees =
+      frame &&
+      exception &&
+      (await part('callee', showCallees(driver, frame, { ...exception, statement, locals })));
     // The previous line's are read too, to show what running it changed.
     const wanted = [...names, ...(before?.globals ?? [])];
     const found = frame && !frame.library ? lookUpGlobals(driver, frame, wanted, locals) : undefined;
@@ -115,7 +124,9 @@ export class Snapshots {
         test: stopped.stop.test,
         data: stopped.stop.data,
       },
-      source: excerpt(source?.lines, frame?.line),
+      source: crashed
+        ? aroundFailure(source?.lines, frame?.line, stopped.stop.test !== undefined)
+        : aroundLine(source?.lines, frame?.line),
       stack: frames ?? [],
       stackDepth: stack.depth > (frames?.length ?? 0) ? stack.depth : undefined,
       locals: marked
@@ -124,7 +135,7 @@ export class Snapshots {
       localCount: marked.length > MAX_LOCALS ? marked.length : undefined,
       globals: shownGlobals.length > 0 ? shownGlobals : undefined,
       sameFrame,
-      show,
+      show: callees?.length ? [...(show ?? []), ...callees] : show,
       path,
       threads: sample?.threads,
       pending: sample?.pending,
@@ -186,10 +197,4 @@ function markChanges(locals: Variable[], before: Map<string, string>): Variable[
     const previous = before.get(local.name);
     return previous === local.value ? local : { ...local, changed: true, previous };
   });
-}
-
-export function excerpt(lines: string[] | undefined, line: number | undefined): SourceExcerpt | undefined {
-  if (!lines || line === undefined) return undefined;
-  const start = Math.max(line - 1, 1);
-  return { start, lines: lines.slice(start - 1, line + 1).map((text) => clip(text.trimEnd(), 160)) };
 }

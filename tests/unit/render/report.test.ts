@@ -131,3 +131,46 @@ test('no text passes the limits', () => {
     expect(fit(text)).toContain(`cut from ${Buffer.byteLength(text)} bytes`);
   }
 });
+
+const failed = (expected: string, actual: string) =>
+  render({
+    ...paused,
+    stop: { ...paused.stop!, reason: 'exception', exception: { type: 'E', message: 'no', expected, actual } },
+  });
+
+test('long values are shown where they first differ', () => {
+  const same = 'same line\n'.repeat(500);
+  const text = failed(`${same}A${same}`, `${same}B${same}`);
+  expect(text).toMatch(/^expected: same.*….*line\\nAsame.*…$/m);
+  expect(text).toMatch(/^actual: +same.*….*line\\nBsame.*…$/m);
+  expect(text).toContain('first difference, at line 501, character 1');
+  expect(Buffer.byteLength(text)).toBeLessThan(1200);
+  expect(failed('"a"', '"а"')).toMatch(/U\+0061.*U\+0430/);
+  expect(failed('1', '1')).toContain('print the same');
+});
+
+test.for([
+  ['a b', 'a\u00a0b'],
+  ['ab', 'a\u200bb'],
+  ['é', 'e\u0301'],
+  ['a\n', 'a\r\n'],
+  ['a', '\x1b[31ma'],
+  [`${'x'.repeat(400)}1`, `${'x'.repeat(400)}2`],
+])('%j and its twin do not look the same', ([a, b]) => {
+  const look = (text: string) =>
+    text
+      .normalize()
+      .replace(/\p{Cf}/gu, '')
+      .replace(/\s/g, ' ');
+  const locals = [a!, b!].map((value, at) => ({ name: `v${at}`, value }));
+  const rows = [a!, b!].map((value, at) => ({ hit: at + 1, values: { v: value } }));
+  const pairs = [
+    /v0=(.*?) {2}v1=(.*?)(?: {2}\(|$)/m.exec(render({ ...paused, locals })),
+    /v: (.*) -> (.*?)(?: {2}\(|$)/m.exec(
+      render({ ...paused, locals: [{ name: 'v', previous: a, value: b!, changed: true }] }, true),
+    ),
+    /expected: (.*)\nactual: {3}(.*)/.exec(failed(a!, b!)),
+    / 1: (.*)\n {2}2: (.*)/.exec(render({ ...paused, records: [{ breakpoint: 1, hits: 2, kept: 2, rows }] })),
+  ];
+  for (const pair of pairs) expect(look(pair![1]!)).not.toBe(look(pair![2]!));
+});

@@ -4,7 +4,14 @@ import { SkipReporter } from './tests/support/skip-reporter.js';
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'unit', include: ['tests/unit/**/*.test.ts'], testTimeout: 60_000 } },
+      {
+        test: {
+          name: 'unit',
+          include: ['tests/unit/**/*.test.ts'],
+          testTimeout: 60_000,
+          expect: { poll: { timeout: 30_000, interval: 25 } },
+        },
+      },
       {
         test: {
           name: 'e2e',

@@ -24,7 +24,7 @@ test.for([
   ['out-of-memory.txt', [/heap out of memory/], /v8::/],
   [
     'race.txt',
-    [/DATA RACE/, /(Read|Write) at .*\n.*\n.*main\.go:\d+/, /Previous \w+ at .*\n.*\n.*main\.go:\d+/],
+    [/DATA RACE/, /Write at .*\n….*\n.*\n.*main\.go:7/, /Previous write at .*\n….*\n.*\n.*main\.go:10/],
     /runtime\./,
   ],
   [

@@ -1,3 +1,4 @@
+import { isRecord } from '../support/json.js';
 import { findSecrets, findSecretsOfValue, MASK, Masker, namesManySecrets } from '../support/mask.js';
 import { isBlank } from '../support/secrets/names.js';
 import { findHeadlessKey, isKeyLine } from '../support/secrets/private-keys.js';
@@ -61,7 +62,7 @@ export function sanitise<T>(result: T, masking: boolean): T {
     const own = typeof label === 'string' ? label : undefined;
     const field = (key: string, given: unknown): unknown => {
       const content = revealIn(key, given);
-      if (MAPS_BY_NAME.has(key) && typeof content === 'object' && content) return byName(content);
+      if (MAPS_BY_NAME.has(key) && isRecord(content)) return byName(content);
       if (VERBATIM.has(key) && typeof content === 'string') return clean(content);
       if (NAMED_VALUES.has(key)) return visit(content, own, inherited);
       if (key === 'returned' && typeof fields.function === 'string') return visit(content, fields.function);

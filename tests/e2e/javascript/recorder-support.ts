@@ -55,7 +55,7 @@ export interface Dialect {
 export function inDialect(text: string, { extension, imported = `.${extension}`, commonJs }: Dialect) {
   const code = text.replace(/«(.*?)»/g, extension.endsWith('ts') ? '$1' : '').replaceAll('.EXT', imported);
   if (!commonJs) return code;
-  const names = [...code.matchAll(/^export \w+ (\w+)/gm)].map(([, name]) => name);
+  const names = [...code.matchAll(/^export (?:const|function|class) (\w+)/gm)].map(([, name]) => name);
   const requiring = code.replace(/^import (.*?) from ('.*?')/gm, 'const $1 = require($2)');
   return `${requiring.replace(/^export /gm, '')}module.exports = { ${names.join(', ')} };\n`;
 }

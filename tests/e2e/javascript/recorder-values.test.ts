@@ -1,0 +1,99 @@
+// What a recording holds, and that the program cannot tell that it is recorded.
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import type { OutputPage } from '../../../src/protocol/results.js';
+import { serverEnv } from '../../support/environment.js';
+import { fixture, recorderIn } from './recorder-support.js';
+import { lines, NODES } from './support.js';
+
+test('writes, generators, async calls and exceptions', async () => {
+  const files = fixture('values.js');
+  const { explain, history, changes, outcomes } = await recorderIn(files);
+  const marked = (comment: string) =>
+    `values.js:${files['values.js']!.split('\n').findIndex((line) => line.endsWith(`// ${comment}`)) + 1}`;
+  const callsOf = async (name: string) => (await history({ function: name })).calls ?? [];
+  await explain('node values.js');
+
+  for (const [comment, changed] of Object.entries({
+    private: { 'this.#balance': '5' },
+    alias: { 'alias[0].qty': '3' },
+    map: { prices: "Map(1) { 'B7' => 10 }" },
+    sort: { tags: "['a', 'b']" },
+    library: { order: "{ lines: [{ qty: 3 }], note: 'x', paid: true }" },
+    delete: { 'order.note': '<deleted>' },
+    pattern: { 'order.a': '1', 'order.b': '2' },
+    outer: { calls: '1' },
+  }))
+    expect.soft(await changes(marked(comment)), comment).toEqual([changed]);
+  expect.soft(await changes(marked('one line')), 'one pass for each call').toHaveLength(2);
+
+  const [change] = await callsOf('change');
+  expect.soft(change?.arguments, 'as they were at the call').toEqual({
+    order: "{ lines: [{ qty: 1 }], note: 'x' }",
+    prices: 'Map(0) {}',
+    tags: "['b', 'a']",
+  });
+  const { origin } = await history({ origin: 'qty' });
+  expect.soft(origin).toContainEqual(expect.objectContaining({ function: 'change', name: 'alias[0].qty' }));
+
+  expect
+    .soft(await callsOf('countdown'))
+    .toMatchObject([{ yielded: { values: ['2', '1'] }, returned: "'done'" }]);
+  expect
+    .soft(await callsOf('ticks'))
+    .toMatchObject([{ yielded: { values: ["'tick'"] }, parent: change?.parent }]);
+  const [later, inner] = [await callsOf('later'), await callsOf('inner')];
+  expect.soft(inner.map(({ parent }) => parent)).toEqual(later.map(({ call }) => call));
+  expect.soft(await outcomes('later')).toEqual(['1', 'RangeError: too many']);
+  expect.soft(await outcomes('parse')).toEqual(['SyntaxError: Unexpected end of JSON input']);
+  expect.soft(await outcomes('guarded')).toEqual(["'none'"]);
+  expect((await callsOf('show')).map((call) => call.arguments.value)).toEqual([
+    "'tick'",
+    '-0',
+    '1n',
+    `"it's\\n"`,
+    'Symbol(s)',
+    'Set(1) { 1 }',
+    '/a/g',
+    '1970-01-01T00:00:00.000Z',
+    '{ list: [1, <empty>, 3], self: [Circular] }',
+    '{ a: [Getter] }',
+  ]);
+});
+
+test.for(NODES)(
+  'getters, traps, function texts, messages and the crash banner are as without it, on Node $node',
+  async (node) => {
+    const { cwd, call, explain } = await recorderIn(fixture('unseen.js'), node);
+    const plain = spawnSync(node.executable, ['unseen.js'], { cwd, env: serverEnv(), encoding: 'utf8' });
+    expect(plain.stderr).toContain('Error: the end');
+    const { data, text } = await explain('node unseen.js');
+    expect(data.calls.length, text).toBeGreaterThan(0);
+    expect((await call<OutputPage>('output', { since: 0 })).data.output).toBe(plain.stdout + plain.stderr);
+  },
+);
+
+test("a function's text is its own in Jest's realm too", async () => {
+  const source = lines(
+    `const next = (n) => n + 1;`,
+    `test('text', () => { expect(new Function('return ' + next)()(1)).toBe(next(2)); });`,
+  );
+  const { explain, outcomes } = await recorderIn({ 'a.test.js': source });
+  const { data, text } = await explain('jest', { test: 'text' });
+  expect(data.failure?.exception, text).toMatchObject({ expected: '3', actual: '2' });
+  expect(await outcomes('next')).toEqual(['3']);
+});
+
+test("V8's coverage of instrumented code is not written", async () => {
+  const source = `require('node:test')('fails', () => { throw new Error('no'); });`;
+  const { cwd, explain } = await recorderIn({ 'a.test.js': source, 'lcov.info': 'earlier' });
+  const command =
+    'node --test --experimental-test-coverage --test-reporter=lcov --test-reporter-destination=lcov.info';
+  const { data, text } = await explain(command, { env: { NODE_V8_COVERAGE: 'v8' } });
+  expect(data.failure?.test, text).toBe('fails');
+  expect(text).toContain('No coverage report was written');
+  expect(readFileSync(path.join(cwd, 'lcov.info'), 'utf8')).toBe('earlier');
+  expect(readdirSync(cwd)).not.toContain('v8');
+});

@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { readElf } from './elf.js';
 
 export type NativeLanguage = 'c' | 'cpp' | 'rust';
@@ -8,6 +9,8 @@ export interface Binary {
   /** For the program's own code, and in this very file. */
   hasDebugInfo: boolean;
   hasSanitizer: boolean;
+  /** Built with `-fsanitize=undefined`. */
+  checksUndefined: boolean;
   /** Known only of GCC, which writes its flags down. */
   isOptimised: boolean;
 }
@@ -30,7 +33,22 @@ export function readBinary(file: string): Binary | undefined {
       elf.sections.has('.debug_info') && (!isRust || strings === undefined || OWN_RUST_UNIT.test(strings)),
     isOptimised: !isRust && isOptimised(strings ?? ''),
     hasSanitizer: /__[atlm]san_init|lib[atl]san\.so/.test(imports),
+    checksUndefined: imports.includes('__ubsan_handle_'),
   };
+}
+
+/** Whether a Rust program is run by the standard test harness, rather than by a `main` of its own. */
+export async function hasTestHarness(file: string): Promise<boolean> {
+  return (await readFile(file)).includes('RUST_TEST_THREADS');
+}
+
+/** What the agent has to hook into. The language comes first. */
+export async function runtimesOf(binary: Binary): Promise<string[]> {
+  const runtimes: string[] = [binary.language];
+  if (binary.hasSanitizer) runtimes.push('sanitizer');
+  if (binary.checksUndefined) runtimes.push('ubsan');
+  if (binary.language === 'rust' && (await hasTestHarness(binary.file))) runtimes.push('libtest');
+  return runtimes;
 }
 
 /** By the last such flag of the first unit, which is the program's own. */

@@ -8,13 +8,12 @@ import { clip, shellJoin } from '../../support/text.js';
 import type { Host, Invocation, SpawnSpec } from '../language.js';
 import { findExecutable } from '../shared/executables.js';
 import { installCommand } from '../shared/install-hint.js';
+import { hasTestHarness } from './binary.js';
 
 const BUILD_TIMEOUT_MS = 3_600_000;
 const ERROR_CHARS = 5000;
 const RUNNER = 'note-command.sh';
 const TARGET_FLAG = /^--(lib|bins?|examples?|tests?|bench(es)?|all-targets)(=|$)/;
-/** Output as it is printed, and one test at a time, so that a step stays in its test. */
-const TEST_ENV = { RUST_TEST_NOCAPTURE: '1', RUST_TEST_THREADS: '1' };
 
 export interface CargoPlan {
   /** The programs that the command runs, in order. */
@@ -45,8 +44,7 @@ export async function buildWithCargo(plan: Invocation, host: Host): Promise<Carg
   const noted = (await readdir(folder)).length - 1;
   const programs: Invocation[] = [];
   for (let index = 0; index < noted; index++) {
-    const program = parseCommand(await readFile(path.join(folder, String(index)), 'utf8'), variable);
-    programs.push(isTest ? { ...program, env: { ...TEST_ENV, ...program.env } } : program);
+    programs.push(parseCommand(await readFile(path.join(folder, String(index)), 'utf8'), variable));
   }
   const chosen = programs.length > 1 ? await withTests(programs, host) : programs;
   const hasDocTests = docArgs !== undefined && testsDocumentedLibrary(stdout);
@@ -140,7 +138,7 @@ async function withTests(programs: Invocation[], host: Host): Promise<Invocation
   for (const program of programs) {
     const [file, ...args] = program.argv;
     // A test with a `main` of its own would ignore --list, and run.
-    if (!(await readFile(file)).includes('RUST_TEST_THREADS')) {
+    if (!(await hasTestHarness(file))) {
       kept.push(program);
       continue;
     }

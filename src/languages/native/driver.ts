@@ -11,7 +11,7 @@ import { addressOf, AgentDriver } from '../agent/driver.js';
 import type { AgentEvent, AgentFrame } from '../agent/protocol.js';
 import type { DriverEvents, DriverFrame, DriverStack, FunctionSite, LineSite } from '../driver.js';
 import { disassemble, readMemory } from '../shared/dap-memory.js';
-import { rebuildAdvice } from './binary.js';
+import { rebuildAdvice, runtimesOf } from './binary.js';
 import { DebuggerConnection } from './debugger-connection.js';
 import { LIBRARY_PATHS, type NativeFrame } from './frames.js';
 import type { NativeEvent, StoppedThread } from './protocol.js';
@@ -70,7 +70,7 @@ export class NativeDriver extends AgentDriver {
   override async open(configure: () => Promise<void>): Promise<void> {
     const { target, binary, record } = this.setup;
     const socket = await this.connection.loadAgent();
-    const runtimes = [binary.language, ...(binary.hasSanitizer ? ['sanitizer'] : [])];
+    const runtimes = await runtimesOf(binary);
     await this.handshake({ socket, runtimes, libraries: LIBRARY_PATHS.source });
     if (target.kind === 'core') {
       const stopped = await this.request<StoppedThread>('openCore', {

@@ -6,7 +6,7 @@ import type { Exit } from '../../protocol/results.js';
 import type { Host, Invocation, LaunchPlan } from '../language.js';
 import { commandName, findExecutable } from '../shared/executables.js';
 import { PathMap } from '../shared/path-map.js';
-import { readBinary, type Binary } from './binary.js';
+import { hasTestHarness, readBinary, type Binary } from './binary.js';
 import { anyDocTests, buildWithCargo, isRelease, type CargoPlan } from './cargo.js';
 import { connect } from './connect.js';
 import { Sources } from './frames.js';
@@ -19,6 +19,9 @@ const RECORDABLE = {
     'glibc.cpu.hwcaps=-AVX,-AVX2,-AVX512F,-AVX512VL,-AVX512BW,-AVX512DQ,-AVX512CD,-BMI2,-XSAVEC,-AVX_Fast_Unaligned_Load',
   LD_BIND_NOW: '1',
 };
+
+/** Output as it is printed, and one test at a time, so that a step stays in its test. */
+const RUST_TESTS = { RUST_TEST_NOCAPTURE: '1', RUST_TEST_THREADS: '1' };
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const options = readOptions(plan.options);
@@ -36,6 +39,7 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
 
   async function run({ argv, cwd, env }: Invocation): Promise<void> {
     const binary = binaryOf({ argv, cwd, env });
+    const isRustTest = binary.language === 'rust' && (await hasTestHarness(binary.file));
     await connect(found, env, {
       host,
       binary,
@@ -43,7 +47,12 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
         kind: 'launch',
         argv: [binary.file, ...argv.slice(1)],
         cwd,
-        env: { ...env, ...(options.record && RECORDABLE), ...sanitizerEnv(binary, env, host) },
+        env: {
+          ...(isRustTest && RUST_TESTS),
+          ...env,
+          ...(options.record && RECORDABLE),
+          ...sanitizerEnv(binary, env, host),
+        },
         stopOnEntry: plan.stopOnEntry,
       },
       sources: new Sources(cwd, new PathMap()),

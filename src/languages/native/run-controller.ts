@@ -133,7 +133,7 @@ export class RunController {
   async #toStop(stopped: StoppedThread): Promise<AgentStop | undefined> {
     const { thread, sites, probes, data } = stopped;
     if (stopped.exception && (await this.#isNewCrash(stopped)))
-      return { thread, reason: 'exception', exception: stopped.exception };
+      return { thread, reason: 'exception', exception: stopped.exception, test: stopped.test };
     if (sites) return { thread, reason: data ? 'data' : 'breakpoint', sites, probes, data };
     if (stopped.entry && this.setup.stopOnEntry) return { thread, reason: 'entry' };
     if (stopped.reason === 'suspended') {

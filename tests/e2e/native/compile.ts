@@ -12,18 +12,18 @@ const COMPILERS: Record<string, (folder: string) => string[]> = {
 };
 
 /** Builds `file` to `program`, both in `folder`. */
-export function compile(folder: string, file: string) {
+export function compile(folder: string, file: string, extra: string[] = []) {
   const commandFor = COMPILERS[path.extname(file)]!;
   const source = readFileSync(path.join(folder, file));
   const key = createHash('sha256')
-    .update(`${commandFor('')} ${file}`)
+    .update(`${commandFor('')} ${file}${extra}`)
     .update(source)
     .digest('hex');
   const cached = path.join(TOOLS, 'native-builds', key);
   if (!existsSync(cached)) {
     const [compiler, ...flags] = commandFor(folder);
     mkdirSync(path.dirname(cached), { recursive: true });
-    execFileSync(compiler!, [...flags, file, '-o', 'program'], { cwd: folder, env: serverEnv() });
+    execFileSync(compiler!, [...flags, file, '-o', 'program', ...extra], { cwd: folder, env: serverEnv() });
     copyFileSync(path.join(folder, 'program'), `${cached}.${process.pid}`);
     renameSync(`${cached}.${process.pid}`, cached);
   }

@@ -16,9 +16,9 @@ export function marked(file: string, marker: string, fixture = 'cases') {
 export const fault = (marker: string) => marked('faults.c', marker);
 
 /** A server, and a copy of the `cases` fixture with `file` built to `./program`. */
-export async function built(file: string, name: string) {
+export async function built(file: string, name: string, flags: string[] = []) {
   const cwd = project('native/cases');
-  compile(cwd, file);
+  compile(cwd, file, flags);
   const server = await startServer({ env: { RUST_BACKTRACE: undefined } });
   const launch = (mode = '', args: Record<string, unknown> = {}) =>
     server.call('launch', {

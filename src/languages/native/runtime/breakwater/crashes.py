@@ -12,7 +12,7 @@ from .model import Debugger, Frame, Json
 Describe = Callable[[Debugger, Frame], Optional[Json]]
 
 IS_ARM = platform.machine() == "aarch64"
-ARGUMENTS = ("x0", "x1") if IS_ARM else ("rdi", "rsi")
+ARGUMENTS = ("x0", "x1", "x2") if IS_ARM else ("rdi", "rsi", "rdx")
 CALLEE_SAVED = [f"x{n}" for n in range(19, 29)] if IS_ARM else ["rbx", "rbp", "r12", "r13", "r14", "r15"]
 
 MEANINGS = {
@@ -25,6 +25,7 @@ MEANINGS = {
     "SIGTRAP": "the program raised it, or hit a trap instruction, and has no handler for it",
 }
 PAGE = 4096
+MAX_MESSAGE = 100_000
 #: How far from the stack pointer a fault still counts as running off the stack's end.
 STACK_REACH = 65536
 
@@ -68,7 +69,7 @@ def of_panic(debugger: Debugger, frame: Frame) -> Json | None:
     # The standard library has no types in its debug information, so the layout is told by what fits.
     for address, length, capacity in ((second, third, first), (first, second, second)):
         if 0 < length <= capacity < 1 << 24:
-            text = debugger.read_some(address, min(length, 2000))
+            text = debugger.read_some(address, min(length, MAX_MESSAGE))
             if text and 0 not in text:
                 return {"type": "panic", "message": text.decode(errors="replace")}
     return {"type": "panic", "message": "see the output"}
@@ -79,10 +80,11 @@ def of_throw(debugger: Debugger, frame: Frame) -> Json:
     return _thrown(debugger, frame.register(ARGUMENTS[0]), frame.register(ARGUMENTS[1]))
 
 
-def of_sanitizer(debugger: Debugger, frame: Frame) -> Json:
-    """At `__sanitizer_report_error_summary`, whose argument reads `SUMMARY: Tool: finding place`."""
-    parts = debugger.c_string(frame.register(ARGUMENTS[0])).split(": ", 2)
-    return {"type": parts[-2] if len(parts) > 1 else "sanitizer", "message": parts[-1]}
+def of_header(debugger: Debugger, header: int) -> Json:
+    """Of the unwinder's header of a C++ exception. `rethrow_exception` makes a second, which points to the object."""
+    is_second = debugger.read(header, 1) != b"\0"
+    thrown = debugger.word(header + TYPE_INFO) if is_second else header + THROWN_OBJECT
+    return _thrown(debugger, thrown, debugger.word(thrown - THROWN_OBJECT + TYPE_INFO))
 
 
 def _abort_message(debugger: Debugger) -> str:
@@ -106,9 +108,7 @@ def _uncaught(debugger: Debugger, top: Frame) -> Json | None:
             for header in (value, value - TYPE_INFO, value - THROWN_OBJECT):
                 tag = debugger.read_some(header, 8) if header > PAGE else b""
                 if tag[1:] == EXCEPTION_CLASS:
-                    # `rethrow_exception` makes a second header, which points to the object.
-                    thrown = debugger.word(header + TYPE_INFO) if tag[0] else header + THROWN_OBJECT
-                    return _thrown(debugger, thrown, debugger.word(thrown - THROWN_OBJECT + TYPE_INFO))
+                    return of_header(debugger, header)
     return None
 
 

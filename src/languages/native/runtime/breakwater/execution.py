@@ -7,25 +7,34 @@ import re
 import signal
 import struct
 
-from . import channel, crashes
+from . import channel, crashes, sanitizers
 from .catches import StepCatchBreakpoint
+from .failures import FailureHooks
 from .model import BACKWARDS, Debugger, Frame, StoppedThread, Json, Breakpoint
+from .results import NOT_READ, PendingResult
+from .runners.watching import Runners
 from .sites import Functions, Sites
-from .traces import MAX_BYTES_IN_REGISTERS, Traces
+from .traces import Traces
 from .values.reader import Reader
 from .watches import Watches
 
 AT_ENTRY = 9
 IO_UNBUFFERED = 2
 
-#: Where a runtime announces a crash, what reads the cause there, and the modes that stop for it.
-CRASH_POINTS = {
-    "rust": [("rust_panic", crashes.of_panic, ("uncaught", "all"))],
-    "cpp": [("__cxa_throw", crashes.of_throw, ("all",))],
-    "sanitizer": [("__sanitizer_report_error_summary", crashes.of_sanitizer, ("uncaught", "all"))],
+#: By runtime: what hooks into it, and what is missed if that fails.
+CRASH_HOOKS = {
+    "rust": (lambda hooks: _watch(hooks, "rust_panic", crashes.of_panic), "a panic"),
+    "sanitizer": (sanitizers.watch_summaries, "a sanitizer's finding"),
+    "ubsan": (sanitizers.watch_undefined, "undefined behaviour"),
 }
-#: Those that every program of their runtime has, and what is missed without them. C++ code need not throw.
-EXPECTED = {"rust_panic": "a panic", "__sanitizer_report_error_summary": "a sanitizer's finding"}
+
+
+def _watch(hooks: FailureHooks, symbol: str, describe: crashes.Describe) -> bool:
+    def on_pass(frame: Frame) -> bool:
+        exception = describe(hooks.debugger, frame)
+        return exception is not None and hooks.stop(frame, exception)
+
+    return hooks.at_symbol(symbol, on_pass)
 
 
 def _report_child() -> None:
@@ -41,7 +50,10 @@ class Execution:
         self.sites = Sites(debugger, self._functions, self._traces, self._remember)
         self._watches = Watches(debugger, "rust" in runtimes, self._traces)
         self._catches = StepCatchBreakpoint(debugger) if "cpp" in runtimes else None
-        self._crash_breakpoints: list[Breakpoint] = []
+        self._hooks = FailureHooks(debugger, self._remember)
+        self._runners = Runners(self._hooks, runtimes)
+        #: Of the Rust call that a `step_out` is leaving, with the stack pointer after it.
+        self._leaving: tuple[PendingResult, int] | None = None
         self._entry_breakpoint: Breakpoint | None = None
         self._loaded_breakpoint: Breakpoint | None = None
         self._exceptions = "uncaught"
@@ -92,11 +104,16 @@ class Execution:
     def setExceptions(self, mode: str) -> None:
         self._exceptions = mode
         self._debugger.stop_at_crashes(mode != "none")
-        self._clear_crash_breakpoints()
-        for runtime in self._runtimes:
-            for symbol, describe, modes in CRASH_POINTS.get(runtime, []):
-                if mode in modes:
-                    self._break_at_crash(symbol, describe)
+        self._hooks.clear()
+        if mode == "none":
+            return
+        for watch, missed in (CRASH_HOOKS[runtime] for runtime in self._runtimes if runtime in CRASH_HOOKS):
+            if not watch(self._hooks) and not self._has_execed:
+                tool = f"this program's runtime with {self._debugger.name}"
+                self._hooks.missed(tool, f"the program will not stop at {missed}", self._debugger.version())
+        if mode == "all" and "cpp" in self._runtimes:
+            _watch(self._hooks, "__cxa_throw", crashes.of_throw)
+        self._runners.watch(mode == "all")
 
     def start(self, stopOnEntry: bool) -> None:
         """The first `move` follows."""
@@ -119,6 +136,8 @@ class Execution:
         self._watches.refresh()
         frame = self._debugger.top() if thread is None else self._debugger.frame(thread, level)
         self._motion, self._moved = motion, frame.thread
+        reads_result = motion == "step_out" and frame.is_rust() and not frame.is_inlined()
+        self._leaving = (PendingResult(self._debugger, frame, False), frame.base()) if reads_result else None
         if self._catches:
             self._catches.follow(motion, frame)
         self._debugger.move(motion, frame)
@@ -144,24 +163,6 @@ class Execution:
         for name, value in facts.items():
             known[name] = known.get(name, []) + value if isinstance(value, list) else value
 
-    def _break_at_crash(self, symbol: str, describe: crashes.Describe) -> None:
-        def on_pass(frame: Frame) -> bool:
-            exception = describe(self._debugger, frame)
-            if exception:
-                self._remember(frame, {"exception": exception})
-            return exception is not None
-
-        breakpoint = self._debugger.break_at_symbol(symbol, on_pass)
-        self._crash_breakpoints.append(breakpoint)
-        if symbol in EXPECTED and not breakpoint.locations() and not self._has_execed:
-            consequence = f"the program will not stop at {EXPECTED[symbol]}"
-            tool = f"this program's {symbol} with {self._debugger.name}"
-            channel.send("hookMissed", {"tool": tool, "version": self._debugger.version(), "consequence": consequence})
-
-    def _clear_crash_breakpoints(self) -> None:
-        while self._crash_breakpoints:
-            self._crash_breakpoints.pop().delete()
-
     def _entry_address(self) -> int:
         with open(f"/proc/{self._debugger.pid}/auxv", "rb") as auxv:
             return int(dict(struct.iter_unpack("QQ", auxv.read()))[AT_ENTRY])
@@ -175,7 +176,7 @@ class Execution:
 
         self._has_execed = True
         self._traces.clear()
-        self._clear_crash_breakpoints()
+        self._hooks.clear()
         self._loaded_breakpoint = self._debugger.break_at_address(self._entry_address(), on_pass)
 
     def _on_loaded(self) -> None:
@@ -202,6 +203,9 @@ class Execution:
             self._on_loaded()
         if stop.reason == "signal" and self._is_crash(stop.signal):
             facts["exception"] = crashes.of_signal(self._debugger, stop.thread, stop.signal)
+        if "exception" in facts and "test" not in facts:
+            test = self._runners.test_of(self._debugger.top(stop.thread))
+            facts.update({"test": test} if test else {})
         returned = self._returned(stop.thread) if self._motion == "step_out" and stop.thread == self._moved else None
         if returned is not None:
             facts["returned"] = returned
@@ -219,12 +223,15 @@ class Execution:
         return facts
 
     def _returned(self, thread: int) -> str | None:
-        value, is_rust = self._debugger.returned(), self._debugger.top(thread).is_rust()
+        top = self._debugger.top(thread)
+        if self._leaving:
+            result, base = self._leaving
+            line = result.line(top) if top.register("sp") == base else NOT_READ
+            return None if line in (NOT_READ, "()") else line
+        value = self._debugger.returned()
         if value is None or value.kind == "void" or value.size == 0:
             return None
-        if is_rust and value.kind in ("struct", "array") and value.size <= MAX_BYTES_IN_REGISTERS:
-            return None  # Rust returns these by rules that debuggers do not know.
-        return Reader(self._debugger, is_rust).line(value)
+        return Reader(self._debugger, top.is_rust()).line(value)
 
     def _unbuffer_stdout(self) -> None:
         """On a pipe, glibc would hold `printf`'s text back until the exit, and lose it in a crash."""

@@ -8,8 +8,9 @@ import re
 
 from .model import Debugger, Frame, RequestError, Value
 from .values import paths
+from .values.literals import quote
 from .values.paths import Operand
-from .values.reader import LIMITS, READING_SECONDS, Reader, quote
+from .values.reader import LIMITS, READING_SECONDS, Reader
 from .values.shapes import Text
 
 STRING = r'"(?:[^"\\]|\\.)*"'

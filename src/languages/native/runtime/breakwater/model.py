@@ -98,12 +98,25 @@ class Local(NamedTuple):
     is_argument: bool
 
 
+class Layout(NamedTuple):
+    """Where a type keeps its scalars, which decides the registers that it is returned in."""
+
+    #: integer (also a pointer, a reference or a plain enum), float, array, struct, union or variants (a Rust enum).
+    kind: str
+    size: int
+    #: The elements, fields or variants, each with its offset.
+    parts: list[tuple[int, Layout]] = []
+    #: The offset and size of what tells the variants apart.
+    tag: tuple[int, int] | None = None
+
+
 class ResultType(NamedTuple):
     """What a function returns."""
 
+    #: 0 for `void`.
     size: int
-    #: integer (also a pointer, a reference or a plain enum), float, aggregate or void.
-    kind: str
+    is_aggregate: bool
+    layout: Callable[[], Layout]
     from_bytes: Callable[[bytes], Value]
     at: Callable[[int], Value]
 
@@ -199,6 +212,10 @@ class Breakpoint(ABC):
 
     def locations(self) -> list[Location]:
         return []
+
+    def enable(self, enabled: bool) -> None:
+        """Unlike `delete`, this may be done during a pass. Only for a breakpoint in code."""
+        raise NotImplementedError
 
     def unseen_hits(self) -> int:
         """How often in all the program passed it without the debugger calling `on_pass`."""

@@ -102,7 +102,8 @@ def _logged(evaluator: Evaluator, expression: str) -> str:
             return str(result).lower()
         shape = evaluator.reader.shape(result)
         if isinstance(shape, Text):
-            return evaluator.reader.text(shape, 0, LIMITS["textPage"])[0]
+            text = evaluator.reader.text(shape, 0, LIMITS["textPage"])[0]
+            return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
         return evaluator.reader.line(result)
     except Exception as error:
         return f"<error: {error}>"

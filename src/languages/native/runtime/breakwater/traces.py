@@ -6,13 +6,10 @@ import platform
 from typing import Callable, NamedTuple
 
 from . import crashes
-from .model import Breakpoint, Debugger, Frame, Json, ResultType
+from .model import Breakpoint, Debugger, Frame, Json
+from .results import PendingResult
 from .values.reader import Reader
 
-#: On x86-64, a larger aggregate is returned in memory, with its address in `rax`.
-MAX_BYTES_IN_REGISTERS = 16
-REGISTERS = {"integer": "rax", "float": "xmm0"}
-NOT_READ = "<not read>"
 #: In glibc, `_longjmp` and `siglongjmp` are the first of these by other names.
 LONGJMPS = ("longjmp", "__longjmp_chk")
 SAVED_SP, SECRET = 48, 48
@@ -28,8 +25,7 @@ class OpenCall(NamedTuple):
     base: int
     function: str
     returns_to: int
-    result_type: ResultType | None
-    is_rust: bool
+    result: PendingResult
     end: Callable[[Json], None]
 
 
@@ -63,7 +59,7 @@ class Traces:
         if caller and not frame.is_inlined():
             self._watch_unwinding()
             address = caller.register("pc")
-            calls.append(OpenCall(base, frame.function(), address, frame.result_type(), frame.is_rust(), end))
+            calls.append(OpenCall(base, frame.function(), address, PendingResult(self._debugger, frame, True), end))
             if address not in self._returns:
                 self._returns[address] = self._debugger.break_at_address(address, self._on_return)
         return call
@@ -117,7 +113,7 @@ class Traces:
         calls = self._calls.get(frame.thread, [])
         while calls and (calls[-1].base, calls[-1].returns_to) == place:
             call = calls.pop()
-            call.end({"returned": self._result(call, frame)})
+            call.end({"returned": call.result.line(frame)})
         return False
 
     def _unwind(self, thread: int, below: int) -> None:
@@ -125,15 +121,3 @@ class Traces:
         calls = self._calls.get(thread, [])
         while calls and calls[-1].base < below:
             calls.pop().end({"threw": "left without returning, as by a longjmp"})
-
-    def _result(self, call: OpenCall, frame: Frame) -> str:
-        type, reader = call.result_type, Reader(self._debugger, call.is_rust)
-        if type is None or platform.machine() != "x86_64":
-            return NOT_READ
-        if type.kind == "void" or type.size == 0:
-            return "()" if call.is_rust else "void"
-        if type.kind in REGISTERS and type.size <= 8:
-            return reader.line(type.from_bytes(frame.register(REGISTERS[type.kind]).to_bytes(8, "little")[: type.size]))
-        if type.kind == "aggregate" and type.size > MAX_BYTES_IN_REGISTERS:
-            return reader.line(type.at(frame.register("rax")))
-        return NOT_READ

@@ -29,6 +29,10 @@ class CodeBreakpoint(Breakpoint):
         for breakpoint in self._breakpoints:
             breakpoint.delete()
 
+    def enable(self, enabled: bool) -> None:
+        for breakpoint in self._breakpoints:
+            breakpoint.enabled = enabled
+
     def locations(self) -> list[Location]:
         return [
             Location(at.fullname, at.source[1] if at.source else 0, partial(setattr, at, "enabled", False))

@@ -6,7 +6,8 @@ from typing import Iterator
 
 import gdb
 
-from ..model import Child, Container, ResultType, Value
+from ..model import Child, Container, Layout, ResultType, Value
+from ..values.literals import single_precision
 
 MAX_COUNTED = 2000
 KINDS = {
@@ -55,7 +56,7 @@ class GdbValue(Value):
         if self._type.code == gdb.TYPE_CODE_FLT and self.size == 8:
             return repr(float(self._value))
         if self._type.code == gdb.TYPE_CODE_FLT and self.size == 4:
-            return repr(float(f"{float(self._value):.7g}"))
+            return single_precision(float(self._value))
         text = self._value.format_string(raw=True)
         return re.sub(r"\w+::", "", text) if self._type.code == gdb.TYPE_CODE_ENUM else text
 
@@ -122,13 +123,30 @@ class GdbValue(Value):
 
 
 def result_type(type: gdb.Type) -> ResultType:
-    code = type.strip_typedefs().code
-    kind = {"void": "void", "struct": "aggregate", "array": "aggregate"}.get(KINDS.get(code, ""), "integer")
-    if code in (gdb.TYPE_CODE_FLT, gdb.TYPE_CODE_COMPLEX):
-        kind = "float"
+    kind = KINDS.get(type.strip_typedefs().code)
     return ResultType(
-        type.sizeof, kind, lambda data: GdbValue(gdb.Value(data, type)), lambda address: _at(type, address)
+        0 if kind == "void" else type.sizeof,
+        kind in ("struct", "array"),
+        lambda: _layout(type),
+        lambda data: GdbValue(gdb.Value(data, type)),
+        lambda address: _at(type, address),
     )
+
+
+def _layout(declared: gdb.Type) -> Layout:
+    type = declared.strip_typedefs()
+    size = type.sizeof or 0
+    if type.code in (gdb.TYPE_CODE_ARRAY, gdb.TYPE_CODE_COMPLEX):
+        element = _layout(type.target())
+        return Layout("array", size, [(offset, element) for offset in range(0, size, element.size or 1)])
+    if type.code not in (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION):
+        return Layout("float" if type.code == gdb.TYPE_CODE_FLT else "integer", size)
+    fields = [field for field in type.fields() if getattr(field, "bitpos", None) is not None]
+    # A bit field counts as the byte that it begins in.
+    parts = [(each.bitpos // 8, Layout("integer", 1) if each.bitsize else _layout(each.type)) for each in fields]
+    if type.dynamic and fields and fields[0].artificial:
+        return Layout("variants", size, parts[1:], (parts[0][0], parts[0][1].size))
+    return Layout("struct" if type.code == gdb.TYPE_CODE_STRUCT else "union", size, parts)
 
 
 def _at(type: gdb.Type, address: int) -> Value:

@@ -49,6 +49,9 @@ class CodeBreakpoint(Breakpoint):
         _handlers.pop(self._breakpoint.GetID(), None)
         self._breakpoint.GetTarget().BreakpointDelete(self._breakpoint.GetID())
 
+    def enable(self, enabled: bool) -> None:
+        self._breakpoint.SetEnabled(enabled)
+
     def unseen_hits(self) -> int:
         """LLDB 19 runs no callback while it evaluates an expression."""
         own = int(self._breakpoint.GetHitCount()) - _seen[self._breakpoint.GetID()]

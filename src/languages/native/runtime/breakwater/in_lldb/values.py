@@ -6,8 +6,9 @@ from typing import Iterator
 
 import lldb
 
-from ..model import Child, Container, RequestError, ResultType, Value
+from ..model import Child, Container, Layout, RequestError, ResultType, Value
 from ..names import without_generics
+from ..values.literals import single_precision
 
 MAX_COUNTED = 2000
 LOW_BITS = 0xFFFFFFFF
@@ -43,10 +44,12 @@ class LldbValue(Value):
             raise RequestError(self._value.GetError().GetCString() or "It cannot be read.")
         if self._type.GetTypeFlags() & lldb.eTypeIsFloat and self.size <= 8:
             number = float(text)
-            return repr(number if self.size == 8 else float(f"{number:.7g}"))
+            return repr(number) if self.size == 8 else single_precision(number)
         return str(text)
 
     def integer(self) -> int:
+        if self.size > 8:
+            return int(self.text())
         error = lldb.SBError()
         signed = self._type.GetTypeFlags() & lldb.eTypeIsSigned
         number = self._value.GetValueAsSigned(error) if signed else self._value.GetValueAsUnsigned(error)
@@ -129,10 +132,7 @@ class LldbValue(Value):
 
 def result_type(target: lldb.SBTarget, function: lldb.SBType) -> ResultType:
     type = function.GetFunctionReturnType()
-    plain = type.GetCanonicalType()
-    kind = {"void": "void", "struct": "aggregate", "array": "aggregate"}.get(_kind(plain), "integer")
-    if plain.GetTypeFlags() & lldb.eTypeIsFloat:
-        kind = "float"
+    kind = _kind(type.GetCanonicalType())
 
     def from_bytes(content: bytes) -> Value:
         data = lldb.SBData()
@@ -142,7 +142,32 @@ def result_type(target: lldb.SBTarget, function: lldb.SBType) -> ResultType:
     def at(address: int) -> Value:
         return LldbValue(target.CreateValueFromAddress("value", lldb.SBAddress(address, target), type))
 
-    return ResultType(type.GetByteSize(), kind, from_bytes, at)
+    size = 0 if kind == "void" else type.GetByteSize()
+    return ResultType(size, kind in ("struct", "array"), lambda: _layout(type), from_bytes, at)
+
+
+def _layout(declared: lldb.SBType) -> Layout:
+    type = declared.GetCanonicalType()
+    size, kind = type.GetByteSize(), _kind(type)
+    if kind == "array":
+        element = _layout(type.GetArrayElementType())
+        return Layout("array", size, [(offset, element) for offset in range(0, size, element.size or 1)])
+    if kind != "struct":
+        return Layout("float" if type.GetTypeFlags() & lldb.eTypeIsFloat else "integer", size)
+    members = type.get_bases_array() + type.get_fields_array()
+    if members and members[0].GetName() == "$variants$":
+        inner = [part for each in members[0].GetType().get_fields_array() for part in each.GetType().get_fields_array()]
+        tags = [(part.GetOffsetInBytes(), part.GetType().GetByteSize()) for part in inner if part.GetName() == "$discr$"]
+        # LLDB 19 takes a variant for a bit field after the tag. In truth it begins where the enum does.
+        variants = [(0, _layout(part.GetType())) for part in inner if part.GetName() == "value"]
+        return Layout("variants", size, variants, tags[0] if tags else None)
+    is_union = type.GetTypeClass() == lldb.eTypeClassUnion
+    return Layout("union" if is_union else "struct", size, [_part(member) for member in members])
+
+
+def _part(member: lldb.SBTypeMember) -> tuple[int, Layout]:
+    """A bit field counts as the byte that it begins in."""
+    return member.GetOffsetInBytes(), Layout("integer", 1) if member.IsBitfield() else _layout(member.GetType())
 
 
 def _kind(type: lldb.SBType) -> str:

@@ -7,59 +7,74 @@ from typing import Iterator
 
 from ..model import Debugger, Value
 from . import cpp_nodes
-from .shapes import Entry, Invalid, Items, Leaf, Pointer, Record, Shape, Text
+from .shapes import Entry, Invalid, Items, Leaf, Pointer, Reading, Record, Shape, Text
 from .shapes import contiguous, field, first_of_kind, from_index, plausible, pointee
 
 DEQUE_BLOCK_BYTES = 512
 
 
 def shape(value: Value, debugger: Debugger) -> Shape:
-    match = re.match(r"std::(?:__\w+::)?(\w+)<\s*(\w*)", value.canonical)
+    match = re.match(r"std::(?:__\w+::|filesystem::)*(\w+)", value.canonical)
     if match:
+        name = match.group(1)
         try:
-            name, argument = match.groups()
-            known = _chained(value, name, debugger) or _flat(value, name, argument)
+            known = STANDARD_TYPES[name](value, debugger) if name in STANDARD_TYPES else None
         except LookupError:
             known = None  # Another standard library's layout.
-        known = known or _linked(value, match.group(1))
+        known = known or _by_formatter(value, name)
         if known:
             return known
     return Record("", [child for child in value.fields() if not child[0].startswith("_vptr")])
 
 
-def _flat(value: Value, name: str, argument: str) -> Shape | None:
-    if name == "basic_string" and argument == "char":
-        return Text(field(value, "_M_p").integer(), plausible(field(value, "_M_string_length").integer()))
-    if name == "basic_string_view" and argument == "char":
-        return Text(field(value, "_M_str").integer(), plausible(field(value, "_M_len").integer()))
-    if name == "vector" and argument != "bool":
-        start, finish, end = (field(value, part) for part in ("_M_start", "_M_finish", "_M_end_of_storage"))
-        first = pointee(start)
-        size, rest = divmod(finish.integer() - start.integer(), first.size)
-        if rest or finish.integer() > end.integer():
-            raise Invalid()
-        return contiguous(first, size)
-    if name == "array":
-        elements = field(value, "_M_elems")
-        first = elements.target()
-        return first and contiguous(first, elements.size // first.size)
-    if name in ("unique_ptr", "shared_ptr", "weak_ptr"):
-        pointer = first_of_kind(value, "pointer")
-        target = pointer.target()
-        return Pointer(pointer.integer(), target) if pointer.integer() and target else Leaf(_bare(pointer))
-    if name == "optional":
-        engaged = field(value, "_M_engaged").integer()
-        return Record("optional", [("0", field(value, "_M_value"))]) if engaged else Leaf("nullopt")
-    return None
+def _holds(value: Value, element: str) -> bool:
+    return bool(re.match(rf"[^<]*<\s*{element}\b", value.canonical))
 
 
-def _chained(value: Value, name: str, debugger: Debugger) -> Shape | None:
-    """LLDB's formatters call these empty when they cannot read them, as happens with GCC's debug information."""
-    if name in ("queue", "stack", "priority_queue"):
-        return shape(field(value, "c"), debugger)
-    if name == "deque":
-        return _deque(value, debugger)
-    return cpp_nodes.shape(value, name, debugger)
+def _string(data: str, length: str) -> Reading:
+    def read(value: Value, _: Debugger) -> Shape | None:
+        start, size = field(value, data), plausible(field(value, length).integer())
+        return Text(start.integer(), size) if _holds(value, "char") else contiguous(pointee(start), size)
+
+    return read
+
+
+def _vector(value: Value, _: Debugger) -> Shape | None:
+    if _holds(value, "bool"):
+        return None
+    start, finish, end = (field(value, part) for part in ("_M_start", "_M_finish", "_M_end_of_storage"))
+    first = pointee(start)
+    size, rest = divmod(finish.integer() - start.integer(), first.size)
+    if rest or finish.integer() > end.integer():
+        raise Invalid()
+    return contiguous(first, size)
+
+
+def _array(value: Value, _: Debugger) -> Shape | None:
+    elements = field(value, "_M_elems")
+    first = elements.target()
+    return first and contiguous(first, elements.size // first.size)
+
+
+def _smart_pointer(value: Value, _: Debugger) -> Shape:
+    pointer = first_of_kind(value, "pointer")
+    address, target = pointer.integer(), pointer.target()
+    if address and target:
+        return Pointer(address, target)
+    return Leaf(hex(address) if address else "nullptr")
+
+
+def _optional(value: Value, _: Debugger) -> Shape:
+    engaged = field(value, "_M_engaged").integer()
+    return Record("optional", [("0", field(value, "_M_value"))]) if engaged else Leaf("nullopt")
+
+
+def _same_as(name: str) -> Reading:
+    return lambda value, debugger: shape(field(value, name), debugger)
+
+
+def _labelled(label: str, name: str) -> Reading:
+    return lambda value, _: Record(label, [("0", field(value, name))])
 
 
 def _deque(value: Value, debugger: Debugger) -> Shape:
@@ -82,14 +97,28 @@ def _deque(value: Value, debugger: Debugger) -> Shape:
     return Items(size, entries)
 
 
-def _bare(pointer: Value) -> str:
-    return hex(pointer.integer()) if pointer.integer() else "nullptr"
-
-
-def _linked(value: Value, name: str) -> Shape | None:
+def _by_formatter(value: Value, name: str) -> Shape | None:
     container = None if name == "pair" else value.container()
     if not container:
         return None
     size = container.size and plausible(container.size)
     braces = "{}" if name.endswith(("map", "set")) else "[]"
     return Items(size, lambda start: from_index(container.entries(), start, size), braces)
+
+
+#: By name, without `std::`. LLDB's formatters call a container empty when they cannot read GCC's debug information.
+STANDARD_TYPES: dict[str, Reading] = {
+    "basic_string": _string("_M_p", "_M_string_length"),
+    "basic_string_view": _string("_M_str", "_M_len"),
+    "path": _same_as("_M_pathname"),
+    "vector": _vector,
+    "array": _array,
+    "deque": _deque,
+    "optional": _optional,
+    "atomic": _labelled("atomic", "_M_i"),
+    "list": cpp_nodes.linked_list,
+    **dict.fromkeys(("unique_ptr", "shared_ptr", "weak_ptr"), _smart_pointer),
+    **dict.fromkeys(("queue", "stack", "priority_queue"), _same_as("c")),
+    **dict.fromkeys(("map", "set", "multimap", "multiset"), cpp_nodes.tree),
+    **dict.fromkeys(("unordered_map", "unordered_set", "unordered_multimap", "unordered_multiset"), cpp_nodes.hash_table),
+}

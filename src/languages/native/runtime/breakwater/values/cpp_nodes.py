@@ -13,29 +13,33 @@ MAX_TREE_HEIGHT = 128
 HASHED_ELEMENT, LIST_ELEMENT, TREE_ELEMENT = 8, 16, 32
 
 
-def shape(value: Value, name: str, debugger: Debugger) -> Shape | None:
-    if name == "list":
-        head = field(value, "_M_node")
-        first, size = field(head, "_M_next").integer(), field(head, "_M_size").integer()
-        return _items(name, size, value.argument_at(0, 0), LIST_ELEMENT, lambda: _chain(debugger, first))
-    if name.startswith("unordered_"):
-        table = field(value, "_M_h")
-        first, size = field(table, "_M_nxt").integer(), field(table, "_M_element_count").integer()
-        return _items(name, size, table.argument_at(1, 0), HASHED_ELEMENT, lambda: _chain(debugger, first))
-    if name in ("map", "set", "multimap", "multiset"):
-        tree = field(value, "_M_t")
-        root, size = field(tree, "_M_parent").integer(), field(tree, "_M_node_count").integer()
-        return _items(name, size, tree.argument_at(1, 0), TREE_ELEMENT, lambda: _in_order(debugger, root))
-    return None
+def linked_list(value: Value, debugger: Debugger) -> Shape:
+    head = field(value, "_M_node")
+    first, size = field(head, "_M_next").integer(), field(head, "_M_size").integer()
+    return _items(value, size, value.argument_at(0, 0), LIST_ELEMENT, lambda: _chain(debugger, first))
 
 
-def _items(name: str, size: int, element: Value, offset: int, nodes: Callable[[], Iterator[int]]) -> Shape:
+def hash_table(value: Value, debugger: Debugger) -> Shape:
+    table = field(value, "_M_h")
+    first, size = field(table, "_M_nxt").integer(), field(table, "_M_element_count").integer()
+    return _items(value, size, table.argument_at(1, 0), HASHED_ELEMENT, lambda: _chain(debugger, first))
+
+
+def tree(value: Value, debugger: Debugger) -> Shape:
+    nodes = field(value, "_M_t")
+    root, size = field(nodes, "_M_parent").integer(), field(nodes, "_M_node_count").integer()
+    return _items(value, size, nodes.argument_at(1, 0), TREE_ELEMENT, lambda: _in_order(debugger, root))
+
+
+def _items(value: Value, size: int, element: Value, offset: int, nodes: Callable[[], Iterator[int]]) -> Shape:
+    name = value.canonical.partition("<")[0]
+
     def entries(start: int) -> Iterator[Entry]:
         for node in from_index(nodes(), start, size):
             item = element.at(node + offset)
             yield (field(item, "first"), field(item, "second")) if name.endswith("map") else (None, item)
 
-    return Items(plausible(size), entries, "[]" if name == "list" else "{}")
+    return Items(plausible(size), entries, "[]" if name.endswith("list") else "{}")
 
 
 def _chain(debugger: Debugger, node: int) -> Iterator[int]:

@@ -9,7 +9,8 @@ from itertools import islice
 from typing import Union
 
 from ..model import RequestError, Value
-from .reader import Reader, quote
+from .literals import quote
+from .reader import Reader
 from .shapes import Items, Pointer, Record, Text
 
 #: A value in the program, or an answer that was worked out here.

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import time
 from itertools import islice
 from typing import Iterable, Iterator
 
 from ..model import Child, Debugger, Json, RequestError, Value
 from . import cpp, rust
+from .literals import decode, quote
 from .shapes import Invalid, Items, Leaf, Pointer, Record, Shape, Text, Walk, contiguous
 
 #: Filled by the handshake.
@@ -17,14 +17,12 @@ LIMITS: dict[str, int] = {}
 LINE_SLACK = 40
 READING_SECONDS = 3
 LINE_PARTS = 20
+LINE_TAIL = 8
 MAX_NESTING = 4
 MAX_C_STRING = 1 << 20
+RUNNERS_OWN = ("testing::", "Catch::", "core::panicking::AssertKind")
 OPTIMISED_OUT = "<optimized out>"
 UNREADABLE = "<unreadable: not initialised, or freed>"
-
-
-def quote(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
 
 
 class Reader:
@@ -62,7 +60,8 @@ class Reader:
             return UNREADABLE
 
     def variable(self, name: str, value: Value) -> Json:
-        return {"name": name, "value": self.line(value), "type": value.type_name[: LIMITS["valueChars"]]}
+        variable = {"name": name, "value": self.line(value), "type": value.type_name[: LIMITS["valueChars"]]}
+        return {**variable, "runner": True} if value.canonical.startswith(RUNNERS_OWN) else variable
 
     def open(self, value: Value, depth: int, start: int, count: int | None) -> Json:
         """The value with `depth` levels of children, or with a page of its text."""
@@ -74,7 +73,8 @@ class Reader:
             return {**result, **self._children(value, depth, start, count or LIMITS["childPage"])}
         text, total = self.text(shape, start, count or LIMITS["textPage"])
         whole = start == 0 and total <= (count or LIMITS["textPage"])
-        return {**result, "value": quote(text), **({} if whole else {"total": total})}
+        tail = self._tail(shape, LIMITS["textPage"]) if whole else ""
+        return {**result, "value": quote(text) + tail, **({} if whole else {"total": total})}
 
     def text(self, shape: Text, start: int, count: int) -> tuple[str, int]:
         """A part of a string, and its whole length in bytes."""
@@ -83,7 +83,13 @@ class Reader:
         if count <= 0:
             return "", length
         self.debugger.read(shape.address + length - 1, 1)
-        return self.debugger.read(shape.address + start, count).decode(errors="replace"), length
+        return decode(self.debugger.read(shape.address + start, count), start + count < length), length
+
+    def _tail(self, shape: Text, room: int) -> str:
+        """What a `char` array holds after its first zero byte. It may be data, or left-over memory."""
+        if not shape.tail:
+            return ""
+        return f" then {quote(decode(shape.tail[:room], False))}" + ("…" if len(shape.tail) > room else "")
 
     def _c_length(self, address: int) -> int:
         self.debugger.read(address, 1)
@@ -116,7 +122,8 @@ class Reader:
             return Leaf(value.text()[: LIMITS["valueChars"]])
         if self._is_character(first) and value.size:
             head = self.debugger.read(address, min(value.size, MAX_C_STRING))
-            return Text(address, head.index(0) if 0 in head else value.size)
+            length = head.index(0) if 0 in head else value.size
+            return Text(address, length, head[length:].rstrip(b"\0"))
         return contiguous(first, value.size // max(first.size, 1))
 
     def _pointer(self, value: Value) -> Shape:
@@ -136,7 +143,7 @@ class Reader:
         if isinstance(shape, Text):
             room = max(room, 20)
             text, length = self.text(shape, 0, room)
-            return quote(text) + (f"… ({length} bytes)" if length > room else "")
+            return quote(text) + (f"… ({length} bytes)" if length > room else self._tail(shape, LINE_TAIL))
         if isinstance(shape, Pointer):
             # Following only the outermost pointer keeps lists and cycles short.
             inner = "" if nesting else f" -> {self.line(shape.target, room - 18, 1)}"

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import Callable, Iterator
+from typing import Iterator
 
 from ..model import Debugger, Value
-from .shapes import Entry, Invalid, Items, Leaf, Record, Shape, Text
+from .shapes import Entry, Invalid, Items, Leaf, Reading, Record, Shape, Text
 from .shapes import contiguous, field, first_of_kind, from_index, plausible, pointee
 
 #: Types that stand for one of their fields.
@@ -20,7 +20,6 @@ WRAPPERS = {
     "NonNull": "pointer",
     "Pin": "pointer",
 }
-STRINGS = ("String", "PathBuf", "OsString")
 MAX_TREE_HEIGHT = 20
 
 
@@ -60,12 +59,8 @@ def shape(value: Value, debugger: Debugger) -> Shape:
     if names == ["pointer", "vtable"]:
         return Leaf(re.sub(r"\w+::", "", value.canonical))
     name = short_name(value)
-    if is_standard(value):
-        if name in STRINGS:
-            return Text(first_of_kind(value, "pointer").integer(), _length(value))
-        if name in COLLECTIONS:
-            return COLLECTIONS[name](value, debugger)
-    return Record("" if value.canonical.startswith("(") else name, fields)
+    known = STANDARD_TYPES[name](value, debugger) if is_standard(value) and name in STANDARD_TYPES else None
+    return known or Record("" if value.canonical.startswith("(") else name, fields)
 
 
 def _named(value: Value) -> list[tuple[str, Value]]:
@@ -82,6 +77,15 @@ def _length(value: Value) -> int:
 
 def _first_slot(value: Value) -> Value:
     return value.argument_at(0, first_of_kind(value, "pointer").integer())
+
+
+def _string(value: Value, _: Debugger) -> Shape:
+    return Text(first_of_kind(value, "pointer").integer(), _length(value))
+
+
+def _duration(value: Value, _: Debugger) -> Shape:
+    seconds, nanoseconds = (first_of_kind(field(value, name), "int").integer() for name in ("secs", "nanos"))
+    return Leaf(f"{seconds}.{nanoseconds:09}".rstrip("0").rstrip(".") + "s")
 
 
 def _vec(value: Value, _: Debugger) -> Shape:
@@ -153,7 +157,11 @@ def _btree(value: Value, debugger: Debugger) -> Shape:
     return Items(size, entries, "{}")
 
 
-COLLECTIONS: dict[str, Callable[[Value, Debugger], Shape]] = {
+#: By name, without the module.
+STANDARD_TYPES: dict[str, Reading] = {
+    **dict.fromkeys(("String", "PathBuf", "OsString"), _string),
+    "Duration": _duration,
+    "BinaryHeap": lambda value, debugger: _vec(field(value, "data"), debugger),
     "Vec": _vec,
     "VecDeque": _deque,
     "HashMap": _hash_table,

@@ -6,7 +6,7 @@ import time
 from itertools import islice
 from typing import Callable, Iterator, NamedTuple, Optional, Tuple, TypeVar, Union
 
-from ..model import Child, RequestError, Value
+from ..model import Child, Debugger, RequestError, Value
 
 T = TypeVar("T")
 Entry = Tuple[Optional[Value], Value]
@@ -30,6 +30,8 @@ class Text(NamedTuple):
     address: int
     #: None if it ends at a zero byte.
     length: int | None
+    #: The rest of an array, from its first zero byte, unless that is all zeros.
+    tail: bytes = b""
 
 
 class Items(NamedTuple):
@@ -50,6 +52,8 @@ class Pointer(NamedTuple):
 
 
 Shape = Union[Leaf, Text, Items, Record, Pointer]
+#: One row of a language's table of types. With None, the value is shown as any other struct.
+Reading = Callable[[Value, Debugger], Optional[Shape]]
 
 
 def plausible(size: int, capacity: int = MAX_PLAUSIBLE) -> int:

@@ -1,0 +1,1 @@
+"""Stops where a test fails, under each test runner that is known."""

@@ -1,0 +1,69 @@
+"""Catch2, versions 2 and 3. It builds its messages only when asked, so they are read by calls."""
+
+from __future__ import annotations
+
+from ..crashes import ARGUMENTS, IS_ARM
+from ..failures import FailureHooks, or_else
+from ..model import Frame, Json
+from .escapes import watch_escapes
+
+MARK = "_ZN5Catch7SessionC1Ev"
+#: Where each assertion that is to be reported ends: in version 3, and in version 2.
+ENDED = (
+    "_ZN5Catch10RunContext14assertionEndedEONS_15AssertionResultE",
+    "_ZN5Catch10RunContext14assertionEndedERKNS_15AssertionResultE",
+)
+RESULT = "_ZNK5Catch15AssertionResult"
+TEST_NAME = "_ZNK5Catch10RunContext18getCurrentTestNameB5cxx11Ev"
+#: `ResultWas::ThrewException` and `ResultWas::FatalErrorCondition`.
+THREW, SIGNALLED = 0x111, 0x210
+
+
+class Catch2:
+    def __init__(self, hooks: FailureHooks) -> None:
+        self._hooks = hooks
+        self.test: str | None = None
+        self._has_escaped = False
+
+    def watch(self, stops_at_throws: bool) -> None:
+        hooks = self._hooks
+        if not any([hooks.at_symbol(symbol, self._on_assertion) for symbol in ENDED]):
+            hooks.missed("Catch2", "failing tests will not stop")
+        hooks.at_symbol("_ZN5Catch10RunContext20invokeActiveTestCaseEv", self._on_start)
+        if not stops_at_throws:
+            watch_escapes(hooks, "Catch::RunContext::runCurrentTest", self._on_escape)
+
+    def _on_start(self, frame: Frame) -> bool:
+        self.test = self._text(frame, TEST_NAME, frame.register(ARGUMENTS[0]))
+        return False
+
+    def _on_escape(self, frame: Frame, exception: Json) -> bool:
+        # A failed REQUIRE leaves its test by an exception of Catch2's own.
+        self._has_escaped = not exception["type"].startswith("Catch::")
+        return self._has_escaped and self._hooks.stop(frame, exception)
+
+    def _on_assertion(self, frame: Frame) -> bool:
+        context, result = frame.register(ARGUMENTS[0]), frame.register(ARGUMENTS[1])
+        if self._hooks.call(frame, f"{RESULT}4isOkEv", result) & 0xFF:
+            return False
+        kind = self._hooks.call(frame, f"{RESULT}13getResultTypeEv", result) & 0xFFFFFFFF
+        was_reported, self._has_escaped = self._has_escaped, False
+        if was_reported or kind == SIGNALLED:
+            return False
+        lines = [self._text(frame, f"{RESULT}20getExpressionInMacroB5cxx11Ev", result)]
+        if kind != THREW:
+            expanded = self._text(frame, f"{RESULT}21getExpandedExpressionB5cxx11Ev", result)
+            lines.append(expanded and f"with expansion: {expanded}")
+        exception = {"type": "test failure", "message": "\n".join(filter(None, lines)) or "see the output"}
+        # By then, Catch2 has printed the sections and the INFO messages.
+        return self._hooks.stop_on_return(frame, exception, self._text(frame, TEST_NAME, context))
+
+    def _text(self, frame: Frame, method: str, of: int) -> str:
+        """Calls a method that returns a `std::string`. Only on x86-64 is the result's place an argument."""
+
+        def read() -> str:
+            result = self._hooks.buffer(frame)
+            self._hooks.call(frame, method, result, of)
+            return self._hooks.text(result)
+
+        return "" if IS_ARM else or_else(read, "")

@@ -1,0 +1,58 @@
+"""GoogleTest, through the object that hands its events to the listeners."""
+
+from __future__ import annotations
+
+import re
+
+from ..crashes import ARGUMENTS
+from ..failures import FailureHooks, or_else
+from ..model import Frame, Json
+from .escapes import watch_escapes
+
+MARK = "_ZN7testing8UnitTest3RunEv"
+REPEATER = "_ZN7testing8internal17TestEventRepeater"
+FAILURES = (1, 2)
+#: Offsets in `TestInfo` and in `TestPartResult`.
+SUITE, NAME = 0, 32
+SUMMARY = 48
+#: `EXPECT_THAT` and `EXPECT_TRUE` say which side is which. `EXPECT_EQ` does not.
+SIDES = re.compile(r"^ *(Expected|Actual): (.*)", re.MULTILINE)
+
+
+class GoogleTest:
+    def __init__(self, hooks: FailureHooks) -> None:
+        self._hooks = hooks
+        self.test: str | None = None
+        self._has_escaped = False
+
+    def watch(self, stops_at_throws: bool) -> None:
+        hooks = self._hooks
+        hooks.at_symbol(f"{REPEATER}11OnTestStartERKNS_8TestInfoE", self._on_start)
+        hooks.at_symbol(f"{REPEATER}9OnTestEndERKNS_8TestInfoE", self._on_end)
+        if not hooks.at_symbol(f"{REPEATER}16OnTestPartResultERKNS_14TestPartResultE", self._on_result):
+            hooks.missed("GoogleTest", "failing tests will not stop")
+        if not stops_at_throws:
+            watch_escapes(hooks, "testing::internal::HandleExceptionsInMethodIfSupported", self._on_escape)
+
+    def _on_start(self, frame: Frame) -> bool:
+        info, text = frame.register(ARGUMENTS[1]), self._hooks.text
+        self.test = or_else(lambda: f"{text(info + SUITE)}.{text(info + NAME)}", "")
+        return False
+
+    def _on_end(self, _: Frame) -> bool:
+        self.test = None
+        return False
+
+    def _on_escape(self, frame: Frame, exception: Json) -> bool:
+        self._has_escaped = not exception["type"].startswith("testing::")
+        return self._has_escaped and self._hooks.stop(frame, exception)
+
+    def _on_result(self, frame: Frame) -> bool:
+        result = frame.register(ARGUMENTS[1])
+        was_reported, self._has_escaped = self._has_escaped, False
+        if was_reported or self._hooks.debugger.word(result, 4) not in FAILURES:
+            return False
+        message = or_else(lambda: self._hooks.text(result + SUMMARY).strip(), "continue, and see the output")
+        sides = {side.lower(): value for side, value in SIDES.findall(message)}
+        is_comparison = len(sides) == 2 and message.startswith("Value of:")
+        return self._hooks.stop(frame, {"type": "test failure", "message": message, **(sides if is_comparison else {})})

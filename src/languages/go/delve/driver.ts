@@ -1,18 +1,18 @@
 import type { Binding, ExceptionMode } from '../../../protocol/breakpoints.js';
 import { debuggerError, isKind, messageOf, unsupported } from '../../../protocol/errors.js';
 import type { Motion } from '../../../protocol/messages.js';
-import type { ExceptionInfo } from '../../../protocol/results.js';
 import { ignore } from '../../../support/async.js';
 import type {
   DataSite,
   Driver,
   DriverEvents,
+  DriverException,
   DriverFrame,
   DriverStop,
-  DriverThread,
   FunctionSite,
   LineSite,
   ProbeRunner,
+  SampledThread,
 } from '../../driver.js';
 import type { Host } from '../../language.js';
 import { exitFromStatus } from '../../shared/exit-status.js';
@@ -30,6 +30,7 @@ import { Runner } from './runner.js';
 import { Sites } from './sites.js';
 import { GoroutineStep } from './goroutine-step.js';
 import type { Target } from './target.js';
+import { testAt } from './tests.js';
 import { SharedBreakpoints } from './shared-breakpoints.js';
 import { Watches } from './watches.js';
 
@@ -171,11 +172,11 @@ export class DelveDriver extends Inspector implements Driver {
   }
 
   /** Done here, because the step that may be under way has to outlast the halt. */
-  sample(): Promise<(DriverThread & { frames: DriverFrame[] })[]> {
-    return this.#runner.whileStopped(() => this.goroutines.sample());
+  sample(): Promise<SampledThread[]> {
+    return this.#runner.whileStopped(async () => this.withLocals(await this.goroutines.sample()));
   }
 
-  async exception({ thread }: DriverStop): Promise<ExceptionInfo> {
+  async exception({ thread }: DriverStop): Promise<DriverException> {
     const unknown = { type: 'core dump', message: 'the stack shows no panic or fatal error' };
     return (await this.#failures.describe(thread)) ?? unknown;
   }
@@ -211,6 +212,20 @@ export class DelveDriver extends Inspector implements Driver {
     return { step, first: step.first(top) };
   }
 
+  /** Not after a step: those come in long runs, and would each pay for it. */
+  async #testOf(
+    thread: number,
+    reason: DriverStop['reason'],
+  ): Promise<Pick<DriverStop, 'test' | 'testOutput'>> {
+    if (reason === 'step') return {};
+    const { test, testOutput } = await testAt(
+      this.client,
+      thread,
+      await this.goroutines.top(thread).catch(() => []),
+    );
+    return { test: reason === 'exception' ? test : undefined, testOutput };
+  }
+
   #aboutToMove(): void {
     this.goroutines.forget();
     if (this.#waiting.length === 0) return;
@@ -223,10 +238,8 @@ export class DelveDriver extends Inspector implements Driver {
   async #report([first, ...others]: DriverStop[], state: State): Promise<void> {
     if (!first) return;
     this.goroutines.forget();
-    const stop = {
-      ...first,
-      thread: first.thread === CURRENT ? await this.goroutines.mostRelevant(state) : first.thread,
-    };
+    const thread = first.thread === CURRENT ? await this.goroutines.mostRelevant(state) : first.thread;
+    const stop = { ...first, thread, ...(await this.#testOf(thread, first.reason)) };
     this.#waiting = others;
     this.#last = { stop, state };
     this.expectInspection(stop);

@@ -1,17 +1,19 @@
 // What counts as an exception in Go: panics, the runtime's fatal errors, and failed tests.
 import type { ExceptionMode } from '../../../protocol/breakpoints.js';
-import type { ExceptionInfo } from '../../../protocol/results.js';
 import { ignore } from '../../../support/async.js';
+import type { DriverException } from '../../driver.js';
 import type { Host } from '../../language.js';
-import { FIRST_PAGE } from '../values/expand.js';
-import { field, format, inner } from '../values/format.js';
-import { CURRENT, Kind, type StackFrame, type State, type Thread, type Value } from './api.js';
+import { format } from '../values/format.js';
+import { field, inner } from '../values/parts.js';
+import { CURRENT, Kind, ONE_LINE, type StackFrame, type State, type Thread, type Value } from './api.js';
 import type { DelveClient } from './client.js';
 import { addressesOf, type Places } from './places.js';
 import type { Pass, BreakpointHandler, SharedBreakpoints, StopDecision } from './shared-breakpoints.js';
+import { testFailure, WHOLE_TEXT } from './tests.js';
 
 const CRASH_BREAKPOINTS = ['unrecovered-panic', 'runtime-fatal-throw'];
 const CRASH_FRAMES = 20;
+const MESSAGE = { ...ONE_LINE, MaxStringLen: WHOLE_TEXT.MaxStringLen };
 const MAX_CAUSES = 5;
 const TESTING = 'testing.(*common).';
 
@@ -95,21 +97,21 @@ export class Failures {
     return CURRENT;
   }
 
-  async describe(goroutine: number): Promise<ExceptionInfo | undefined> {
+  async describe(goroutine: number): Promise<DriverException | undefined> {
     // A deadlock is noticed by a thread that runs no goroutine.
     return (await this.#cause(goroutine)) ?? this.#cause(CURRENT);
   }
 
   /** What went wrong on this goroutine, read from the runtime's frames on top of its stack. */
-  async #cause(goroutine: number): Promise<ExceptionInfo | undefined> {
+  async #cause(goroutine: number): Promise<DriverException | undefined> {
     for (const [index, frame] of (await this.client.stack(goroutine, CRASH_FRAMES)).entries()) {
       const read = (expression: string): Promise<Value | undefined> =>
-        this.client.evaluate(expression, { GoroutineID: goroutine, Frame: index }, FIRST_PAGE).catch(ignore);
+        this.client.evaluate(expression, { GoroutineID: goroutine, Frame: index }, MESSAGE).catch(ignore);
       switch (nameOf(frame)) {
         case `${TESTING}log`:
-          return { type: 'test failure', message: (await read('s'))?.value.trim() ?? '' };
+          return testFailure((await read('s'))?.value.trim() ?? '');
         case `${TESTING}Fail`:
-          return { type: 'test failure', message: 'marked as failed, with no message' };
+          return testFailure('marked as failed, with no message');
         case 'runtime.throw':
         case 'runtime.fatal':
           return { type: 'fatal error', message: (await read('s'))?.value ?? '' };
@@ -127,7 +129,7 @@ export class Failures {
   }
 
   /** The last panic, and those that were under way when it began. */
-  async #panics(read: (expression: string) => Promise<Value | undefined>): Promise<ExceptionInfo> {
+  async #panics(read: (expression: string) => Promise<Value | undefined>): Promise<DriverException> {
     const messages = new Set<string>();
     for (let links = 0; links <= MAX_CAUSES; links++) {
       const argument = await read(`runtime.curg._panic${'.link'.repeat(links)}.arg`);

@@ -1,7 +1,7 @@
 import { ignore } from '../../../support/async.js';
-import type { DriverFrame, DriverStack, DriverThread } from '../../driver.js';
+import type { DriverStack, DriverThread, SampledThread } from '../../driver.js';
 import type { Host } from '../../language.js';
-import { childrenOf } from '../values/format.js';
+import { childrenOf } from '../values/parts.js';
 import { CURRENT, CURRENT_SCOPE, ONE_LINE, type Goroutine, type StackFrame, type State } from './api.js';
 import type { DelveClient } from './client.js';
 import type { Sources } from './sources.js';
@@ -39,7 +39,7 @@ export class Goroutines {
     return [...named, ...others.map((id) => ({ id, name: id === CURRENT ? 'runtime' : `goroutine ${id}` }))];
   }
 
-  async sample(): Promise<(DriverThread & { frames: DriverFrame[] })[]> {
+  async sample(): Promise<SampledThread[]> {
     const { goroutines, more } = await this.#first(MAX_SAMPLED);
     const crowded = goroutines.length > MAX_LISTED;
     if (crowded) {

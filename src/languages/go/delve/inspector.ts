@@ -1,7 +1,14 @@
 import { debuggerError, isKind } from '../../../protocol/errors.js';
 import type { Evaluation, Variable } from '../../../protocol/results.js';
 import { ignore } from '../../../support/async.js';
-import type { DriverFrame, DriverStack, DriverStop, DriverThread, EvaluateOptions } from '../../driver.js';
+import type {
+  DriverFrame,
+  DriverStack,
+  DriverStop,
+  DriverThread,
+  EvaluateOptions,
+  SampledThread,
+} from '../../driver.js';
 import type { Host } from '../../language.js';
 import { explainFailedCall } from '../refusals.js';
 import { Evaluator, truthOf, type CallOptions } from '../values/evaluator.js';
@@ -15,6 +22,7 @@ import { packageOf } from './places.js';
 import { Sources } from './sources.js';
 
 const ARGUMENT_CHARS = 60;
+const SAMPLED_LOCALS = 3;
 
 export function scopeOf({ thread, id }: DriverFrame): Scope {
   return { GoroutineID: thread, Frame: id };
@@ -51,6 +59,17 @@ export abstract class Inspector {
       this.evaluator.readLocalsAhead({ GoroutineID: thread, Frame: 0 });
     }
     this.#localsRead = false;
+  }
+
+  /** For the first few goroutines that work in the user's code, and then for those that wait beneath it. */
+  protected async withLocals(threads: SampledThread[]): Promise<SampledThread[]> {
+    const working = threads.filter(({ frames }) => frames[0]?.library === false);
+    const waiting = threads.filter(({ frames }) => frames.some(({ library }) => !library));
+    for (const thread of [...new Set([...working, ...waiting])].slice(0, SAMPLED_LOCALS)) {
+      const frame = thread.frames.find(({ library }) => !library);
+      thread.locals = frame && (await this.variables(frame, 'locals').catch(ignore));
+    }
+    return threads;
   }
 
   threads(): Promise<DriverThread[]> {

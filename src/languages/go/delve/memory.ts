@@ -1,6 +1,7 @@
 import { debuggerError, isKind } from '../../../protocol/errors.js';
 import { hexDump, listInstructions } from '../../shared/listings.js';
-import { format, inner } from '../values/format.js';
+import { format } from '../values/format.js';
+import { inner } from '../values/parts.js';
 import { hex, Kind, type Scope } from './api.js';
 import type { DelveClient } from './client.js';
 

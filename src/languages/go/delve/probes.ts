@@ -1,8 +1,10 @@
 // Conditions, hit counts, records, logs and traces. Their values come with the stop: one round trip a pass.
+import { isUtf8 } from 'node:buffer';
 import { hitMatches, type Probe, type ProbeEvent } from '../../../protocol/breakpoints.js';
 import { debuggerError, messageOf } from '../../../protocol/errors.js';
 import { hasRoomForMore, truthOf } from '../values/evaluator.js';
-import { bytesOf, format, formatResults, inner } from '../values/format.js';
+import { format, formatResults, quote } from '../values/format.js';
+import { bytesOf, inner } from '../values/parts.js';
 import { needsCall, withoutCommand } from '../values/syntax.js';
 import { Flag, Kind, type Value } from './api.js';
 import type { Pass } from './shared-breakpoints.js';
@@ -42,7 +44,9 @@ function formatForLog(values: Value[]): string | undefined {
   const held = first?.kind === Kind.interface ? inner(first) : first;
   if (values.length !== 1 || held?.kind !== Kind.string || held.unreadable) return formatResults(values);
   const bytes = bytesOf(held);
-  return bytes.toString() + (bytes.length < held.len ? '…' : '');
+  const isCut = bytes.length < held.len;
+  const text = isUtf8(bytes) ? bytes.toString() : quote(bytes, isCut).slice(1, -1);
+  return text + (isCut ? '…' : '');
 }
 
 export class Probes {

@@ -1,7 +1,7 @@
 import type { Binding } from '../../../protocol/breakpoints.js';
 import { isKind, messageOf } from '../../../protocol/errors.js';
 import type { FunctionSite, LineSite, Site } from '../../driver.js';
-import { inner } from '../values/format.js';
+import { inner } from '../values/parts.js';
 import type { Location } from './api.js';
 import { panicMessage } from './failures.js';
 import { addressesOf, type Places } from './places.js';

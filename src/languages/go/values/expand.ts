@@ -5,7 +5,8 @@ import type { EvaluateOptions } from '../../driver.js';
 import { VALUE_LIMITS } from '../../shared/limits.js';
 import { CURRENT_SCOPE, Flag, hex, Kind, ONE_LINE, type LoadConfig, type Value } from '../delve/api.js';
 import type { DelveClient } from '../delve/client.js';
-import { bytesOf, childrenOf, entriesOf, format, inner, lineOf, quote, shortName } from './format.js';
+import { format, lineOf, quote, shortName } from './format.js';
+import { bytesOf, childrenOf, entriesOf, inner } from './parts.js';
 
 /** Pointers to pointers may form a ring. */
 const MAX_INDIRECTIONS = 8;
@@ -18,7 +19,8 @@ export const FIRST_PAGE: LoadConfig = {
 };
 
 export function summarise(value: Value, name = value.name): Variable {
-  return { name, value: lineOf(value), type: shortName(value.type) };
+  const isRunners = /^\*?testing\.(T|B|F|TB|M)$/.test(value.type);
+  return { name, value: lineOf(value), type: shortName(value.type), ...(isRunners && { runner: true }) };
 }
 
 /** An expression for this value that needs no frame. */
@@ -50,7 +52,11 @@ export class Expansion {
     const isLoaded = bytesOf(root).length >= Math.min(root.len, start + length) || start >= root.len;
     const page = isLoaded ? undefined : await this.#load(root, start, { ...ONE_LINE, MaxStringLen: length });
     const bytes = page ? bytesOf(page) : bytesOf(root).subarray(start, start + length);
-    return { value: quote(bytes), type, ...(bytes.length < root.len && { total: root.len }) };
+    return {
+      value: quote(bytes, start + bytes.length < root.len),
+      type,
+      ...(bytes.length < root.len && { total: root.len }),
+    };
   }
 
   async #load(value: Value, start: number, config: LoadConfig): Promise<Value | undefined> {
@@ -93,7 +99,8 @@ export class Expansion {
   }
 
   async #page(parent: Value, start: number, count: number): Promise<[string, Value][] | undefined> {
-    if (parent.kind === Kind.struct && !parent.value) {
+    const isClosure = parent.kind === Kind.func && childrenOf(parent).length > 0;
+    if (isClosure || (parent.kind === Kind.struct && !parent.value)) {
       // Read afresh, so that each field is loaded as deeply as a variable of its own.
       const loaded = (await this.#load(parent, 0, ONE_LINE)) ?? parent;
       return childrenOf(loaded)

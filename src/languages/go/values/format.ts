@@ -1,47 +1,19 @@
 // Delve's values as one line of Go.
+import { StringDecoder } from 'node:string_decoder';
 import { VALUE_LIMITS } from '../../shared/limits.js';
 import { Flag, hex, Kind, type Value } from '../delve/api.js';
-
-/** Errors whose only content is their message, in the first field. */
-const PLAIN_ERRORS = new Set(['*errors.errorString', '*fmt.wrapError', '*fmt.wrapErrors']);
-const TEST_HANDLES = /^testing\.[TBF]$/;
+import { KNOWN_TYPES, PLAIN_ERRORS } from './known-types.js';
+import { bytesOf, childrenOf, entriesOf, field, inner } from './parts.js';
 
 /** A type or function name without its import paths: `cart.Item` for `example.com/shop/cart.Item`. */
 export function shortName(name: string): string {
   return name.replace(/[\w.~%-]+\//g, '').replaceAll('interface {}', 'any');
 }
 
-export function childrenOf(value: Value): Value[] {
-  return value.children ?? [];
-}
-
-export function field(value: Value | undefined, name: string): Value | undefined {
-  return value?.children?.find((child) => child.name === name);
-}
-
-/** The value that an interface holds, or a pointer points to. */
-export function inner(value: Value): Value | undefined {
-  const [child] = childrenOf(value);
-  const isNil = child?.addr === 0 && (value.kind === Kind.pointer || child.kind === Kind.invalid);
-  return isNil ? undefined : child;
-}
-
-/** A map's entries, as far as they were loaded. */
-export function entriesOf(map: Value): [Value, Value][] {
-  const children = childrenOf(map);
-  return children.flatMap((value, index) => {
-    const key = children[index - 1];
-    return key && index % 2 === 1 ? [[key, value] as [Value, Value]] : [];
-  });
-}
-
-export function bytesOf({ value, StringValueBytes }: Value): Buffer {
-  return StringValueBytes ? Buffer.from(StringValueBytes, 'base64') : Buffer.from(value);
-}
-
-export function quote(bytes: Buffer): string {
-  // The load may have cut the last character in two.
-  const text = bytes.toString().replace(/(?<=.{20})\uFFFD$/su, '');
+/** With `isCut`, the last character may be in two parts, and is then left out. */
+export function quote(bytes: Buffer, isCut: boolean): string {
+  const decoder = new StringDecoder();
+  const text = isCut ? decoder.write(bytes) : decoder.end(bytes);
   const escape = (character: string): string => `\\x${character.charCodeAt(0).toString(16)}`;
   const quoted = text.includes('\uFFFD')
     ? JSON.stringify(bytes.toString('latin1')).replace(/[\x80-\xff]/g, escape)
@@ -77,7 +49,7 @@ export function format(value: Value, room = VALUE_LIMITS.valueChars, typed = tru
     case Kind.chan:
       return formatChannel(value, type);
     case Kind.func:
-      return value.value ? `func ${shortName(value.value)}` : 'nil';
+      return formatFunction(value, room);
     case Kind.complex64:
     case Kind.complex128: {
       const [real, imaginary] = childrenOf(value);
@@ -106,7 +78,7 @@ export function formatResults(values: Value[]): string | undefined {
 function formatString(value: Value, room: number): string {
   const bytes = bytesOf(value);
   const shown = bytes.subarray(0, bytes.length <= room ? undefined : Math.max(room - 20, 24));
-  return shown.length < value.len ? `${quote(shown)}… (len ${value.len})` : quote(shown);
+  return shown.length < value.len ? `${quote(shown, true)}… (len ${value.len})` : quote(shown, false);
 }
 
 /** As many items as fit, and whether that was all `total` of them. */
@@ -136,7 +108,7 @@ function formatList(list: Value, type: string, room: number): string {
   if (items[0]?.type === 'uint8') {
     const bytes = Buffer.from(items.map((item) => Number(item.value)));
     if (/^[\t\n\r -~]+$/.test(bytes.toString('latin1'))) {
-      return `${type.replace('uint8', 'byte')}(${quote(bytes)}${items.length < list.len ? `…)${size}` : ')'}`;
+      return `${type.replace('uint8', 'byte')}(${quote(bytes, false)}${items.length < list.len ? `…)${size}` : ')'}`;
     }
   }
   const { text, whole } = fit(items, list.len, room - type.length, (item, left) => format(item, left, false));
@@ -158,16 +130,23 @@ function formatMap(map: Value, type: string, room: number): string {
 }
 
 function formatStruct(struct: Value, type: string, room: number): string {
-  // Delve spells out a time.Time, followed by its monotonic reading.
-  if (struct.value) return `${shortName(struct.type)}(${struct.value.replace(/, [+-]\d+$/, '')})`;
-  const testName = TEST_HANDLES.test(struct.type) ? field(field(struct, 'common'), 'name') : undefined;
-  if (testName) return `${type}{name: ${format(testName)}, …}`;
+  const known = KNOWN_TYPES[struct.type]?.(struct, (part) => format(part, room - type.length));
+  if (known !== undefined) return known;
   const all = childrenOf(struct);
   const fields = all.filter(({ name }) => name !== '_');
   const prefix = type.startsWith('struct {') ? '' : type;
   const total = all.length === 0 ? struct.len : fields.length;
   const show = (item: Value, left: number): string => `${item.name}: ${format(item, left, false)}`;
   return prefix + fit(fields, total, room - prefix.length, show).text;
+}
+
+/** A closure's children are the variables that it has captured. */
+function formatFunction(func: Value, room: number): string {
+  if (!func.value) return 'nil';
+  const [name, captured] = [`func ${shortName(func.value)}`, childrenOf(func)];
+  if (captured.length === 0) return name;
+  const show = (item: Value, left: number): string => `${item.name}: ${format(item, left)}`;
+  return `${name} ${fit(captured, captured.length, room - name.length, show).text}`;
 }
 
 function formatInterface(value: Value, room: number): string {

@@ -37,6 +37,10 @@ async function shop() {
   };
 }
 
+function expectPrints(text: string) {
+  for (const printed of ['printed 1001', 'logged 2002']) expect(text).toContain(printed);
+}
+
 /** The processes that have inherited this project's SHOP variable. */
 function processesOf(cwd: string) {
   const inherits = (pid: number) => {
@@ -55,8 +59,10 @@ test('mvn test stops at each failure in one call, and not at what a test expects
   expect(failed.data.stop).toMatchObject({
     function: 'CartTest.b_totals',
     ...marked(cwd, CART_TEST, 'assert'),
-    exception: { message: 'expected: <10> but was: <7>' },
+    test: 'shop.CartTest.b_totals',
+    exception: { message: 'expected: <10> but was: <7>', expected: '10', actual: '7' },
   });
+  expectPrints(failed.text);
   expect(localsOf(failed)).toEqual({ cart: 'Cart{total=7}', expected: '10' });
   const expressions = ['System.getProperty("shop.region")', 'Stream.of(cart).mapToInt(Cart::total).sum()'];
   expect(Object.values(await evaluateAll(server, expressions))).toEqual(['"north"', '7']);
@@ -66,6 +72,9 @@ test('mvn test stops at each failure in one call, and not at what a test expects
     ...marked(cwd, CART, 'refuse'),
     exception: { message: 'quantity -4' },
   });
+  const long = await server.call('control');
+  expect(long.data.stop?.test).toBe('shop.CartTest.d_labels a long one');
+  expect(long.text).toMatch(/expected: .*xleft"\nactual: .*xlift"/);
   const end = await server.call('control');
   expect(end.data).toMatchObject({ state: 'exited', exit: { code: 1 } });
 });
@@ -77,6 +86,8 @@ test.each(['./mvnw -o test -Dtest=VintageTest', 'mvn -o test -Dtest=VintageTest 
     expect((await launch(command)).data.stop).toMatchObject({
       reason: 'exception',
       function: 'VintageTest.b_totals',
+      test: 'shop.VintageTest.b_totals',
+      exception: { expected: '1', actual: '0' },
     });
     expect(
       Object.values(await evaluateAll(server, ['Stream.of(new Cart()).map(Cart::total).toList()'])),
@@ -90,10 +101,9 @@ test("Gradle's test task is debugged in its forked JVM, and leaves no daemon", a
   const stop = await launch('gradle --offline --daemon test --tests CartTest', { breakpoints: [add] });
   expect(stop.data.stop).toMatchObject(add);
   expect(localsOf(stop)).toMatchObject({ price: '5', quantity: '2' });
-  expect((await server.call('control')).data.stop).toMatchObject({
-    reason: 'exception',
-    ...marked(cwd, CART_TEST, 'assert'),
-  });
+  const failed = await server.call('control');
+  expect(failed.data.stop).toMatchObject({ reason: 'exception', ...marked(cwd, CART_TEST, 'assert') });
+  expectPrints(failed.text);
 
   const running = processesOf(cwd);
   expect(running.length).toBeGreaterThan(2);

@@ -52,6 +52,11 @@ test('an exception that only finally blocks meet stops once, where it is thrown,
       causes: [{ type: 'java.lang.NumberFormatException', ...at('parse') }],
     },
   });
+  const [cause] = crash.data.stop!.exception!.causes!;
+  expect(cause?.stack?.map((frame) => frame.function)).toEqual(
+    expect.arrayContaining(['Integer.parseInt', 'Flow.main']),
+  );
+  expect(cause?.locals).toContainEqual(expect.objectContaining({ value: '"seven"' }));
   expect(crash.data.stack?.[0]?.args).toBe('name="seven"');
   const end = await server.call('control');
   expect(end.data).toMatchObject({ state: 'exited', exit: { code: 1 } });
@@ -101,6 +106,8 @@ test('a deadlock shows both stacks and who holds each lock', async () => {
   await expect
     .poll(async () => (await server.call('control', { action: 'wait', timeout_ms: 100 })).data.pending)
     .toHaveLength(2);
+  const waited = await server.call('control', { action: 'wait', timeout_ms: 100 });
+  expect(Object.keys(localsOf(waited))).toEqual(expect.arrayContaining(['first', 'second']));
   const { data } = await server.call('control', { action: 'pause' });
   expect(data.pending?.[0]).toMatch(/"main" waits for the lock Object@\d+, which thread "other" holds/);
   expect(data.threads?.map(({ names, stack }) => [names, stack[0]?.line])).toEqual([

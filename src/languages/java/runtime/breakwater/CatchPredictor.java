@@ -96,7 +96,7 @@ final class CatchPredictor {
    * Whether a test framework called this frame as a test or a fixture. `assertThrows` uses no
    * reflection.
    */
-  private static boolean isTest(List<StackFrame> frames, int index) {
+  static boolean isTest(List<StackFrame> frames, int index) {
     boolean reflected = false;
     for (StackFrame frame : frames.subList(index + 1, frames.size())) {
       String name = frame.location().declaringType().name();

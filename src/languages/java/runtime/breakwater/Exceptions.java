@@ -3,7 +3,6 @@ package breakwater;
 import com.sun.jdi.*;
 import com.sun.jdi.event.*;
 import com.sun.jdi.request.ExceptionRequest;
-import java.nio.file.Path;
 import java.util.*;
 
 /** Stops where an exception is thrown, and describes it. */
@@ -18,11 +17,9 @@ final class Exceptions implements StopDecision.Listener {
    */
   private static final int MAX_HANDLED = 1000;
 
-  private static final int MAX_CAUSES = 8;
-  private static final int MAX_MESSAGE = 2000;
-
   private final Target target;
   private final CatchPredictor predictor;
+  private final Causes causes;
 
   /** By thread, so that one that is wrapped or thrown again on its way out stops only once. */
   private final Map<ThreadReference, ObjectReference> reported = new HashMap<>();
@@ -38,6 +35,7 @@ final class Exceptions implements StopDecision.Listener {
   Exceptions(Target target) {
     this.target = target;
     this.predictor = new CatchPredictor(target);
+    this.causes = new Causes(target);
   }
 
   static ExceptionRequest request(Target target, boolean caught, boolean uncaught) {
@@ -70,12 +68,14 @@ final class Exceptions implements StopDecision.Listener {
       throws IncompatibleThreadStateException {
     ExceptionEvent event = (ExceptionEvent) located;
     boolean all = mode.equals("all");
+    int own = Threads.firstUserFrame(target, event.thread());
+    if (own >= 0) causes.keepLocals(event.exception(), event.thread(), own);
     if (!(all ? predictor.reachesUser(event) : predictor.isUnhandled(event))) {
       if (!all) countHandled(event);
       return;
     }
     ObjectReference earlier = reported.put(event.thread(), event.exception());
-    boolean wrapped = !all && causes(event.exception()).contains(earlier);
+    boolean wrapped = !all && Causes.of(event.exception()).contains(earlier);
     if (!wrapped && !event.exception().equals(earlier)) decision.stop("exception");
   }
 
@@ -88,23 +88,11 @@ final class Exceptions implements StopDecision.Listener {
 
   Json describe(Frame frame) {
     ObjectReference exception = reported.get(frame.thread);
-    List<Json> causes = new ArrayList<>();
-    for (ObjectReference cause : causes(exception))
-      causes.add(withOrigin(summary(cause, frame), cause, frame));
-    return summary(exception, frame).with("causes", causes.isEmpty() ? null : causes);
-  }
-
-  private static List<ObjectReference> causes(ObjectReference exception) {
-    List<ObjectReference> chain = new ArrayList<>(List.of(exception));
-    while (chain.size() <= MAX_CAUSES) {
-      ObjectReference last = chain.get(chain.size() - 1);
-      boolean reflective =
-          last.referenceType().name().equals("java.lang.reflect.InvocationTargetException");
-      Value cause = reflective ? Types.field(last, "target") : throwableField(last, "cause");
-      if (cause == null || chain.contains(cause)) break;
-      chain.add((ObjectReference) cause);
-    }
-    return chain.subList(1, chain.size());
+    List<Json> chain = new ArrayList<>();
+    for (ObjectReference cause : Causes.of(exception))
+      chain.add(summary(cause, frame).with("frames", causes.frames(cause, frame)));
+    return Comparisons.add(summary(exception, frame), exception)
+        .with("causes", chain.isEmpty() ? null : chain);
   }
 
   /** Throwable's own, which a subclass may hide with a field of the same name. */
@@ -121,26 +109,7 @@ final class Exceptions implements StopDecision.Listener {
     } catch (RequestError cannotRun) {
       message = throwableField(exception, "detailMessage");
     }
-    String text = message == null ? "" : Text.of(message).slice(0, MAX_MESSAGE);
+    String text = message == null ? "" : Text.whole(message);
     return Json.of("type", exception.referenceType().name()).with("message", text);
-  }
-
-  /** Adds the innermost place in the project from the exception's stack trace. */
-  private Json withOrigin(Json summary, ObjectReference exception, Frame frame) {
-    try {
-      for (Value element :
-          ((ArrayReference) new Calls(frame).call(exception, "getStackTrace")).getValues()) {
-        String className = ((StringReference) Types.field(element, "declaringClass")).value();
-        ReferenceType type = Types.loaded(exception.referenceType(), className);
-        Path file = type == null ? null : target.fileOf(type);
-        if (file != null)
-          return summary
-              .with("file", file.toString())
-              .with("line", Types.intField(element, "lineNumber"));
-      }
-    } catch (RequestError cannotRun) {
-      // The cause is still worth showing.
-    }
-    return summary;
   }
 }

@@ -175,8 +175,10 @@ final class Execution {
     Snippet.warmUp();
     Json stop = decision.toJson().with("thread", threads.idOf(thread));
     String reason = stop.string("reason");
-    if (reason.equals("exception"))
+    if (reason.equals("exception")) {
+      stop.with("test", TestNames.of(thread));
       stop.with("exception", exceptions.describe(new Frame(target, thread)));
+    }
     target.send("stopped", stop.with("returned", stepper.returned));
     stepper.returned = null;
   }

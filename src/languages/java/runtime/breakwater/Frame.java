@@ -84,6 +84,16 @@ final class Frame {
     }
   }
 
+  /** The locals by name; without debug information, the arguments. */
+  Map<String, Value> values() {
+    List<LocalVariable> locals = locals();
+    if (locals == null) return arguments();
+    Map<LocalVariable, Value> all = current().getValues(locals);
+    Map<String, Value> values = new LinkedHashMap<>();
+    for (LocalVariable local : locals) values.put(local.name(), all.get(local));
+    return values;
+  }
+
   /** Without debug information they are `arg0`, `arg1` and so on. */
   Map<String, Value> arguments() {
     Map<String, Value> arguments = new LinkedHashMap<>();

@@ -51,14 +51,9 @@ final class Inspector {
   }
 
   private Map<String, Value> locals() {
-    List<LocalVariable> locals = frame.locals();
-    Map<String, Value> values = locals == null ? frame.arguments() : new LinkedHashMap<>();
-    if (locals != null) {
-      Map<LocalVariable, Value> all = frame.current().getValues(locals);
-      for (LocalVariable local : locals) values.put(local.name(), all.get(local));
-    } else if (frame.target.isUsers(frame.current().location()) && frame.missingNames() != null) {
+    Map<String, Value> values = frame.values();
+    if (frame.target.isUsers(frame.current().location()) && frame.missingNames() != null)
       frame.target.note(frame.missingNames());
-    }
     ObjectReference self = frame.self();
     if (self == null) return values;
     // What a local or anonymous class has captured reads like a local in its source.
@@ -82,7 +77,9 @@ final class Inspector {
   }
 
   private Json describe(String name, Value value) {
+    boolean runners = name != null && value != null && Libraries.isTestFramework(value.type().name());
     return Json.of("name", name)
+        .with("runner", runners ? true : null)
         .with("value", preview.line(value))
         .with("type", value == null ? null : Types.nameOf(value));
   }

@@ -14,26 +14,7 @@ final class Preview {
   private static final int ITEMS = 20;
   private static final int DEPTH = 2;
 
-  /** JDK classes whose fields say little, and whose toString calls nothing of the user's. */
-  private static final List<String> SELF_DESCRIBING =
-      List.of(
-          "java.math.",
-          "java.time.",
-          "java.util.UUID",
-          "java.util.Date",
-          "java.util.Locale",
-          "java.util.BitSet",
-          "java.util.Currency",
-          "java.util.RegularEnumSet",
-          "java.util.regex.Pattern",
-          "java.io.File",
-          "java.net.URI",
-          "java.net.URL",
-          "java.sql.Date",
-          "java.sql.Time",
-          "sun.nio.fs.");
-
-  /** Where those can be asked; null if no code may run at all. */
+  /** Where the JDK's own classes can be asked; null if no code may run at all. */
   private final Frame frame;
 
   private final Limits limits;
@@ -64,11 +45,11 @@ final class Preview {
   }
 
   private String show(Value boxed, int room, int depth) {
-    Value value = Types.unboxed(boxed);
-    if (value instanceof CharValue) return Text.quote(value.toString(), '\'');
-    if (value instanceof VoidValue) return "void";
-    if (!(value instanceof ObjectReference)) return String.valueOf(value);
     try {
+      Value value = Types.unboxed(boxed);
+      if (value instanceof CharValue) return Text.quote(value.toString(), '\'');
+      if (value instanceof VoidValue) return "void";
+      if (!(value instanceof ObjectReference)) return String.valueOf(value);
       ObjectReference object = (ObjectReference) value;
       String plain =
           asWhole(
@@ -84,33 +65,7 @@ final class Preview {
 
   /** For values that have no parts worth listing; else null. */
   String asWhole(ObjectReference object, int room) {
-    String name = Types.nameOf(object);
-    Text text = Text.of(object);
-    if (text != null) {
-      String cut = text.length > room ? "\u2026 (" + text.length + " chars)" : "";
-      return (object instanceof StringReference ? "" : name + " ")
-          + Text.quote(text.slice(0, room), '"')
-          + cut;
-    }
-    if (object instanceof ClassObjectReference)
-      return ((ClassObjectReference) object).reflectedType().name() + ".class";
-    if (object instanceof ThreadReference)
-      return "Thread " + Text.quote(((ThreadReference) object).name(), '"');
-    if (Types.isA(object, "java.lang.Enum")) {
-      Field constant = Types.loaded(object.referenceType(), "java.lang.Enum").fieldByName("name");
-      Value own = object.getValue(constant);
-      return own == null ? name : ((StringReference) own).value();
-    }
-    String typeName = object.type().name();
-    boolean describes =
-        SELF_DESCRIBING.stream().anyMatch(typeName::startsWith)
-            && !typeName.matches(".*(Stream|er|])");
-    if (frame == null || !describes) return null;
-    try {
-      return name + "(" + Text.of(new Calls(frame).call(object, "toString")).slice(0, room) + ")";
-    } catch (RequestError cannotRun) {
-      return null;
-    }
+    return KnownTypes.line(object, room, frame);
   }
 
   private String items(ObjectReference object, Contents contents, int room, int depth) {

@@ -8,6 +8,8 @@ import java.util.List;
  * a page.
  */
 final class Text {
+  private static final int MAX_WHOLE = 100_000;
+
   final int length;
   private final ArrayReference storage;
 
@@ -29,6 +31,13 @@ final class Text {
     boolean text =
         value instanceof StringReference || Types.isA(value, "java.lang.AbstractStringBuilder");
     return text ? new Text(value) : null;
+  }
+
+  /** As much of a string as a report takes. Null for any other value. */
+  static String whole(Value value) {
+    if (!(value instanceof StringReference)) return null;
+    String text = ((StringReference) value).value();
+    return text.substring(0, Math.min(text.length(), MAX_WHOLE));
   }
 
   String slice(int start, int count) {

@@ -7,6 +7,7 @@ import java.util.*;
 /** The program's threads, their stacks, and the locks that they wait for. */
 final class Threads {
   private static final int SAMPLED_FRAMES = 60;
+  private static final int SAMPLED_LOCALS = 3;
   private static final Set<String> JVM_GROUPS =
       Set.of("system", "InnocuousThreadGroup", "CarrierThreads");
 
@@ -49,11 +50,18 @@ final class Threads {
   }
 
   List<Json> sample() throws IncompatibleThreadStateException {
+    // Threads that work in the user's code, and those that wait beneath it, are counted apart.
+    Map<Boolean, Integer> seen = new HashMap<>();
     return describeAll(
-        thread ->
-            stack(idOf(thread), 0, SAMPLED_FRAMES)
-                .with("id", idOf(thread))
-                .with("name", nameOf(thread)));
+        thread -> {
+          Json sampled = stack(idOf(thread), 0, SAMPLED_FRAMES);
+          int own = firstUserFrame(target, thread);
+          if (own >= 0 && seen.merge(own == 0, 1, Integer::sum) <= SAMPLED_LOCALS) {
+            Frame frame = new Frame(target, thread, own, Frame.DEFAULT_TIMEOUT_MS, Map.of());
+            sampled.with("locals", new Inspector(frame).variables("locals", null));
+          }
+          return sampled.with("id", idOf(thread)).with("name", nameOf(thread));
+        });
   }
 
   List<String> lockWaits() throws IncompatibleThreadStateException {

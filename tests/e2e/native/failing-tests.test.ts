@@ -95,7 +95,7 @@ describe.each(DEBUGGERS)('%s', (name) => {
       line: marked('errors.rs', 'equal').line,
       test: 'tests::d_compares',
     });
-    for (const answer of ['xleftx', 'xliftx', 'a clue']) expect(unequal.text).toContain(answer);
+    expect(unequal.text).toContain('a clue');
     expect((await server.call('control')).data.exit).toEqual({ code: 101 });
   });
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from contextlib import contextmanager
 from typing import Callable, Iterable, Iterator
 
@@ -56,7 +55,6 @@ class Site:
         else:
             self.breakpoint, found = functions.break_in(place["name"], place.get("file"), self._on_pass)
         self.binding = _bound(found[0].file, found[0].line) if found else {"verified": False, "pending": True}
-        self._function = re.split(r"::|\.", place["name"])[-1] if place["kind"] == "function" else ""
         self._is_split = place["kind"] == "line" and len(found) != 1
 
     def update(self, spec: Json) -> None:
@@ -68,9 +66,6 @@ class Site:
     def _on_pass(self, frame: Frame) -> bool:
         if Probe.running:
             return False
-        # Where a function begins with an inlined call, LLDB 19 gives that call's frame.
-        if frame.is_inlined():
-            frame = next(each for each in frame.outwards() if not each.is_inlined() or each.function().endswith(self._function))
         if not self.binding["verified"]:
             self.binding = _bound(*frame.place())
             channel.send("bound", {"key": self._key, "binding": self.binding})

@@ -178,6 +178,7 @@ class Lldb(Debugger):
         return by_name if fits else breakpoint
 
     def break_in_function(self, name: str, rust: bool, on_pass: OnPass) -> Breakpoint:
+        on_pass = _in_own_frame(name.rpartition("::")[2], on_pass)
         if rust:
             return CodeBreakpoint(self._target.BreakpointCreateByRegex(rust_pattern(name)), on_pass)
         by_name = CodeBreakpoint(self._target.BreakpointCreateByName(name), on_pass)
@@ -274,6 +275,13 @@ class Lldb(Debugger):
             yield
         finally:
             self._debugger.SetAsync(True)
+
+
+def _in_own_frame(function: str, on_pass: OnPass) -> OnPass:
+    """Where a function begins with an inlined call, LLDB 19 gives that call's frame."""
+    return lambda frame: on_pass(
+        next(each for each in frame.outwards() if not each.is_inlined() or each.function().endswith(function))
+    )
 
 
 def _check(error: lldb.SBError) -> None:

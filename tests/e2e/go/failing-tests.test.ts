@@ -16,7 +16,7 @@ test("a failure has the test's name, its held logs, all that matters of its mess
   expect(failed.data.stop).toMatchObject({ line, test: 'TestTable/long_message' });
   for (const clue of ['the answer is 42', 'set up 42', 'printed 1001', 'logged 2002'])
     expect(failed.text).toContain(clue);
-  expect(failed.text).not.toMatch(/of no interest|testing\.T\{/);
+  expect(failed.text).not.toMatch(/of no interest|locals: t=/);
   expect(localsOf(failed)).toMatchObject({
     add: 'func reports.adder.func1 {base: 40}',
     text: 'strings.Builder([]byte("built"))',

@@ -65,6 +65,9 @@ export class AttachedDriver extends RubyDriver {
 /** The agent travels as source, since the program may be on another machine. */
 function agentLoader(): string {
   const files = [
+    'installed.rb',
+    'preview.rb',
+    'runners.rb',
     ...readdirSync(distPath('runtime', 'ruby', 'agent')).map((name) => `agent/${name}`),
     'takeover.rb',
   ];

@@ -20,6 +20,7 @@ export const ruby: Language = {
   recognisesTarget: ({ executable }) => executable !== undefined && RUBY.test(commandName(executable)),
 
   launch: async (plan, host) => (await import('./launch.js')).launch(plan, host),
+  record: async (plan, host, request) => (await import('./record.js')).record(plan, host, request),
   attach: async (plan, host) => (await import('./attach.js')).attach(plan, host),
 
   selfTests: () => [

@@ -1,13 +1,12 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
-import path from 'node:path';
-import { badInput, missingTool } from '../../protocol/errors.js';
+import { existsSync, readFileSync } from 'node:fs';
+import { missingTool } from '../../protocol/errors.js';
 import { deferred, ignore } from '../../support/async.js';
-import { distPath } from '../../support/paths.js';
 import { overDap } from '../agent/connection.js';
 import type { AgentSetup } from '../agent/driver.js';
 import type { AgentStop } from '../agent/protocol.js';
-import type { Host, LaunchPlan, SpawnSpec } from '../language.js';
-import { commandName, findExecutable } from '../shared/executables.js';
+import type { Host, LaunchPlan } from '../language.js';
+import { commandName } from '../shared/executables.js';
+import { preloading, resolveCommand } from './command.js';
 import { RubyDriver } from './driver.js';
 import { installRuby, RUBY } from './toolchain.js';
 
@@ -37,11 +36,7 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
       .connect((events) => new LaunchedDriver({ connect, host, events }, entry))
       .then(connected.resolve, ignore);
   });
-  const env = {
-    ...plan.env,
-    BREAKWATER_RUBY_SOCKET: socket,
-    RUBYOPT: `-r${bootFile(host)} ${plan.env.RUBYOPT ?? ''}`.trim(),
-  };
+  const env = { ...preloading('boot.rb', plan.env, host), BREAKWATER_RUBY_SOCKET: socket };
   const child = await host.spawnProgram({ file, args, cwd: plan.cwd, env });
   const unfit = (): void => refuseUnfit(`${socket}.unfit`, host);
   child.once('exit', () => {
@@ -50,41 +45,6 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   });
   // Any other command may do much before it starts Ruby.
   if (RUBY.test(commandName(plan.argv[0]))) await host.expect(connected.promise, 'Ruby did not connect');
-}
-
-function resolveCommand(plan: LaunchPlan): Pick<SpawnSpec, 'file' | 'args'> {
-  const [word, ...args] = plan.argv;
-  const name = commandName(word);
-  const { ruby } = plan.options;
-  const file = findExecutable(RUBY.test(name) && typeof ruby === 'string' ? ruby : word, plan);
-  if (file) {
-    if (RUBY.test(name)) checkScript(args[0], plan.cwd);
-    return { file, args };
-  }
-  if (name.endsWith('.rb')) return resolveCommand({ ...plan, argv: ['ruby', ...plan.argv] });
-  if (word.includes('/'))
-    throw badInput(`${word} is no executable file in ${plan.cwd}. Check the path and cwd.`);
-  if (RUBY.test(name) || !findExecutable('ruby', plan)) {
-    throw missingTool(`Ruby was not found on PATH. Install it: ${installRuby()}`);
-  }
-  const gem = name === 'bundle' ? 'bundler' : name;
-  throw missingTool(
-    `${name} was not found on PATH. Run it with "bundle exec", or install it: gem install ${gem}`,
-  );
-}
-
-function checkScript(script: string | undefined, cwd: string): void {
-  if (script === undefined || script.startsWith('-') || existsSync(path.resolve(cwd, script))) return;
-  throw badInput(`There is no file ${script} in ${cwd}. Check the path and cwd.`);
-}
-
-/** RUBYOPT cannot quote a space. */
-function bootFile(host: Host): string {
-  const boot = distPath('runtime', 'ruby', 'boot.rb');
-  if (!/\s/.test(boot)) return boot;
-  const link = path.join(host.scratch, 'ruby');
-  symlinkSync(path.dirname(boot), link);
-  return path.join(link, 'boot.rb');
 }
 
 function refuseUnfit(report: string, host: Host): void {

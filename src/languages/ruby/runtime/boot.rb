@@ -11,6 +11,7 @@ unless RUBY_ENGINE == 'ruby' && Process.respond_to?(:_fork) && BreakwaterAgent::
   exit!(1)
 end
 
+%w[installed preview runners].each { |name| require_relative name }
 Dir.glob('agent/*.rb', base: __dir__).each { |file| require_relative file }
 require_relative 'json'
 require_relative 'own_threads'

@@ -12,7 +12,7 @@ module BreakwaterAgent
         case value
         when Hash then "{#{value.map { |key, item| "#{generate(key)}:#{generate(item)}" }.join(',')}}"
         when Array then "[#{value.map { |item| generate(item) }.join(',')}]"
-        when String, Symbol then %("#{Values.utf8(value.to_s).gsub(/["\\\x00-\x1f]/) { |c| format('\u%04x', c.ord) }}")
+        when String, Symbol then %("#{Preview.utf8(value.to_s).gsub(/["\\\x00-\x1f]/) { |c| format('\u%04x', c.ord) }}")
         when nil then 'null'
         else value.to_s
         end

@@ -5,12 +5,6 @@ module BreakwaterAgent
   module Code
     RDBG_FOLDER = File.dirname(DEBUGGER__::Session.instance_method(:active?).source_location.first)
     DEBUGGER_FOLDERS = [File.dirname(__FILE__, 2), RDBG_FOLDER].map { |folder| "#{folder}/" }.freeze
-    LIBRARY_FOLDERS = [
-      *RbConfig::CONFIG.values_at('rubylibprefix', 'rubyarchdir', 'vendordir', 'sitedir', 'bindir'),
-      *([Gem.bindir, *Gem.default_path] if defined?(Gem))
-    ].compact.reject(&:empty?).map { |folder| "#{folder}/" }.freeze
-    # Installed gems, and the files through which Bundler starts them.
-    DEPENDENCY = %r{/gems/[^/]+-(\d[^/]*|\h{12})/|/vendor/bundle/|/Gemfile\z|\.gemspec\z|/bin/(bundle|rails|rake|rspec)\z}
 
     @files = {}
     @user = {}
@@ -39,10 +33,6 @@ module BreakwaterAgent
         @files[path] ||= Values.utf8(File.file?(path) ? File.realpath(path) : path)
       end
 
-      def gem_version(path)
-        path[%r{.*/gems/[^/]+?-(\d[^/]*)/}, 1]
-      end
-
       def debugger?(path)
         path.start_with?(*DEBUGGER_FOLDERS)
       end
@@ -50,7 +40,7 @@ module BreakwaterAgent
       def user?(path)
         @user.fetch(path) do
           name = file(path)
-          ours = File.absolute_path?(name) && !name.start_with?(*LIBRARY_FOLDERS) && !name.match?(DEPENDENCY)
+          ours = File.absolute_path?(name) && !Installed.file?(name)
           @user[path] = %w[-e -].include?(path) || (ours && !debugger?(path))
         end
       end

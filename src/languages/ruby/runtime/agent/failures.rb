@@ -62,7 +62,7 @@ module BreakwaterAgent
     end
 
     def missed(reporter, file)
-      @agent.emit('hookMissed', { tool: reporter.tool, version: Code.gem_version(file), consequence: 'its failures may not stop' })
+      @agent.emit('hookMissed', { tool: reporter.tool, version: Installed.gem_version(file), consequence: 'its failures may not stop' })
     end
 
     def raised(error)

@@ -17,7 +17,7 @@ module BreakwaterAgent
         gone += SESSION_FIELDS - DEBUGGER__::SESSION.instance_variables
         return if gone.empty?
 
-        { tool: 'rdbg', version: Code.gem_version(Code::RDBG_FOLDER), consequence: "#{CONSEQUENCE} (it has no #{gone.join(', ')})" }
+        { tool: 'rdbg', version: Installed.gem_version(Code::RDBG_FOLDER), consequence: "#{CONSEQUENCE} (it has no #{gone.join(', ')})" }
       end
     end
   end

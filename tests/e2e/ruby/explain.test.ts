@@ -1,0 +1,71 @@
+import { expect, test } from 'vitest';
+import type { Explanation } from '../../../src/protocol/history.js';
+import { needs, RUBY } from '../../support/needs.js';
+import { project, startServer } from '../../support/server.js';
+import { RUBIES } from './support.js';
+
+needs(...RUBY);
+
+test.each([
+  ['ruby test/cart_test.rb', 'CartTest#test_gold'],
+  ['ruby test/unit_test.rb', 'CartTest#test_gold'],
+  ['rspec', 'Cart has a gold discount'],
+])('%s: the first suspect is the faulty method, and origin leads to it', async (command, name) => {
+  if (command === 'rspec') needs('rspec');
+  const { call } = await startServer();
+  const { data, text } = await call<Explanation>('explain', { command, cwd: project('ruby/shop') });
+  expect(data.tests).toEqual({ passed: 3, failed: 1 });
+  expect(text).toContain(`${name} failed at`);
+  expect(data.suspects?.[0]).toMatchObject({ function: 'Cart#discount', line: 27 });
+  expect(text).toContain('Cart#discount(amount=100, tier=:gold) -> 2');
+  expect(text).not.toMatch(/inspect ran|inspect raised|note:/);
+  const origin = await call('history', { origin: 'due' });
+  expect(origin.text).toMatch(/set off=2.*\n.*Cart#discount lib\/cart.rb:27 returned 2/);
+});
+
+const SCRIPT = `def each_twice
+  yield 1
+  yield 2
+end
+def risky(n)
+  raise 'odd' if n.odd?
+ensure
+  puts 'ensure'
+end
+def safe(n)
+  risky(n)
+rescue RuntimeError
+  nil
+end
+def run(counts, key)
+  sum = 0
+  each_twice do |n|
+    sum += n
+  end
+  doubled = [1, 2, 3].map do |n|
+    n * 2
+  end
+  counts[key] += sum
+  safe(1)
+  doubled.sort_by! { |n| -n }
+end
+run({ a: 1 }, :a)
+risky(3)
+`;
+
+test.each(RUBIES)(
+  '$title: blocks are loops of their method, and exceptions are told from nil',
+  async ({ ruby }) => {
+    needs(ruby);
+    const { call } = await startServer();
+    const cwd = project({ 'main.rb': SCRIPT });
+    const { text } = await call('explain', { command: `${ruby} main.rb`, cwd });
+    expect(text).toContain('failed at main.rb:6: RuntimeError: odd');
+    const calls = (await call('history', { start: 0 })).text;
+    expect(calls).toContain('safe(n=1) -> nil');
+    expect(calls).toContain('risky(n=1) threw RuntimeError: odd');
+    expect(calls).toContain('-> [6, 4, 2] main.rb:15, set counts[key]=4, doubled=[6, 4, 2]');
+    expect((await call('history', { line: 'main.rb:18' })).text).toMatch(/sum=1\b[^]*sum=3\b/);
+    expect((await call('history', { line: 'main.rb:21' })).text).toContain('doubled=[2, 4, 6]');
+  },
+);

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { outlineOf, shortName, type Lines } from './outline.js';
+import { outlineOf, shortName } from './outline.js';
+import type { Lines } from './syntax.js';
 
 /** Its lines are those on which a call of it can first break. */
 export interface Declaration extends Lines {

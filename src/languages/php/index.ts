@@ -16,6 +16,7 @@ export const php: Language = {
   },
 
   launch: async (plan, host) => (await import('./launch.js')).launch(plan, host),
+  record: async (plan, host, request) => (await import('./recorder/record.js')).record(plan, host, request),
 
   selfTests: () => [
     {

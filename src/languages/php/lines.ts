@@ -1,5 +1,6 @@
 // Xdebug breaks at statements, and a breakpoint is about a line. These settle what the one means for the other.
-import { outlineOf, type BreakPosition, type Lines, type Outline } from './outline.js';
+import { outlineOf, type BreakPosition, type Outline } from './outline.js';
+import type { Lines } from './syntax.js';
 
 export interface LinePlacement {
   /** Where Xdebug is to break. Absent where no statement can stand for the line. */

@@ -1,11 +1,6 @@
 // What Xdebug does not tell about a PHP file: its functions, its classes' parents, and where its statements lie.
 import { readFileSync } from 'node:fs';
-import { Engine } from 'php-parser';
-
-export interface Lines {
-  first: number;
-  last: number;
-}
+import { linesOf, nameOf, nodesIn, parser, STATEMENTS, type Lines, type Node } from './syntax.js';
 
 export interface FunctionOutline extends Lines {
   /** With its namespace, unless it is a method. */
@@ -45,12 +40,6 @@ export interface Outline {
   foreachBodies: Set<number>;
 }
 
-interface Node {
-  kind: string;
-  loc: { start: { line: number }; end: { line: number } };
-  [field: string]: unknown;
-}
-
 interface Context {
   namespace: string;
   owner?: ClassOutline;
@@ -58,8 +47,6 @@ interface Context {
   elseOn?: number;
 }
 
-const STATEMENTS =
-  /^(expressionstatement|echo|unset|global|static|return|throw|break|continue|goto|if|switch|for|foreach|while|do)$/;
 /** PHP compiles these to one statement for each item of this field. */
 const LISTS: Partial<Record<string, string>> = {
   echo: 'expressions',
@@ -68,8 +55,6 @@ const LISTS: Partial<Record<string, string>> = {
   static: 'variables',
 };
 const SHORT_CIRCUITS = ['&&', '||', '??', 'and', 'or'];
-
-const parser = new Engine({ parser: { suppressErrors: true }, ast: { withPositions: true } });
 
 /** Empty for a file that cannot be read or parsed, which leaves every choice to Xdebug. */
 export function outlineOf(file: string): Outline {
@@ -186,22 +171,6 @@ function branchesOf(node: Node): Node[] {
   if (node.kind === 'matcharm') return [node];
   if (node.kind === 'retif') return nodesIn([node.trueExpr, node.falseExpr]);
   return node.kind === 'bin' && SHORT_CIRCUITS.includes(String(node.type)) ? nodesIn(node.right) : [];
-}
-
-function nodesIn(value: unknown): Node[] {
-  return [value].flat().filter((item): item is Node => Boolean((item as Partial<Node> | null)?.loc));
-}
-
-function linesOf(node: Node): Lines {
-  // php-parser 3.7 ends a function at its signature.
-  const end = nodesIn(node.body).at(-1) ?? node;
-  return { first: node.loc.start.line, last: Math.max(node.loc.end.line, end.loc.end.line) };
-}
-
-function nameOf(value: unknown): string {
-  if (typeof value === 'string') return value;
-  const [node] = nodesIn(value);
-  return node ? nameOf(node.name) : '';
 }
 
 export function shortName(name: string): string {

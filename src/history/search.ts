@@ -6,13 +6,19 @@ import { statementLine, type FunctionRecord, type Recording } from './recording.
 
 /** `total`, `Cart.total`, `Cart.*`, `*`, a name with its module in front, or a file. */
 export function findFunctions(recording: Recording, name: string): FunctionRecord[] {
+  const wanted = dotted(name);
   const all = [...recording.functions.values()].filter(({ calls, skipped }) => calls.length + skipped > 0);
-  const prefix = name.endsWith('*') ? `.${name.slice(0, -1)}` : undefined;
+  const prefix = wanted.endsWith('*') ? `.${wanted.slice(0, -1)}` : undefined;
   const named = all.filter((fn) => {
-    const qualified = `.${path.parse(fn.file).name}.${fn.name}`;
-    return prefix === undefined ? qualified.endsWith(`.${name}`) : qualified.includes(prefix);
+    const qualified = `.${path.parse(fn.file).name}.${dotted(fn.name)}`;
+    return prefix === undefined ? qualified.endsWith(`.${wanted}`) : qualified.includes(prefix);
   });
   return named.length > 0 ? named : all.filter(({ file }) => isFile(file, name));
+}
+
+/** `Cart#total`, `Cart::total` and `Cart->total` as `Cart.total`. */
+function dotted(name: string): string {
+  return name.replace(/(?<=\w)(#|::|->)/g, '.');
 }
 
 /** The recorded files that this whole path, or this end of one, names. */

@@ -1,4 +1,5 @@
 folder="$TOOLS/newest/python"
-"$TOOLS/python/3.13/bin/python" -m venv --clear "$folder"
-"$folder/bin/python" -m pip install --quiet --disable-pip-version-check --upgrade pytest
-"$folder/bin/python" -m pytest --version
+rm -rf "$folder"
+"$TOOLS/python/3.14/bin/python" -m pip install --quiet --disable-pip-version-check --root-user-action ignore \
+  --target "$folder/site-packages" pytest
+PYTHONPATH="$folder/site-packages" "$TOOLS/python/3.14/bin/python" -m pytest --version

@@ -1,11 +1,10 @@
 import { spawn } from 'node:child_process';
-import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { needs } from '../../support/needs.js';
 import { expectAllToDie } from '../../support/processes.js';
 import { localsOf, project, startServer } from '../../support/server.js';
-import { freePort, py, PYTHON, RUNNERS, valuesOf, VERSIONS, where } from './support.js';
+import { freePort, installed, py, PYTHON, valuesOf, VERSIONS, where } from './support.js';
 
 const COUNTER = py`
   import threading, time
@@ -78,7 +77,7 @@ test.for(VERSIONS.slice(1))('by port, with path mappings, twice, on $title', asy
   needs(python);
   const [remote, cwd] = [project({ 'app.py': COUNTER }), project({ 'app.py': COUNTER })];
   const port = await freePort();
-  const program = start(python, [debugpyFolder(), '--listen', `127.0.0.1:${port}`, 'app.py'], remote);
+  const program = start(python, [installed('debugpy'), '--listen', `127.0.0.1:${port}`, 'app.py'], remote);
   await program.moves();
   const server = await startServer();
   const target = { port, cwd, language: 'python', path_mappings: [{ local: cwd, remote }] };
@@ -122,8 +121,3 @@ test('a closed port is refused with the command that opens one', async () => {
   const reply = await attempt('attach', { port: await freePort(), language: 'python' });
   expect([reply.isError, reply.text]).toEqual([true, expect.stringContaining('debugpy --listen')]);
 });
-
-function debugpyFolder() {
-  const [version] = readdirSync(path.join(RUNNERS, 'lib'));
-  return path.join(RUNNERS, 'lib', version!, 'site-packages/debugpy');
-}

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { symlinkSync } from 'node:fs';
+import { readdirSync, symlinkSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import path from 'node:path';
 import type { Evaluation } from '../../../src/protocol/results.js';
@@ -11,12 +11,20 @@ import { project, startServer, type Reply, type Server, type ServerOptions } fro
 export const RUNNERS = path.join(TOOLS, 'python/runners');
 export const PYTHON = path.join(RUNNERS, 'bin/python');
 
-/** Tracing differs by version: 3.8 and 3.11 use sys.settrace, with different bytecode, and 3.13 sys.monitoring. */
-export const PYTHONS = process.env.BREAKWATER_TEST_PYTHONS?.split(path.delimiter) ?? [
-  path.join(TOOLS, 'python/3.8/bin/python3.8'),
-  PYTHON,
-  path.join(TOOLS, 'python/3.13/bin/python3.13'),
-];
+/** Python 3.MINOR. The one with the runners stands for 3.11, which it is on Debian 12. */
+export function pythonOf(minor: number) {
+  return minor === 11 ? PYTHON : path.join(TOOLS, `python/3.${minor}/bin/python3.${minor}`);
+}
+
+/** The folder of a package that is installed beside the runners. */
+export function installed(name: string) {
+  const [version] = readdirSync(path.join(RUNNERS, 'lib'));
+  return path.join(RUNNERS, 'lib', version!, 'site-packages', name);
+}
+
+/** Tracing differs by version: 3.8 and 3.11 use sys.settrace, with different bytecode, and 3.14 sys.monitoring. */
+export const PYTHONS =
+  process.env.BREAKWATER_TEST_PYTHONS?.split(path.delimiter) ?? [8, 11, 14].map(pythonOf);
 export const VERSIONS = PYTHONS.map((python) => ({ python, title: python.split(path.sep).at(-3)! }));
 
 /** Python source from an indented template. */

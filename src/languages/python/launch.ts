@@ -5,6 +5,7 @@ import type { Host, LaunchPlan } from '../language.js';
 import { PythonProcesses } from './processes.js';
 import { runtimeFolder } from './runtime-files.js';
 import { commandOf, spawnWithHook } from './start.js';
+import { whyUnhooked } from './unhooked.js';
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   if (process.platform === 'win32') {
@@ -17,8 +18,12 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const [runtime, socket] = await Promise.all([runtimeFolder(host.settings.cacheDir), processes.listen()]);
 
   const program = await spawnWithHook(command, host, runtime, { BREAKWATER_PYTHON_SOCKET: socket });
-  // A wrapper may take any time to reach Python.
-  if (!command.direct) return;
+  if (!command.direct) {
+    const cause = whyUnhooked([command.file, ...command.args], command.cwd);
+    if (cause !== undefined) host.tracingLost(cause);
+    // A wrapper may take any time to reach Python.
+    return;
+  }
   const exited = once(program, 'exit');
   await host.expect(Promise.race([processes.arrived, exited]), 'Python did not start');
   await Promise.race([processes.ready, exited]);

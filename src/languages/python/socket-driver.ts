@@ -10,6 +10,7 @@ import type { DriverEvents } from '../driver.js';
 import type { Host } from '../language.js';
 import { PythonDriver } from './driver.js';
 import { dumpStacks, type SampledThread } from './stack-dump.js';
+import { whyUnhooked } from './unhooked.js';
 
 /** How long the agent gets to answer a sample, before the interpreter lock is taken to be stuck. */
 const STUCK_MS = 2000;
@@ -26,6 +27,9 @@ interface Hello {
   /** The program has closed the descriptor of its earlier connection. This one is only to say so. */
   cutOff?: boolean;
 }
+
+/** `starting` comes before the program starts another process. */
+type OwnEvent = { event: 'hello'; body: Hello } | { event: 'starting'; body: { argv: string[] } };
 
 export interface Joining {
   /** The first process of a debug session is its main one; later ones are named by pid. */
@@ -84,8 +88,9 @@ export class SocketDriver extends PythonDriver {
     return dumped.map((thread) => this.named(thread));
   }
 
-  protected override onEvent(event: AgentEvent | { event: 'hello'; body: Hello }): void {
+  protected override onEvent(event: AgentEvent | OwnEvent): void {
     if (event.event === 'hello') this.#hello.resolve(event.body);
+    else if (event.event === 'starting') this.#checkChild(event.body.argv);
     else super.onEvent(event);
   }
 
@@ -94,6 +99,11 @@ export class SocketDriver extends PythonDriver {
     this.#hello.reject(connectionClosed());
     if (this.pid !== undefined && this.joining.sockets.get(this.pid) === this.socket)
       this.joining.sockets.delete(this.pid);
+  }
+
+  #checkChild(argv: string[]): void {
+    const cause = whyUnhooked(argv, this.host.root);
+    if (cause !== undefined) this.events.tracingLost(cause);
   }
 
   /** The earlier connection looks open for as long as the agent waits on it. */

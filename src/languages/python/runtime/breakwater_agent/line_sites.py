@@ -92,7 +92,9 @@ def _bind(file: str, text: source.Source | None, line: int) -> Message:
         if not os.path.exists(file):
             return {"verified": False, "message": f"the program has no file {file}; check path_mappings"}
         return {"verified": True, "line": line}  # Importing it will tell what is wrong with it.
-    moved = text.next_code_line(line)
+    moved = text.code_line_for(line)
+    if moved is None and text.has_statement_at(line):
+        return {"verified": False, "message": f"Python compiles line {line} to nothing, as it does unreachable code"}
     if moved is None:
         return {"verified": False, "message": f"there is no code at or after line {line}"}
     return {"verified": True, "line": moved, **({"message": DEFINITION_HINT} if text.is_definition(moved) else {})}

@@ -72,8 +72,20 @@ class Source:
         self._tree = tree
         self._codes = list(_nested(code))
 
-    def next_code_line(self, line: int) -> int | None:
-        return min((start for start in self._code_lines if start >= line), default=None)
+    def code_line_for(self, line: int) -> int | None:
+        """The nearest line with code. From within a statement, never one that may run when the statement does not."""
+        following = min((start for start in self._code_lines if start >= line), default=None)
+        around = self._statements_around(line)
+        if following == line or not around:
+            return following
+        statement, block = around[-1]
+        own = [start for start in self._code_lines if _spans(statement, start)]
+        if own and following not in own and not hasattr(statement, "body"):
+            return min(own)
+        return following if following and following <= (block[-1].end_lineno or 0) else None
+
+    def has_statement_at(self, line: int) -> bool:
+        return bool(self._statements_around(line))
 
     def functions(self) -> list[tuple[tuple[str, ...], int]]:
         """The qualified name and the first line of each `def`."""
@@ -121,16 +133,26 @@ class Source:
         return lines if self._tree.body else set()
 
     def _statement(self, line: int) -> ast.stmt | None:
-        pending: list[ast.AST] = [self._tree]
-        while pending:
-            for node in ast.iter_child_nodes(pending.pop()):
-                if isinstance(node, ast.stmt) and node.lineno == line:
-                    return node
-                if not isinstance(node, ast.expr) and getattr(node, "lineno", 0) <= line <= getattr(
-                    node, "end_lineno", line
-                ):
-                    pending.append(node)
-        return None
+        return next((statement for statement, _ in self._statements_around(line) if statement.lineno == line), None)
+
+    def _statements_around(self, line: int) -> list[tuple[ast.stmt, list[ast.stmt]]]:
+        """Outermost first, each with the block that it is in."""
+        found = []
+        nodes: list[ast.AST] = [self._tree]
+        for node in nodes:
+            for block in (value for _, value in ast.iter_fields(node) if isinstance(value, list)):
+                for child in block:
+                    if isinstance(child, ast.stmt) and _spans(child, line):
+                        found.append((child, block))
+                        nodes.append(child)
+                        break
+                    if type(child).__name__ in ("ExceptHandler", "match_case"):
+                        nodes.append(child)
+        return found
+
+
+def _spans(statement: ast.stmt, line: int) -> bool:
+    return statement.lineno <= line <= (statement.end_lineno or 0)
 
 
 def _has_comprehension(node: ast.AST) -> bool:

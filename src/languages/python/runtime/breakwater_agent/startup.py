@@ -45,7 +45,7 @@ class _LaunchedProcess:
     def start(self) -> None:
         self._join()
         if self._session:
-            children.pass_hook_on(Patches(), {SOCKET_VARIABLE: self._address}, self._lost)
+            children.pass_hook_on(Patches(), {SOCKET_VARIABLE: self._address}, self._starting)
 
     def _join(self) -> None:
         channel = _connect(self._address)
@@ -54,9 +54,9 @@ class _LaunchedProcess:
             self._dump_stacks_on_signal()
             _serve(self._session, channel, self._address)
 
-    def _lost(self, cause: str) -> None:
+    def _starting(self, argv: list[str]) -> None:
         if self._session:
-            self._session.reporter.lost(cause)
+            self._session.reporter.event("starting", {"argv": argv})
 
     def _dump_stacks_on_signal(self) -> None:
         """For when native code holds the interpreter lock, and no thread of ours can run. SIGURG is otherwise ignored."""

@@ -9,7 +9,7 @@ import type { AgentEvent } from '../agent/protocol.js';
 import type { DriverEvents } from '../driver.js';
 import type { Host } from '../language.js';
 import { PythonDriver } from './driver.js';
-import { dumpStacks, type SampledThread } from './stack-dump.js';
+import { dumpStacks, readCrash, type SampledThread } from './stack-dump.js';
 import { whyUnhooked } from './unhooked.js';
 
 /** How long the agent gets to answer a sample, before the interpreter lock is taken to be stuck. */
@@ -42,6 +42,7 @@ export interface Joining {
 /** The direct route: the process connects to the worker's own socket, with no adapter between. */
 export class SocketDriver extends PythonDriver {
   readonly #hello = deferred<Hello>();
+  #library = '';
 
   constructor(
     private readonly socket: Socket,
@@ -57,6 +58,7 @@ export class SocketDriver extends PythonDriver {
     const python = await this.host.expect(this.#hello.promise, 'Python did not answer');
     if (python.cutOff) return this.#reportCut(python.pid);
     this.pid = python.pid;
+    this.#library = python.library;
     this.joining.sockets.set(python.pid, this.socket);
     if (!this.joining.first) this.childPid = python.pid;
     const [major, minor] = python.version;
@@ -79,9 +81,7 @@ export class SocketDriver extends PythonDriver {
     const answer = await within(asked, STUCK_MS);
     if (answer !== TIMED_OUT) return answer;
     const { pid, library } = await this.#hello.promise;
-    const dumped = await dumpStacks(pid, path.join(this.host.scratch, `stacks-${pid}`), library).catch(
-      ignore,
-    );
+    const dumped = await dumpStacks(pid, this.#dumpFile(), library).catch(ignore);
     const late = await within(asked, 0);
     if (!dumped || late !== TIMED_OUT) return asked;
     this.host.note(STUCK);
@@ -95,10 +95,30 @@ export class SocketDriver extends PythonDriver {
   }
 
   protected override onClosed(): void {
+    this.#reportCrash();
     super.onClosed();
     this.#hello.reject(connectionClosed());
     if (this.pid !== undefined && this.joining.sockets.get(this.pid) === this.socket)
       this.joining.sockets.delete(this.pid);
+  }
+
+  #dumpFile(): string {
+    return path.join(this.host.scratch, `stacks-${this.pid}`);
+  }
+
+  #reportCrash(): void {
+    const crash = readCrash(this.#dumpFile(), this.#library);
+    if (!crash) return;
+    const { root } = this.host;
+    // Python 3.8 keeps a script's name as typed.
+    const frames = crash.frames.map(({ file = '', ...frame }) => ({
+      ...frame,
+      file: file.startsWith('<') ? file : path.resolve(root, file),
+    }));
+    const at = frames.find((frame) => !frame.library) ?? frames[0];
+    if (this.childPid === undefined || !at) return this.host.programCrashed(frames);
+    const place = `${at.function}, ${path.relative(root, at.file)}:${at.line}`;
+    this.host.note(`Child process ${this.childPid} crashed (${crash.fault}) in ${place}.`);
   }
 
   #checkChild(argv: string[]): void {

@@ -1,6 +1,6 @@
 // The stacks of a process whose agent cannot answer, because native code holds the interpreter lock.
 // Python's faulthandler writes them from a signal handler, which needs no lock.
-import { readFileSync, truncateSync } from 'node:fs';
+import { existsSync, readFileSync, truncateSync } from 'node:fs';
 import { lineage, signalIfSame } from '../../containment/identity.js';
 import { poll, TIMED_OUT } from '../../support/deadline.js';
 import { isInside } from '../../support/paths.js';
@@ -32,6 +32,18 @@ export async function dumpStacks(
   };
   const text = await poll(settled, { timeoutMs: DUMP_MS, intervalMs: 30 });
   return text === TIMED_OUT ? undefined : parseDump(text, library);
+}
+
+/** Undefined unless the process has died of a fault in a thread that ran Python code. */
+export function readCrash(
+  file: string,
+  library: string,
+): { fault: string; frames: DriverFrame[] } | undefined {
+  const text = existsSync(file) ? readFileSync(file, 'utf8') : '';
+  const [, fault, stack] =
+    /^Fatal Python error: (.*)$[^]*?^(Current thread 0x.*\n(?: {2}.*\n)+)/m.exec(text) ?? [];
+  const frames = parseDump(stack ?? '', library)[0]?.frames;
+  return fault !== undefined && frames ? { fault, frames } : undefined;
 }
 
 /** The dump lists the newest thread first, and has neither our numbers nor names. */

@@ -1,9 +1,8 @@
-// Commands that start a Python which does not find the start-up hook. Such a process never connects, so the
-// command's text is the only sign of it.
+// Scripts that start a Python which does not find the start-up hook. Such a process never connects, so the
+// script's text is the only sign of it.
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { commandName } from '../shared/executables.js';
-import { isInterpreter, parseArguments } from './command.js';
 
 const SHELLS = ['sh', 'bash', 'dash', 'zsh'];
 const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
@@ -15,10 +14,6 @@ const ISOLATES = /^[^#\n]*\bpython[\d.]*( +-[bBdOqsuv]+)* +-[bBdOqsuv]*[IES]/m;
 /** Why a Python that this command starts may run without the debugger, as a clause. */
 export function whyUnhooked([first = '', ...args]: readonly string[], cwd: string): string | undefined {
   const name = commandName(first);
-  if (isInterpreter(name)) {
-    const { isolated } = parseArguments(args);
-    return isolated ? 'a Python child process was started with -I, -E or -S, and is not debugged' : undefined;
-  }
   const script = scriptOf(name, first, args, cwd);
   if (REPLACES_PATH.test(script))
     return `${name} may have run a Python undebugged, since its script replaces PYTHONPATH (write PYTHONPATH=…:$PYTHONPATH)`;

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any, Callable, Mapping
 
 from .patches import Patches
@@ -11,17 +12,27 @@ from .patches import Patches
 UNBUFFERED = "breakwater"
 
 _HOOK = os.path.join(os.path.dirname(os.path.dirname(__file__)), "hook")
+# An interpreter's flags that make it ignore the hook, or that end its flags.
+_ISOLATING = re.compile(r"-[^-cmWX]*[IES]")
+_LAST_FLAG = re.compile(r"[^-]|-$|-[^-WX]*[cm]")
 
 
-def pass_hook_on(patches: Patches, variables: dict[str, str], starting: Callable[[list[str]], None]) -> None:
+def pass_hook_on(
+    patches: Patches,
+    variables: dict[str, str],
+    lost: Callable[[str], None],
+    starting: Callable[[list[str]], None] = lambda _argv: None,
+) -> None:
     """A child that inherits the environment has the hook anyway. This is for one that is given an environment.
 
-    `starting` is told each command, since one may keep a Python from finding the hook.
+    `starting` is told each command, since a shell's may keep a Python from finding the hook.
     """
 
     def hooked(argv: Any, given: Mapping[Any, Any] | None) -> Mapping[Any, Any] | None:
         words = [os.fsdecode(word) for word in argv or ()]
         is_python = bool(words) and os.path.basename(words[0]).startswith(("python", "pypy", "pytest"))
+        if is_python and _is_isolated(words):
+            lost("a Python child process was started with -I, -E or -S, and is not debugged")
         starting(words)
         source = program_os.environb if given is None else given
         env = {os.fsdecode(name): os.fsdecode(value) for name, value in source.items()}
@@ -81,3 +92,16 @@ def _hide(environ: Any) -> None:
         del copy[b"PYTHONPATH"]
     elif os.fsencode(_HOOK) in entries:
         copy[b"PYTHONPATH"] = b":".join(entry for entry in entries if entry != os.fsencode(_HOOK))
+
+
+def _is_isolated(argv: list[str]) -> bool:
+    if os.path.basename(argv[0]).startswith("pytest"):
+        return False
+    for previous, word in zip(argv, argv[1:]):
+        if previous in ("-W", "-X"):
+            continue
+        if _ISOLATING.match(word):
+            return True
+        if _LAST_FLAG.match(word):
+            break
+    return False

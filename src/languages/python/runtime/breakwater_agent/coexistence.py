@@ -25,6 +25,12 @@ def skip_debugpy(patches: Patches, note: Callable[[str], None]) -> None:
     patches.on_import("debugpy", stand_down)
 
 
+def replace_pdb(patches: Patches, stop: Callable[..., None]) -> None:
+    """Its prompt would wait for input. pytest puts a `set_trace` of its own into `pdb`."""
+    patches.on_import("pdb", lambda pdb: patches.set(pdb, "set_trace", stop))
+    patches.on_import("_pytest.debugging", lambda module: patches.set(module.pytestPDB, "set_trace", staticmethod(stop)))
+
+
 def suspend_test_timeouts(patches: Patches) -> None:
     """From the first stop on, since pytest-timeout's clock would end a test that is only paused."""
     module = sys.modules.get("pytest_timeout")

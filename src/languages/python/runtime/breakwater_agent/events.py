@@ -8,12 +8,14 @@ from types import FrameType, TracebackType
 from typing import Any, Callable, TypeVar, cast
 
 from . import frames
+from .causes import Failure
 from .cpython import HEADROOM, recursion_limit
-from .failures import NOT_FAILURES, describe
+from .failures import NOT_FAILURES
 from .function_sites import FunctionSites
 from .line_sites import LineSites
 from .probes import Probes
 from .reporter import Reporter
+from .sampling import Sampler
 from .stops import Stop, Stops
 from .threads import Threads
 from .tracer import END, LINES, RAISES, START
@@ -61,12 +63,14 @@ class Events:
         probes: Probes,
         lines: LineSites,
         functions: FunctionSites,
+        sampler: Sampler,
     ) -> None:
         self._threads = threads
         self._stops = stops
         self._probes = probes
         self._lines = lines
         self._functions = functions
+        self._sampler = sampler
         self.lost = reporter.lost
         self.note = reporter.note
         self.line_numbers: set[int] = set()
@@ -75,7 +79,7 @@ class Events:
 
     def update(self) -> None:
         self.line_numbers = self._lines.numbers()
-        self.every_line = self._stops.wants_lines()
+        self.every_line = self._stops.wants_lines() or bool(self._sampler.files)
 
     def wants_anything(self) -> bool:
         return self.every_line or self.stops_at_raises or bool(self.line_numbers) or self._functions.any()
@@ -91,12 +95,13 @@ class Events:
         has_lines = self._lines.running(filename)
         has_functions = self._functions.running(filename)
         in_user_code = self.stops_at_raises and frames.may_be_user_file(filename)
-        return has_lines or has_functions or in_user_code or self._stops.wants_file(filename)
+        is_sampled = filename in self._sampler.files
+        return has_lines or has_functions or in_user_code or is_sampled or self._stops.wants_file(filename)
 
     @_guarded
     def wanted(self, frame: FrameType) -> int:
         wanted = self._stops.wanted(frame)
-        if self._lines.are_in(frame.f_code):
+        if self._lines.are_in(frame.f_code) or self._sampler.wants(frame):
             wanted |= LINES
         if self._functions.of(frame.f_code):
             wanted |= START | (END if self._functions.traces else 0)
@@ -110,9 +115,10 @@ class Events:
         if (site or self.every_line) and not self._threads.is_debugging():
             if site and not site.repeats(frame):
                 self._stops.hit(frame, site.keys, self._probes.run(site.probes, frame))
+            self._sampler.line(frame)
             self._stops.line(frame)
             _refresh_locals(frame)
-        return site is not None or bool(self._stops.wanted(frame) & LINES)
+        return site is not None or self._sampler.wants(frame) or bool(self._stops.wanted(frame) & LINES)
 
     @_guarded
     def started(self, frame: FrameType) -> None:
@@ -143,7 +149,7 @@ class Events:
             return
         # Once for each exception: where it first reaches the user's code.
         if all(frames.is_library(inner) for inner, _ in frames.stack_of(trace and trace.tb_next)):
-            self._stops.stop_here(frames.stack_from(frame), Stop("exception", describe(error)))
+            self._stops.stop_here(frames.stack_from(frame), Stop("exception", Failure(error)))
             _refresh_locals(frame)
 
 

@@ -7,42 +7,11 @@ from types import TracebackType
 from typing import Any, Callable
 
 from . import frames
-from .channel import Message
 from .patches import Patches
-from .values import message_of
 
-MAX_CAUSES = 8
 NOT_FAILURES = (SystemExit, KeyboardInterrupt, GeneratorExit)
 
 Failed = Callable[[BaseException, "TracebackType | None"], None]
-
-
-def describe(error: BaseException) -> Message:
-    causes: list[Message] = []
-    pending, seen = _causes_of(error), {id(error)}
-    while pending and len(causes) < MAX_CAUSES:
-        cause = pending.pop(0)
-        if id(cause) in seen:
-            continue
-        seen.add(id(cause))
-        stack = frames.stack_of(cause.__traceback__)
-        where = next(
-            (position for position in stack if not frames.is_library(position[0])), stack[0] if stack else None
-        )
-        causes.append({**_summary(cause), **({"file": frames.file_of(where[0]), "line": where[1]} if where else {})})
-        pending += _causes_of(cause)
-    return {**_summary(error), **({"causes": causes} if causes else {})}
-
-
-def _summary(error: BaseException) -> Message:
-    return {"type": type(error).__name__, "message": message_of(error)}
-
-
-def _causes_of(error: BaseException) -> list[BaseException]:
-    if any(kind.__name__ == "BaseExceptionGroup" for kind in type(error).__mro__):
-        return list(getattr(error, "exceptions"))
-    cause = error.__cause__ if error.__suppress_context__ else error.__context__
-    return [] if cause is None else [cause]
 
 
 class Failures:

@@ -25,6 +25,8 @@ _STANDARD = os.path.dirname(os.path.realpath(os.__file__)) + os.sep
 _PACKAGE_FOLDERS = {"site-packages", "dist-packages", "__pypackages__"}
 _MAIN_WITHOUT_FILE = ("<string>", "<stdin>")
 _FROZEN = "<frozen "
+# How the name of a frame that stands for a doctest's example begins.
+DOCTEST = "<doctest "
 
 
 @lru_cache(maxsize=None)
@@ -76,8 +78,12 @@ def has_source(frame: FrameType) -> bool:
 
 def is_debugger_error(error: BaseException) -> bool:
     """Whether it came about in the debugger, or in standard modules that the debugger called."""
-    paths = (real_path(frame.f_code.co_filename) for frame, _ in stack_of(error.__traceback__))
-    return all(path.startswith(_STANDARD) and _PACKAGE_FOLDERS.isdisjoint(path.split(os.sep)) for path in paths)
+    return all(is_standard_file(frame.f_code.co_filename) for frame, _ in stack_of(error.__traceback__))
+
+
+def is_standard_file(filename: str) -> bool:
+    path = real_path(filename)
+    return path.startswith(_STANDARD) and _PACKAGE_FOLDERS.isdisjoint(path.split(os.sep))
 
 
 def loaded_files() -> Iterator[str]:
@@ -115,6 +121,10 @@ def of_all_threads() -> Iterator[FrameType]:
 
 def innermost_user(frame: FrameType | None) -> FrameType | None:
     return next((outer for outer in outwards(frame) if not is_library(outer)), None)
+
+
+def innermost_user_position(stack: Stack) -> Position | None:
+    return next((position for position in stack if not is_library(position[0])), None)
 
 
 def stack_from(frame: FrameType | None) -> Stack:

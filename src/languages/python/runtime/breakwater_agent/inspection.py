@@ -11,13 +11,13 @@ from . import expressions, frames, scopes, tasks
 from .channel import Message
 from .errors import Refusal, tool_call
 from .jobs import Job, Reprs
+from .library_types import is_runners_own
 from .stops import Stops
 from .threads import Threads
 from .values import Renderer
 
 MAX_VARIABLES = 2000
 ARGUMENT_CHARS = 40
-SAMPLE_FRAMES = 50
 HALTED_SHOWN = 3
 # How long an interrupted evaluation gets to unwind.
 INTERRUPT_SECONDS = 1.0
@@ -57,21 +57,13 @@ class Inspection:
 
     def stack(self, thread: int, start: int, count: int) -> Message:
         stack = self._stops.stack(self._threads.ident(thread))
-        page = stack[start : start + count]
-        first = len(self._frames)
-        self._frames += [frame for frame, _ in page]
-        return {"frames": [{"id": id, **frames.describe(at)} for id, at in enumerate(page, first)], "depth": len(stack)}
+        return {"frames": self.describe_frames(stack[start : start + count]), "depth": len(stack)}
 
-    def sample(self) -> list[Message]:
-        threads = []
-        for ident, top in self._threads.tops().items():
-            waiting = self._stops.waiting.get(ident)
-            stack = waiting.stack if waiting else frames.stack_from(top)
-            outer = [position for position in stack[SAMPLE_FRAMES:] if not frames.is_library(position[0])]
-            shown = [{"id": -1, **frames.describe(position)} for position in stack[:SAMPLE_FRAMES] + outer[-10:]]
-            if shown:
-                threads.append({**self._thread(ident), "frames": shown})
-        return threads
+    def describe_frames(self, stack: frames.Stack) -> list[Message]:
+        """Each with an id, which later requests of this stop may give."""
+        first = len(self._frames)
+        self._frames += [frame for frame, _ in stack]
+        return [{"id": id, **frames.describe(position)} for id, position in enumerate(stack, first)]
 
     def pending(self, root: str) -> list[str]:
         return tasks.pending(self._threads.tops().values(), root)
@@ -86,7 +78,7 @@ class Inspection:
 
     def arguments(self, thread: int, frame: int) -> str:
         renderer = self.renderer(self._threads.ident(thread))
-        named = scopes.arguments(self._frame(frame))
+        named = [each for each in scopes.arguments(self._frame(frame)) if not is_runners_own(each[1])]
         return ", ".join(f"{name}={renderer.line(value, ARGUMENT_CHARS)}" for name, value in named)
 
     def source(self, thread: int, frame: int) -> str | None:

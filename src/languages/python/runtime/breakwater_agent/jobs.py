@@ -11,7 +11,7 @@ from typing import Any, Callable
 from .cpython import raise_in_thread
 from .errors import kind_of
 from .threads import Threads, get_ident
-from .values import error_text
+from .values import GuardedRepr, error_text
 
 REPR_SECONDS = 1.0
 # For all the reprs of one request.
@@ -107,32 +107,32 @@ class Reprs:
         self._slow: set[str] = set()
         self._prompt: dict[str, int] = {}
 
-    def for_probe(self) -> Callable[[object], str | None]:
+    def for_probe(self) -> GuardedRepr:
         """A probe may render thousands of values, and a change of thread for each would cost more than the reprs."""
         guarded = self.for_request(copy_context())
 
-        def on_this_thread(value: object) -> str | None:
+        def on_this_thread(show: Callable[[Any], str], value: object) -> str | None:
             kind = _class_name(value)
             if kind in self._slow:
                 return None
             if self._prompt.get(kind, 0) < TRUSTED_AFTER and not self._threads.exiting:
-                return guarded(value)
+                return guarded(show, value)
             try:
-                return repr(value)
+                return show(value)
             except Exception:
                 return None
 
         return on_this_thread
 
-    def for_request(self, context: Context) -> Callable[[object], str | None]:
+    def for_request(self, context: Context) -> GuardedRepr:
         left = REPR_BUDGET_SECONDS
 
-        def guarded(value: object) -> str | None:
+        def guarded(show: Callable[[Any], str], value: object) -> str | None:
             nonlocal left
             kind = _class_name(value)
             if kind in self._slow or left <= 0:
                 return None
-            job = Job(lambda: context.copy().run(repr, value))
+            job = Job(lambda: context.copy().run(show, value))
             started = monotonic()
             self._threads.spawn(job.run)
             finished = job.wait(REPR_SECONDS)
@@ -146,6 +146,11 @@ class Reprs:
             return job.value if finished and job.error is None else None
 
         return guarded
+
+
+def no_repr(show: Callable[[Any], str], value: object) -> str | None:
+    """Leaves out the program's own `__repr__`, so values are shown by their fields."""
+    return None if show is repr else show(value)
 
 
 def _class_name(value: object) -> str:

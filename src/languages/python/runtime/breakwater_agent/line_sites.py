@@ -93,7 +93,7 @@ def _bind(file: str, text: source.Source | None, line: int) -> Message:
             return {"verified": False, "message": f"the program has no file {file}; check path_mappings"}
         return {"verified": True, "line": line}  # Importing it will tell what is wrong with it.
     moved = text.code_line_for(line)
-    if moved is None and text.has_statement_at(line):
+    if moved is None and text.statement_at(line):
         return {"verified": False, "message": f"Python compiles line {line} to nothing, as it does unreachable code"}
     if moved is None:
         return {"verified": False, "message": f"there is no code at or after line {line}"}

@@ -65,6 +65,9 @@ class MonitoringTracer:
     def call_traced(self, work: Callable[[], Any]) -> Any:
         return sys.call_tracing(work, ())
 
+    def can_trace_unnoticed(self) -> bool:
+        return True
+
     def exempt_this_thread(self) -> None:
         """Events belong to code here, not to threads."""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Callable
 
+from . import frames
 from .channel import Channel
 from .errors import Text
 
@@ -26,7 +27,7 @@ class Reporter:
 
     def hook_missed(self, tool: str, consequence: str) -> None:
         version = getattr(sys.modules.get(tool), "__version__", None)
-        if tool in ("threading", "multiprocessing", "unittest", "os"):
+        if tool in sys.modules and frames.is_standard_file(getattr(sys.modules[tool], "__file__", "")):
             version = "of Python {}.{}.{}".format(*sys.version_info)
         known = {"version": version} if isinstance(version, str) else {}
         self.event("hookMissed", {"tool": tool, **known, "consequence": consequence})

@@ -7,6 +7,7 @@ import sys
 from typing import Callable
 
 from breakwater_test_events import watch
+from breakwater_test_events.comparisons import Compare
 
 from . import frames
 from .channel import Message
@@ -20,10 +21,10 @@ TestFailed = Callable[[BaseException, "str | None", Message], None]
 
 
 class Runners:
-    def __init__(self, patches: Patches, reporter: Reporter, failed: TestFailed) -> None:
+    def __init__(self, patches: Patches, reporter: Reporter, failed: TestFailed, compare: Compare) -> None:
         self._reporter = reporter
         self._failed = failed
-        self.run = watch(self, patches, lambda filename: not frames.is_library_file(filename))
+        self.run = watch(self, patches, lambda filename: not frames.is_library_file(filename), compare)
 
     def runner_started(self, name: str, version: str | None) -> None:
         """Only its absence is news: see `verify`."""

@@ -54,7 +54,7 @@ def variables(frame: FrameType, scope: str) -> list[tuple[str, object]]:
 
 
 def _is_module(frame: FrameType) -> bool:
-    return frame.f_code.co_name == "<module>"
+    return frame.f_code.co_name.startswith(("<module>", frames.DOCTEST))
 
 
 def _is_variable(name: str) -> bool:
@@ -121,10 +121,7 @@ def _assign(frame: FrameType, name: str, value: object) -> None:
 
 def frame_that_has(name: str, frame: FrameType) -> str | None:
     """An outer function that is on the stack, and has a variable which this one does not capture."""
-    inner = frame.f_code
     for outer in frames.outwards(frame.f_back):
-        if any(constant is inner for constant in outer.f_code.co_consts):
-            inner = outer.f_code
-            if name in own_names(inner):
-                return inner.co_name
+        if name in own_names(outer.f_code) and source.encloses(outer.f_code, frame.f_code):
+            return outer.f_code.co_name
     return None

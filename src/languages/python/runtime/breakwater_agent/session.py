@@ -5,26 +5,24 @@ from __future__ import annotations
 import atexit
 import os
 import sys
-from types import TracebackType
 from typing import Any, Callable
 
-from . import coexistence, failures, frames
+from . import coexistence, frames
 from .channel import PREFIX, Channel, Message, SocketChannel
 from .errors import Refusal
 from .events import Events
-from .failures import NOT_FAILURES, Failures
 from .function_sites import FunctionSites
+from .hooks import Hooks
 from .inspection import Inspection
-from .jobs import Reprs
+from .jobs import Reprs, no_repr
 from .line_sites import LineSites
-from .patches import Patches
 from .probes import Probes
 from .reporter import Reporter
-from .runners import NO_TEST_EVENTS, Runners
+from .sampling import Sampler
 from .stops import Stop, Stops
 from .threads import Threads, get_ident
 from .tracer import Tracer
-from .values import Renderer, error_text
+from .values import WHOLE_CHARS, Renderer, error_text
 
 if sys.version_info >= (3, 12):
     from .monitoring import MonitoringTracer
@@ -34,11 +32,6 @@ else:
 CAPABILITIES = ["loads", "sample", "pending", "recordsWithoutStop", "traceResults", "wildcards", "testEvents"]
 # These wait for the program's own code, while other requests go on being answered.
 SLOW_REQUESTS = ("evaluate", "isTrue")
-# What is lost if a module is not as its patch expects. The rest are test runners.
-CONSEQUENCES = {
-    "threading": "an exception that ends a thread will not stop",
-    "multiprocessing": "an exception that ends a child process will not stop",
-}
 
 
 class Session:
@@ -48,7 +41,6 @@ class Session:
         """A launched program can `rejoin` after a fork. `next_tracer` gets the trace slots back when we leave."""
         self._channel = channel
         self._rejoin = rejoin
-        self._exceptions = "none"
         self._state = "configuring"
         self._root = ""
         self._limits: dict[str, int] = {}
@@ -56,21 +48,27 @@ class Session:
         self.reporter = reporter = Reporter(channel, lambda: threads.exiting)
         self._stops = Stops(threads, self._retrace, self._report, self._skipped)
         reprs = Reprs(threads, reporter.note)
+
+        def renderer() -> Renderer:
+            return Renderer(self._limits, reprs.for_probe())
+
         self._probes = Probes(
             lambda events: channel.event("probes", {"events": events}),
-            lambda: Renderer(self._limits, reprs.for_probe()),
-            lambda: [test.name for test in self._runners.run.open],
+            renderer,
+            lambda: [test.name for test in self._hooks.tests.open],
         )
         self._lines = LineSites(reporter, self._probes)
         self._functions = FunctionSites(reporter, self._probes)
-        self._events = Events(reporter, threads, self._stops, self._probes, self._lines, self._functions)
+        self._sampler = Sampler(threads, self._stops, renderer, self._retrace)
+        self._events = Events(reporter, threads, self._stops, self._probes, self._lines, self._functions, self._sampler)
         self._tracer: Tracer
         if sys.version_info >= (3, 12):
             self._tracer = MonitoringTracer(self._events)
         else:
             self._tracer = SettraceTracer(self._events, threads.is_debugging, next_tracer)
         self._inspection = look = Inspection(self._stops, threads, reprs, self._limits, self._tracer.call_traced)
-        self._hook_program()
+        self._hooks = Hooks(reporter, threads, self._stops, renderer, lambda: Renderer(self._limits, no_repr))
+        self._hook_process()
         self._handlers: dict[str, Callable[..., object]] = {
             "handshake": self._handshake,
             "start": self._start,
@@ -155,7 +153,7 @@ class Session:
         self._retrace()
 
     def _set_exceptions(self, mode: str) -> None:
-        self._exceptions = mode
+        self._hooks.stops_at_failures = mode != "none"
         self._events.stops_at_raises = mode == "all"
         self._retrace()
 
@@ -168,7 +166,7 @@ class Session:
     def _sample(self) -> list[Message]:
         self._probes.flush()
         self._tracer.verify()
-        return self._inspection.sample()
+        return self._sampler.sample(self._tracer.can_trace_unnoticed())
 
     def _detach(self, terminate: bool) -> None:
         if terminate:
@@ -185,10 +183,16 @@ class Session:
         return bindings
 
     def _report(self, ident: int, stop: Stop) -> None:
-        coexistence.suspend_test_timeouts(self._patches)
+        coexistence.suspend_test_timeouts(self._hooks.patches)
         self._probes.flush()
-        returned = self._inspection.renderer(ident).line(stop.returned[0]) if stop.returned else None
-        details = {"exception": stop.exception, "test": stop.test, "returned": returned}
+        if stop.note:
+            self.reporter.note(stop.note, again=True)
+        details = {
+            "exception": stop.failure and stop.failure.describe(self._inspection.describe_frames),
+            "test": stop.test,
+            "testOutput": self._hooks.tests.held_output()[-WHOLE_CHARS:] or None,
+            "returned": self._inspection.renderer(ident).line(stop.returned[0]) if stop.returned else None,
+        }
         hit = {"sites": stop.sites, "probes": stop.probes} if stop.probes else {}
         known = {name: value for name, value in details.items() if value is not None}
         self._channel.event("stopped", {"thread": self._threads.number(ident), "reason": stop.reason, **hit, **known})
@@ -197,18 +201,13 @@ class Session:
         place = f"{os.path.basename(frames.file_of(position[0]))}:{position[1]}"
         self.reporter.note(f"The breakpoint at {place} was hit {when}, and did not stop.", again=True)
 
-    # Hooks in the program. They run on its threads.
+    # The process's exit and forks. These run on the program's threads.
 
-    def _hook_program(self) -> None:
-        self._patches = patches = Patches(self._hook_missed)
+    def _hook_process(self) -> None:
+        patches = self._hooks.patches
         # Handlers run in reverse, so this is the last.
         atexit.register(self._at_exit)
-        self._failures = Failures(
-            patches, self._failed, lambda text: self._channel.event("compileFailed", {"text": text})
-        )
-        self._runners = Runners(patches, self.reporter, self._test_failed)
         patches.on_import("os", lambda module: patches.set(module, "_exit", self._exit_now))
-        patches.set(sys, "breakpointhook", self._on_breakpoint_call)
         if self._rejoin:
             coexistence.skip_debugpy(patches, self.reporter.note)
         self._fork_warning = coexistence.ForkWarning()
@@ -219,37 +218,11 @@ class Session:
         self._state = "closed"
         self._lines.clear()
         self._functions.replace([])
-        self._events.stops_at_raises = self._events.every_line = False
+        self._events.stops_at_raises = self._events.every_line = self._hooks.stops_at_failures = False
         self._tracer.close()
-        self._patches.undo()
+        self._hooks.patches.undo()
         self._fork_warning.remove()
         atexit.unregister(self._at_exit)
-
-    def _hook_missed(self, module: str) -> None:
-        tool = module.partition(".")[0].lstrip("_")
-        self.reporter.hook_missed(tool, CONSEQUENCES.get(tool, NO_TEST_EVENTS))
-
-    def _failed(self, error: BaseException, trace: TracebackType | None) -> None:
-        self._stop_at_failure(error, trace, None, {})
-
-    def _test_failed(self, error: BaseException, test: str | None, compared: Message) -> None:
-        self._stop_at_failure(error, error.__traceback__, test, compared)
-
-    def _stop_at_failure(
-        self, error: BaseException, trace: TracebackType | None, test: str | None, compared: Message
-    ) -> None:
-        if self._exceptions == "none" or self._state != "running" or isinstance(error, NOT_FAILURES):
-            return
-        with self._threads.debugging():
-            stack = frames.stack_of(trace)
-            stop = Stop("exception", {**failures.describe(error), **compared}, test)
-        if stack:
-            self._stops.stop_here(stack, stop, finished=True)
-
-    def _on_breakpoint_call(self, *_args: object, **_kwargs: object) -> None:
-        environ = getattr(self._patches.module("os"), "environ", {})
-        if environ.get("PYTHONBREAKPOINT") != "0":
-            self._stops.stop_here(frames.stack_from(sys._getframe(1)), Stop("breakpoint"))
 
     def _finish(self) -> None:
         with self._threads.debugging():
@@ -259,8 +232,7 @@ class Session:
 
     def _at_exit(self) -> None:
         """Tracing goes on, for destructors. But the agent's threads are about to be frozen, and could resume nothing."""
-        self._failures.catch_up()
-        self._runners.verify()
+        self._hooks.at_exit()
         self._finish()
         self._threads.exiting = True
         self._stops.close()
@@ -284,6 +256,7 @@ class Session:
         own_doing = self._threads.is_debugging() or self._threads.is_evaluating()
         self._channel.close()
         self._stops.forget()
+        self._sampler.forget()
         self._unhook()
         if self._rejoin and not own_doing:
             self._rejoin()

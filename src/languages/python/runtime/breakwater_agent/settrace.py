@@ -1,4 +1,4 @@
-"""The tracer before Python 3.12. It starts when first needed, and follows lines only in code that is wanted."""
+"""The tracer before Python 3.12. It runs only while it is needed, and follows lines only in code that is wanted."""
 
 from __future__ import annotations
 
@@ -30,6 +30,7 @@ class SettraceTracer:
         self._listener = listener
         # CPython holds no reference of its own to a trace function while that runs.
         self._local = self._on_event
+        self._leave = self._on_unwanted_event
         self._slot = TraceSlot(self._on_call, self._local, listener, is_own_thread, self._trace_running, successor)
         # The listener's answers. A refresh replaces these, so a late answer goes into the old ones.
         self._ignored_files: set[str] = set()
@@ -40,10 +41,12 @@ class SettraceTracer:
     def refresh(self) -> None:
         if self._closed:
             return
-        self._ignored_files, self._wanted = set(), {}
         if self._listener.wants_anything() or not self._slot.can_take_later:
             self._slot.take()
+            self._ignored_files, self._wanted = set(), {}
             self._trace_running()
+        elif self._slot.is_taken:
+            self._give_up()
 
     def call_traced(self, work: Callable[[], Any]) -> Any:
         def traced() -> Any:
@@ -51,6 +54,10 @@ class SettraceTracer:
             return work()
 
         return sys.call_tracing(traced, ())
+
+    def can_trace_unnoticed(self) -> bool:
+        ours = (None, self._local, self._leave)
+        return self._slot.is_taken or all(frame.f_trace in ours for frame in frames.of_all_threads())
 
     def exempt_this_thread(self) -> None:
         self._slot.leave()
@@ -60,8 +67,15 @@ class SettraceTracer:
 
     def close(self) -> None:
         self._closed = True
-        self._ignored_files, self._wanted, self._raises = set(), {}, {}
+        self._give_up()
         self._slot.close()
+
+    def _give_up(self) -> None:
+        self._slot.give_up()
+        self._ignored_files, self._wanted, self._raises = set(), {}, {}
+        for frame in frames.of_all_threads():
+            if frame.f_trace is self._local:
+                frame.f_trace = self._leave
 
     def _on_call(self, frame: FrameType, _event: str, _arg: Any) -> TraceFunction | None:
         """Runs at every call of the program, so the usual answer comes first."""
@@ -69,7 +83,9 @@ class SettraceTracer:
         if code.co_filename in self._ignored_files:
             return None
         known = self._wanted.get(id(code))
-        wanted = known[0] if known else self._ask(frame)
+        if known is None and not self._slot.is_taken:
+            self._leave(frame, _event, _arg)
+        wanted = known[0] if known else self._slot.is_taken and self._ask(frame)
         if not wanted:
             return None
         if wanted & START and _is_starting(frame):
@@ -79,9 +95,6 @@ class SettraceTracer:
 
     def _ask(self, frame: FrameType) -> int:
         ignored, answers, code = self._ignored_files, self._wanted, frame.f_code
-        if self._closed:
-            self._slot.leave()
-            return 0
         if not self._listener.wants_file(code.co_filename):
             ignored.add(code.co_filename)
             return 0
@@ -114,12 +127,23 @@ class SettraceTracer:
                     raised.offset = None
             if listener.every_line or frame.f_lineno in listener.line_numbers:
                 listener.line(frame)
-        elif self._closed:
-            frame.f_trace = None
         elif event == "exception":
             self._on_exception(frame, arg[1], arg[2])
         elif event == "return" and (self._raises or listener.wants_exceptions() & END):
             self._on_return(frame, arg)
+
+    def _on_unwanted_event(self, frame: FrameType, _event: str, _arg: Any) -> None:
+        """A thread's first event since the slots were given up. It runs untraced from here on."""
+        # Before Python 3.10, a frame that keeps a trace function keeps its last traced line number too.
+        for outer in frames.outwards(frame):
+            if outer.f_trace is self._leave:
+                outer.f_trace = None
+        if not self._slot.is_taken:
+            self._slot.leave()
+        # Another thread may have taken the slots again meanwhile.
+        if self._slot.is_taken:
+            self._slot.renew()
+            self._trace_running()
 
     def _on_exception(self, frame: FrameType, error: BaseException, trace: Any) -> None:
         # Each finished `await` shows as a StopIteration.

@@ -22,6 +22,7 @@ BRACKETS: dict[Any, str] = {
 }
 _FIELD_WISE_MODULES = {"builtins", "collections", "types"}
 _mro = type.__dict__["__mro__"].__get__
+_module = type.__dict__["__module__"].__get__
 _members = type.__dict__["__dict__"].__get__
 
 
@@ -31,6 +32,15 @@ def base_of(kind: type, bases: Iterable[Any]) -> Any:
 
 def _lookup(kind: type, name: str) -> tuple[type, Any]:
     return next(((owner, _members(owner)[name]) for owner in _mro(kind) if name in _members(owner)), (object, None))
+
+
+def class_attribute(kind: type, name: str) -> Any:
+    return _lookup(kind, name)[1]
+
+
+def class_names(kind: type) -> list[str]:
+    """Of the class and its bases, each with its top package alone, as in `numpy.ndarray`."""
+    return [f"{str(_module(owner)).partition('.')[0]}.{owner.__name__}" for owner in _mro(kind)]
 
 
 def has_own_repr(kind: type) -> bool:

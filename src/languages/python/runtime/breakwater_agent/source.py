@@ -58,6 +58,10 @@ def is_def(code: CodeType) -> bool:
     return bool(code.co_flags & OPTIMIZED) and code.co_name.isidentifier() and code.co_name != "__annotate__"
 
 
+def encloses(outer: CodeType, inner: CodeType) -> bool:
+    return outer is not inner and any(code is inner for _, code in _nested(outer))
+
+
 def _nested(code: CodeType, outer: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], CodeType]]:
     yield outer, code
     for constant in code.co_consts:
@@ -84,8 +88,19 @@ class Source:
             return min(own)
         return following if following and following <= (block[-1].end_lineno or 0) else None
 
-    def has_statement_at(self, line: int) -> bool:
-        return bool(self._statements_around(line))
+    def statement_at(self, line: int) -> ast.stmt | None:
+        """The innermost that spans this line."""
+        return next((statement for statement, _ in reversed(self._statements_around(line))), None)
+
+    def finally_after(self, line: int) -> int | None:
+        """The first line of the nearest `finally` block that an exception at this line runs in its own function."""
+        for statement, _ in reversed(self._statements_around(line)):
+            if isinstance(statement, _FUNCTIONS) or _is_subtest(statement):
+                break
+            block: list[ast.stmt] = getattr(statement, "finalbody", [])
+            if block and line < block[0].lineno:
+                return block[0].lineno
+        return None
 
     def functions(self) -> list[tuple[tuple[str, ...], int]]:
         """The qualified name and the first line of each `def`."""
@@ -153,6 +168,12 @@ class Source:
 
 def _spans(statement: ast.stmt, line: int) -> bool:
     return statement.lineno <= line <= (statement.end_lineno or 0)
+
+
+def _is_subtest(statement: ast.stmt) -> bool:
+    """Its failure is reported as the `with` ends, before any block around it does."""
+    calls = [getattr(item.context_expr, "func", None) for item in getattr(statement, "items", [])]
+    return any(getattr(call, "attr", None) in ("subTest", "test") for call in calls)
 
 
 def _has_comprehension(node: ast.AST) -> bool:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import _signal
-import faulthandler
 import os
 import sys
 
 from . import children, frames
-from .channel import SocketChannel, out_of_the_way
+from .channel import SocketChannel
 from .patches import Patches
 from .session import Session
+from .stack_dumps import StackDumps
 from .threads import get_ident
 
 SOCKET_VARIABLE = "BREAKWATER_PYTHON_SOCKET"
@@ -41,33 +40,29 @@ class _LaunchedProcess:
     def __init__(self, address: str) -> None:
         self._address = address
         self._session: Session | None = None
+        # These outlast a fork.
+        self._patches = Patches()
+        self._dumps = StackDumps(os.path.dirname(address), self._patches)
 
     def start(self) -> None:
         self._join()
         if self._session:
-            children.pass_hook_on(Patches(), {SOCKET_VARIABLE: self._address}, self._starting)
+            children.pass_hook_on(self._patches, {SOCKET_VARIABLE: self._address}, self._lost, self._starting)
 
     def _join(self) -> None:
         channel = _connect(self._address)
         if channel:
             self._session = Session(channel, get_ident(), rejoin=self._join)
-            self._dump_stacks_on_signal()
+            self._dumps.start()
             _serve(self._session, channel, self._address)
+
+    def _lost(self, cause: str) -> None:
+        if self._session:
+            self._session.reporter.lost(cause)
 
     def _starting(self, argv: list[str]) -> None:
         if self._session:
             self._session.reporter.event("starting", {"argv": argv})
-
-    def _dump_stacks_on_signal(self) -> None:
-        """For when native code holds the interpreter lock, and no thread of ours can run. SIGURG is otherwise ignored."""
-        if _signal.getsignal(_signal.SIGURG) != _signal.SIG_DFL:
-            return
-        file = os.path.join(os.path.dirname(self._address), f"stacks-{os.getpid()}")
-        try:
-            dump = out_of_the_way(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600))
-        except OSError:
-            return  # This process has dropped the rights to the folder.
-        faulthandler.register(_signal.SIGURG, dump)
 
 
 def _connect(address: str, cut_off: bool = False) -> SocketChannel | None:

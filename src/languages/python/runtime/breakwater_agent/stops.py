@@ -11,7 +11,7 @@ from types import FrameType
 from typing import Callable, Iterator
 
 from . import frames
-from .channel import Message
+from .causes import Failure
 from .jobs import Job
 from .steps import Step
 from .threads import Threads, get_ident
@@ -24,10 +24,11 @@ PAUSE_SECONDS = 0.1
 
 
 class Stop:
-    def __init__(self, reason: str, exception: Message | None = None, test: str | None = None) -> None:
+    def __init__(self, reason: str, failure: Failure | None = None, test: str | None = None) -> None:
         self.reason = reason
-        self.exception = exception
+        self.failure = failure
         self.test = test
+        self.note: str | None = None
         self.sites: list[str] = []
         self.probes: list[int] = []
         # What a call returned, when the stop is in its caller; in a list, since None is a value too.
@@ -150,7 +151,7 @@ class Stops:
                 self._changed()
 
     def stop_here(self, stack: frames.Stack, stop: Stop, finished: bool = False) -> None:
-        if self._threads.is_debugging() or stop.exception and self._threads.is_evaluating():
+        if self._threads.is_debugging() or stop.failure and self._threads.is_evaluating():
             return
         if not self._cannot_stop(stack[0]):
             with self._threads.debugging():

@@ -41,12 +41,12 @@ class TraceSlot:
         self._is_own_thread = is_own_thread
         self._retaken = retaken
         self._successor = successor
-        self._taken = False
+        self.is_taken = False
         self._closed = False
         self._retaking: set[int] = set()
         # The threads whose slot has changed, and has not been looked at since.
         self._unchecked: set[int] = set()
-        self._audited: Any = type("Audited", (), {})
+        self._audited: Any = None
         self.can_take_later = cpython.CAN_TRACE_OTHER_THREADS
         self._patches = Patches()
         self._trace_new_threads(sys.modules["_thread"], "start_new_thread")
@@ -55,9 +55,9 @@ class TraceSlot:
 
     def take(self) -> None:
         """In every thread, now and to come."""
-        if self._taken:
+        if self.is_taken:
             return
-        self._taken = True
+        self.is_taken = True
         displaced: list[object] = [gettrace()]
         if len(sys._current_frames()) == 1:
             _settrace(self._function)
@@ -70,12 +70,20 @@ class TraceSlot:
                 self._listener.note("The debugger has replaced the program's own sys.settrace function.")
         # An audit hook is called with every event's name, and cannot be removed. This one runs no Python code for
         # other events, and none at all once the property is deleted.
+        if self._audited is None:
+            self._audited = type("Audited", (), {})
+            sys.addaudithook(partial(getattr, self._audited()))
         setattr(self._audited, "sys.settrace", property(lambda _: self._on_settrace(_getframe().f_back)))
-        sys.addaudithook(partial(getattr, self._audited()))
+
+    def give_up(self) -> None:
+        """Each thread then calls `leave` at its next event."""
+        self.is_taken = False
+        if hasattr(self._audited, "sys.settrace"):
+            delattr(self._audited, "sys.settrace")
 
     def renew(self) -> None:
         """For a new thread, and inside `sys.call_tracing`, where Python 3.11 traces only after a `sys.settrace`."""
-        if self._taken and not self._closed and gettrace() in (None, self._function):
+        if self.is_taken and not self._closed and gettrace() in (None, self._function):
             self._set(self._function)
 
     def leave(self) -> None:
@@ -90,10 +98,7 @@ class TraceSlot:
 
     def close(self) -> None:
         self._closed = True
-        if self._taken and hasattr(self._audited, "sys.settrace"):
-            delattr(self._audited, "sys.settrace")
         self._patches.undo()
-        self.leave()
 
     def _set(self, function: TraceFunction | None) -> None:
         self._retaking.add(get_ident())

@@ -53,6 +53,9 @@ class Tracer(Protocol):
     def call_traced(self, work: Callable[[], Any]) -> Any:
         """Runs `work` with its events reported, though this thread may be inside an event."""
 
+    def can_trace_unnoticed(self) -> bool:
+        """False if tracing would take the place of a tracer of the program's, such as coverage.py's."""
+
     def exempt_this_thread(self) -> None:
         """Saves a thread of the agent's the cost of tracing."""
 

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import types
+from binascii import crc32
 from itertools import islice
 from typing import Any, Callable, Iterable
+from unicodedata import is_normalized
 
 from .channel import Message
 from .errors import EXPRESSION_FILE
+from .library_types import Verbatim, is_runners_own, library_type
 from .shapes import BRACKETS, TEXTS, Entry, base_of, container_of, fields_of, has_own_repr, items_of, shown_fields
 
 MESSAGE_CHARS = 2000
+# For a failure's texts, which the worker cuts around what differs.
+WHOLE_CHARS = 100_000
 MAX_NESTING = 6
 
-# Runs a value's own `__repr__`; gives None if that is too slow or fails.
-GuardedRepr = Callable[[object], "str | None"]
+# Runs `repr`, or a function like it, on a value; gives None if that is too slow or fails.
+GuardedRepr = Callable[[Callable[[Any], str], object], "str | None"]
 
 _SCALARS = (type(None), bool, float, complex, range, type(Ellipsis))
 # Modules whose reprs are short and run nothing of the program's.
@@ -26,11 +31,11 @@ def error_text(error: BaseException) -> str:
     return f"{type(error).__name__}: {message}" if message else type(error).__name__
 
 
-def message_of(error: BaseException) -> str:
+def message_of(error: BaseException, room: int = MESSAGE_CHARS) -> str:
     try:
         if isinstance(error, SyntaxError) and error.filename == EXPRESSION_FILE:
             return str(error.msg)
-        return _clip(str(error), MESSAGE_CHARS)
+        return _clip(str(error), room)
     except Exception:
         return "<its __str__ failed>"
 
@@ -58,7 +63,8 @@ class Renderer:
         return value if type(value) is str and len(value) <= self._limits["textPage"] else self.line(value)
 
     def variable(self, name: str, value: object) -> Message:
-        return {"name": name, "value": self.line(value), "type": type(value).__name__}
+        variable = {"name": name, "value": self.line(value), "type": type(value).__name__}
+        return {**variable, "runner": True} if is_runners_own(value) else variable
 
     def opened(self, value: Any, depth: int, start: int, count: int | None) -> Message:
         """A value with `depth` levels of children, or a page of its text."""
@@ -67,7 +73,9 @@ class Renderer:
         if text and not has_own_repr(kind):
             size = text.__len__(value)
             page = text.__getitem__(value, slice(start, start + (count or self._limits["textPage"])))
-            return {"value": repr(page), "type": kind.__name__, **({"total": size} if len(page) < size else {})}
+            return {"value": _literal(page), "type": kind.__name__, **({"total": size} if len(page) < size else {})}
+        if depth == 0 and (listed := library_type(kind).listed):
+            depth, count = 1, count or listed
         children = self._children(value, depth, start, count or self._limits["childPage"])
         return {
             "value": self.line(value, None if children else self._limits["textPage"] // 2),
@@ -78,15 +86,17 @@ class Renderer:
     def _children(self, value: object, depth: int, start: int, count: int) -> Message:
         if depth <= 0 or self._nodes_left <= 0:
             return {}
-        base = container_of(type(value))
-        if base:
+        base, row = container_of(type(value)), library_type(type(value))
+        if row.page:
+            total, entries = row.page(value, start, start + count)
+        elif base:
             total, page = base.__len__(value), list(islice(items_of(value, base), start, start + count))
             if base is dict:
                 entries = [(self.line(key, 60), item) for key, item in page]
             else:
                 entries = [(str(index), item) for index, item in enumerate(page, start)]
         else:
-            fields = fields_of(value)
+            fields = (row.fields or fields_of)(value)
             total, entries = len(fields), fields[start : start + count]
         if not total:
             return {}
@@ -109,8 +119,13 @@ class Renderer:
             return f"<function {value.__qualname__}>"
         if kind is types.MethodType:
             return f"<method {getattr(value.__func__, '__qualname__', '?')}>"
-        if kind not in BRACKETS and has_own_repr(kind):
-            own = repr(value) if kind.__module__ in _PLAIN_MODULES else self._repr(value)
+        if kind is Verbatim:
+            return str(value.text)
+        if kind in BRACKETS:
+            return self._structure(value, kind, room, around)
+        row = library_type(kind)
+        if row.line or not row.fields and has_own_repr(kind):
+            own = repr(value) if kind.__module__ in _PLAIN_MODULES else self._repr(row.line or repr, value)
             if own is not None:
                 return _clip(" ".join(part.strip() for part in own.splitlines()) if len(own) < 100_000 else own, room)
         return self._structure(value, kind, room, around)
@@ -126,7 +141,7 @@ class Renderer:
             return f"{BRACKETS[base][0]}...{BRACKETS[base][1]}" if base else f"{name}(...)"
         around = (*around, id(value))
         if base is None:
-            entries = [(f"{field}=", item) for field, item in shown_fields(value)]
+            entries = [(f"{field}=", item) for field, item in (library_type(kind).fields or shown_fields)(value)]
             if issubclass(kind, BaseException):
                 entries = [("", item) for item in vars(BaseException)["args"].__get__(value)] + entries
             if not entries:
@@ -166,6 +181,12 @@ class Renderer:
 def _text(value: Any, base: Any, room: int) -> str:
     size = base.__len__(value)
     if size <= room:
-        return str(base.__repr__(value))
-    start = repr(base.__getitem__(value, slice(max(room // 2, 12))))
-    return f"{start}… ({size} {'chars' if base is str else 'bytes'})"
+        return _literal(base.__getitem__(value, slice(None)))
+    start = _literal(base.__getitem__(value, slice(max(room // 2, 12))))
+    # The checksum tells apart bytes that differ only after the cut.
+    return f"{start}… ({size} chars)" if base is str else f"{start}… ({size} bytes, CRC {crc32(value):08x})"
+
+
+def _literal(text: object) -> str:
+    """A letter with a separate accent would look the same as the accented letter."""
+    return ascii(text) if type(text) is str and not is_normalized("NFC", text) else repr(text)

@@ -31,9 +31,12 @@ def _real(filename: str) -> str:
 
 def _message(error: BaseException) -> str:
     try:
-        text = str(error)[:MAX_MESSAGE_CHARS]
+        return without_colours(str(error)[:MAX_MESSAGE_CHARS])
     except Exception:
         return "<its __str__ failed>"
-    # pytest colours the differences that it appends to an assertion's message.
+
+
+def without_colours(text: str) -> str:
+    """pytest colours log levels, and the differences that it appends to an assertion's message."""
     first, *coloured = text.split("\x1b[")
     return first + "".join(part.partition("m")[2] for part in coloured)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
+from types import FrameType
 from typing import Any, Callable, Generator, TypeVar
 
+from .held_output import HeldOutput, of_pytest
 from .run import Event, Patcher, TestRun
 from .subtests import Subtest
-
-_MAX_COMPARED_CHARS = 1000
 
 _Method = TypeVar("_Method")
 
@@ -51,6 +51,7 @@ class _Plugin:
         self._run = run
         self._call: Any = None
         self._compared: Event | None = None
+        self._in_phase = False
 
     @_hook(hookwrapper=True)
     def pytest_load_initial_conftests(self) -> Generator[None, Any, None]:
@@ -72,6 +73,7 @@ class _Plugin:
         line = item.location[1]
         file = os.path.realpath(getattr(item, "path", None) or item.fspath)
         self._run.start(item.nodeid, item, file, None if line is None else line + 1)
+        self._run.open[-1].held_output = HeldOutput(lambda: of_pytest(item, self._in_phase))
         outcome = yield
         if outcome.excinfo and self._run.open:
             self._run.skip()  # It was interrupted, so it has not passed.
@@ -80,18 +82,22 @@ class _Plugin:
             item.session.shouldfail = "stopping after the recorded test"
 
     def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
-        """By pytest's convention the expected value is on the right. Only plain values are safe to print."""
         self._compared = None
-        if op == "==" and all(id(type(side)) in map(id, (str, bytes, float, bool, int)) for side in (left, right)):
-            try:
-                sides = {"actual": repr(left)[:_MAX_COMPARED_CHARS], "expected": repr(right)[:_MAX_COMPARED_CHARS]}
-            except ValueError:
-                return  # An integer with more digits than Python will print.
-            self._compared = {**sides, "place": _assertion_place()}
+        frame = _asserting_frame()
+        if op == "==" and frame is not None:
+            sides = self._run.compare(left, right, frame, frame.f_lineno)
+            self._compared = {**sides, "place": (id(frame), frame.f_lineno)}
+
+    @_hook(tryfirst=True)
+    def pytest_runtest_setup(self) -> None:
+        self._in_phase = True
+
+    pytest_runtest_call = pytest_runtest_teardown = pytest_runtest_setup
 
     @_hook(tryfirst=True)
     def pytest_runtest_makereport(self, call: Any) -> None:
         self._call = call
+        self._in_phase = bool(self._run.open[1:])  # A subtest's report comes in the middle of a phase.
 
     @_hook(trylast=True)
     def pytest_runtest_logreport(self, report: Any) -> None:
@@ -103,6 +109,7 @@ class _Plugin:
         error = call.excinfo.value if call is not None and call.excinfo else None
         if hasattr(report, "context"):
             test.reported = report.outcome
+            test.compared = None if error is None else _if_raised_there(compared, error)
         elif report.skipped:
             self._run.skip()
         elif report.failed and error is not None:
@@ -111,11 +118,11 @@ class _Plugin:
             self._run.fail(None, str(report.longrepr))
 
 
-def _assertion_place() -> tuple[int, int] | None:
+def _asserting_frame() -> FrameType | None:
     frame: Any = sys._getframe(2)
     while frame is not None and frame.f_code.co_name != "_call_reprcompare":
         frame = frame.f_back
-    return None if frame is None else (id(frame.f_back), frame.f_back.f_lineno)
+    return None if frame is None else frame.f_back
 
 
 def _if_raised_there(compared: Event | None, error: BaseException) -> Event | None:

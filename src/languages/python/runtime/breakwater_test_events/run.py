@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Any, Callable, Dict, Protocol
 
+from .comparisons import Compare, compared_by_unittest
 from .failures import describe_failure
+from .held_output import HeldOutput
 
 Event = Dict[str, Any]
 
@@ -36,11 +38,14 @@ class OpenTest:
         self.outcome = "passed"
         # Only for a subtest: what the runner made of it, where it said so in time.
         self.reported: str | None = None
+        self.compared: Event | None = None
         self.subtest_names: dict[str, int] = {}
+        self.held_output: HeldOutput | None = None
 
 
 class TestRun:
-    def __init__(self, listener: Listener, is_project_file: Callable[[str], bool]) -> None:
+    def __init__(self, listener: Listener, is_project_file: Callable[[str], bool], compare: Compare) -> None:
+        self.compare = compare
         self._listener = listener
         self._is_project_file = is_project_file
         self.runner: str | None = None
@@ -52,6 +57,11 @@ class TestRun:
     def current(self) -> str | None:
         """The full name of the innermost test under way."""
         return self.open[-1].name if self.open else None
+
+    def held_output(self) -> str:
+        """What the test under way has printed or logged, and its runner has not passed on."""
+        held = next((test.held_output for test in self.open[:1]), None)
+        return held.read() if held else ""
 
     def request_stop(self) -> None:
         """Asks the runner to start no further test."""
@@ -77,7 +87,8 @@ class TestRun:
         test.outcome = "failed"
         failure: Event = {"type": "Failed", "message": message, "stack": []}
         if error is not None:
-            failure = {**describe_failure(error, self._is_project_file), **(compared or {})}
+            compared = compared or compared_by_unittest(error, self.compare)
+            failure = {**describe_failure(error, self._is_project_file), **compared}
         self._listener.test_event({"kind": "checked", "test": test.name, "failure": failure}, error)
 
     def fail_outside_tests(self, error: BaseException) -> None:

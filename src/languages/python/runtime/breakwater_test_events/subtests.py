@@ -5,7 +5,8 @@ from __future__ import annotations
 from types import TracebackType
 from typing import Any, ContextManager, Mapping
 
-from .run import TestRun
+from .comparisons import compared_by_unittest
+from .run import Event, TestRun
 
 _SKIPS = {"SkipTest", "Skipped", "XFailed"}
 _INTERRUPTIONS = {"KeyboardInterrupt", "GeneratorExit", "Exit", "_ShouldStop"}
@@ -32,21 +33,23 @@ class Subtest:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> bool | None:
+        # First, since unittest cuts its own frames from the traceback.
+        compared = {} if error is None else compared_by_unittest(error, self._run.compare)
         try:
             return self._block.__exit__(kind, error, trace)
         finally:
             if self._run.open and self._run.open[-1].owner is self:
-                self._judge(error)
+                self._judge(error, compared)
                 self._run.end()
 
-    def _judge(self, error: BaseException | None) -> None:
+    def _judge(self, error: BaseException | None, compared: Event) -> None:
         if error is None:
             return
         names = {base.__name__ for base in type(error).__mro__}
         if self._xfail or self._run.open[-1].reported == "skipped" or names & (_SKIPS | _INTERRUPTIONS):
             self._run.skip()
         else:
-            self._run.fail(error)
+            self._run.fail(error, compared=compared or self._run.open[-1].compared)
 
 
 def _label(message: object, params: Mapping[str, object]) -> str:

@@ -7,6 +7,7 @@ import sys
 from functools import wraps
 from typing import Any, Callable
 
+from .held_output import HeldOutput, of_unittest
 from .run import Patcher, TestRun
 from .subtests import Subtest
 
@@ -67,12 +68,13 @@ class _Results:
     def _is_running(self, test: object) -> bool:
         return bool(self._run.open) and self._run.open[0].owner is test
 
-    def _start(self, _result: Any, test: Any) -> None:
+    def _start(self, result: Any, test: Any) -> None:
         # unittest stands a `_FailedTest` in for a file that it could not import.
         if self._run.open or type(test).__name__ == "_FailedTest":
             return
         self._take_charge()
         self._run.start(test.id(), test, *_place(test))
+        self._run.open[0].held_output = HeldOutput(lambda: of_unittest(result))
 
     def _stop(self, result: Any, test: Any) -> None:
         if self._is_running(test):

@@ -11,6 +11,7 @@ import { GO, JAVA, PHP, RUBY } from '../../support/needs.js';
 import { project, type Server } from '../../support/server.js';
 import { javac } from '../java/javac.js';
 import { compile } from '../native/compile.js';
+import { pythonOf } from '../python/support.js';
 
 const FOLDER = path.join(ROOT, 'tests/fixtures/differential');
 
@@ -20,6 +21,8 @@ interface Toolchain {
   prepare(file: string, cwd: string): string;
   /** For a language with more than one: each program runs under each. */
   debuggers?: Record<string, string>;
+  /** The title and path of another version of the runtime, which is traced in another way. */
+  alsoOn?: [string, string];
 }
 
 const native = (compiler: string): Toolchain => ({
@@ -30,7 +33,7 @@ const native = (compiler: string): Toolchain => ({
 const node: Toolchain = { needs: [], prepare: (file) => `node ${file}` };
 
 const BY_EXTENSION: Record<string, Toolchain> = {
-  '.py': { needs: [], prepare: (file) => `python3 ${file}` },
+  '.py': { needs: [], prepare: (file) => `python3 ${file}`, alsoOn: ['3.14', pythonOf(14)] },
   '.js': node,
   '.cjs': node,
   '.mjs': node,
@@ -82,6 +85,11 @@ function programsIn(language: string, file: string): Program[] {
     needs: [...toolchain.needs, ...(tagged('needs')?.split(/, */) ?? [])],
     command: tagged('run'),
   };
+  if (toolchain.alsoOn && !program.command) {
+    const [title, runtime] = toolchain.alsoOn;
+    const command = `${runtime} ${file}`;
+    return [program, { ...program, title: `${program.title} (${title})`, needs: [runtime], command }];
+  }
   if (!toolchain.debuggers) return [program];
   return Object.entries(toolchain.debuggers)
     .filter(([name]) => name === (tagged('debugger') ?? name))

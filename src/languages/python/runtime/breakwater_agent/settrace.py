@@ -13,6 +13,8 @@ from .values import error_text
 
 _RESUMABLE = 0x20 | 0x80 | 0x200  # Generators, coroutines and asynchronous generators.
 _RERAISES = ("RERAISE", "END_FINALLY", "RAISE_VARARGS", "END_ASYNC_FOR")
+# Code that a program compiles again and again, as with `eval`, all begins on one line.
+_MAX_NEIGHBOURS = 64
 
 
 class _Raise:
@@ -34,7 +36,9 @@ class SettraceTracer:
         self._slot = TraceSlot(self._on_call, self._local, listener, is_own_thread, self._trace_running, successor)
         # The listener's answers. A refresh replaces these, so a late answer goes into the old ones.
         self._ignored_files: set[str] = set()
-        self._wanted: dict[int, tuple[int, CodeType]] = {}
+        # By first line. `id` is audited, which is slow once `TraceSlot` has its audit hook.
+        self._wanted: dict[int, list[tuple[CodeType, int]]] = {}
+        self._wants_ends = False
         self._raises: dict[FrameType, _Raise] = {}
         self._closed = False
 
@@ -43,6 +47,7 @@ class SettraceTracer:
             return
         if self._listener.wants_anything() or not self._slot.can_take_later:
             self._slot.take()
+            self._wants_ends = bool(self._listener.wants_exceptions() & END)
             self._ignored_files, self._wanted = set(), {}
             self._trace_running()
         elif self._slot.is_taken:
@@ -82,24 +87,34 @@ class SettraceTracer:
         code = frame.f_code
         if code.co_filename in self._ignored_files:
             return None
-        known = self._wanted.get(id(code))
-        if known is None and not self._slot.is_taken:
-            self._leave(frame, _event, _arg)
-        wanted = known[0] if known else self._slot.is_taken and self._ask(frame)
-        if not wanted:
-            return None
-        if wanted & START and _is_starting(frame):
-            self._listener.started(frame)
-        self._trace(frame, wanted)
+        for known, wanted in self._wanted.get(code.co_firstlineno, ()):
+            if known is code:
+                break
+        else:
+            if not self._slot.is_taken:
+                self._leave(frame, _event, _arg)
+            wanted = self._wanted_in(frame) if self._slot.is_taken else 0
+        if wanted == LINES:
+            frame.f_trace_lines = True
+            frame.f_trace = self._local
+        elif wanted:
+            if wanted & START and _is_starting(frame):
+                self._listener.started(frame)
+            self._trace(frame, wanted)
         return None
 
-    def _ask(self, frame: FrameType) -> int:
+    def _wanted_in(self, frame: FrameType) -> int:
         ignored, answers, code = self._ignored_files, self._wanted, frame.f_code
-        if not self._listener.wants_file(code.co_filename):
+        if code.co_filename in ignored or not self._listener.wants_file(code.co_filename):
             ignored.add(code.co_filename)
             return 0
+        neighbours = answers.setdefault(code.co_firstlineno, [])
+        for known, wanted in neighbours:
+            if known is code:
+                return wanted
         wanted = self._listener.wanted(frame)
-        answers[id(code)] = (wanted, code)
+        neighbours.insert(0, (code, wanted))
+        del neighbours[_MAX_NEIGHBOURS:]
         return wanted
 
     def _trace(self, frame: FrameType, wanted: int) -> None:
@@ -112,25 +127,23 @@ class SettraceTracer:
 
     def _trace_running(self) -> None:
         for frame in frames.of_all_threads():
-            if frame.f_code.co_filename not in self._ignored_files:
-                known = self._wanted.get(id(frame.f_code))
-                wanted = known[0] if known else self._ask(frame)
-                if wanted:
-                    self._trace(frame, wanted)
+            if wanted := self._wanted_in(frame):
+                self._trace(frame, wanted)
 
     def _on_event(self, frame: FrameType, event: str, arg: Any) -> None:
-        listener = self._listener
         if event == "line":
+            listener = self._listener
             if self._raises:
                 raised = self._raises.get(frame)
                 if raised and raised.line == frame.f_lineno:
                     raised.offset = None
             if listener.every_line or frame.f_lineno in listener.line_numbers:
                 listener.line(frame)
+        elif event == "return":
+            if self._raises or self._wants_ends:
+                self._on_return(frame, arg)
         elif event == "exception":
             self._on_exception(frame, arg[1], arg[2])
-        elif event == "return" and (self._raises or listener.wants_exceptions() & END):
-            self._on_return(frame, arg)
 
     def _on_unwanted_event(self, frame: FrameType, _event: str, _arg: Any) -> None:
         """A thread's first event since the slots were given up. It runs untraced from here on."""

@@ -44,7 +44,10 @@ export function boundException(exception: ExceptionInfo): ExceptionInfo {
   const [wanted, got] = contrast(expected ?? '', actual ?? '', RESULT_CHARS);
   return {
     ...exception,
-    message: digestMessage(message, { bytes: RESULT_CHARS, lines: Infinity }),
+    message:
+      message.length > RESULT_CHARS
+        ? digestMessage(message, { bytes: RESULT_CHARS, lines: Infinity })
+        : message,
     ...(expected !== undefined && { expected: wanted }),
     ...(actual !== undefined && { actual: got }),
     ...(causes && {

@@ -1,5 +1,6 @@
 // Cuts a program's output, or a long message, to a budget without losing what went wrong.
 import { isRunnerNoise, kindsOf, type LineKind } from './digest/kinds.js';
+import { foldCommonStart } from './digest/twins.js';
 import { plural } from './text.js';
 
 export interface Budget {
@@ -17,6 +18,8 @@ const FRAMES_PER_ERROR = 4;
 const FRAME_DISTANCE = 4;
 const MESSAGE_HEAD_LINES = 3;
 const DIFF_LINE = /^\s*[-+?](?![-+]{2})/;
+/** The source that Jest prints under each `console.error`. */
+const CODE_FRAME = /(?:^ {4}[ >] *\d+ \|.*\n){1,3} +\| +\^+\n(?: +\d+ \|.*\n){0,3}/gm;
 
 export function fitsIn(text: string, { bytes, lines }: Budget): boolean {
   return Buffer.byteLength(text) <= bytes && text.replace(/\n$/, '').split('\n').length <= lines;
@@ -35,7 +38,8 @@ export function digestOutput(text: string, budget: Budget): string {
 }
 
 /** The same for an exception's message, of which the start and the changed lines of a diff matter too. */
-export function digestMessage(text: string, budget: Budget): string {
+export function digestMessage(message: string, budget: Budget): string {
+  const text = foldCommonStart(message);
   if (fitsIn(text, budget)) return text;
   const choice = new Choice(text, budget);
   const all = [...choice.lines.keys()];
@@ -46,9 +50,11 @@ export function digestMessage(text: string, budget: Budget): string {
   return choice.join();
 }
 
-/** Without a test runner's banner, its progress, the lines of passing tests, and the blank lines around them. */
+/** Without a test runner's banner, its progress, the lines of passing tests, and its own frames in a stack. */
 export function withoutRunnerNoise(text: string): string {
-  const kept = text.split('\n').filter((line) => !isRunnerNoise(line));
+  const lines = text.replace(CODE_FRAME, '').split('\n');
+  const kinds = kindsOf(lines);
+  const kept = lines.filter((line, at) => !isRunnerNoise(line) && kinds[at] !== 'library');
   const joined = kept
     .join('\n')
     .replace(/\n{3,}/g, '\n\n')

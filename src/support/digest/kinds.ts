@@ -39,10 +39,12 @@ const NOISE = anyOf(
   /^=+ test session starts =+$|^platform \w+ -- Python|^(?:rootdir|cachedir|configfile|testpaths|plugins|asyncio): |^collect(?:ed \d+ item|ing \.\.\.)/,
   /^ RUN +v\d|^TAP version \d+$|^> \S+@\S+ \S+$|^running \d+ tests?$|^Running main\(\) from |^\[(?:={10}|-{10})\]/,
   /^Run options: |^# Running:$|^Randomized with seed \d|^PHPUnit \d\S* by |^(?:Runtime|Configuration): {2,}|^Found \d+ test\(s\)\.$/,
-  /^\s+(?:Compiling \S+ v\d|Finished .* target\(s\) in |Running (?:unittests |tests\/))|^\[INFO\](?: |$)|^> Task :\S+(?: [A-Z-]+)?$/,
+  /^\s+(?:Compiling \S+ v\d|Finished .* target\(s\) in |Running (?:unittests |tests\/))|^> Task :\S+(?: [A-Z-]+)?$/,
+  /^\[INFO\](?: ?$| +(?:---|T E S T S|Scanning for projects|Building \S+ \S+$|from pom\.xml|Running [\w.$]+$|Using auto detected))/,
+  /^\[INFO\] (?:skip non existing|No sources to|Nothing to compile|(?:Copying|Compiling) \d+ (?:re)?source|Recompiling the|Tests run: \d+, Failures: 0, Errors: 0)/,
   // Tests that begin, and those that pass.
   /^=== (?:RUN|PAUSE|CONT|NAME) |^\[ RUN {6}\]|^\s*# Subtest: |^\s*--- PASS: |^\[ {7}OK \]|^ok {2}\t|^\?\s+\S+\s+\[no test files\]/,
-  /^\s+[✓✔√] |^✔ .*ms\)$|^\s*ok \d+ |^ ?PASS +\S|^\S+::\S.* PASSED\b|^test.* \.\.\. ok$|^\s+(?:---|\.\.\.|duration_ms: [\d.]+|type: 'test')$/,
+  /^\s+[✓✔√] |^✔ .*ms\)$|^\s*ok \d+ (?:- |should )|^ ?PASS +\S+\.[cm]?[jt]sx?\b|^\S+::\S.* PASSED\b|^test.* \.\.\. ok$|^\s+(?:---|\.\.\.|duration_ms: [\d.]+|type: 'test')$/,
 );
 
 /** AddressSanitizer's shadow memory and its legend. */

@@ -59,6 +59,17 @@ test('a message keeps its start, its changed lines and its end', () => {
   expect(digestMessage(`start ${'x'.repeat(9000)} end`, SMALL)).toMatch(/^start x+ …\(\d+ chars\)… x+ end$/);
 });
 
+test.for([
+  'failed\n  left: "A"\n right: "B"',
+  'got A, want B',
+  "assert 'A' == 'B'",
+  'expected:<A> but was:<B>',
+])('the place where two long values differ stays in %j', (form) => {
+  const long = (middle: string) => `${'x'.repeat(3000)}${middle}${'x'.repeat(3000)}`;
+  const message = form.replace('A', long('left')).replace('B', long('lift'));
+  expect(digestMessage(message, SMALL)).toMatch(/xleftx[^]*xliftx/);
+});
+
 test('a digest keeps to its budget, and a text that fits is not touched', () => {
   const line = fc.oneof(
     fc.constantFrom('', 'Error: x', '    at f (a.js:1:1)', '    at g (node:fs:1:1)', '....'),
@@ -86,7 +97,19 @@ test("a runner's banner, progress and passing tests go, and a test's prints stay
     'test tests::fine ... ok',
     '[       OK ] Cart.Fine (0 ms)',
   ];
-  const own = ['.5', 'F', 'x', 'ok', 'testing ... 3', '✓ saved', 'total: 3', 'a.py failed'];
+  const own = [
+    '.5',
+    'F',
+    'x',
+    'ok',
+    'testing ... 3',
+    '✓ saved',
+    'total: 3',
+    '[INFO] paid',
+    'ok 3 rows',
+    '      3 | x',
+    'a.py failed',
+  ];
   expect(withoutRunnerNoise(`${noise.join('\n\n')}\n${own.join('\n')}\n`)).toBe(`${own.join('\n')}\n`);
   expect(withoutRunnerNoise(noise.join('\n'))).toBe('');
 });

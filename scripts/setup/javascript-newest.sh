@@ -1,4 +1,4 @@
-# The newest majors of Jest, Vitest and mocha, from npm. javascript.sh installs the major before each.
+# The newest majors of Jest, Vitest, mocha and ava, from npm. Other scripts install the major before each.
 tools=$(realpath "$TOOLS")
 mkdir -p "$tools/javascript-newest"
 cp scripts/setup/javascript-newest/package*.json "$tools/javascript-newest"

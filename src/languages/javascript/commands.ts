@@ -10,7 +10,7 @@ export const INSTALL_NODE = installCommand({
   winget: 'OpenJS.NodeJS.LTS',
 });
 
-const TOOLS = /^(np[mx]|pnp[mx]|yarn|corepack|tsx|ts-node(-esm)?|vitest|vite-node|jest|mocha|nodemon)$/;
+const TOOLS = /^(np[mx]|pnp[mx]|yarn|corepack|tsx|ts-node(-esm)?|vitest|vite-node|jest|mocha|ava|nodemon)$/;
 
 export function isNode(command: string): boolean {
   return /^node(js)?-?\d*$/.test(commandName(command));

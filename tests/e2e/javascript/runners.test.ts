@@ -29,7 +29,7 @@ function suite(
       ).trim(),
     ),
     "it('adds', async () => {",
-    '  const got = total([1, 2]);',
+    "  const got = total([1, 2]); console.log('a', 'clue'); console.error('another', 'clue');",
     `  ${expectEqual};`,
     '});',
   );
@@ -87,6 +87,9 @@ describe.each(RUNNERS)('$title', (runner) => {
     const failure = await control();
     expect(where(failure)).toBe(`exception ${runner.file}:9`);
     expect(localsOf(failure)).toEqual({ got: '-3' });
+    expect(failure.data.stop).toMatchObject({ test: 'adds', exception: { expected: '3', actual: '-3' } });
+    expect(failure.data.output).toContain('a clue');
+    expect(failure.data.output).toContain('another clue');
     expect(await values(['total([got])'])).toEqual(['3']);
 
     const end = await control();
@@ -104,6 +107,17 @@ test('stop_on_entry passes the runner by, and a test file that throws as it load
   expect([where(crash), localsOf(crash)]).toEqual(['exception a.test.ts:3', { box: '{}' }]);
 });
 
+test('an error that is one side of a comparison reads without its stack', async () => {
+  const { launch } = await inProject({
+    'a.js':
+      "require('tape')('a', (t) => t.deepEqual({ e: new TypeError('x'), n: 1 }, new RangeError('y')));\n",
+  });
+  expect((await launch('tape a.js')).data.stop?.exception).toMatchObject({
+    expected: 'RangeError: y',
+    actual: '{ e: TypeError: x, n: 1 }',
+  });
+});
+
 test('a failed tape assertion, which throws nothing, stops in the test', async () => {
   const { launch } = await inProject({
     'sum.js': lines(
@@ -118,6 +132,21 @@ test('a failed tape assertion, which throws nothing, stops in the test', async (
   const stop = await launch('tape sum.js');
   expect([where(stop), localsOf(stop).got]).toEqual(['exception sum.js:4', '2']);
   expect(stop.data.stop?.exception?.message).toContain('got 2, expected 3');
+  expect(stop.text).toContain('locals: got=2\n');
+});
+
+test('what Jest buffers when several files run is there at a failure, and only the failing test’s', async () => {
+  const { launch } = await inProject({
+    'package.json': '{}',
+    'a.test.js': lines(
+      "it('passes', () => console.log('not', 'this'));",
+      "it('fails', () => { console.warn('the', 'clue'); expect(1).toBe(2); });",
+    ),
+    'b.test.js': "it('passes', () => {});\n",
+  });
+  const { data } = await launch('jest --runInBand');
+  expect(data.output).toContain('the clue');
+  expect(data.output).not.toContain('not this');
 });
 
 test('an error in the code under test stops where it was thrown, in TypeScript under jest', async () => {

@@ -8,6 +8,8 @@ import { project, startServer, type Reply } from '../../support/server.js';
 export const MODULES = path.join(TOOLS, 'javascript/node_modules');
 /** The newest major of each test runner. `MODULES` has the one before. */
 export const NEWEST_MODULES = path.join(TOOLS, 'javascript-newest/node_modules');
+/** ava, web frameworks and DOM libraries. */
+export const LIBRARIES = path.join(TOOLS, 'javascript-libraries/node_modules');
 
 /** The Node that runs the tests, and the newer releases, each as the `env` of a launch. */
 export const NODES = [

@@ -68,6 +68,8 @@ describe.each([
   ['mocha 12', NODE24, NEWEST, MOCHA, ' '],
   ...NODES.map(({ node, executable }) => [`node:test ${node}`, executable, MODULES, '--test', ' > ']),
 ])('%s (%#)', (runner, node, modules, command, joint) => {
+  // The matrix of versions is left out of a plain `npm test`.
+  needs(NEWEST);
   const builtIn = runner.startsWith('node:test');
   const header = builtIn ? `const { describe, it, beforeEach, afterEach } = require('node:test');` : '';
   const files = { 'package.json': '{}', 'a.test.js': header + SUITE, 'b.test.js': BROKEN };

@@ -105,7 +105,8 @@ const ROWS = INSTALLS.flatMap((modules) =>
 );
 
 describe.for(ROWS.map((row) => [row.title, row] as const))('%s', ([, row]) => {
-  needs(row.executable, row.modules);
+  // A plain `npm test` installs only one version of each, and runners.test.ts covers that.
+  needs(row.executable, ...INSTALLS);
 
   test('stops at the source’s line in the chosen test, then at its failure with the locals', async () => {
     const { launch, control } = await inProjectWith(row.modules, { 'package.json': '{}', ...row.files });

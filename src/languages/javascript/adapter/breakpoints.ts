@@ -5,6 +5,7 @@ import { ignore, Sequence } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
 import { isDependency, type LoadPausePolicy } from './agent/contract.js';
 import type { Emit } from './events.js';
+import { FRAMEWORK_URLS, hookFramework } from './framework-hooks.js';
 import { namePath, Placement, type Site } from './placement.js';
 import { RUNNER_URLS, RunnerHooks } from './runner-hooks.js';
 import type { Script, Scripts } from './script.js';
@@ -88,6 +89,7 @@ export class Breakpoints {
     this.#seenUserScript ||= script.user;
     this.#later(async () => {
       await this.runnerHooks.hook(script);
+      await hookFramework(script, this.shared, this.agent.name, this.emit);
       if (script.url.startsWith('node:')) return;
       await this.#place([...this.#groups.values()].flat(), script);
       if (script.user && this.claimEntry?.()) await this.#placement.atEntry(this.#entry, script);
@@ -108,7 +110,7 @@ export class Breakpoints {
               .slice(-1)
           : [],
       ),
-      urlPatterns: RUNNER_URLS,
+      urlPatterns: [...RUNNER_URLS, ...FRAMEWORK_URLS],
     };
     return this.agent.ask(`setLoadPauses(${this.agent.literal(policy)})`);
   }

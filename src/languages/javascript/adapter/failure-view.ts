@@ -1,26 +1,33 @@
 import path from 'node:path';
-import type { ExceptionInfo } from '../../../protocol/results.js';
+import type { DriverCause, DriverException } from '../../driver.js';
 import type { ErrorText, Failure } from './agent/contract.js';
 import type { Scripts } from './script.js';
-import type { ShownFrame, Stacks } from './stacks.js';
+import { toAgentFrame, type ShownFrame, type Stacks } from './stacks.js';
+import type { StopView } from './stop-view.js';
 
 const COMPILERS = /^(TransformError|TSError)$|^Error: Transform failed|^SyntaxError\b/;
 const LOADER = /^node:(internal\/(modules|vm|deps\/amaro)|vm)/;
+const CAUSE_FRAMES = 50;
 
+/** The frames of the causes get their ids from `view`. */
 export function exceptionInfo(
-  { type, message, causes }: ErrorText & Pick<Failure, 'causes'>,
+  { type, message, expected, actual, causes }: Omit<Failure, 'fatal'>,
   stacks: Stacks,
-): ExceptionInfo {
-  const located = causes.map(({ stack, ...cause }) => {
-    const origin = stacks.parse(stack).find(({ library }) => !library);
-    return { ...cause, file: origin?.file, line: origin?.line };
+  view: StopView,
+): DriverException {
+  const located = causes.map((cause, index): DriverCause => {
+    const frames = failureFrames(cause, stacks, index + 1)
+      .slice(0, CAUSE_FRAMES)
+      .map((frame) => toAgentFrame(frame, frame.values && view.add(frame)));
+    const origin = frames.find(({ library }) => !library);
+    return { type: cause.type, message: cause.message, file: origin?.file, line: origin?.line, frames };
   });
-  return { type, message, ...(located.length > 0 && { causes: located }) };
+  return { type, message, expected, actual, ...(located.length > 0 && { causes: located }) };
 }
 
 /** The frames at the throw. Where none is the user's, those at the error's making may do better. */
-export function failureFrames({ thrownAt, stack }: Failure, stacks: Stacks): ShownFrame[] {
-  const seen = thrownAt ? stacks.show(thrownAt) : [];
+export function failureFrames({ thrownAt, stack }: ErrorText, stacks: Stacks, error = 0): ShownFrame[] {
+  const seen = thrownAt ? stacks.show(thrownAt, error) : [];
   const written = stacks.parse(stack);
   const hasUser = (frames: ShownFrame[]): boolean => frames.some(({ library }) => !library);
   return hasUser(seen) || (seen.length > 0 && !hasUser(written)) ? seen : written;

@@ -2,12 +2,14 @@ import path from 'node:path';
 import { wrongState } from '../../../protocol/errors.js';
 import { deferred, ignore, type Deferred } from '../../../support/async.js';
 import type { AgentStop } from '../../agent/protocol.js';
-import type { Cause, Failure } from './agent/contract.js';
+import type { SampledThread } from '../../driver.js';
+import type { Cause, Failure, PendingAwaits } from './agent/contract.js';
 import type { Breakpoints } from './breakpoints.js';
 import { THREAD_ID, type Emit } from './events.js';
 import { thrownValue, type Exceptions } from './exceptions.js';
 import { compileError, exceptionInfo, failureFrames, handlersRunNote } from './failure-view.js';
 import { Interrupter } from './interrupter.js';
+import { awaitsNote } from './pending-awaits.js';
 import { isThrow, rawStack, type Paused, type ShownFrame, type Stacks } from './stacks.js';
 import { LineStep, type PauseKind, type StepKind, type StepTools } from './stepper.js';
 import { StopView } from './stop-view.js';
@@ -21,21 +23,29 @@ interface Tools extends Omit<StepTools, 'skipInternals'> {
   emit: Emit;
 }
 
+export type Sample = Pick<SampledThread, 'locals' | 'repeating'> & { frames: ShownFrame[] };
+
 type State =
   | { is: 'running'; step?: LineStep }
   /** Without `live`, the frames on show are gone, and there is nothing to step from. */
   | { is: 'stopped'; view: StopView; live?: Paused };
 
 const EVENT_LOOP = /^(processTimers|processTicksAndRejections)$/;
+/** V8 pauses once when its heap is full, and gives it more room so that it can be looked at. */
+const OUT_OF_MEMORY = { type: 'out of memory', message: 'JavaScript heap out of memory' };
+const TIMED_OUT = /timeout|timed out|never resolved|still pending/i;
+const UNSENT_CHARS = 500;
 const IDLE: ShownFrame = { name: '(idle, waiting in the event loop)', library: true };
 
 /** Decides of each of V8's pauses whether it is a stop for the caller, and moves the thread on. */
 export class Pauses {
   #state: State = { is: 'running' };
   #pauseWanted = false;
-  #sample: Deferred<ShownFrame[]> | undefined;
+  #sample: Deferred<Sample> | undefined;
   readonly #interrupter: Interrupter;
   #skipsInternals = false;
+  /** It is a worker thread's. */
+  inWorker = false;
   readonly #causes: Cause[] = [];
 
   constructor(private readonly tools: Tools) {
@@ -62,8 +72,8 @@ export class Pauses {
   }
 
   /** Where the thread is. If it runs, it goes on at once, and so does its step. */
-  sample(): Promise<ShownFrame[]> {
-    if (this.#state.is === 'stopped') return Promise.resolve(this.#state.view.frames);
+  sample(): Promise<Sample> {
+    if (this.#state.is === 'stopped') return Promise.resolve({ frames: this.#state.view.frames });
     this.#interrupter.ask();
     return (this.#sample ??= deferred()).promise;
   }
@@ -94,7 +104,7 @@ export class Pauses {
     const [top] = paused.callFrames;
     const thrown = isThrow(paused);
     const asked = this.#interrupter.settle();
-    this.#answerSample(() => this.#viewAtPause(paused, has('idle')));
+    if (this.#sample) await this.#answerSample(this.#viewAtPause(paused, has('idle')));
     if (thrown) exceptions.capture(paused);
     if (thrown && breakpoints.countsEntries)
       agent.tell(`entries.unwound(${await exceptions.survivors(paused)})`);
@@ -103,6 +113,8 @@ export class Pauses {
         .askWith([top.returnValue], top.scopeChain.at(-1)?.object, 'tracer.returned(values[0])')
         .catch(ignore);
     }
+    if (paused.reason === 'OOM' && exceptions.mode !== 'none')
+      return this.#stop({ reason: 'exception', exception: OUT_OF_MEMORY }, paused);
     if (has('failure') && (await this.#stopAtFailure(paused))) return;
     if (thrown && exceptions.stopsAt(paused)) return this.#stopAtThrow(paused);
     const sites = causes.filter((cause) => cause.kind === 'site');
@@ -140,9 +152,13 @@ export class Pauses {
     else if (await step.advance(paused, kind)) await this.#stop({ reason: 'step' }, paused);
   }
 
-  #answerSample(view: () => StopView): void {
-    this.#sample?.resolve(view().frames);
+  async #answerSample(view: StopView): Promise<void> {
+    const sample = this.#sample;
     this.#sample = undefined;
+    const { frames } = view;
+    const busy = frames.findIndex(({ library, values }) => !library && values !== undefined);
+    const locals = sample && busy >= 0 ? await view.variables(busy, 'locals').catch(ignore) : undefined;
+    sample?.resolve({ frames, locals });
   }
 
   /** An error with no file in its stack has nothing to show beyond what Node or the runner prints. */
@@ -156,17 +172,27 @@ export class Pauses {
     const present = failure.thrownAt ? [] : this.#liveView(paused).frames;
     const live = present.some(({ library, values }) => !library && values !== undefined);
     const frames = live ? present : failureFrames(failure, stacks);
+    if (!failure.fatal && TIMED_OUT.test(failure.message.split('\n', 1)[0] ?? ''))
+      await this.#noteAwaits(failure);
     if (!frames.some(({ file = '', library }) => (failure.fatal ? path.isAbsolute(file) : !library)))
       return false;
     const view = this.#view(frames);
     const note = live ? undefined : await handlersRunNote(frames, this.tools.scripts);
     if (note) emit('note', { message: note });
     await this.#enter(
-      { reason: 'exception', exception: exceptionInfo(failure, stacks), test: failure.test },
+      { reason: 'exception', exception: exceptionInfo(failure, stacks, view), test: failure.test },
       view,
       live ? paused : undefined,
     );
     return true;
+  }
+
+  /** A runner says that a test took too long, but not where it was. */
+  async #noteAwaits({ test = 'a test' }: Failure): Promise<void> {
+    const { agent, stacks, emit } = this.tools;
+    const pending = await agent.ask<PendingAwaits>('awaits.pending()');
+    const message = awaitsNote(`Still waiting when ${test} failed`, pending, stacks);
+    if (message) emit('note', { message });
   }
 
   async #stopAtThrow(paused: Paused): Promise<void> {
@@ -174,7 +200,7 @@ export class Pauses {
     const beside = paused.callFrames[0]?.scopeChain.at(-1)?.object;
     const view = this.#liveView(paused);
     const error = await agent.askWith<Failure>([thrownValue(paused)], beside, 'failures.describe(values[0])');
-    await this.#enter({ reason: 'exception', exception: exceptionInfo(error, stacks) }, view, paused);
+    await this.#enter({ reason: 'exception', exception: exceptionInfo(error, stacks, view) }, view, paused);
   }
 
   /** Our own timer, or the first of Node's frames on the way to it, means that nothing was running. */
@@ -212,16 +238,34 @@ export class Pauses {
     breakpoints.runnerHooks.reportMisses(true);
     // The caller is about to look, so all counts must be out.
     const flushed = breakpoints.mayHoldCounts && agent.ask('flush()');
-    await Promise.all([step?.end(), breakpoints.leaveEntry(), flushed]);
+    const [testOutput] = await Promise.all([
+      this.#heldOutput(),
+      step?.end(),
+      breakpoints.leaveEntry(),
+      flushed,
+    ]);
     this.#interrupter.settle();
     this.#pauseWanted = false;
-    this.#answerSample(() => view);
+    void this.#answerSample(view);
     this.#state = { is: 'stopped', view, live };
     emit('stopped', {
       ...stop,
       thread: THREAD_ID,
+      testOutput,
       returned: stop.reason === 'step' ? step?.returned : undefined,
     });
+  }
+
+  /** What a runner holds of the running test's prints. A worker's will come out later, so a note has that. */
+  async #heldOutput(): Promise<string | undefined> {
+    const { agent, breakpoints, emit } = this.tools;
+    if (breakpoints.runnerHooks.runsTests) return agent.ask('tests.output()');
+    const unsent = this.inWorker ? await agent.ask<string>('unsentOutput()') : '';
+    if (unsent) {
+      const last = JSON.stringify(unsent.slice(-UNSENT_CHARS));
+      emit('note', { message: `This worker's latest output is held until it runs on. It ends with ${last}` });
+    }
+    return undefined;
   }
 
   /** Only during a step, since V8 would also skip the exceptions that are thrown there. */

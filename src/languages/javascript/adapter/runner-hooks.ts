@@ -50,6 +50,13 @@ const RUNNERS: RunnerCode[] = [
     others: [],
   },
   {
+    name: 'ava',
+    url: /[\\/]ava[\\/]lib[\\/](test|api)\.js$/,
+    timer: { at: /this\.notifyTimeoutUpdate\(ms\)/g, run: '$.clock.extend(this.timeoutTimer)' },
+    // Its main thread, which a stop does not hold, ends a run that is silent for 10 s. Under its own debugger it does not.
+    others: [{ at: /if \(apiOptions\.timeout &&/g, run: 'void (apiOptions.timeout = undefined)' }],
+  },
+  {
     name: 'mocha',
     url: /[\\/]mocha[\\/]lib[\\/]runnable\.c?js$/,
     timer: { at: /(?<=this\.timer = setTimeout\([^]*?\}, ms\);\s+)\}/g, run: '$.clock.extend(this.timer)' },
@@ -61,7 +68,7 @@ export const RUNNER_URLS = RUNNERS.map(({ url }) => url.source);
 
 /** The files that only a thread which runs tests loads, with the package's folder and name. */
 const RUNS_TESTS =
-  /^(.*[\\/]node_modules[\\/](jest(?=-circus)|mocha(?=[\\/].*runner)|tape|vitest(?=[\\/]dist[\\/]workers))(?:-circus)?)[\\/]/;
+  /^(.*[\\/]node_modules[\\/](jest(?=-circus)|mocha(?=[\\/].*runner)|tape|ava(?=[\\/]lib[\\/]worker[\\/]main)|vitest(?=[\\/]dist[\\/]workers))(?:-circus)?)[\\/]/;
 
 export class RunnerHooks {
   /** The runners that the agent has heard from, for good or ill. */
@@ -76,6 +83,10 @@ export class RunnerHooks {
     private readonly agent: string,
     private readonly emit: Emit,
   ) {}
+
+  get runsTests(): boolean {
+    return this.#announced.size > 0;
+  }
 
   announced(runner: Runner, tookHold: boolean): void {
     this.#announced.set(runner.name, runner);

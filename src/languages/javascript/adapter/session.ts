@@ -8,19 +8,13 @@ import { BreakwaterError, partsOf, timedOut, unsupported } from '../../../protoc
 import { say, toolCall } from '../../../protocol/message.js';
 import type { Motion } from '../../../protocol/messages.js';
 import type { Evaluation, Variable } from '../../../protocol/results.js';
-import {
-  PREFIX,
-  type AgentFrame,
-  type AgentMethod,
-  type AgentMethods,
-  type AgentResponse,
-} from '../../agent/protocol.js';
+import { PREFIX, type AgentMethod, type AgentMethods, type AgentResponse } from '../../agent/protocol.js';
 import type { ValueLimits } from '../../shared/limits.js';
 import type { WantedSite } from './breakpoints.js';
 import type { Cdp } from './cdp.js';
 import { THREAD_ID, type Emit } from './events.js';
 import type { ToLocal } from './source-map.js';
-import type { ShownFrame } from './stacks.js';
+import { toAgentFrame } from './stacks.js';
 import type { StepKind } from './stepper.js';
 import type { EvaluateRequest } from './stop-view.js';
 import { Thread } from './thread.js';
@@ -100,11 +94,11 @@ export class NodeSession implements DapChannel {
       return { frames: page.map((frame, index) => toAgentFrame(frame, start + index)), depth: frames.length };
     },
     sample: async () => {
-      const frames = (await this.#thread.sample()).slice(0, SAMPLED_FRAMES).map(toAgentFrame);
-      return [{ id: THREAD_ID, name: this.#name, frames }];
+      const { frames, ...busy } = await this.#thread.sample();
+      const shown = frames.slice(0, SAMPLED_FRAMES).map(toAgentFrame);
+      return [{ id: THREAD_ID, name: this.#name, frames: shown, ...busy }];
     },
-    pending: async () =>
-      (await this.#thread.unlessBlocked(() => this.#thread.agent.ask<string[]>('pendingWork()'))) ?? [],
+    pending: () => this.#thread.pending(),
     variables: ({ frame, scope, names }) =>
       names ? this.#thread.pauses.view.named(frame, names) : this.#variables(frame, scope),
     arguments: async ({ frame }) => (await this.#thread.pauses.view.argumentsOf(frame)) ?? null,
@@ -113,7 +107,7 @@ export class NodeSession implements DapChannel {
     isTrue: async ({ frame, expression, timeoutMs }) =>
       (await this.#evaluate(frame, { expression, timeoutMs, page: 'truth' })).value === 'true',
     source: async ({ frame }) => {
-      const [, scriptId = ''] = this.#thread.pauses.view.frames[frame]?.raw ?? [];
+      const [, scriptId = ''] = this.#thread.pauses.view.frame(frame)?.raw ?? [];
       return (await this.#thread.scripts.get(scriptId)?.text())?.source ?? null;
     },
   };
@@ -128,6 +122,7 @@ export class NodeSession implements DapChannel {
     this.#thread.asyncStacks = options.asyncStacks !== false;
     this.#thread.attached = !target.claimEntry;
     this.#thread.reportsExit = !target.relayed && target.name === undefined;
+    this.#thread.pauses.inWorker = target.name !== undefined;
     this.#thread.breakpoints.claimEntry = target.claimEntry;
   }
 
@@ -192,7 +187,7 @@ export class NodeSession implements DapChannel {
 
   #variables(index: number, scope: 'locals' | 'globals'): Promise<Variable[]> {
     const { view } = this.#thread.pauses;
-    const frame = view.frames[index];
+    const frame = view.frame(index);
     if (frame && frame.values === undefined && !frame.library) {
       const restart = toolCall('control', { action: 'restart' });
       this.#emit('note', {
@@ -222,16 +217,4 @@ export class NodeSession implements DapChannel {
       `It did not finish in ${request.timeoutMs / 1000} s and was ended. The program is still paused; what the expression had changed stays changed.`,
     );
   }
-}
-
-function toAgentFrame({ name, file, line, library, raw }: ShownFrame, id: number): AgentFrame {
-  const inNoFile = raw && file !== undefined && !path.isAbsolute(file);
-  return {
-    id,
-    function: name,
-    file,
-    line,
-    library: library ?? true,
-    sourceReference: inNoFile ? Number(raw[1]) : undefined,
-  };
 }

@@ -1,5 +1,14 @@
 import type { Debugger } from 'node:inspector';
-import { isUserScript, type RawCaller, type RawFrame, type RawStack } from './agent/contract.js';
+import path from 'node:path';
+import type { AgentFrame } from '../../agent/protocol.js';
+import {
+  AGENT_URL,
+  isUserScript,
+  type KeptFrame,
+  type RawCaller,
+  type RawFrame,
+  type RawStack,
+} from './agent/contract.js';
 import type { Place, Script, Scripts } from './script.js';
 import { fileOf, type ToLocal } from './source-map.js';
 
@@ -11,11 +20,15 @@ export interface ShownFrame extends Partial<Place> {
   /** Absent where the frame is known only from an error's text. */
   raw?: RawFrame;
   /** Where its variables are: in a paused frame, or in the copy that the agent took at a throw. */
-  values?: Debugger.CallFrame | number;
+  values?: Debugger.CallFrame | KeptFrame;
 }
 
 const MAX_EARLIER = 100;
 const SHOWN_EARLIER = 10;
+
+export function isLive(values: ShownFrame['values']): values is Debugger.CallFrame {
+  return values !== undefined && 'callFrameId' in values;
+}
 
 export function isThrow({ reason }: Paused): boolean {
   return reason === 'exception' || reason === 'promiseRejection';
@@ -35,6 +48,21 @@ export function rawStack({ callFrames, asyncStackTrace }: Paused): RawStack {
   return { frames: callFrames.map(rawFrame), earlier: earlier.slice(0, MAX_EARLIER) };
 }
 
+export function toAgentFrame<Id>(
+  { name, file, line, library, raw }: ShownFrame,
+  id: Id,
+): Omit<AgentFrame, 'id'> & { id: Id } {
+  const inNoFile = raw && file !== undefined && !path.isAbsolute(file);
+  return {
+    id,
+    function: name,
+    file,
+    line,
+    library: library ?? true,
+    sourceReference: inNoFile ? Number(raw[1]) : undefined,
+  };
+}
+
 /** Turns V8's frames into the caller's: source-mapped, with the calls that scheduled them beneath. */
 export class Stacks {
   readonly #byUrl = new Map<string, Script | undefined>();
@@ -44,13 +72,20 @@ export class Stacks {
     private readonly toLocal: ToLocal,
   ) {}
 
-  show({ frames, earlier }: RawStack, live?: Debugger.CallFrame[]): ShownFrame[] {
-    const present = frames.map((raw, index) => ({ ...this.#frame(raw), values: live?.[index] ?? index }));
+  /** `source` has the variables: the paused frames, or the number of the error with which they were kept. */
+  show({ frames, earlier }: RawStack, source: Debugger.CallFrame[] | number): ShownFrame[] {
+    const present = frames.map((raw, index) => ({
+      ...this.#frame(raw),
+      values: typeof source === 'number' ? { error: source, index } : source[index],
+    }));
     const before = earlier
       .map((raw) => this.#frame(raw))
       .filter(({ library }) => !library)
       .slice(0, SHOWN_EARLIER);
-    return [...present, ...before.map((frame) => ({ ...frame, name: `async ${frame.name}` }))];
+    return [
+      ...present.filter(({ file }) => file !== AGENT_URL),
+      ...before.map((frame) => ({ ...frame, name: `async ${frame.name}` })),
+    ];
   }
 
   /** The frames that an error's `stack` names. */

@@ -29,6 +29,7 @@ export interface StepTools {
 
 /** Istanbul calls this before every statement, and its source maps do not always leave it out. */
 const COVERAGE_COUNTER = /^cov_[a-z\d]{6,}$/;
+const RUNNER_CODE = /[\\/]node_modules[\\/](@?vitest|vite|chai|expect|jest-circus)[\\/]/;
 
 type Frames = Debugger.CallFrame[];
 
@@ -106,6 +107,7 @@ export class LineStep {
       this.#depth = frames.length;
       await this.#noteReturn(frames);
     }
+    if (frames.length > this.#depth && (await this.#isInTheWay(top))) return this.#send('stepOut');
     const line = this.#lineOf(top);
     if (!line) {
       this.tools.skipInternals();
@@ -125,6 +127,18 @@ export class LineStep {
 
   async end(): Promise<void> {
     await Promise.all([this.tools.shared.remove(this), this.#catches.end()]);
+  }
+
+  /** Whether `step_in` has gone from the user's code into a compiler's getter, or a test runner's own code. */
+  async #isInTheWay({ location }: Debugger.CallFrame): Promise<boolean> {
+    const { scripts } = this.tools;
+    const script = scripts.get(location.scriptId);
+    if (this.kind !== 'stepInto' || !script || !scripts.get(this.#origin[0]?.location.scriptId ?? '')?.user)
+      return false;
+    if (!script.user) return RUNNER_CODE.test(script.url);
+    const within = script.map && (await script.functionAt(location));
+    // A helper such as `__awaiter` calls the user's code, so only a getter is left at once.
+    return Boolean(within?.generated && within.parameters.length === 0);
   }
 
   /** Out of code that no file shows. With no caller to return to, the step goes to whatever runs next. */

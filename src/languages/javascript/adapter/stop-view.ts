@@ -10,7 +10,7 @@ import {
   type ScriptPosition,
 } from './names/at-position.js';
 import type { Scripts } from './script.js';
-import type { ShownFrame } from './stacks.js';
+import { isLive, type ShownFrame } from './stacks.js';
 import type { FunctionOutline } from './syntax.js';
 
 /** Reads a variable from the frame itself. */
@@ -27,12 +27,24 @@ export interface EvaluateRequest {
 export class StopView {
   /** An expression has run, so V8's copies of the scopes may be out of date. */
   #touched = false;
+  readonly #all: ShownFrame[];
 
   constructor(
     readonly frames: ShownFrame[],
     private readonly agent: AgentLink,
     private readonly scripts: Scripts,
-  ) {}
+  ) {
+    this.#all = [...frames];
+  }
+
+  /** Gives an id to a frame that is not on the stack: one of a cause. */
+  add(frame: ShownFrame): number {
+    return this.#all.push(frame) - 1;
+  }
+
+  frame(id: number): ShownFrame | undefined {
+    return this.#all[id];
+  }
 
   async variables(index: number, which: 'locals' | 'globals'): Promise<Variable[]> {
     const names = await frameNames(which === 'locals' ? this.#positionOf(index) : undefined);
@@ -49,18 +61,21 @@ export class StopView {
   }
 
   async argumentsOf(index: number): Promise<string | undefined> {
-    const within = this.frames[index]?.library ? undefined : await this.#functionOf(index);
+    const within = this.#all[index]?.library ? undefined : await this.#functionOf(index);
     if (!within?.parameters.length) return undefined;
     return this.#askOf(index, `summary(${this.agent.literal(within.parameters)})`);
   }
 
   async evaluate(index: number, { expression, page, timeoutMs }: EvaluateRequest): Promise<Evaluated> {
-    const values = this.frames[index]?.values;
-    const stack = this.frames.map((frame, each) =>
+    const values = this.#all[index]?.values;
+    const stack = this.#all.map((frame, each) =>
       frame.values === undefined ? undefined : this.#positionOf(each),
     );
     const at = stack[index];
-    const resolve = await resolverAt(this.agent.name, at, { copied: typeof values === 'number', stack });
+    const resolve = await resolverAt(this.agent.name, at, {
+      copied: values !== undefined && !isLive(values),
+      stack,
+    });
     const { thunk, borrows, syntaxError } = resolve(expression);
     if (syntaxError !== undefined)
       return { failure: { kind: 'syntax', text: `SyntaxError: ${syntaxError}` } };
@@ -77,8 +92,8 @@ export class StopView {
   }
 
   #read(index: number, method: 'variables' | 'named', args: string): Promise<Variable[]> {
-    const values = this.frames[index]?.values;
-    if (!this.#touched || typeof values !== 'object') return this.#askOf(index, `${method}(${args})`);
+    const values = this.#all[index]?.values;
+    if (!this.#touched || !isLive(values)) return this.#askOf(index, `${method}(${args})`);
     // Requests run in order, so the agent has selected the frame by the second.
     this.#askOf(index, 'any()').catch(ignore);
     return this.agent.askInFrame(values.callFrameId, `${method}(${args}, ${IN_FRAME})`);
@@ -86,14 +101,14 @@ export class StopView {
 
   /** Evaluates a member of the agent that takes a function, which is to see the frame's variables. */
   #call<T>(index: number, thunk: string, member: (read: string) => string): Promise<T> {
-    const values = this.frames[index]?.values;
-    if (typeof values === 'object') return this.agent.askInFrame(values.callFrameId, member(thunk));
+    const values = this.#all[index]?.values;
+    if (isLive(values)) return this.agent.askInFrame(values.callFrameId, member(thunk));
     if (values === undefined) return this.agent.ask(member(thunk));
     return this.#askOf(index, member(`${this.agent.name}.inCopy(${JSON.stringify(thunk)})`));
   }
 
   #positionOf(index: number): ScriptPosition | undefined {
-    const [, scriptId = '', lineNumber = 0, columnNumber] = this.frames[index]?.raw ?? [];
+    const [, scriptId = '', lineNumber = 0, columnNumber] = this.#all[index]?.raw ?? [];
     const script = this.scripts.get(scriptId);
     return script && { script, lineNumber, columnNumber };
   }
@@ -105,8 +120,8 @@ export class StopView {
 
   /** Selects the frame, and evaluates a member of the agent, in one request. */
   #askOf<T>(index: number, member: string): Promise<T> {
-    const values = this.frames[index]?.values ?? -1;
-    if (typeof values === 'number') return this.agent.ask(`select(${values}).${member}`);
-    return this.agent.askOf(values, index, member);
+    const values = this.#all[index]?.values ?? { error: 0, index: -1 };
+    if (isLive(values)) return this.agent.askOf(values, index, member);
+    return this.agent.ask(`select(${this.agent.literal(values)}).${member}`);
   }
 }

@@ -19,6 +19,8 @@ export interface FunctionOutline {
   entry: number;
   /** It is an arrow function that another returns at once, so V8 has one position for both returns. */
   sharesReturn: boolean;
+  /** A compiler wrote it: it is a helper, or the getter of an export. */
+  generated: boolean;
   usesThis: boolean;
   async: boolean;
   generator: boolean;
@@ -143,8 +145,10 @@ function handlersOf({ start, handler, finalizer }: TryStatement): Handler[] {
 
 function describe(node: FunctionNode, ancestors: AnyNode[], source: string): FunctionOutline {
   const parent = ancestors.at(-2);
+  const generated = isGenerated(ancestors);
   return {
-    path: isGenerated(ancestors) ? [] : pathOf(ancestors),
+    path: generated ? [] : pathOf(ancestors),
+    generated,
     parameters: node.params.flatMap(boundNames),
     start: node.start,
     end: node.end,
@@ -161,7 +165,9 @@ function isGenerated(chain: AnyNode[]): boolean {
   const call = chain.at(-4);
   const callee = call?.type === 'CallExpression' ? namesIn(call.callee).join('.') : '';
   const [target] = call?.type === 'CallExpression' ? call.arguments : [];
+  const parent = chain.at(-2);
   const exportsIt =
+    (parent?.type === 'CallExpression' && namesIn(parent.callee)[0] === '__vite_ssr_exportName__') ||
     callee === '__export' ||
     (callee === 'Object.defineProperty' && !!target && /exports/.test(namesIn(target).join()));
   return (

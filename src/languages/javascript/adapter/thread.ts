@@ -5,20 +5,23 @@ import { ignore } from '../../../support/async.js';
 import { TIMED_OUT, within } from '../../../support/deadline.js';
 import type { ValueLimits } from '../../shared/limits.js';
 import { AgentLink, type Identity } from './agent-link.js';
-import type { Notice } from './agent/contract.js';
+import type { ErrorText, Notice, PendingAwaits } from './agent/contract.js';
 import { Breakpoints } from './breakpoints.js';
 import type { Cdp } from './cdp.js';
 import type { Emit } from './events.js';
 import { Exceptions } from './exceptions.js';
-import { Pauses } from './pauses.js';
+import { failureFrames } from './failure-view.js';
+import { Pauses, type Sample } from './pauses.js';
+import { awaitsNote, describeAwaits } from './pending-awaits.js';
 import { Script } from './script.js';
 import type { ToLocal } from './source-map.js';
 import { SharedBreakpoints } from './shared-breakpoints.js';
-import { Stacks, type Paused, type ShownFrame } from './stacks.js';
+import { Stacks, type Paused } from './stacks.js';
 import type { StepKind } from './stepper.js';
 
 const ASYNC_DEPTH = 16;
 const BLOCKED_MS = 2500;
+const NEVER_FINISHED = 'Node ended because it had nothing left to do, but these never finished';
 
 /** One JavaScript thread under the inspector: wires the parts together, and begins and ends their work. */
 export class Thread {
@@ -93,16 +96,24 @@ export class Thread {
     return answer === TIMED_OUT ? undefined : answer;
   }
 
-  async sample(): Promise<ShownFrame[]> {
-    const frames = await this.unlessBlocked(() => this.pauses.sample());
-    if (frames) return frames;
+  async pending(): Promise<string[]> {
+    const answers = await this.unlessBlocked(() =>
+      Promise.all([
+        this.agent.ask<PendingAwaits>('awaits.pending()'),
+        this.agent.ask<string[]>('pendingWork()'),
+      ]),
+    );
+    return answers ? [...describeAwaits(answers[0], this.#stacks), ...answers[1]] : [];
+  }
+
+  async sample(): Promise<Sample> {
+    const sample = await this.unlessBlocked(() => this.pauses.sample());
+    if (sample) return sample;
     const name = this.#blockedAt
       ? '(waiting for a child process)'
       : '(no answer: blocked outside JavaScript?)';
-    return [
-      { name, library: true },
-      ...this.#stacks.parse(this.#blockedAt).filter(({ library }) => !library),
-    ];
+    const callers = this.#stacks.parse(this.#blockedAt).filter(({ library }) => !library);
+    return { frames: [{ name, library: true }, ...callers] };
   }
 
   /** Takes everything out of the thread, and leaves it running. */
@@ -135,15 +146,27 @@ export class Thread {
         return this.emit('test', notice.event);
       case 'runner':
         return this.breakpoints.runnerHooks.announced(notice.runner, notice.tookHold);
-      case 'exit':
+      case 'caught':
+        return this.#onCaught(notice.by, notice.error);
+      case 'exit': {
         this.#exit = notice;
+        const message = notice.abandoned && awaitsNote(NEVER_FINISHED, notice.abandoned, this.#stacks);
+        if (message) this.emit('note', { message });
         return;
+      }
       case 'blocked':
         this.#blockedAt = notice.stack;
         return;
       default:
         this.pauses.note(notice);
     }
+  }
+
+  #onCaught(by: string, error: ErrorText): void {
+    const frame = failureFrames(error, this.#stacks).find(({ library }) => !library);
+    if (!frame) return;
+    const at = { function: frame.name, file: frame.file, line: frame.line };
+    this.emit('caught', { by, type: error.type, message: error.message, at });
   }
 
   #onScript(parsed: Debugger.ScriptParsedEventDataType): void {
@@ -162,9 +185,10 @@ export class Thread {
     const fresh = this.#fresh.splice(0);
     for (const script of fresh) this.breakpoints.add(script);
     if (this.#sawUserCode || !fresh.some((script) => script.user)) return;
-    // Both slow a program down, so they wait until its tools have started.
+    // These slow a program down, so they wait until its tools have started.
     this.#sawUserCode = true;
     if (this.asyncStacks) this.cdp.post('Debugger.setAsyncCallStackDepth', { maxDepth: ASYNC_DEPTH });
+    this.agent.tell('awaits.watch()');
     this.exceptions.arm();
   }
 

@@ -3,8 +3,20 @@ import { inspect, stripVTControlCharacters } from 'node:util';
 import type { TestFailure } from '../../../protocol/test-events.js';
 import { clip } from '../../../support/text.js';
 
-const MESSAGE_CHARS = 4000;
-const VALUE_CHARS = 2000;
+/** A report does the cutting, once it has found where two values differ. */
+export const FAILURE_CHARS = 100_000;
+/** Keys are sorted, so that the first difference in the text is one in the value. */
+const WHOLE_VALUE = {
+  depth: 12,
+  maxArrayLength: 10_000,
+  maxStringLength: FAILURE_CHARS,
+  sorted: true,
+  breakLength: Infinity,
+  compact: true,
+  customInspect: false,
+  showProxy: true,
+};
+const STACK_LINE = /\n +at .*?(:\d+:\d+\)?|\((<anonymous>|index \d+)\))/g;
 const FRAME = /^\s+at (?:async )?(?:(.*?) \()?((?:file:\/\/|\/|[a-z]:[\\/]).*?):(\d+):\d+\)?$/gim;
 
 interface Comparison {
@@ -61,10 +73,10 @@ function typeName(error: object, name: unknown): string {
 }
 
 function plain(message: string): string {
-  return clip(stripVTControlCharacters(message).trim(), MESSAGE_CHARS);
+  return clip(stripVTControlCharacters(message).trim(), FAILURE_CHARS);
 }
 
 function show(value: unknown): string {
-  const options = { depth: 6, breakLength: Infinity, compact: true, customInspect: false, showProxy: true };
-  return clip(inspect(value, options), VALUE_CHARS);
+  // Line ends in strings are escaped, so these lines can only be an error's stack.
+  return clip(inspect(value, WHOLE_VALUE).replace(STACK_LINE, ''), FAILURE_CHARS);
 }

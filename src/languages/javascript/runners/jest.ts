@@ -1,5 +1,7 @@
 // Jest: the `handleTestEvent` hook of each test file's environment.
+import { stripVTControlCharacters } from 'node:util';
 import { onPackageFile } from './observe.js';
+import type { Prints } from './prints.js';
 import type { Reporter } from './reporter.js';
 
 interface Block {
@@ -26,8 +28,13 @@ interface JestState {
   currentlyRunningTest?: JestTest | null;
 }
 
+/** It has a buffer when several files run, and otherwise writes to a stream that the reporter holds up. */
+interface JestConsole {
+  _buffer?: { message: string }[];
+}
+
 interface Environment {
-  global: Record<symbol, unknown>;
+  global: Record<symbol, unknown> & { console?: JestConsole };
   handleTestEvent?: (event: JestEvent, state: JestState) => unknown;
 }
 
@@ -48,6 +55,7 @@ export function watchJest(reporter: Reporter): void {
     if (!run) return;
     const watched: Framework = (globalConfig, config, environment, runtime, file, ...rest) => {
       listen(environment, file, reporter);
+      if (reporter.prints) copyPrints(environment.global.console, reporter.prints);
       const running = run(globalConfig, config, environment, runtime, file, ...rest);
       running.catch((error: unknown) => reporter.fail(undefined, error));
       return running;
@@ -93,6 +101,23 @@ function listen(environment: Environment, file: string, reporter: Reporter): voi
     handle(event, state);
     return own?.(event, state);
   };
+}
+
+function copyPrints(console: JestConsole | undefined, prints: Prints): void {
+  const buffer = console?._buffer;
+  if (!buffer) return prints.watch(console, withoutHeading);
+  const push = (entry: { message: string }): number => {
+    prints.add(`${entry.message}\n`);
+    return Array.prototype.push.call(buffer, entry);
+  };
+  Object.defineProperty(buffer, 'push', { value: push });
+}
+
+/** Jest puts `console.log` above a print, and its stack beneath. Whatever else it writes is its own. */
+function withoutHeading(text: string): string {
+  const [, print] =
+    /^ *console\.\w+\n([^]*?\n)\n(?= *(?:at |>? *\d+ \|)|\s*$)/.exec(stripVTControlCharacters(text)) ?? [];
+  return print?.replace(/^ {2,4}/gm, '') ?? '';
 }
 
 /** The outermost block is Jest's own. */

@@ -2,7 +2,7 @@
 // channels miss either the set-up or the full name. So this watches the fields of its tests, which are async resources.
 import { AsyncResource } from 'node:async_hooks';
 import { fileURLToPath } from 'node:url';
-import { onAssignment, onFirstAssignment } from './observe.js';
+import { onAssignment, onFirstAssignment, programGlobal } from './observe.js';
 import type { Reporter } from './reporter.js';
 
 interface NodeTest {
@@ -16,6 +16,7 @@ interface NodeTest {
   isTodo?: boolean;
   expectFailure?: unknown;
   hookType?: string;
+  diagnostics?: string[];
 }
 
 interface Wrapper {
@@ -40,6 +41,7 @@ export function watchNodeTest(reporter: Reporter): void {
     const thrown = unwrap(error);
     if (!reporter.isOpen(test) && reported.has(Object(thrown) as object)) return;
     reported.add(Object(thrown) as object);
+    for (const line of test.diagnostics ?? []) reporter.prints?.add(`${line}\n`);
     reporter.fail(test, thrown);
   }
 
@@ -50,6 +52,7 @@ export function watchNodeTest(reporter: Reporter): void {
     reporter.announce(RUNNER, true);
     onAssignment(test, 'error', () => failed(test));
     if (kind !== 'Test' || !test.parent) return;
+    if (process.env.NODE_TEST_CONTEXT) reporter.prints?.watch(programGlobal('console'));
     onAssignment(test, 'startTime', () => {
       if (test.startTime && !test.endTime) reporter.start(test, identify(test), test.parent ?? undefined);
     });

@@ -2,6 +2,12 @@
 import { readFileSync } from 'node:fs';
 import Module from 'node:module';
 import path from 'node:path';
+import { runInThisContext } from 'node:vm';
+
+/** This code may run in a context of its own, with other globals than the program's. */
+export function programGlobal(name: string): unknown {
+  return runInThisContext(name, { filename: 'node:breakwater-agent' });
+}
 
 /** Calls back when an object that inherits from `prototype` is first given `key`, as a constructor does. */
 export function onFirstAssignment(prototype: object, key: string, assigned: (object: never) => void): void {

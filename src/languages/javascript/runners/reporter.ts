@@ -1,8 +1,9 @@
 import type { TestEvent, TestFailure, TestOutcome } from '../../../protocol/test-events.js';
 import { describeFailure } from './failure.js';
+import type { Prints } from './prints.js';
 
 export interface Runner {
-  name: 'jest' | 'mocha' | 'node:test' | 'tape' | 'vitest';
+  name: 'ava' | 'jest' | 'mocha' | 'node:test' | 'tape' | 'vitest';
   version?: string;
 }
 
@@ -43,6 +44,7 @@ export class Reporter {
   constructor(
     private readonly listener: TestListener,
     readonly keepSnapshots: boolean,
+    readonly prints?: Prints,
   ) {}
 
   announce(runner: Runner, tookHold: boolean): void {
@@ -59,6 +61,7 @@ export class Reporter {
 
   start(test: object, identity: TestIdentity, parent?: object): void {
     if (this.#open.has(test)) return;
+    if (this.#open.size === 0) this.prints?.clear();
     this.#open.set(test, { name: identity.test, parent, failed: false, subtestFailed: false });
     this.listener.event({ kind: 'started', ...identity });
   }
@@ -87,6 +90,7 @@ export class Reporter {
     const open = this.#open.get(test);
     if (!open) return;
     this.#open.delete(test);
+    if (this.#open.size === 0) this.prints?.clear();
     const parent = open.parent && this.#open.get(open.parent);
     if (parent && (open.failed || open.subtestFailed)) parent.subtestFailed = true;
     this.listener.event({ kind: 'ended', test: open.name, outcome: outcomeOf(open, skipped) });

@@ -8,6 +8,7 @@ import type { Reporter } from './reporter.js';
 /** Vitest keeps a copy of each error, with both values as text. */
 interface ErrorCopy {
   message?: string;
+  stack?: string;
   expected?: unknown;
   actual?: unknown;
 }
@@ -40,6 +41,7 @@ interface RunnerClass {
 }
 
 interface Realm {
+  console?: unknown;
   __vitest_index__?: { TestRunner?: RunnerClass };
   __vitest_worker__?: { rpc: { onCancel(reason: string): unknown } };
 }
@@ -120,6 +122,7 @@ class VitestWatch {
     before(runner, 'onBeforeRunTask', (test) => {
       if (reporter.stopping) return;
       this.#thrown = [];
+      reporter.prints?.watch(this.realm.console);
       reporter.start(test, { test: fullName(test), file: test.file.filepath, line: test.location?.line });
       this.#report(test);
       if (!['run', 'queued'].includes(test.mode) || reporter.hasFailed(test)) reporter.end(test, true);
@@ -150,10 +153,11 @@ class VitestWatch {
     for (const copy of task.result.errors ?? []) {
       if (this.#reported.has(copy)) continue;
       this.#reported.add(copy);
-      const original = this.#thrown.findLast((each) => messageOf(each) === copy.message) ?? copy;
+      const original = this.#thrown.findLast((each) => isOriginalOf(copy, each)) ?? copy;
       const { expected, actual } = copy;
       const compared = typeof expected === 'string' && typeof actual === 'string' && expected !== actual;
-      const failure = { ...describeFailure(original), expected: undefined, actual: undefined };
+      const { message } = describeFailure(copy);
+      const failure = { ...describeFailure(original), message, expected: undefined, actual: undefined };
       this.reporter.fail(task, original, compared ? { ...failure, expected, actual } : failure);
     }
   }
@@ -171,8 +175,11 @@ function before(
   };
 }
 
-function messageOf(error: unknown): unknown {
-  return typeof error === 'object' && error ? (error as ErrorCopy).message : String(error);
+/** Vitest takes the names that it generated out of a copy's message, but leaves them in its stack. */
+function isOriginalOf(copy: ErrorCopy, error: unknown): boolean {
+  if (typeof error !== 'object' || !error) return String(error) === copy.message;
+  const { message, stack } = error as ErrorCopy;
+  return message === copy.message || (stack !== undefined && stack === copy.stack);
 }
 
 function fullName({ name, suite }: Task): string {

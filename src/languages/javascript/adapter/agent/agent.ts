@@ -3,10 +3,12 @@ import { setTimeout } from 'node:timers';
 import type { Variable } from '../../../../protocol/results.js';
 import type { ValueLimits } from '../../../shared/limits.js';
 import { watchTests } from '../../runners/index.js';
+import { Awaits } from './awaits.js';
 import type {
   Cause,
   Evaluated,
   FrameNames,
+  KeptFrame,
   LoadPausePolicy,
   Page,
   RawStack,
@@ -15,7 +17,7 @@ import type {
 } from './contract.js';
 import { Reevaluations } from './reevaluations.js';
 import { FunctionEntries } from './function-entries.js';
-import { pendingWork } from './event-loop.js';
+import { pendingWork, unsentOutput } from './event-loop.js';
 import { Failures } from './failures.js';
 import { FrameValues, type Evaluator } from './frame-values.js';
 import { LoadPauses } from './load-pauses.js';
@@ -30,7 +32,7 @@ import {
   watchBlockingCalls,
   watchEnd,
 } from './process-hooks.js';
-import { errorText, isError, isObject } from './reflect.js';
+import { dataOf, errorText, isError, isObject } from './reflect.js';
 import { RunnerClock } from './runner-clock.js';
 import { runsTests, Tests } from './tests.js';
 import { Tracer } from './tracer.js';
@@ -55,9 +57,12 @@ export class Agent {
   readonly reevaluations = new Reevaluations();
   readonly entries = new FunctionEntries();
   readonly unreadable = new UnreadableVariables();
+  readonly awaits = new Awaits();
   readonly clock = new RunnerClock();
   readonly pendingWork = pendingWork;
+  readonly unsentOutput = unsentOutput;
   readonly #loadPauses: LoadPauses;
+  readonly #caught = new WeakSet();
   readonly #undo: (() => void)[];
   #frame: FrameValues | undefined;
 
@@ -76,9 +81,13 @@ export class Agent {
     this.#loadPauses = new LoadPauses(this.local, this.outbox);
     const unwatch = watchEnd({
       uncaught: (error) => this.failures.raise(error, true) && this.#pauseHere({ kind: 'failure' }),
-      exit: (code) => {
+      exit: (code, drained) => {
         this.flush();
-        this.#pauseHere({ kind: 'exit', code });
+        this.#pauseHere({
+          kind: 'exit',
+          code,
+          abandoned: drained && !this.tests.over ? this.awaits.pending() : undefined,
+        });
       },
     });
     this.#undo = [
@@ -115,7 +124,7 @@ export class Agent {
 
   /** The hooks cannot be taken out again, so a program that was attached to gets them only if it runs tests. */
   watchTests(attached: boolean): void {
-    if (!attached || runsTests()) watchTests(this.tests);
+    if (!attached || runsTests()) watchTests(this.tests, { prints: this.tests.prints });
   }
 
   /** A test runner that gives no events has taken this error as a test's failure. */
@@ -123,6 +132,16 @@ export class Agent {
     return (
       error !== undefined && this.failures.raise(error, false) && this.outbox.pauseFor({ kind: 'failure' })
     );
+  }
+
+  /** A web framework has taken this error from a handler. One that stands for a 4xx answer is the program's own doing. */
+  caught(by: string, error: unknown): false {
+    const status = dataOf(error, 'status') ?? dataOf(error, 'statusCode');
+    if (!isObject(error) || this.#caught.has(error) || (typeof status === 'number' && status < 500))
+      return false;
+    this.#caught.add(error);
+    this.outbox.notify({ kind: 'caught', by, error: this.failures.text(error) });
+    return false;
   }
 
   /** Gives an idle event loop something to pause in. */
@@ -135,14 +154,14 @@ export class Agent {
     this.outbox.flush();
   }
 
-  /** Chooses the frame for the calls that follow: a live one by its scopes, or the current failure's by index. */
-  select(frame: ScopeLayout | number, objects: unknown[] = []): this {
-    this.#frame = typeof frame === 'number' ? this.failures.frame(frame) : FrameValues.take(frame, objects);
+  /** Chooses the frame for the calls that follow: a live one by its scopes, or one that was kept at a throw. */
+  select(frame: ScopeLayout | KeptFrame, objects: unknown[] = []): this {
+    this.#frame = 'error' in frame ? this.failures.frame(frame) : FrameValues.take(frame, objects);
     return this;
   }
 
   variables(which: 'locals' | 'globals', names: FrameNames, fresh?: Evaluator): Variable[] {
-    return this.#frame?.list(which, this.previews, names, fresh) ?? [];
+    return this.#frame?.list(which, this.previews, this.tests, names, fresh) ?? [];
   }
 
   named(names: StoredName[], fresh?: Evaluator): Variable[] {
@@ -150,7 +169,7 @@ export class Agent {
   }
 
   summary(names: string[]): string | undefined {
-    return this.#frame?.summary(names, this.previews);
+    return this.#frame?.summary(names, this.previews, this.tests);
   }
 
   /** Code for the selected frame, which is gone. Most frames in packages have no copy, and then it sees only globals. */
@@ -199,6 +218,7 @@ export class Agent {
     for (const undo of this.#undo) undo();
     this.tests.close();
     this.tracer.close();
+    this.awaits.close();
     this.local.close();
     if (closePort) closeInspector();
   }

@@ -14,16 +14,24 @@ export interface Caller extends RawCaller {
   awaiting: boolean;
 }
 
+const asSites = (_: Error, sites: NodeJS.CallSite[]): NodeJS.CallSite[] => sites;
+
+/** The frames beneath the running call of `callee`, innermost first. This `Error` is the agent's own. */
+export function topSites(callee: (...args: never[]) => unknown, limit: number): Site[] {
+  const { stackTraceLimit } = Error;
+  const holder: { stack?: Site[] } = {};
+  Error.prepareStackTrace = asSites;
+  Error.stackTraceLimit = limit;
+  Error.captureStackTrace(holder, callee);
+  const { stack = [] } = holder;
+  Reflect.set(Error, 'prepareStackTrace', undefined);
+  Error.stackTraceLimit = stackTraceLimit;
+  return stack;
+}
+
 /** The program's frames beneath the expression that the debugger is evaluating, innermost first. */
 export function callers(limit = Infinity): Caller[] {
-  const saved = {
-    prepareStackTrace: Reflect.get(Error, 'prepareStackTrace') as unknown,
-    stackTraceLimit: Error.stackTraceLimit,
-  };
-  Object.assign(Error, { prepareStackTrace: (_: Error, sites: Site[]) => sites, stackTraceLimit: limit });
-  const sites = new Error().stack as unknown as Site[];
-  Object.assign(Error, saved);
-  return sites.flatMap((site) => {
+  return topSites(callers, limit).flatMap((site) => {
     const script = site.getScriptNameOrSourceURL();
     if (!script || script === AGENT_URL) return [];
     // A function at the very start of a file begins where the file's own code does.

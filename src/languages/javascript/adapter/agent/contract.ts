@@ -23,7 +23,8 @@ export interface LoadPausePolicy {
 export type Cause =
   | { kind: 'site'; site: number; probes: number[] }
   | { kind: 'script' | 'entry' | 'return' | 'traced return' | 'failure' | 'idle' }
-  | { kind: 'exit'; code?: number };
+  /** `abandoned` is given when the thread ends for want of anything to do. */
+  | { kind: 'exit'; code?: number; abandoned?: PendingAwaits };
 
 /** Where a call came from, in generated code, counted from 1. */
 export interface RawCaller {
@@ -31,6 +32,13 @@ export interface RawCaller {
   url: string;
   line: number;
   column: number;
+}
+
+export interface PendingAwaits {
+  awaits: RawCaller[];
+  /** Some awaits were not looked at. */
+  incomplete: boolean;
+  cwd: string;
 }
 
 export interface RawProbeEvent extends ProbeEvent {
@@ -42,6 +50,7 @@ export type Notice =
   /** A synchronous child process begins, called from this stack; or, with none, has ended. */
   | { kind: 'blocked'; stack?: string }
   | { kind: 'runner'; runner: Runner; tookHold: boolean }
+  | { kind: 'caught'; by: string; error: ErrorText }
   | { kind: 'test'; event: TestEvent }
   | { kind: 'probes'; events: RawProbeEvent[] };
 
@@ -76,6 +85,12 @@ export interface ScopeLayout {
   outer: number;
 }
 
+/** A frame whose variables were kept at a throw. Error 0 is the failure itself, and its causes follow. */
+export interface KeptFrame {
+  error: number;
+  index: number;
+}
+
 /** What the source says about a frame's variables. */
 export interface FrameNames {
   /** The frame is a module's top level, however a tool has wrapped that. */
@@ -103,15 +118,15 @@ export interface ErrorText {
   type: string;
   message: string;
   stack?: string;
+  /** Where it was first thrown, if that was seen. */
+  thrownAt?: RawStack;
 }
 
 /** What the runner says of a failure. Without `test`, it belongs to a file or a group. */
-export type TestFailed = Pick<TestFailure, 'type' | 'message'> & { test?: string };
+export type TestFailed = Pick<TestFailure, 'type' | 'message' | 'expected' | 'actual'> & { test?: string };
 
 export interface Failure extends ErrorText, TestFailed {
   causes: ErrorText[];
-  /** Where it was first thrown, if that was seen. */
-  thrownAt?: RawStack;
   /** It ends the thread, as opposed to one test. */
   fatal: boolean;
 }

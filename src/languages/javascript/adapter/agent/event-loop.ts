@@ -37,6 +37,14 @@ export function pendingWork(): string[] {
     .map(([line, count]) => (count > 1 ? `${line}, ${plural(count, 'time')}` : line));
 }
 
+/** A worker thread hands its output to the main one a piece at a time, and the rest waits for its event loop. */
+export function unsentOutput(): string {
+  const streams = [process.stdout, process.stderr] as { writableBuffer?: { chunk: unknown }[] }[];
+  return streams
+    .flatMap(({ writableBuffer = [] }) => writableBuffer.map(({ chunk }) => String(chunk)))
+    .join('');
+}
+
 function describe(handle: Handle): string[] {
   if (handle.spawnargs)
     return [`child process ${handle.pid ?? ''}: ${handle.spawnargs.join(' ').slice(0, 100)}`];

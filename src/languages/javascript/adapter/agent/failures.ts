@@ -1,5 +1,6 @@
 import { clip } from '../../../../support/text.js';
-import type { ErrorText, Failure, RawStack, ScopeLayout, TestFailed } from './contract.js';
+import { FAILURE_CHARS } from '../../runners/failure.js';
+import type { ErrorText, Failure, KeptFrame, RawStack, ScopeLayout, TestFailed } from './contract.js';
 import { FrameValues } from './frame-values.js';
 import type { Previews } from './previews.js';
 import { dataOf, errorText, isError, isObject, stackOf, textOf } from './reflect.js';
@@ -10,7 +11,6 @@ interface Throw {
 }
 
 const MAX_CAUSES = 8;
-const MESSAGE_CHARS = 2000;
 const STACK_CHARS = 20_000;
 
 /**
@@ -22,6 +22,7 @@ export class Failures {
   readonly #reported = new WeakSet();
   #primitive: { value: unknown; thrown: Throw } | undefined;
   #filling: Throw | undefined;
+  #chain: unknown[] = [];
   #current: { error: unknown; fatal: boolean; failed?: TestFailed } | undefined;
 
   constructor(private readonly previews: Previews) {}
@@ -50,55 +51,58 @@ export class Failures {
     return true;
   }
 
-  /** The stop is over, so its error must not outlive the program's own use of it. */
+  /** The stop is over, so its errors must not outlive the program's own use of them. */
   release(): void {
     this.#current = undefined;
     this.#filling = undefined;
+    this.#chain = [];
   }
 
-  frame(index: number): FrameValues | undefined {
-    return this.#throwOf(this.#current?.error)?.frames.get(index);
+  frame({ error, index }: KeptFrame): FrameValues | undefined {
+    return this.#throwOf(this.#chain[error])?.frames.get(index);
   }
 
   current(): Failure {
     const { error, fatal = false, failed } = this.#current ?? {};
     const text = { ...this.describe(error), ...failed };
     // Vitest may give its plain copy of the error.
-    const stack = text.stack ?? textOf(error, 'stack');
-    return {
-      ...text,
-      message: clip(text.message, MESSAGE_CHARS),
-      stack,
-      thrownAt: this.#throwOf(error)?.stack,
-      fatal,
-    };
+    return { ...text, stack: text.stack ?? textOf(error, 'stack'), fatal };
   }
 
+  /** The error of this stop. `frame` then gives its frames, and those of its causes. */
   describe(error: unknown): ErrorText & Pick<Failure, 'causes'> {
-    const chain = [error];
-    for (let at = causeOf(error); at !== undefined && chain.length <= MAX_CAUSES; at = causeOf(at)) {
-      if (chain.includes(at)) break;
-      chain.push(at);
+    const chain = new Set([error]);
+    for (const each of chain) {
+      for (const cause of causesOf(each)) if (chain.size <= MAX_CAUSES) chain.add(cause);
     }
-    return { ...this.#text(error), causes: chain.slice(1).map((cause) => this.#text(cause)) };
+    this.#chain = [...chain];
+    return { ...this.text(error), causes: this.#chain.slice(1).map((cause) => this.text(cause)) };
+  }
+
+  text(error: unknown): ErrorText {
+    const thrownAt = this.#throwOf(error)?.stack;
+    if (!isError(error)) return { type: 'thrown value', message: this.previews.line(error), thrownAt };
+    return {
+      type: errorText(error, 'name'),
+      message: clip(errorText(error, 'message'), FAILURE_CHARS),
+      stack: stackOf(error)?.slice(-STACK_CHARS),
+      thrownAt,
+    };
   }
 
   #throwOf(error: unknown): Throw | undefined {
     if (isObject(error)) return this.#throws.get(error);
     return Object.is(this.#primitive?.value, error) ? this.#primitive?.thrown : undefined;
   }
-
-  #text(error: unknown): ErrorText {
-    if (!isError(error)) return { type: 'thrown value', message: this.previews.line(error) };
-    const stack = stackOf(error);
-    return {
-      type: errorText(error, 'name'),
-      message: clip(errorText(error, 'message'), MESSAGE_CHARS),
-      stack: stack?.slice(-STACK_CHARS),
-    };
-  }
 }
 
-function causeOf(error: unknown): unknown {
-  return dataOf(error, 'cause') ?? dataOf(dataOf(error, 'errors'), 0);
+/** Its `cause`, the members of an `AggregateError`, and both errors of a `SuppressedError`. */
+function causesOf(error: unknown): unknown[] {
+  const members = dataOf(error, 'errors');
+  const suppressed = dataOf(error, 'suppressed');
+  return [
+    dataOf(error, 'cause'),
+    ...Array.from({ length: MAX_CAUSES }, (_, index) => dataOf(members, index)),
+    ...(suppressed === undefined ? [] : [dataOf(error, 'error'), suppressed]),
+  ].filter((cause) => cause !== undefined);
 }

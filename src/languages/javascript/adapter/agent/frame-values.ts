@@ -4,6 +4,7 @@ import { AGENT_URL, type FrameNames, type ScopeLayout, type StoredName } from '.
 import { NOT_SET, Placeholder, propertyOf } from './members.js';
 import type { Previews } from './previews.js';
 import { dataOf, descriptorOf, isObject, typeOf } from './reflect.js';
+import type { Tests } from './tests.js';
 
 /** Evaluates source text in a frame. */
 export type Evaluator = (source: string) => unknown;
@@ -30,7 +31,13 @@ export class FrameValues {
   }
 
   /** `fresh` reads the frame itself, for when an expression may have changed it since the copy. */
-  list(which: 'locals' | 'globals', previews: Previews, source: FrameNames, fresh?: Evaluator): Variable[] {
+  list(
+    which: 'locals' | 'globals',
+    previews: Previews,
+    tests: Tests,
+    source: FrameNames,
+    fresh?: Evaluator,
+  ): Variable[] {
     const renamed = new Map(source.renamed);
     const values = new Map<string, unknown>();
     let inModule = source.topLevel;
@@ -54,7 +61,10 @@ export class FrameValues {
       .map(([name, value]) => ({ name, value, code: inModule && isCode(value) }))
       .sort((a, b) => Number(a.code) - Number(b.code))
       .slice(0, MAX_VARIABLES)
-      .map(({ name, value, code }) => previews.variable(name, value, code ? 0 : undefined));
+      .map(({ name, value, code }) => ({
+        ...previews.variable(name, value, code ? 0 : undefined),
+        runner: tests.owns(name, value) || undefined,
+      }));
   }
 
   /** Those of the names that hold data, as opposed to functions and modules. */
@@ -69,10 +79,11 @@ export class FrameValues {
   }
 
   /** The named variables as `a=1, b='x'`. */
-  summary(names: string[], previews: Previews): string {
+  summary(names: string[], previews: Previews, tests: Tests): string {
     const show = (name: string): string[] => {
       const scope = this.locals.findLast((each) => name in each);
-      return scope ? [`${name}=${previews.line(read(scope, name), 30)}`] : [];
+      const value = scope && read(scope, name);
+      return scope && !tests.owns(name, value) ? [`${name}=${previews.line(value, 30)}`] : [];
     };
     return names.flatMap(show).join(', ');
   }

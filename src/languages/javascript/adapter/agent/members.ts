@@ -1,6 +1,8 @@
 import { types } from 'node:util';
+import { bytesOf } from './bytes.js';
+import { KnownValue } from './known-types.js';
 import type { Hidden } from './local-session.js';
-import { builtIn, dataOf, descriptorOf, isError, prototypes, sourceOf } from './reflect.js';
+import { builtIn, dataOf, descriptorOf, isError, prototypes, sourceOf, TYPED_ARRAY } from './reflect.js';
 
 export const NOT_SET = '<not yet set>';
 
@@ -27,12 +29,12 @@ export interface Member {
 export interface Members {
   shape: 'list' | 'map' | 'record';
   total: number;
+  /** How many of the first are worth a place in a one-line value, if not all. */
+  leading?: number;
   page(start: number, count: number): Member[];
 }
 
 export type HiddenReader = (object: object) => Hidden[];
-
-const TYPED_ARRAY = Object.getPrototypeOf(Uint8Array.prototype) as object;
 
 /** A getter that only returns a variable, as compilers write for each export of a module. */
 const EXPORT_GETTER =
@@ -72,7 +74,34 @@ export function membersOf(object: object, hidden: HiddenReader): Members {
     const entries = (): Iterable<[unknown, unknown]> => Set.prototype.entries.call(object);
     return iterated('list', builtIn(Set.prototype, 'size', object), entries);
   }
-  return properties(object, hidden);
+  const bytes = bytesOf(object);
+  if (bytes) return indexed(bytes, bytes.length);
+  const known = KnownValue.of(object);
+  return (known && membersOfKnown(known, object)) ?? properties(object, hidden);
+}
+
+/** Nothing for an object that only has the type's prototype, such as a mock. */
+function membersOfKnown(known: KnownValue, object: object): Members | undefined {
+  const { fields = [], holds, open } = known.type;
+  if (holds === 'items') {
+    const length = known.read('length');
+    return typeof length === 'number'
+      ? indexed(object, length, (index) => known.call('item', index))
+      : undefined;
+  }
+  if (holds === 'entries') {
+    const iterator = known.call('entries') as Iterable<[unknown, unknown]> | undefined;
+    const entries = iterator && [...iterator];
+    return entries && iterated('map', entries.length, () => entries);
+  }
+  const leading = fields
+    .map((key) => ({ key, value: known.read(key) }))
+    .filter(({ value }) => value !== undefined && value !== null && value !== '');
+  if (leading.length === 0) return undefined;
+  const others = (open ? Object.keys(object) : [])
+    .filter((key) => !fields.includes(key) && !key.startsWith('_'))
+    .map((key) => ({ key, value: propertyOf(object, key) }));
+  return { ...listed([...leading, ...others]), leading: leading.length };
 }
 
 function listed(members: Member[]): Members {
@@ -83,7 +112,11 @@ function listed(members: Member[]): Members {
   };
 }
 
-function indexed(object: object, length: unknown): Members {
+function indexed(
+  object: object,
+  length: unknown,
+  at = (index: number): unknown => propertyOf(object, index),
+): Members {
   const total = typeof length === 'number' ? length : 0;
   return {
     shape: 'list',
@@ -91,7 +124,7 @@ function indexed(object: object, length: unknown): Members {
     page: (start, count) =>
       Array.from({ length: Math.min(count, total - start) }, (_, offset) => ({
         key: start + offset,
-        value: propertyOf(object, start + offset),
+        value: at(start + offset),
       })),
   };
 }
@@ -125,13 +158,19 @@ function properties(object: object, hidden: HiddenReader): Members {
     keys.push(...['cause', 'errors'].filter((key) => !keys.includes(key) && descriptorOf(object, key)));
   }
   const fields = hasPrivateFields(object) ? hidden(object) : [];
+  const others = [
+    ...fields.map(({ name, value }) => ({ key: name, value })),
+    ...Object.getOwnPropertySymbols(object)
+      .filter((key) => descriptorOf(object, key)?.enumerable)
+      .map((key) => ({ key, value: propertyOf(object, key) })),
+  ];
   return {
     shape: 'record',
-    total: keys.length + fields.length,
+    total: keys.length + others.length,
     page: (start, count) =>
       [
         ...keys.slice(start, start + count).map((key) => ({ key, value: propertyOf(object, key) })),
-        ...fields.slice(Math.max(start - keys.length, 0)).map(({ name, value }) => ({ key: name, value })),
+        ...others.slice(Math.max(start - keys.length, 0)),
       ].slice(0, count),
   };
 }

@@ -1,11 +1,12 @@
-import { URL } from 'node:url';
 import { inspect, types } from 'node:util';
 import type { Evaluation, Variable } from '../../../../protocol/results.js';
 import { clip } from '../../../../support/text.js';
 import type { ValueLimits } from '../../../shared/limits.js';
+import { asciiIn, bytesOf, checksumOf, inHex } from './bytes.js';
 import type { Page } from './contract.js';
+import { KnownValue } from './known-types.js';
 import { membersOf, Placeholder, type HiddenReader, type Member, type Members } from './members.js';
-import { builtIn, errorText, isError, isObject, prototypes, sourceOf, textOf, typeOf } from './reflect.js';
+import { errorText, isError, isObject, prototypeNamed, sourceOf, textOf, typeOf } from './reflect.js';
 
 const NESTING = 3;
 /** Brackets, keys and what is said of a cut take the rest of a line. */
@@ -70,7 +71,8 @@ export class Previews {
     around: object[],
   ): Partial<Variable> {
     if (page.depth <= 0 || budget.left <= 0 || !isObject(value) || around.includes(value)) return {};
-    const members = membersOf(value, this.hidden);
+    const target = types.isProxy(value) ? this.hidden(value)[0]?.value : undefined;
+    const members = membersOf(isKnown(target) ? target : value, this.hidden);
     if (members.total === 0) return {};
     const shown = members.page(page.start, page.count);
     budget.left -= shown.length;
@@ -88,7 +90,9 @@ export class Previews {
   #special(object: object, room: number, around: object[]): string | undefined {
     if (types.isProxy(object)) {
       const [target] = typeof object === 'function' ? [] : this.hidden(object);
-      return target ? `Proxy(${this.line(target.value, room, [...around, object])})` : '[Proxy]';
+      if (!target) return '[Proxy]';
+      const text = this.line(target.value, room, [...around, object]);
+      return isKnown(target.value) ? text : `Proxy(${text})`;
     }
     if (typeof object === 'function') {
       const name = clip(textOf(object, 'name') ?? '', 80) || '(anonymous)';
@@ -103,21 +107,22 @@ export class Previews {
     if (isError(object)) return headline(object, room);
     if (types.isDate(object)) return inspect(new Date(Date.prototype.getTime.call(object)));
     if (types.isRegExp(object)) return clip(String(new RegExp(object)), room);
-    if (types.isArrayBuffer(object))
-      return `ArrayBuffer(${String(builtIn(ArrayBuffer.prototype, 'byteLength', object))})`;
     if (types.isStringObject(object))
       return `[String: ${this.line(String.prototype.valueOf.call(object), room)}]`;
     if (types.isNumberObject(object)) return `[Number: ${Number.prototype.valueOf.call(object)}]`;
-    if (prototypes(object)[1] === URL.prototype)
-      return `URL ${this.line(builtIn(URL.prototype, 'href', object), room)}`;
-    return undefined;
+    const known = KnownValue.of(object);
+    const text = known?.type.text && known.read(known.type.text);
+    if (typeof text === 'string') return `${typeOf(object)} ${this.line(text, room)}`;
+    return rawBytes(object, room);
   }
 
   #container(object: object, room: number, around: object[]): string {
     const members = membersOf(object, this.hidden);
     const parts: string[] = [];
     let left = room;
-    for (const member of around.length < NESTING ? members.page(0, Math.ceil(room / 3)) : []) {
+    for (const member of around.length < NESTING
+      ? members.page(0, members.leading ?? Math.ceil(room / 3))
+      : []) {
       if (left <= 0) break;
       // Each member leaves room for those after it.
       const share = members.total - parts.length > 1 ? Math.min(left, room / 2) : left;
@@ -130,7 +135,9 @@ export class Previews {
     const type = typeOf(object);
     const body = parts.join(', ');
     if (members.shape === 'list' && !types.isSet(object)) {
-      return type === 'Array' && cut === 0 ? `[${body}]` : `${type}(${members.total}) [${body}]`;
+      if (type === 'Array' && cut === 0) return `[${body}]`;
+      const bytes = bytesOf(object);
+      return `${type}(${members.total})${bytes ? checksumOf(bytes, members.total) : ''} [${body}]`;
     }
     const label = members.shape === 'record' ? type : `${type}(${members.total})`;
     return `${label === 'Object' ? '' : `${label} `}${body ? `{ ${body} }` : '{}'}`;
@@ -141,8 +148,25 @@ export class Previews {
     if (shape === 'list') return text;
     if (shape === 'map') return `${this.line(key, 30, around)} => ${text}`;
     const name = String(key);
+    if (typeof key === 'symbol') return `[${clip(name, 40)}]: ${text}`;
     return `${/^#?[\w$]{1,60}$/.test(name) ? name : quote(name, 40)}: ${text}`;
   }
+}
+
+/** DOM libraries make proxies of forms and of lists of nodes, which their users need not know. */
+function isKnown(target: unknown): target is object {
+  return isObject(target) && !types.isProxy(target) && KnownValue.of(target) !== undefined;
+}
+
+/** Nothing for a typed array other than a Buffer, which reads better as a list of numbers. */
+function rawBytes(object: object, room: number): string | undefined {
+  const bytes = types.isTypedArray(object) && !prototypeNamed(object, 'Buffer') ? undefined : bytesOf(object);
+  if (!bytes) return undefined;
+  const size = Math.max(room, 20);
+  const text = asciiIn(bytes, size);
+  const shown =
+    text === undefined ? inHex(bytes, size) : quote(text, size) + (bytes.length > size ? '…' : '');
+  return `${typeOf(object)}(${bytes.length})${checksumOf(bytes, bytes.length)} ${shown}`;
 }
 
 function quote(text: string, size: number): string {

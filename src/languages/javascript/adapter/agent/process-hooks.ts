@@ -12,6 +12,8 @@ type Method = (...args: unknown[]) => unknown;
 
 /** The signals that a Node process outlives without a listener. */
 const HARMLESS_SIGNALS = /^SIG(WINCH|CHLD|URG|CONT|PIPE|XFSZ|USR1|INFO|STOP|TSTP|TTIN|TTOU)$/;
+/** At a pause, V8 asks each frame's `this` whether it is like an array. Node 20 to 24 warn if that is a half-loaded module. */
+const INSPECTOR_WARNING = "Accessing non-existent property 'splice' of module exports";
 const { spawnSync } = childProcess;
 
 /** Puts `wrapper` around a method, and returns the way back. */
@@ -39,12 +41,19 @@ function wrap(
 }
 
 /** Adds no listener, since a listener changes what Node does with an error, and would not run last at the exit. */
-export function watchEnd(on: { uncaught(error: unknown): void; exit(code?: number): void }): (() => void)[] {
+export function watchEnd(on: {
+  uncaught(error: unknown): void;
+  exit(code?: number, drained?: boolean): void;
+}): (() => void)[] {
   let rejection: unknown;
+  let drained = false;
   return [
     wrap(process, 'emit', ([event, detail], emit) => {
+      if (event === 'warning' && textOf(detail, 'message')?.startsWith(INSPECTOR_WARNING)) return false;
       const handled = emit();
-      if (event === 'exit') on.exit(Number(process.exitCode ?? detail ?? 0));
+      // Node emits this when the event loop has nothing left to do.
+      if (event === 'beforeExit') drained = true;
+      if (event === 'exit') on.exit(Number(process.exitCode ?? detail ?? 0), drained);
       if (event === 'unhandledRejection') rejection = detail;
       // Node wraps a rejection's reason when that is no error.
       if (event === 'uncaughtException' && !handled) {

@@ -1,6 +1,8 @@
 // Reads objects without running any of the program's code: no getter, no proxy trap, no toString.
 import { types } from 'node:util';
 
+export const TYPED_ARRAY = Object.getPrototypeOf(Uint8Array.prototype) as object;
+
 export function isObject(value: unknown): value is object {
   return (typeof value === 'object' && value !== null) || typeof value === 'function';
 }
@@ -15,7 +17,7 @@ export function prototypes(object: object): object[] {
 export function descriptorOf(
   object: object,
   key: PropertyKey,
-): { value?: unknown; get?: unknown; set?: unknown } | undefined {
+): { value?: unknown; get?: unknown; set?: unknown; enumerable?: boolean } | undefined {
   try {
     return Object.getOwnPropertyDescriptor(object, key);
   } catch {

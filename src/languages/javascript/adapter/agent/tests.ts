@@ -1,9 +1,18 @@
 import type { TestEvent, TestFailure } from '../../../../protocol/test-events.js';
+import { clip } from '../../../../support/text.js';
 import type { Runner, TestListener } from '../../runners/index.js';
+import { Prints } from '../../runners/prints.js';
 import type { LiveProbe, TestFailed } from './contract.js';
 import type { Outbox } from './outbox.js';
+import { dataOf, isObject, textOf, typeOf } from './reflect.js';
 
-const TEST_COMMAND = /\b(jest|vitest|_?mocha|tape)\b|^--test$|\.(test|spec)\.[cm]?[jt]s$/;
+const TEST_COMMAND = /\b(ava|jest|vitest|_?mocha|tape)\b|^--test$|\.(test|spec)\.[cm]?[jt]s$/;
+/** What a runner passes to a test. mocha's context is left out, since tests keep their own data in it. */
+const CONTEXT_CLASSES: Partial<Record<Runner['name'], RegExp>> = {
+  ava: /^ExecutionContext$/,
+  'node:test': /^(Test|Suite)Context$/,
+  tape: /^Test$/,
+};
 
 /** A thread that still waits for its debugger has no arguments yet, and may. */
 export function runsTests(): boolean {
@@ -19,6 +28,7 @@ export function runsTests(): boolean {
 export class Tests implements TestListener {
   /** The runner gives no events. */
   unheard = false;
+  readonly prints = new Prints();
   #runner: Runner | undefined;
   #closed = false;
   readonly #running: string[] = [];
@@ -34,6 +44,16 @@ export class Tests implements TestListener {
       test === undefined ||
       this.#running.some((name) => (wholeTestName ? name === test : name.includes(test)))
     );
+  }
+
+  /** Every test that has begun has ended, and the runner has said how. */
+  get over(): boolean {
+    return this.#runner !== undefined && this.#running.length === 0;
+  }
+
+  /** Nothing between tests. */
+  output(): string | undefined {
+    return this.#running.length > 0 ? this.prints.text : undefined;
   }
 
   runner(runner: Runner): void {
@@ -64,12 +84,26 @@ export class Tests implements TestListener {
     this.#closed = true;
   }
 
+  /** Whether a variable holds one of the runner's own objects, which says nothing about the program. */
+  owns(name: string, value: unknown): boolean {
+    if (!this.#runner) return false;
+    // Vitest's context is a function, and holds a task.
+    const isTask = (each: unknown): boolean =>
+      textOf(each, 'type') === 'test' && isObject(dataOf(each, 'file'));
+    if (typeof value === 'function')
+      return name === 'done' || textOf(value, 'name') === 'expect' || isTask(dataOf(value, 'task'));
+    if (this.#runner.name === 'vitest') return isTask(value);
+    return CONTEXT_CLASSES[this.#runner.name]?.test(typeOf(value)) ?? false;
+  }
+
   #failed({ type, message, expected, actual }: TestFailure, error: unknown, test?: string): void {
     // tape's message is only the assertion's name.
-    const compared =
+    const inMessage =
       this.#runner?.name === 'tape' && expected !== undefined
-        ? `: got ${actual ?? ''}, expected ${expected}`
+        ? `: got ${clip(actual ?? '', 200)}, expected ${clip(expected, 200)}`
         : '';
-    this.onFailure(error, { test, type, message: message + compared });
+    // Two sides that are the same belong to an assertion that they differ, or that they are one object.
+    const sides = expected === actual ? {} : { expected, actual };
+    this.onFailure(error, { test, type, message: message + inMessage, ...sides });
   }
 }

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 
-export const LISTS = ['real', 'seeded', 'held-out-small', 'held-out-large'];
+export const LISTS = ['real', 'seeded', 'held-out-small', 'held-out-large', 'other-languages'];
 /** The others were never looked at while `explain` was made, and count only when first measured. */
 export const OPEN_LISTS = ['real', 'seeded'];
 
@@ -23,7 +23,7 @@ export type Bug = (UndoneChange | SeededEdit) & {
   /** The list's name and the bug's line in it: `real-7`. */
   id: string;
   list: string;
-  language: 'python' | 'javascript';
+  language: 'python' | 'javascript' | 'go' | 'rust' | 'c' | 'java' | 'ruby' | 'php';
   package: string;
   new: string;
   /** For JavaScript: packages that the tests need and that no file of the release requires, as `mocha@10.8.2`. */
@@ -32,8 +32,10 @@ export type Bug = (UndoneChange | SeededEdit) & {
   function: string;
   /** The faulty function's first and last line, from 1. */
   lines: [number, number];
+  /** Run once the bug is in, and not timed. */
+  build?: string;
   command: string;
-  test: string;
+  test?: string;
 };
 
 export function readList(list: string): Bug[] {

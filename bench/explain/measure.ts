@@ -77,7 +77,7 @@ export async function measure(bug: Bug, project: Project, server: Server, timed:
 
 /** A function inside the faulty one does not count. One without a name of its own is known by its first line. */
 function hasItsName(bug: Bug, name: string, startsThere: boolean): boolean {
-  return startsThere || name.split('.').at(-1) === bug.function;
+  return startsThere || name.split(/\.|::|#|->/).at(-1) === bug.function;
 }
 
 /** As `FILE:LINE`: those outside test files that ran in the recorded test, up to its first failure. */

@@ -38,12 +38,13 @@ function make(bug: Bug, folder: string): void {
   cpSync(release(bug, bug.new), folder, { recursive: true });
   putIn(bug, path.join(folder, bug.file));
   if (bug.language === 'python') symlinkSync(pythonEnvironment(), path.join(folder, '.venv'));
-  else symlinkSync(nodeModules(bug), path.join(folder, 'node_modules'));
+  if (bug.language === 'javascript') symlinkSync(nodeModules(bug), path.join(folder, 'node_modules'));
   // `explain` weighs uncommitted changes, which would give the bug away.
   const git = ['-c', 'user.name=bench', '-c', 'user.email=bench@localhost', '-c', 'core.safecrlf=false'];
   run(folder, 'git', 'init', '--quiet');
   run(folder, 'git', ...git, 'add', '--all', '--force');
   run(folder, 'git', ...git, 'commit', '--quiet', '--no-gpg-sign', '--no-verify', '--message', 'Release');
+  if (bug.build !== undefined) run(folder, 'sh', '-c', bug.build);
 }
 
 function putIn(bug: Bug, file: string): void {

@@ -12,6 +12,7 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import type { Bug } from './bugs.js';
+import { fetchSource } from './sources.js';
 
 export const ROOT = path.join(import.meta.dirname, '../..');
 export const STORE = path.join(ROOT, '.tools/bench-explain');
@@ -57,6 +58,8 @@ export function release(
   version: string,
 ): string {
   return once(`releases/${language}/${name}-${version}`, (folder) => {
+    if (language !== 'python' && language !== 'javascript')
+      return fetchSource(language, folder, name, version);
     if (language === 'python') {
       const python = path.join(pythonEnvironment(), 'bin/python');
       run(folder, python, ...PIP, 'download', '--no-deps', '--no-binary', name, `${name}==${version}`);

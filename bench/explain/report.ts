@@ -41,6 +41,11 @@ function summariseTimes(results: Result[], bugs: number): Record<string, string>
       1,
     ),
     'within 3 times and 1 s': within(3, 1000),
+    'within 30 s': within(0, 30_000),
+    'explain, s': spread(
+      pairs.map(({ explainMs }) => explainMs / 1000),
+      1,
+    ),
     'within 10 times': within(10, 0),
     'a history call, ms': spread(
       results.flatMap(({ historyMs }) => historyMs),

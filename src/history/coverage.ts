@@ -45,6 +45,14 @@ export class Coverage {
     return branch;
   }
 
+  /** For a failed test whose branches only a second run has noted: counts them here, and returns them. */
+  adopt(branches: Iterable<Branch>): Set<Branch> {
+    const own = new Set([...branches].map(({ fn, from, to }) => this.branch(this.function(fn), from, to)));
+    this.count('tests', 'failed', own);
+    this.count('checks', 'failed', own);
+    return own;
+  }
+
   count(unit: 'tests' | 'checks', outcome: keyof Counts, branches: Iterable<Branch>): void {
     this[unit][outcome]++;
     for (const branch of branches) branch[unit][outcome]++;

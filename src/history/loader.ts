@@ -62,8 +62,12 @@ export class Loader {
       case 'skipped':
         return this.#onSkipped(event[1], event[2], event[3]);
       case 'limit':
-        if (this.#position !== 'after') this.recording.limit = event[1];
+        if (this.#position !== 'after' && event[1] !== 'time') this.recording.limit = event[1];
         return;
+      case 'mark':
+        if (this.#position !== 'inside') return;
+        this.recording.failingFrom = this.recording.log.end;
+        return void this.recording.marks.push({ ...event[1], at: this.recording.log.end });
       case 'test':
         return this.#onTest(event[1]);
       case 'failure':
@@ -143,6 +147,7 @@ export class Loader {
     const call = this.#calls.get(id);
     if (!call && this.#position !== 'inside') return;
     const fn = this.#function(fnId);
+    if (fn && count === 0) fn.hasUncounted = true;
     if (fn) fn.skipped += count;
     else this.recording.skippedLines += count;
     if (!call) return;

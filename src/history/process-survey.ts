@@ -27,6 +27,8 @@ export class ProcessSurvey {
   parent = 0;
   startedAt = 0;
   runner: string | undefined;
+  /** Of its tests it tells only which functions they called, and not of every test. */
+  coversCalls = false;
   /** Nothing is missing at its end. */
   complete = false;
   /** The first exception outside any test that nothing caught. */
@@ -59,6 +61,7 @@ export class ProcessSurvey {
         return;
       case 'runner':
         this.runner = event[1].name;
+        this.coversCalls = event[1].covers === 'calls';
         return;
       case 'function':
         return void this.#functions.set(event[1], this.coverage.function(event[2]));
@@ -100,7 +103,7 @@ export class ProcessSurvey {
 
   #step(id: number, line: number): void {
     const call = this.#calls.get(id);
-    if (!call) return;
+    if (!call || this.coversCalls) return;
     this.#take(this.coverage.branch(call.fn, call.line, line));
     call.line = line;
   }

@@ -125,7 +125,9 @@ function lineOf({ from, to }: Branch): number {
 function describe(branch: Branch, lines: number, coverage: Coverage): string {
   const { tests, checks, from, to, fn } = branch;
   if (coverage.tests.passed === 0 && coverage.checks.passed === 0)
-    return `the failing run ran ${lines} of its lines`;
+    return lines === 1 && from === 0
+      ? 'the failing run called it'
+      : `the failing run ran ${lines} of its lines`;
   const entered = [...fn.branches.values()].some((each) => each.tests.passed > 0);
   let deed = `reached this line from line ${from}`;
   if (to === 0) deed = 'left it from this line';

@@ -1,5 +1,5 @@
 // What one test, or one whole run, did: its calls, their lines and their values.
-import type { RecordedFunction, RecordedStatement } from '../protocol/recording.js';
+import type { Mark, RecordedFunction, RecordedStatement } from '../protocol/recording.js';
 import type { SourcePlace } from '../protocol/test-events.js';
 import { Kind, Log } from './log.js';
 
@@ -12,6 +12,8 @@ export interface FunctionRecord extends RecordedFunction {
   calls: number[];
   /** Calls that sampling left out. */
   skipped: number;
+  /** Further calls were left out, and not counted. */
+  hasUncounted?: boolean;
 }
 
 /** Its numbers, but for `id` and `parent`, are entries of the log. */
@@ -49,6 +51,8 @@ export class Recording {
   readonly sources = new Map<string, string[]>();
   /** For a call that began a child process or a thread with its own heap: that process. */
   readonly processes = new Map<number, number>();
+  /** Each with the entry that follows it. */
+  readonly marks: (Mark & { at: number })[] = [];
   steps = 0;
   objects = 0;
   /** The entries from the last passed check up to the failure. */

@@ -102,6 +102,7 @@ export class Survey {
       }
     }
     for (const test of tests) {
+      if (test.process.coversCalls && test.branches.size === 0) continue;
       // What a parent ran before a subtest is that subtest's set-up.
       const branches = test.parent
         ? new Set(withParents(test).flatMap((each) => [...each.branches]))

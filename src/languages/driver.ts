@@ -11,6 +11,7 @@ import type {
   Variable,
 } from '../protocol/results.js';
 import type { TestEvent } from '../protocol/test-events.js';
+import type { ProjectCode } from './project-code.js';
 
 /** One place with all the breakpoints on it, since debuggers keep one per place. */
 export interface Site<P extends Place = Place> {
@@ -153,6 +154,8 @@ export interface Driver {
   readonly pid?: number;
   /** The main thread's id, where that never varies. A stop in it then needs no list of threads. */
   readonly mainThread?: number;
+  /** With it, the stepping recorder is faster, and tells tests apart. */
+  readonly code?: ProjectCode;
 
   /** The handshake. `configure` sets breakpoints and exceptions; the program must not run before it resolves. */
   open(configure: () => Promise<void>): Promise<void>;

@@ -69,6 +69,8 @@ export interface Language {
   launch(plan: LaunchPlan, host: Host): Promise<void>;
   /** Starts the command under the language's recorder, with no debugger. `request` is a `RecordingRequest`'s file. */
   record?(plan: LaunchPlan, host: Host, request: string): Promise<void>;
+  /** Without `record`, the worker steps through a launch. A language whose driver has `code` gives that launch here. */
+  forRecording?(plan: LaunchPlan): LaunchPlan;
   attach?(plan: AttachPlan, host: Host): Promise<void>;
   selfTests(): SelfTest[];
 }

@@ -1,4 +1,5 @@
 // What a recorder inside the program is asked for, and what it writes. See docs/explain.md.
+import type { Place } from './breakpoints.js';
 import type { TestEvent, TestFailure } from './test-events.js';
 
 /** Holds the path of a JSON file with the `RecordingRequest`. */
@@ -17,13 +18,14 @@ export const SAMPLED_LINES = 500;
  *
  * - `none`: nothing. This is the cheap pass.
  * - `test`: this one test, with its set-up, subtests and teardown. Nothing else is watched, not even
- *   branches, and the runner is asked to stop after it where it has a way to.
+ *   branches, and the runner is asked to stop after it where it has a way to. `subject` is that test or the
+ *   subtest that is explained, with how it failed in the first run.
  * - `tests`: every test whose name has this part, until one of them has failed.
  * - `all`: the whole process, for a failure outside any test.
  */
 export type Detail =
   | { kind: 'none' }
-  | { kind: 'test'; test: string; file?: string }
+  | { kind: 'test'; test: string; file?: string; subject?: { test: string; failure?: TestFailure } }
   | { kind: 'tests'; part: string }
   | { kind: 'all' };
 
@@ -85,12 +87,19 @@ export interface RecordedFunction {
   receiver?: string;
 }
 
+/** A moment that a live run can find: the nth hit of a breakpoint, counted from the mark before. */
+export interface Mark {
+  place: Place;
+  condition?: string;
+  hit: number;
+}
+
 /** One line of a file, as JSON. Functions, branches, calls and objects are numbered from 1 in each file. */
 export type RecordedEvent =
   /** The first line. `at` is the time in milliseconds since 1970, which places a child process within a test. */
   | ['process', { version: 1; pid: number; parent: number; at: number; command: string }]
-  /** A test runner is in charge of this process. */
-  | ['runner', { name: string; version?: string }]
+  /** A test runner is in charge. With `covers`, only `ran` gives branches, one for each function that was called. */
+  | ['runner', { name: string; version?: string; covers?: 'calls' }]
   /** With its time, and for `checked` while steps are recorded, after the steps that led to it. */
   | ['test', TestEvent, at: number]
   /** An exception that nothing caught, or an error outside any test, such as one in loading a test file. */
@@ -126,12 +135,15 @@ export type RecordedEvent =
   /** An exception, as `Type: message`, reached this call's current line. The call may yet handle it. */
   | ['raise', call: number, exception: string]
   | ['yield', call: number, RecordedValue]
+  /** The value is empty where there was none, or none could be read. */
   | ['return', call: number, RecordedValue]
   | ['throw', call: number, exception: string]
-  /** While sampling, this call made so many calls of `fn` that were left out; with `fn` 0, ran so many lines. */
+  /** While sampling, this call made so many calls of `fn` that were left out; with `fn` 0, ran so many lines. A count of 0 is unknown. */
   | ['skipped', call: number, fn: number, count: number]
-  /** From here on calls are sampled (`steps`), or no step is recorded (`bytes`). */
-  | ['limit', 'steps' | 'bytes']
+  /** Calls before this were left out uncounted, so a live run counts the later ones from here. */
+  | ['mark', Mark]
+  /** From here on calls are sampled (`steps`), or no step is recorded (`bytes`), or no further test (`time`). */
+  | ['limit', 'steps' | 'bytes' | 'time']
   /** Something that the caller must know: a file, a thread or a runner could not be recorded, and why. */
   | ['note', text: string]
   /** The process is ending, and nothing is missing before this. */

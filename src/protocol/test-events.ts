@@ -15,6 +15,8 @@ export interface TestFailure {
   actual?: string;
   /** The project's frames at the failure, innermost first. */
   stack: (SourcePlace & { function?: string })[];
+  /** From the stepping recorder: the test's own variables, by which a second run knows the failing turn of a loop. */
+  locals?: Record<string, string>;
 }
 
 /** An expected failure is `skipped`. A test that only groups others, and failed because one of them did, is a `group`. */

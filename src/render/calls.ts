@@ -48,6 +48,7 @@ export function describeOutcome({ returned, threw, yielded, changed }: Call, wid
     return ` yielded ${shorten(yielded.values.map((each) => shorten(each, width)).join(', '), width + 30)}${more}`;
   }
   if (returned === undefined) return ' (no end recorded)';
+  if (returned === '') return '';
   return changed && NO_VALUE.has(returned) ? '' : ` -> ${shorten(returned, width + 12)}`;
 }
 

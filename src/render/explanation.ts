@@ -63,7 +63,7 @@ function headline({ report, rerun, elapsedMs }: ExplanationView): string {
 }
 
 function toFailure({ test, failure }: Findings): Failure {
-  const { stack = [], ...exception } = failure ?? { type: '', message: '' };
+  const { stack = [], locals, ...exception } = failure ?? { type: '', message: '' };
   return { test, file: stack[0]?.file, line: stack[0]?.line, exception };
 }
 

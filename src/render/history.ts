@@ -57,7 +57,10 @@ function describe(found: Found, query: HistoryQuery, presenter: Presenter): Repl
         views,
         (call) => `${describeCall(presenter, call, WIDTH)}${describeCaller(presenter, call.call)}`,
       );
-      const skipped = found.skipped > 0 ? `, and ${found.skipped} that sampling left out` : '';
+      const uncounted = found.calls.some(({ fn }) => fn.hasUncounted)
+        ? ', and more that were not recorded'
+        : '';
+      const skipped = found.skipped > 0 ? `, and ${found.skipped} that sampling left out` : uncounted;
       return {
         lines: [`${plural(page.total, 'call')}${skipped}:`, ...page.lines],
         data: { calls: page.items, total: page.total },
@@ -156,10 +159,12 @@ function describeStep({ recording, safe }: Presenter, pass: Pass, step: number):
     ),
     made.length > calls.length && `${made.length - calls.length} more calls`,
     ...skipped.map(
-      (at) => `${log.object(at)} ${log.name(at) ? `calls of ${safe(log.name(at))}` : 'steps'} not recorded`,
+      (at) =>
+        `${log.object(at) || 'some'} ${log.name(at) ? `calls of ${safe(log.name(at))}` : 'steps'} not recorded`,
     ),
     ...left.map(
       (at) =>
+        log.text(at) !== '' &&
         `${log.kind(at) === Kind.yield ? 'yielded' : 'returned'} ${oneLine(shorten(safe({ name, value: log.text(at) }).value, WIDTH))}`,
     ),
   ]

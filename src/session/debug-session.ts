@@ -63,6 +63,8 @@ export interface Run {
 /** A place that one run is to stop at, besides the caller's breakpoints. */
 export interface Destination {
   breakpoint: PlacedBreakpoint;
+  /** What must be reached before it, in order. Each is set only once the one before has been. */
+  via: PlacedBreakpoint[];
   /** The notes for the reply. */
   arrived(snapshot: Snapshot): string;
   missed: string;
@@ -137,7 +139,8 @@ export class DebugSession {
   get configuration(): Pick<StartRequest, 'breakpoints' | 'exceptions' | 'show'> {
     const { placed } = this.breakpoints;
     if (!this.#destination) return { ...this.#settings, breakpoints: placed };
-    return { ...this.#settings, exceptions: 'none', breakpoints: [this.#destination.breakpoint, ...placed] };
+    const next = this.#destination.via[0] ?? this.#destination.breakpoint;
+    return { ...this.#settings, exceptions: 'none', breakpoints: [next, ...placed] };
   }
 
   /** It holds the recording, through restarts and until the close. */
@@ -368,6 +371,7 @@ export class DebugSession {
       case 'running':
         return this.#apply({ on: 'resume' });
       case 'stopped':
+        if (this.#passesWaypoint(event.snapshot)) return;
         run.stops++;
         return this.#apply({ on: 'stop', snapshot: this.#noteArrival(event.snapshot) });
       case 'crashed':
@@ -412,6 +416,18 @@ export class DebugSession {
     // A reply is about the last run, so the output of those before it is no news.
     if (!series.rerunning) skipNew(this.output);
     this.#startAfter(0, { recovering: false });
+  }
+
+  #passesWaypoint({ stop }: Snapshot): boolean {
+    const via = this.#destination?.via ?? [];
+    const proxy = this.#proxy;
+    if (!proxy || via.length === 0 || stop.breakpoint !== via[0]?.probe.id) return false;
+    via.shift();
+    proxy
+      .request('configure', this.configuration)
+      .then(() => proxy.request('resume', { motion: 'continue' }))
+      .catch(ignore);
+    return true;
   }
 
   /** A stop at the destination is reported as such, and the run then goes on like any other. */

@@ -92,6 +92,7 @@ export function planAgain(earlier: Plan, input: LaunchInput): Plan {
     cwd,
     env: environment({ PWD: cwd, ...input.env }, earlier.env),
     language: input.language ?? earlier.language,
+    adapterOptions: { ...earlier.adapterOptions, ...input.adapterOptions },
     notes: [],
   };
 }

@@ -106,8 +106,9 @@ function isFailedAssertion({ stop }: Report): boolean {
   return stop?.exception !== undefined && (stop.test !== undefined || /assert/i.test(stop.exception.type));
 }
 
-function canExplain({ plan, run, explainer }: DebugSession): boolean {
-  return plan.target.kind === 'launch' && !explainer && run.capabilities?.includes('testEvents') === true;
+/** Every language has a recorder. */
+function canExplain({ plan, explainer }: DebugSession): boolean {
+  return plan.target.kind === 'launch' && !explainer;
 }
 
 function some<T>(items: T[]): T[] | undefined {

@@ -11,7 +11,7 @@ import { TestFilter } from './breakpoints/test-filter.js';
 import { TextLines } from './breakpoints/text-lines.js';
 import { Execution, type ReportedStop } from './execution/execution.js';
 import { ExitDiagnosis } from './host/exit-diagnosis.js';
-import { WorkerHost } from './host/host.js';
+import { WorkerHost, type DriverRecorder } from './host/host.js';
 import { DebuggerConnection, Connections } from './connections.js';
 import type { Note, Outbox } from './outbox.js';
 import { CaughtExceptions, HeldOutput } from './report/aside.js';
@@ -104,7 +104,7 @@ export class Debuggee implements Subject {
       configure: (params) => this.#configure(params).then(() => null),
       resume: (params) => this.#execution.resume(params).then(() => null),
       pause: ({ thread }) => this.#execution.pause(thread).then(() => null),
-      endProgram: () => this.#host.children.end('program', 'polite').then(() => null),
+      endProgram: () => this.#endProgram().then(() => null),
       snapshot: () => this.#snapshotAgain(),
       sample: () => this.#sample(),
       variables: (params) => inspection.variables(params),
@@ -172,7 +172,26 @@ export class Debuggee implements Subject {
   }
 
   async #connect(create: (events: DriverEvents) => Driver): Promise<void> {
-    const connection = new DebuggerConnection((self) => create(this.#eventsOf(self)));
+    let recorder: DriverRecorder | undefined;
+    const connection = new DebuggerConnection((self) => {
+      const events = this.#eventsOf(self);
+      if (!this.#host.recorderFor) return create(events);
+      const driver = create({
+        ...events,
+        stopped: (stop) => recorder?.stopped(stop),
+        probes: (seen) => recorder?.probes(seen),
+        closed: () => {
+          recorder?.finished();
+          events.closed();
+        },
+        finished: () => {
+          recorder?.finished();
+          events.finished();
+        },
+      });
+      recorder = this.#host.recorderFor(driver);
+      return driver;
+    });
     this.#connections.add(connection);
     await connection.driver.open(() => {
       if (connection.phase === 'new') connection.phase = 'configuring';
@@ -180,7 +199,7 @@ export class Debuggee implements Subject {
       if (!this.#connections.everOpened) this.outbox.event({ event: 'capabilities', capabilities });
       this.#connections.everOpened = true;
       this.#tests.joined(connection);
-      return this.#table.join(connection);
+      return recorder ? recorder.configure() : this.#table.join(connection);
     });
     if (connection.phase === 'configuring') connection.phase = 'open';
   }
@@ -209,6 +228,12 @@ export class Debuggee implements Subject {
         if (this.#connections.size === 0) void this.#diagnosis.lastConnectionClosed();
       },
     };
+  }
+
+  /** A program that a debugger started is ended by the teardown. */
+  async #endProgram(): Promise<void> {
+    await this.#host.children.end('program', 'polite');
+    if (this.#host.recorderFor) this.#host.programExited({});
   }
 
   async #configure({ breakpoints, exceptions, show }: Params<'configure'>): Promise<void> {

@@ -2,6 +2,7 @@ import type { Language } from '../language.js';
 import { findExecutable } from '../shared/executables.js';
 import { isGoBinary, isGoTool } from './binary.js';
 import { INSTALL_DELVE, installGo } from './install-hint.js';
+import { withSerialTests } from './test-runner.js';
 
 export const go: Language = {
   name: 'go',
@@ -20,6 +21,7 @@ export const go: Language = {
   },
 
   launch: async (plan, host) => (await import('./start.js')).launch(plan, host),
+  forRecording: withSerialTests,
   attach: async (plan, host) => (await import('./start.js')).attach(plan, host),
 
   selfTests: () => [

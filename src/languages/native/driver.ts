@@ -14,6 +14,7 @@ import { disassemble, readMemory } from '../shared/dap-memory.js';
 import { rebuildAdvice, runtimesOf } from './binary.js';
 import { DebuggerConnection } from './debugger-connection.js';
 import { LIBRARY_PATHS, type NativeFrame } from './frames.js';
+import { NativeProjectCode } from './project-code.js';
 import type { NativeEvent, StoppedThread } from './protocol.js';
 import { RunController } from './run-controller.js';
 import type { DriverSetup } from './setup.js';
@@ -27,6 +28,9 @@ const LOADING = new Set([
   'setLineSites',
   'setFunctionSites',
   'setExceptions',
+  'sourceFiles',
+  'projectFunctions',
+  'watchEntries',
 ]);
 /** Beyond an evaluation's own limit, for the debugger to unwind it. */
 const UNWIND_MS = 10_000;
@@ -39,6 +43,7 @@ const DEATH_CHECK_MS = 250;
 /** GDB or LLDB, with the same agent inside each. */
 export class NativeDriver extends AgentDriver {
   declare protected readonly connection: DebuggerConnection;
+  readonly code: NativeProjectCode;
   readonly #controller: RunController;
   readonly #requester = { request: this.request.bind(this) };
 
@@ -57,6 +62,7 @@ export class NativeDriver extends AgentDriver {
       },
       interruptMs: UNWIND_MS,
     });
+    this.code = new NativeProjectCode(this, this.#requester.request, sources);
     this.#controller = new RunController({
       connection: this.#requester,
       frames: (thread) => this.#framesOf(thread),
@@ -166,6 +172,8 @@ export class NativeDriver extends AgentDriver {
       case 'started':
         this.#watchForDeath(message.body.pid);
         return this.host.programStarted(message.body.pid);
+      case 'entered':
+        return this.code.onEntered?.(message.body.index);
       case 'threadsStopped':
         return void this.#controller.onStopped(message.body).catch((error: unknown) => this.#fail(error));
       case 'finished':

@@ -25,6 +25,8 @@ export const native: Language = {
     await (await import('./launch.js')).launch(plan, host);
   },
 
+  forRecording: (plan) => ({ ...plan, env: { ...plan.env, RUST_TEST_THREADS: '1' } }),
+
   async attach(plan, host) {
     await (await import('./attach.js')).attach(plan, host);
   },

@@ -10,4 +10,6 @@ export interface StoppedThread extends Omit<AgentStop, 'reason'> {
 }
 
 export type NativeEvent =
-  { event: 'started'; body: { pid: number } } | { event: 'threadsStopped'; body: StoppedThread[] };
+  | { event: 'entered'; body: { index: number } }
+  | { event: 'started'; body: { pid: number } }
+  | { event: 'threadsStopped'; body: StoppedThread[] };

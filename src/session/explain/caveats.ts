@@ -91,7 +91,7 @@ export function howRerunDiffered(
   }
   const [earlier, later] = [functionsOf(first.survey, first.subject), functionsOf(rerun.survey, subject)];
   const differing = [...earlier, ...later].filter(([key]) => earlier.has(key) !== later.has(key));
-  if (!first.subject.failure || differing.length === 0) return [];
+  if (!first.subject.failure || differing.length === 0 || subject.process.coversCalls) return [];
   return [
     `The second run failed alike, but ${plural(differing.length, 'function')} ran in only one of the two, such as ${differing[0]?.[1] ?? ''}.`,
   ];

@@ -197,6 +197,11 @@ export class Explainer implements Series {
       notes.push(...howRerunDiffered({ survey, subject }, { survey: run.files.survey, subject: recorded }));
     }
     notes.push(...whatWasDropped(recording));
+    const wasMeasured = !subject.process.coversCalls || subject.test?.branches.size !== 0;
+    const branches =
+      !wasMeasured && failure && recorded && run !== main && run.outcome
+        ? this.#coverage.adopt(run.files.survey.branchesOf(recorded))
+        : survey.branchesOf(subject);
     if (failure) notes.push(...tooFewPassing(this.#coverage, survey.runner, this.options.command));
     const findings = conclude({
       recording,
@@ -205,7 +210,7 @@ export class Explainer implements Series {
       failure,
       unfinished: isUnfinished(recorded ?? subject, run),
       coverage: this.#coverage,
-      branches: survey.branchesOf(subject),
+      branches,
       changes: existsSync(this.#changesFile)
         ? (JSON.parse(readFileSync(this.#changesFile, 'utf8')) as UncommittedChanges)
         : {},
@@ -247,7 +252,14 @@ export class Explainer implements Series {
     }
     if (!subject || isRecorded(subject, main) || (endedFor === 'caller' && !subject.failure)) return false;
     const test = subject.test && outermost(subject.test);
-    this.#detail = test ? { kind: 'test', test: test.name, file: test.file } : { kind: 'all' };
+    this.#detail = test
+      ? {
+          kind: 'test',
+          test: test.name,
+          file: test.file,
+          subject: { test: subject.test?.name ?? test.name, failure: subject.failure },
+        }
+      : { kind: 'all' };
     this.#rerun = 'next';
     return true;
   }

@@ -16,15 +16,29 @@ const RUN_TO_PROBE = 1_000_000;
 export async function destinationOf(session: DebugSession, id: number): Promise<Destination> {
   const { recording } = await findingsOf(session);
   const call = recordedCall(recording, id);
+  const marks = recording.marks.filter(({ at }) => at <= call.began);
+  const via = marks.map(({ place, condition, hit }, index): PlacedBreakpoint => ({
+    place,
+    probe: { id: RUN_TO_PROBE + index + 1, stops: true, condition, hit: { op: '==', n: hit } },
+  }));
+  const last = marks.at(-1);
+  const test = last ? undefined : (await session.explainer?.explain())?.outermostTest;
+  const isMarked = last?.place.kind === 'function' && last.place.name === call.fn.name && call.parent === 0;
   return {
-    breakpoint: breakpointFor(recording, call, (await session.explainer?.explain())?.outermostTest),
+    breakpoint: (isMarked && via.pop()) || breakpointFor(recording, call, test, last?.at ?? 0),
+    via,
     arrived: (snapshot) => compareArguments(recording, call, snapshot),
     missed: `This run did not come to call #${id}: it went another way than the recorded one, or the code has changed.`,
   };
 }
 
-/** The nth call of its function within the test; for a function without a name of its own, the nth pass of its first line. */
-function breakpointFor(recording: Recording, call: CallRecord, test: string | undefined): PlacedBreakpoint {
+/** The nth call of its function within the test, from the entry `since` on; for a function without a name of its own, the nth pass of its first line. */
+function breakpointFor(
+  recording: Recording,
+  call: CallRecord,
+  test: string | undefined,
+  since: number,
+): PlacedBreakpoint {
   const { log, functions } = recording;
   const { fn } = call;
   const probe = { id: RUN_TO_PROBE, stops: true, ...(test !== undefined && { test, wholeTestName: true }) };
@@ -32,12 +46,15 @@ function breakpointFor(recording: Recording, call: CallRecord, test: string | un
     ({ file, name }) => file === fn.file && `.${name}`.endsWith(`.${fn.name}`),
   );
   const [first] = recording.entriesOf(call, Kind.line);
-  if (first !== undefined && (fn.kind !== undefined || fn.name.includes('<') || namesakes.length > 1)) {
+  if (first !== undefined && (fn.kind !== undefined || /[<{]/.test(fn.name) || namesakes.length > 1)) {
     const line = log.line(first);
-    const n = findSteps(recording, fn.file, line).indexOf(first) + 1;
+    const n =
+      findSteps(recording, fn.file, line)
+        .filter((step) => step >= since)
+        .indexOf(first) + 1;
     return { place: { kind: 'line', file: fn.file, line }, probe: { ...probe, hit: { op: '==', n } } };
   }
-  let n = fn.calls.indexOf(call.id) + 1;
+  let n = fn.calls.filter((id) => recording.call(id).began >= since).indexOf(call.id) + 1;
   for (let at = 1; fn.skipped > 0 && at < call.began; at++) {
     if (log.kind(at) === Kind.skipped && log.owner(at) === fn.id) n += log.object(at);
   }

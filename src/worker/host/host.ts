@@ -22,6 +22,12 @@ import type { ExitDiagnosis } from './exit-diagnosis.js';
 import { socketPath } from './pipes.js';
 import { ProgramIo } from './program-io.js';
 
+/** It takes a driver's stops and probes, and alone moves the program. */
+export interface DriverRecorder extends Pick<DriverEvents, 'stopped' | 'probes' | 'finished'> {
+  /** Before the program runs. */
+  configure(): Promise<void>;
+}
+
 /** The worker's side of the language interface: processes, sockets and messages to the caller. */
 export class WorkerHost implements Host {
   readonly settings: WorkerSettings;
@@ -37,6 +43,8 @@ export class WorkerHost implements Host {
   searchOnlyPath = '';
   programPid: number | undefined;
   readonly testRun = new TestRun();
+  /** Set where a recording is made by stepping. */
+  recorderFor: ((driver: Driver) => DriverRecorder) | undefined;
   #sockets = 0;
   readonly #banners: string[] = [];
 

@@ -2,9 +2,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Host, Language, LaunchPlan } from '../../languages/language.js';
-import { unsupported } from '../../protocol/errors.js';
-import { say, toolCall } from '../../protocol/message.js';
+import type { Language, LaunchPlan } from '../../languages/language.js';
 import {
   RECORDING_STEPS,
   SAMPLED_CALLS,
@@ -13,6 +11,8 @@ import {
   type RecordingRequest,
 } from '../../protocol/recording.js';
 import { isInside, realPath } from '../../support/paths.js';
+import type { WorkerHost } from '../host/host.js';
+import { recordByStepping } from './stepping/index.js';
 import { gitIn, repositoryRoot, uncommittedChanges } from './uncommitted.js';
 
 const VALUE_CHARS = 160;
@@ -21,13 +21,8 @@ export async function startRecording(
   language: Language,
   plan: LaunchPlan,
   order: RecordingOrder,
-  host: Host,
+  host: WorkerHost,
 ): Promise<void> {
-  if (!language.record) {
-    throw unsupported(
-      say`explain cannot record ${language.name} programs. ${toolCall('launch')} stops at the failure, and its breakpoints can record values and trace calls.`,
-    );
-  }
   const git = gitIn(plan, host);
   const repository = await repositoryRoot(git);
   if (order.changesFile !== undefined && repository !== undefined) {
@@ -45,6 +40,7 @@ export async function startRecording(
       valueChars: VALUE_CHARS,
     },
   };
+  if (!language.record) return recordByStepping(language, plan, request, host);
   const file = path.join(host.scratch, 'recording.json');
   writeFileSync(file, JSON.stringify(request));
   await language.record(plan, host, file);

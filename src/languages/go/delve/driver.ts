@@ -26,6 +26,7 @@ import { Inspector, scopeOf } from './inspector.js';
 import { Passes } from './passes.js';
 import { Places } from './places.js';
 import { Probes } from './probes.js';
+import { GoProjectCode } from './project-code.js';
 import { Runner } from './runner.js';
 import { Sites } from './sites.js';
 import { GoroutineStep } from './goroutine-step.js';
@@ -41,6 +42,7 @@ const OPTIMISED =
 export class DelveDriver extends Inspector implements Driver {
   readonly capabilities = ['sample', 'traceResults', 'dataBreakpoints', 'memory'] as const;
   readonly mainThread = 1;
+  readonly code: GoProjectCode;
   readonly #breakpoints: SharedBreakpoints;
   readonly #places: Places;
   readonly #sites: Sites;
@@ -98,6 +100,9 @@ export class DelveDriver extends Inspector implements Driver {
       },
       note: (text) => host.note(text),
     });
+    this.code = new GoProjectCode(client, this.sources, this.#breakpoints, (job) =>
+      this.#runner.whileStopped(job),
+    );
     void client.closed.then(() => events.closed());
   }
 

@@ -47,10 +47,10 @@ class Execution:
         self._runtimes = runtimes
         self._functions = Functions(debugger, "rust" in runtimes, re.compile(libraries).search)
         self._traces = Traces(debugger, runtimes[0])
-        self.sites = Sites(debugger, self._functions, self._traces, self._remember)
+        self.sites = Sites(debugger, self._functions, self._traces, self.remember)
         self._watches = Watches(debugger, "rust" in runtimes, self._traces)
         self._catches = StepCatchBreakpoint(debugger) if "cpp" in runtimes else None
-        self._hooks = FailureHooks(debugger, self._remember)
+        self._hooks = FailureHooks(debugger, self.remember)
         self._runners = Runners(self._hooks, runtimes)
         #: Of the Rust call that a `step_out` is leaving, with the stack pointer after it.
         self._leaving: tuple[PendingResult, int] | None = None
@@ -122,7 +122,7 @@ class Execution:
 
     def _stop_at_main(self) -> None:
         def on_pass(frame: Frame) -> bool:
-            self._remember(frame, {"entry": True})
+            self.remember(frame, {"entry": True})
             return True
 
         self._entry_breakpoint, found = self._functions.break_in("main", None, on_pass)
@@ -158,7 +158,7 @@ class Execution:
             channel.send("threadsStopped", [self._describe(stop) for stop in stops])
             self._remembered.clear()
 
-    def _remember(self, frame: Frame, facts: Json) -> None:
+    def remember(self, frame: Frame, facts: Json) -> None:
         known = self._remembered.setdefault(frame.thread, {})
         for name, value in facts.items():
             known[name] = known.get(name, []) + value if isinstance(value, list) else value
@@ -171,7 +171,7 @@ class Execution:
         """Addresses mean nothing in the new program, and its libraries have yet to load."""
 
         def on_pass(frame: Frame) -> bool:
-            self._remember(frame, {"loaded": True})
+            self.remember(frame, {"loaded": True})
             return True
 
         self._has_execed = True

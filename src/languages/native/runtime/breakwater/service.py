@@ -6,13 +6,15 @@ from . import channel
 from .execution import Execution
 from .inspection import Inspection
 from .model import Debugger, Json, RequestError
+from .project import Project, Symbols
 from .values.reader import LIMITS
 
 CAPABILITIES = ["traceResults", "dataBreakpoints", "memory"]
 
 
 class Service:
-    def __init__(self, debugger: Debugger) -> None:
+    def __init__(self, debugger: Debugger, symbols: Symbols) -> None:
+        self._symbols = symbols
         self._debugger = debugger
         self._handlers: list[object] = [self]
 
@@ -21,6 +23,7 @@ class Service:
         channel.connect(socket)
         execution = Execution(self._debugger, runtimes, libraries)
         self._handlers += [execution, Inspection(self._debugger, execution.sites)]
+        self._handlers.append(Project(self._symbols, execution.remember))
         name, version, tested = self._debugger.name, self._debugger.version(), self._debugger.tested
         if version.partition(".")[0] not in tested:
             advice = f"If stops or values look wrong, use {name} {tested[-1]}."

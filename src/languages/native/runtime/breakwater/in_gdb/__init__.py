@@ -4,8 +4,9 @@ from gdb.dap.server import request
 
 from ..service import Service
 from .debugger import Gdb
+from .project import GdbSymbols
 
-_service = Service(Gdb())
+_service = Service(Gdb(), GdbSymbols())
 
 
 # GDB checks annotated arguments when it runs, and its checker knows few types.

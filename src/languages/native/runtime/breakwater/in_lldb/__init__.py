@@ -9,12 +9,13 @@ import lldb
 
 from ..service import Service
 from .debugger import Lldb
+from .project import LldbSymbols
 
 _services: list[Service] = []
 
 
 def install(debugger: lldb.SBDebugger) -> None:
-    _services.append(Service(Lldb(debugger)))
+    _services.append(Service(Lldb(debugger), LldbSymbols(debugger)))
     debugger.HandleCommand(f"command script add -s current -f {__name__}.answer breakwater")
 
 

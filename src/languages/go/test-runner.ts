@@ -1,0 +1,53 @@
+// Where package `testing` starts, parks and ends a test.
+import type { LaunchPlan } from '../language.js';
+import { outcomeOf, type TestRunner } from '../project-code.js';
+import { isGoTool } from './binary.js';
+
+const START = 'testing.tRunner';
+
+/** The runner's own outermost test has no name. */
+function nameIn(quoted: string | undefined): string | undefined {
+  return /^"(.+)"/.exec(quoted ?? '')?.[1]?.replace(/\\(["\\])/g, '$1');
+}
+
+export const goTest: TestRunner = {
+  name: 'go test',
+  hooks: [
+    {
+      function: START,
+      record: ['t.name'],
+      read([quoted]) {
+        const test = nameIn(quoted);
+        const mark = {
+          place: { kind: 'function', name: START },
+          condition: `t.name == ${quoted}`,
+          hit: 1,
+        } as const;
+        return test === undefined ? undefined : { kind: 'started', test, mark };
+      },
+    },
+    {
+      function: 'testing.(*T).Parallel',
+      record: ['t.name'],
+      waits: true,
+      read: ([quoted]) => ({ kind: 'paused', test: nameIn(quoted) ?? '' }),
+    },
+    {
+      function: 'testing.(*T).report',
+      record: ['t.name', 't.failed', 't.skipped'],
+      read: ([quoted, failed, skipped]) => ({
+        kind: 'ended',
+        test: nameIn(quoted) ?? '',
+        outcome: outcomeOf(failed === 'true', skipped === 'true'),
+      }),
+    },
+  ],
+};
+
+export function withSerialTests(plan: LaunchPlan): LaunchPlan {
+  const [name, ...words] = plan.argv;
+  if (name.endsWith('.test')) return { ...plan, argv: [name, ...words, '-test.parallel=1'] };
+  const verb = words.indexOf('test');
+  if (!isGoTool(name) || verb < 0 || words.slice(0, verb).includes('run')) return plan;
+  return { ...plan, argv: [name, ...words.toSpliced(verb + 1, 0, '-parallel=1')] };
+}

@@ -1,0 +1,132 @@
+// How the tests of Rust, GoogleTest and Unity are told apart.
+import { readFileSync } from 'node:fs';
+import { splitLines } from '../../support/text.js';
+import type { Driver, DriverFrame } from '../driver.js';
+import { outcomeOf, type CodeFunction, type TestRunner } from '../project-code.js';
+
+const RUNNER_FILE =
+  /\/(?:unity(?:_\w+)?\.[ch]|doctest\.h|catch(?:_amalgamated)?\.[ch]pp)$|\/(?:googletest|googlemock|gtest|gmock|catch2)\//;
+const STARTUP = /^_GLOBAL__|^__static_initialization|^__cxx_global/;
+const GOOGLE_TEST = /^\s*(TEST|TEST_F|TEST_P|TYPED_TEST|TYPED_TEST_P)\s*\(\s*(\w+)\s*,\s*(\w+)/;
+const ATTRIBUTE_OR_COMMENT = /^\s*(?:#\[|\/\/)/;
+
+const sources = new Map<string, string[]>();
+
+function linesOf(file: string): string[] {
+  const lines = sources.get(file) ?? splitLines(readFileSync(file, 'utf8'));
+  sources.set(file, lines);
+  return lines;
+}
+
+/** A Rust function's first line, with the attributes above it. */
+function attributesOf({ file, line }: CodeFunction): string {
+  const lines = linesOf(file);
+  let first = line - 1;
+  while (ATTRIBUTE_OR_COMMENT.test(lines[first - 1] ?? '')) first--;
+  return lines.slice(first, line).join('\n');
+}
+
+function isRustTest(fn: CodeFunction): boolean {
+  return fn.file.endsWith('.rs') && /^\s*#\[(?:\w+::)*test\b/m.test(attributesOf(fn));
+}
+
+function googleTestAt({ file, line }: CodeFunction): RegExpExecArray | null {
+  const lines = linesOf(file);
+  // The opening brace, or the test's name, may be on a line of its own.
+  const first = /^\s*\w+\s*\(/.test(lines[line - 1] ?? '') ? line : line - 1;
+  return GOOGLE_TEST.exec(lines.slice(first - 1, first + 1).join(' '));
+}
+
+/** A runner's sources are often copied into a project. */
+export function isRunnersOwn({ file }: CodeFunction): boolean {
+  return RUNNER_FILE.test(file);
+}
+
+/** What a compiler, a `derive` or a test's macro wrote, and so has no lines of its own. */
+export function isGenerated(fn: CodeFunction): boolean {
+  if (!fn.file.endsWith('.rs'))
+    return STARTUP.test(fn.name) || (!fn.name.endsWith('::TestBody') && googleTestAt(fn) !== null);
+  const text = linesOf(fn.file)[fn.line - 1] ?? '';
+  return /^\s*#!?\[/.test(text) || (fn.name.endsWith('}') && /\bfn\s/.test(text) && isRustTest(fn));
+}
+
+/** `all` has the runner's own functions too. */
+export function findTestRunner(
+  own: CodeFunction[],
+  all: CodeFunction[],
+  driver: Driver,
+): TestRunner | undefined {
+  if (all.some(({ name }) => name === 'UnityDefaultTestRun')) return unity(driver);
+  return [rustTest(own), googleTest(own)].find(({ tests }) => tests?.size);
+}
+
+function rustTest(functions: CodeFunction[]): TestRunner {
+  const tests = [...functions.entries()].filter(([, fn]) => isRustTest(fn));
+  const isOwn = ({ library }: DriverFrame): boolean => !library;
+  return {
+    name: 'cargo test',
+    hooks: [],
+    tests: new Map(
+      tests.map(([index, fn]) => [
+        index,
+        { name: fn.name.replace(/^\w+::/, ''), mustPanic: attributesOf(fn).includes('#[should_panic') },
+      ]),
+    ),
+    isTestCode: ({ name }) =>
+      /::tests?::/.test(name) || tests.some(([, fn]) => `${name}::`.startsWith(`${fn.name}::`)),
+    isCaught: (frames) =>
+      frames
+        .slice(0, frames.findLastIndex(isOwn) + 1)
+        .some((frame) => frame.function.endsWith('catch_unwind')),
+  };
+}
+
+function googleTest(functions: CodeFunction[]): TestRunner {
+  const tests: NonNullable<TestRunner['tests']> = new Map();
+  for (const [index, fn] of functions.entries()) {
+    const [, macro, suite, name] = (fn.name.endsWith('::TestBody') && googleTestAt(fn)) || [];
+    const isRepeated = macro !== 'TEST' && macro !== 'TEST_F';
+    if (macro) tests.set(index, { name: `${suite}.${name}${isRepeated ? '/' : ''}` });
+  }
+  return {
+    name: 'GoogleTest',
+    // The next test's fixture is being made, and its set-up is not the last test's doing.
+    hooks: [{ function: 'testing::Test::Test', record: [], read: () => ({ kind: 'ended' }) }],
+    tests,
+    isTestCode: ({ name }) => /::(?:TestBody|SetUp|TearDown)\b/.test(name),
+  };
+}
+
+function unity(driver: Driver): TestRunner {
+  return {
+    name: 'Unity',
+    hooks: [
+      {
+        function: 'UnityDefaultTestRun',
+        record: ['FuncName'],
+        read([quoted = '']) {
+          const test = /"(.*)"/.exec(quoted)?.[1] ?? quoted;
+          return { kind: 'started', test, mark: { place: { kind: 'function', name: test }, hit: 1 } };
+        },
+      },
+      {
+        function: 'UnityConcludeTest',
+        record: ['Unity.CurrentTestFailed', 'Unity.CurrentTestIgnored'],
+        read: ([failed, ignored]) => ({ kind: 'ended', outcome: outcomeOf(failed === '1', ignored === '1') }),
+      },
+      { function: 'UnityFail', record: [], read: () => ({ kind: 'failed' }) },
+      { function: 'UnityTestResultsFailBegin', record: [], read: () => ({ kind: 'failed' }) },
+    ],
+    // Unity prints its message piece by piece, so the assertion's own arguments stand in for it.
+    async failure(frames) {
+      const assertion = frames[frames.findIndex(({ file = '' }) => !RUNNER_FILE.test(file)) - 1];
+      const given = assertion ? await driver.variables(assertion, 'locals') : [];
+      const [expected, actual, text] = ['expected', 'actual', 'msg'].map(
+        (wanted) => given.find(({ name }) => name === wanted)?.value,
+      );
+      const message =
+        /"(.*)"/.exec(text ?? '')?.[1]?.trim() ?? `${assertion?.function ?? 'an assertion'} failed`;
+      return { type: 'test failure', message, expected, actual };
+    },
+  };
+}

@@ -1,0 +1,69 @@
+// What a driver can tell the stepping recorder of the project's functions and tests. Without it, the recorder
+// steps into every call, and takes the whole run for its subject.
+import type { Mark } from '../protocol/recording.js';
+import type { ExceptionInfo } from '../protocol/results.js';
+import type { TestOutcome } from '../protocol/test-events.js';
+import type { DriverFrame } from './driver.js';
+
+/** It is known by its place in the list. All the copies of a generic function are one. */
+export interface CodeFunction {
+  name: string;
+  file: string;
+  line: number;
+}
+
+/** At a function's entry: do nothing; report it and turn `off`; or stop, with `entrySite` among the stop's sites. */
+export type EntryWatch = 'off' | 'once' | 'stop';
+
+export function entrySite(index: number): string {
+  return `entry ${index}`;
+}
+
+export interface ProjectCode {
+  /** After which motions `Driver.returned` has the result of the call that was left. */
+  readonly resultsAfter: 'any step' | 'step_out';
+  /** Those under `roots`. `onEntered` hears of the entries that are watched `once`, in order with the stops. */
+  functions(roots: string[], onEntered: (index: number) => void): Promise<CodeFunction[]>;
+  /** The lines of a function that have code. */
+  linesOf(index: number): Promise<number[]>;
+  watch(mode: EntryWatch, indexes: number[]): Promise<void>;
+  testRunner(functions: CodeFunction[]): TestRunner | undefined;
+}
+
+export type TestSign =
+  /** `mark` stops a live run at the same moment. */
+  | { kind: 'started'; test: string; mark: Mark }
+  /** It waits for its turn, until the hooked function returns. */
+  | { kind: 'paused'; test: string }
+  /** Without `test`, the one that is running. Without `outcome`, it passed unless a failure was seen. */
+  | { kind: 'ended'; test?: string; outcome?: TestOutcome }
+  | { kind: 'failed' };
+
+export function outcomeOf(failed: boolean, skipped: boolean): TestOutcome {
+  if (failed) return 'failed';
+  return skipped ? 'skipped' : 'passed';
+}
+
+/** A function of the runner's in which to stop. */
+export interface RunnerHook {
+  function: string;
+  /** Expressions, whose values `read` gets. */
+  record: string[];
+  /** Its sign is `paused`, so its return must be seen too. */
+  waits?: boolean;
+  read(values: string[]): TestSign | undefined;
+}
+
+/** How to tell one runner's tests apart. They must run one at a time. A subtest is named `PARENT/NAME`. */
+export interface TestRunner {
+  name: string;
+  hooks: RunnerHook[];
+  /** By index: the functions whose entry starts a test, and ends the one before. */
+  tests?: Map<number, { name: string; mustPanic?: boolean }>;
+  /** Beyond what is in a file of tests. */
+  isTestCode?(fn: CodeFunction): boolean;
+  /** Whether the test itself catches the exception of this stop. */
+  isCaught?(frames: DriverFrame[]): boolean;
+  /** The failure at a `failed` sign. */
+  failure?(frames: DriverFrame[]): Promise<ExceptionInfo>;
+}

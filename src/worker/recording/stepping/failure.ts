@@ -1,0 +1,41 @@
+import type { DriverFrame, DriverStop } from '../../../languages/driver.js';
+import type { TestRunner } from '../../../languages/project-code.js';
+import type { TestFailure } from '../../../protocol/test-events.js';
+import { STACK_PAGE } from '../../execution/stopped-thread.js';
+import type { Scene } from './scene.js';
+import type { Stepper } from './stepper.js';
+
+/** Of a deep stack, the innermost frames are brought into the recording. */
+const MOST_FRAMES = 60;
+
+/** What failed at this stop, unless the test catches it. With a stepper, its frames join the recording. */
+export async function readFailure(
+  scene: Scene,
+  stop: DriverStop,
+  runner: TestRunner | undefined,
+  stepper: Stepper | undefined,
+): Promise<TestFailure | undefined> {
+  const { driver, functions } = scene;
+  const { frames, depth } = await driver.stack(stop.thread, 0, STACK_PAGE);
+  if (runner?.isCaught?.(frames)) return undefined;
+  const hooked = stop.reason === 'exception' ? undefined : await runner?.failure?.(frames);
+  const { type, message, expected, actual } = hooked ?? (await driver.exception(stop, frames));
+  // What called the runner, such as a `main` of the project's, is no part of the test.
+  const isRunners = ({ function: name }: DriverFrame): boolean =>
+    runner?.hooks.some((hook) => hook.function === name) === true;
+  const tested = frames.slice(
+    0,
+    frames.findLastIndex(isRunners) > 0 ? frames.findLastIndex(isRunners) : undefined,
+  );
+  const all = tested.flatMap((frame) => {
+    const fn = functions.of(frame);
+    return fn ? { frame, fn, place: { function: fn.name, file: fn.file, line: frame.line ?? fn.line } } : [];
+  });
+  const own = all.slice(0, all.findIndex(({ fn }) => runner?.tests?.has(fn.index)) + 1 || undefined);
+  const outermost = own.at(-1);
+  const locals = outermost && Object.fromEntries(await scene.valuesOf(outermost.frame));
+  await stepper?.standAt(stop.thread, { frames: frames.slice(0, MOST_FRAMES), depth });
+  // A failed check lets its test go on, so nothing was raised.
+  if (type !== 'test failure') stepper?.raise(scene.clip(`${type}: ${message}`));
+  return { type, message, expected, actual, stack: own.map(({ place }) => place), locals };
+}

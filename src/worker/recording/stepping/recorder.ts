@@ -1,0 +1,279 @@
+// Records one process through its debugger: which tests it runs, and the steps of those that are asked for.
+import type { Driver, DriverStop } from '../../../languages/driver.js';
+import type { Host } from '../../../languages/language.js';
+import type { TestSign } from '../../../languages/project-code.js';
+import type { ProbeEvent } from '../../../protocol/breakpoints.js';
+import { debuggerError, isKind, messageOf } from '../../../protocol/errors.js';
+import type { RecordingRequest } from '../../../protocol/recording.js';
+import { ignore, Sequence } from '../../../support/async.js';
+import { plural } from '../../../support/text.js';
+import type { DriverRecorder } from '../../host/host.js';
+import { Approach } from './approach.js';
+import { readFailure } from './failure.js';
+import type { ProjectFunction } from './functions.js';
+import { Scene } from './scene.js';
+import { enteredAt, Signs } from './signs.js';
+import { Stepper, type Move } from './stepper.js';
+import { TestLog, type LiveTest } from './test-log.js';
+
+/** When many tests are asked for, none begins to be stepped after this. One that fails is then run again. */
+const MANY_TESTS_MS = 10_000;
+/** Where a debugger's stop on entry is in its runtime, the program's own start is one of these. */
+const MAINS = ['main', 'main.main'];
+
+export class Recorder implements DriverRecorder {
+  readonly #scene: Scene;
+  readonly #tests: TestLog;
+  readonly #turns = new Sequence();
+  /** By the test that each records; without a runner, by `undefined`. */
+  readonly #steppers = new Map<LiveTest | undefined, Stepper>();
+  /** Threads may stop together, and the program moves only after the last. */
+  #unhandled = 0;
+  #signs: Signs | undefined;
+  #firstSteppedAt: number | undefined;
+  #hasFailed = false;
+  #awaitsEntry = true;
+  #isLimited = false;
+  #isFinished = false;
+
+  constructor(
+    private readonly driver: Driver,
+    private readonly request: RecordingRequest,
+    private readonly host: Host,
+  ) {
+    this.#scene = new Scene(driver, request);
+    this.#tests = new TestLog(this.#scene.events);
+  }
+
+  /** Before the program runs. */
+  async configure(): Promise<void> {
+    const { functions, events } = this.#scene;
+    const runner = await functions.load((fn) => this.#tests.entered(fn));
+    const mustPanic = [...(runner?.tests?.values() ?? [])].some((test) => test.mustPanic);
+    await this.driver.setExceptions(mustPanic ? 'all' : 'uncaught');
+    if (runner) {
+      events.add(['runner', { name: runner.name, covers: 'calls' }]);
+      this.#signs = new Signs(runner, (test) => this.#inTurn(() => this.#resumeTest(test)));
+      await this.#signs.install(this.driver, functions);
+    }
+    if (!runner || this.request.detail.kind === 'all') {
+      this.#steppers.set(undefined, new Stepper(this.#scene, 0));
+      await functions.watch('stop', functions.indexes);
+    }
+    events.flush();
+  }
+
+  probes(events: ProbeEvent[]): void {
+    for (const event of events) this.#signs?.onProbe(event);
+  }
+
+  stopped(stop: DriverStop): void {
+    this.#unhandled++;
+    this.#inTurn(async () => {
+      const move = await this.#handle(stop);
+      this.#scene.events.flush();
+      if (--this.#unhandled === 0 && move) await this.driver.resume(move.motion, move.thread);
+    });
+  }
+
+  /** The process has ended. All is written at once, since the debug session may be about to end too. */
+  finished(): void {
+    if (this.#isFinished || this.host.signal.aborted) return;
+    this.#isFinished = true;
+    const { current } = this.#tests;
+    for (const stepper of this.#steppers.values()) {
+      this.#scene.note(stepper.budget.describe());
+      stepper.end().catch(ignore);
+    }
+    this.#steppers.clear();
+    // A runner that tells of each test's end has not told of this one's.
+    if (current && (current.failed || this.#signs?.runner.tests)) this.#endTest(current, undefined);
+    this.#tests.flush();
+    if (this.#tests.unmeasured > 0 && this.request.detail.kind !== 'test')
+      this.#scene.note(
+        `To save time, the suspects leave out what ${plural(this.#tests.unmeasured, 'test')} called.`,
+      );
+    this.#scene.events.add(['end']);
+    this.#scene.events.flush();
+  }
+
+  #inTurn(job: () => Promise<void>): void {
+    this.#turns.run(job).catch((error: unknown) => {
+      // A lost connection is reported by whoever watches the debugger.
+      if (isKind(error, 'died') || this.host.signal.aborted) return;
+      this.host.fail(debuggerError(`The recording broke off: ${messageOf(error)}`));
+    });
+  }
+
+  /** Undefined when the program is not to move again. */
+  async #handle(stop: DriverStop): Promise<Move | undefined> {
+    const { functions } = this.#scene;
+    const entered = enteredAt(stop, functions);
+    const signs = this.#signs?.read(stop, entered) ?? [];
+    for (const sign of signs) await this.#follow(sign, stop.thread);
+    if (entered) this.#tests.entered(entered);
+    const isFailure = stop.reason === 'exception' || signs.some(({ kind }) => kind === 'failed');
+    if (isFailure) await this.#onFailure(stop);
+    const { detail } = this.request;
+    if (detail.kind === 'test' && this.#firstSteppedAt !== undefined && this.#isSubjectOver(signs)) {
+      this.#scene.events.flush();
+      this.host.programExited({});
+      return undefined;
+    }
+    if (!functions.code && this.#awaitsEntry) await this.#findEntry(stop);
+    return (await this.#step(stop, entered)) ?? { motion: 'continue', thread: stop.thread };
+  }
+
+  #isSubjectOver(signs: TestSign[]): boolean {
+    const hasEnded = signs.some(({ kind }) => kind === 'ended') && !this.#tests.find(this.#subject ?? '');
+    return this.#hasFailed || hasEnded;
+  }
+
+  async #step(stop: DriverStop, entered: ProjectFunction | undefined): Promise<Move | undefined> {
+    const stepper = this.#stepper;
+    if (!stepper) return undefined;
+    if (!stepper.budget.runsOut()) return stepper.advance(stop, entered);
+    await stepper.giveUp();
+    await this.#scene.functions.watch('once', this.#scene.functions.indexes);
+    return undefined;
+  }
+
+  get #stepper(): Stepper | undefined {
+    let test = this.#tests.current;
+    while (test && !this.#steppers.has(test)) test = test.parent;
+    return this.#steppers.get(test);
+  }
+
+  /** The one test that is to be recorded. */
+  get #subject(): string | undefined {
+    const { detail } = this.request;
+    return detail.kind === 'test' ? (detail.subject?.test ?? detail.test) : undefined;
+  }
+
+  async #follow(sign: TestSign, thread: number): Promise<void> {
+    const tests = this.#tests;
+    if (sign.kind === 'started') {
+      const test = tests.start(sign.test, thread, sign.mark);
+      test.mustPanic = [...(this.#signs?.runner.tests?.values() ?? [])].some(
+        ({ name, mustPanic }) => mustPanic && name === sign.test,
+      );
+      return this.#watchTest(test);
+    }
+    if (sign.kind === 'failed') return;
+    const test = sign.test === undefined ? tests.current : tests.find(sign.test);
+    if (!test) return;
+    const wasStepped = this.#steppers.has(test);
+    await this.#dropStepper(test);
+    if (sign.kind === 'ended') {
+      this.#endTest(test, sign.outcome);
+    } else {
+      // It will be recorded anew when it goes on, which must be in another run of its parents.
+      if (wasStepped && this.#steppers.size === 0) tests.switchTo(undefined);
+      tests.switchTo(test.parent);
+    }
+    if (wasStepped && !this.#stepper)
+      await this.#scene.functions.watch('once', this.#scene.functions.indexes);
+  }
+
+  #endTest(test: LiveTest, outcome: Extract<TestSign, { kind: 'ended' }>['outcome']): void {
+    if (test.mustPanic)
+      this.#tests.fail(test, { type: 'test failure', message: 'it did not panic', stack: [] });
+    this.#tests.end(test, outcome);
+  }
+
+  async #resumeTest(name: string): Promise<void> {
+    const test = this.#tests.find(name);
+    if (!test) return;
+    this.#tests.switchTo(test);
+    await this.#watchTest(test, true);
+  }
+
+  /** At a test's start: steps it, or notes what it calls, or neither. */
+  async #watchTest(test: LiveTest, hasWaited = false): Promise<void> {
+    const { functions, events } = this.#scene;
+    const { detail } = this.request;
+    if (detail.kind === 'all') return;
+    if (!this.#isToBeStepped(test)) {
+      if (detail.kind !== 'test' && test.isMeasured) await functions.watch('once', functions.indexes);
+      return;
+    }
+    const failure = detail.kind === 'test' ? detail.subject?.failure : undefined;
+    const parent = test.parent && this.#steppers.get(test.parent)?.innermost;
+    const options = {
+      parent,
+      hasWaited,
+      approach: failure && new Approach(failure),
+      condition: test.mark.condition,
+    };
+    this.#steppers.set(test, new Stepper(this.#scene, test.thread, options));
+    test.isMeasured = true;
+    events.add(['mark', test.mark]);
+    await functions.watch('stop', functions.indexes);
+  }
+
+  #isToBeStepped(test: LiveTest): boolean {
+    const { detail } = this.request;
+    const outermost = (each: LiveTest): LiveTest => (each.parent ? outermost(each.parent) : each);
+    const isAsked =
+      detail.kind === 'tests'
+        ? outermost(test).name.includes(detail.part) && !this.#hasFailed
+        : test.name === this.#subject;
+    if (!isAsked || this.#isLimited) return false;
+    this.#firstSteppedAt ??= Date.now();
+    return true;
+  }
+
+  async #dropStepper(test: LiveTest | undefined): Promise<void> {
+    const stepper = this.#steppers.get(test);
+    const { detail } = this.request;
+    if (!stepper) return;
+    this.#steppers.delete(test);
+    // Of all the tests that are stepped with `repeat`, only one that fails is explained.
+    if (detail.kind !== 'tests' || detail.part !== '') this.#scene.note(stepper.budget.describe());
+    await stepper.end();
+    if (
+      detail.kind === 'tests' &&
+      !this.#isLimited &&
+      Date.now() - (this.#firstSteppedAt ?? 0) > MANY_TESTS_MS
+    ) {
+      this.#isLimited = true;
+      this.#scene.events.add(['limit', 'time']);
+    }
+  }
+
+  async #onFailure(stop: DriverStop): Promise<void> {
+    const scene = this.#scene;
+    const test = this.#tests.current;
+    if (test?.failed === 'itself' || (!test && this.#hasFailed)) return;
+    const stepper = this.#stepper;
+    const failure = await readFailure(
+      scene,
+      stop,
+      this.#signs?.runner,
+      test?.mustPanic ? undefined : stepper,
+    );
+    if (!failure) return;
+    if (test?.mustPanic && failure.type === 'panic') {
+      test.mustPanic = false;
+      return;
+    }
+    this.#tests.flush();
+    if (test) this.#tests.fail(test, failure);
+    else scene.events.add(['failure', failure]);
+    if (!stepper) return;
+    this.#hasFailed = true;
+    scene.note(stepper.budget.describe());
+    await stepper.giveUp();
+    this.#steppers.clear();
+    await scene.functions.watch(test ? 'once' : 'off', scene.functions.indexes);
+  }
+
+  async #findEntry({ thread }: DriverStop): Promise<void> {
+    const stack = await this.driver.stack(thread, 0, 1).catch(ignore);
+    this.#awaitsEntry = !stack?.frames.some((frame) => this.#scene.functions.of(frame));
+    const names = this.#awaitsEntry ? MAINS : [];
+    await this.driver.setFunctionSites(
+      names.map((name) => ({ key: name, place: { kind: 'function', name }, probes: [] })),
+    );
+  }
+}

@@ -1,0 +1,99 @@
+// Writes which tests ran, how each ended, and which functions each called.
+import type { Mark } from '../../../protocol/recording.js';
+import type { TestEvent, TestFailure, TestOutcome } from '../../../protocol/test-events.js';
+import type { EventFile } from './event-file.js';
+import type { ProjectFunction } from './functions.js';
+
+/** Each first call of a function in a test costs a stop, so the tests that are compared are bounded. */
+const MOST_ENTRIES = 5000;
+const MOST_SUBTESTS = 10;
+
+export interface LiveTest {
+  name: string;
+  parent?: LiveTest;
+  thread: number;
+  mark: Mark;
+  /** Every function that it calls is noted. */
+  isMeasured: boolean;
+  mustPanic?: boolean;
+  subtests: number;
+  failed?: 'itself' | 'by a subtest';
+}
+
+export class TestLog {
+  /** Tests whose calls were not noted. */
+  unmeasured = 0;
+  /** Started and not ended, though some may be waiting for their turn. */
+  readonly #live: LiveTest[] = [];
+  /** What the recording shows as running: a test, and the subtests within it. */
+  readonly #running: LiveTest[] = [];
+  readonly #entered = new Set<number>();
+  #entries = 0;
+
+  constructor(private readonly events: EventFile) {}
+
+  get current(): LiveTest | undefined {
+    return this.#running.at(-1);
+  }
+
+  find(name: string): LiveTest | undefined {
+    return this.#live.findLast((test) => test.name === name);
+  }
+
+  entered(fn: ProjectFunction): void {
+    this.#entries++;
+    this.#entered.add(fn.id);
+  }
+
+  start(name: string, thread: number, mark: Mark): LiveTest {
+    const parent = this.#live.findLast((each) => name.startsWith(`${each.name}/`));
+    const isMeasured = this.#entries < MOST_ENTRIES && (!parent || ++parent.subtests <= MOST_SUBTESTS);
+    const test = { name, parent, thread, mark, isMeasured, subtests: 0 };
+    if (!isMeasured) this.unmeasured++;
+    this.#live.push(test);
+    this.switchTo(test);
+    return test;
+  }
+
+  /** A recording's tests nest, so one that waits for its turn is ended without an outcome, and started again. */
+  switchTo(test: LiveTest | undefined): void {
+    const wanted: LiveTest[] = [];
+    for (let each = test; each; each = each.parent) wanted.unshift(each);
+    while (this.current && !wanted.includes(this.current)) this.#leave(this.current, 'group');
+    for (const each of wanted.slice(this.#running.length)) {
+      this.#write({ kind: 'started', test: each.name });
+      this.#running.push(each);
+    }
+  }
+
+  fail(test: LiveTest, failure: TestFailure): void {
+    test.failed = 'itself';
+    for (let each = test.parent; each; each = each.parent) each.failed ??= 'by a subtest';
+    this.#write({ kind: 'checked', test: test.name, failure });
+  }
+
+  end(test: LiveTest, reported: TestOutcome = 'passed'): void {
+    this.switchTo(test);
+    this.#live.splice(this.#live.indexOf(test), 1);
+    const seen = { itself: 'failed', 'by a subtest': 'group' } as const;
+    this.#leave(test, test.failed ? seen[test.failed] : reported);
+  }
+
+  /** Gives what was entered so far to the running test, or else to the process. */
+  flush(): void {
+    if (this.#entered.size > 0 && this.current?.isMeasured !== false)
+      this.events.add(['ran', [...this.#entered]]);
+    this.#entered.clear();
+  }
+
+  #leave(test: LiveTest, outcome: TestOutcome): void {
+    this.#write({ kind: 'ended', test: test.name, outcome });
+    this.#running.pop();
+  }
+
+  #write(event: TestEvent): void {
+    // What runs between two tests is the set-up of the second.
+    if (this.current) this.flush();
+    this.events.add(['test', event, Date.now()]);
+  }
+}

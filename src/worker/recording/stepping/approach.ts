@@ -6,6 +6,9 @@ import type { ProjectFunction } from './functions.js';
 const NEAR_LINES = 4;
 const ADDRESS = /0x[\da-f]+/g;
 
+/** `at` is the failing statement, or the failing turn of a loop. */
+export type Nearness = 'near' | 'at';
+
 export class Approach {
   /** Each sign counts once. */
   readonly #used = new Set<string>();
@@ -15,10 +18,15 @@ export class Approach {
   constructor(private readonly failure: TestFailure) {}
 
   /** Whether the test's own call, which is about to run this statement, has come a stage nearer. */
-  isNearer(fn: ProjectFunction, first: number, last: number, values: Map<string, string>): boolean {
+  nearer(
+    fn: ProjectFunction,
+    first: number,
+    last: number,
+    values: Map<string, string>,
+  ): Nearness | undefined {
     const { stack, locals = {} } = this.failure;
     const place = stack.findLast(({ file, line }) => file === fn.file && fn.line <= line && line <= fn.end);
-    if (!place) return false;
+    if (!place) return undefined;
     const signs: string[] = [];
     if (first <= place.line && place.line - NEAR_LINES <= last) signs.push('near line');
     if (first <= place.line && place.line <= last) signs.push('at line');
@@ -29,6 +37,7 @@ export class Approach {
     }
     const fresh = signs.filter((sign) => !this.#used.has(sign));
     for (const sign of fresh) this.#used.add(sign);
-    return fresh.length > 0;
+    if (fresh.length === 0) return undefined;
+    return fresh.every((sign) => sign === 'near line') ? 'near' : 'at';
   }
 }

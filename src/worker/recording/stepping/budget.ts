@@ -1,9 +1,14 @@
 // A debugger makes some hundred steps a second. This decides which calls and lines are worth them.
 import { plural } from '../../../support/text.js';
+import type { Nearness } from './approach.js';
 import type { ProjectFunction } from './functions.js';
 
 /** These first steps are recorded whole, however long they take. */
 const FREE_STEPS = 400;
+/** Where the failure's place is known: before it is near, and then each time that it is reached, up to a total. */
+const FREE_BEFORE = 100;
+const FREE_AT_FAILURE = 300;
+const FREE_IN_ALL = 1200;
 /** After them, of each function. */
 const CALLS = 2;
 /** Of the first loop that is long, and of the loops that come after it. */
@@ -11,8 +16,8 @@ const HOT_TURNS = 100;
 const TURNS = 10;
 /** From the start or a renewal. Past it, only the test's own lines are kept, and of a call its arguments and result. */
 const LINES_MS = 4000;
-/** Past this nothing is kept but the failure. */
-const TOTAL_MS = 20_000;
+/** Likewise. Past it nothing is kept but the failure. */
+const TOTAL_MS = 15_000;
 const NAMED = 3;
 
 /** One recorded call, as far as the budget looks at it. */
@@ -25,26 +30,35 @@ export interface Spender {
 export class Budget {
   readonly #calls = new Map<ProjectFunction, number>();
   readonly #skipped = { calls: new Set<string>(), lines: new Set<string>() };
-  readonly #startedAt: number;
   #renewedAt: number;
   #steps = 0;
+  #freeUntil: number;
+  /** The failure is yet to come near, and most of the time is saved for then. */
+  #isEarly: boolean;
   #hotLoop: Spender | undefined;
   #hotTurns = 0;
   #ranOut = false;
 
-  constructor(private readonly now: () => number = Date.now) {
-    this.#startedAt = this.#renewedAt = now();
+  constructor(
+    knowsFailure: boolean,
+    private readonly now: () => number = Date.now,
+  ) {
+    this.#renewedAt = now();
+    this.#isEarly = knowsFailure;
+    this.#freeUntil = knowsFailure ? FREE_BEFORE : FREE_STEPS;
   }
 
   /** Whether the recording must end here. */
   runsOut(): boolean {
     const inHotLoop = this.#hotLoop !== undefined && this.#hotTurns <= HOT_TURNS;
-    this.#ranOut ||= !this.#isFree && !inHotLoop && this.now() - this.#startedAt > TOTAL_MS;
+    this.#ranOut ||= !this.#isFree && !inHotLoop && this.now() - this.#renewedAt > TOTAL_MS;
     return this.#ranOut;
   }
 
   /** The failure is near, so every function is worth recording again. */
-  renew(): void {
+  renew(nearness: Nearness): void {
+    if (nearness === 'at') this.#freeUntil = Math.min(this.#steps + FREE_AT_FAILURE, FREE_IN_ALL);
+    this.#isEarly = false;
     this.#calls.clear();
     this.#renewedAt = this.now();
   }
@@ -60,7 +74,7 @@ export class Budget {
 
   /** `pass` counts the passes of this line in this call, from 1. */
   allowsLine(call: Spender, pass: number): boolean {
-    if (pass > TURNS && !call.isTest) this.#hotLoop ??= call;
+    if (pass > TURNS && !call.isTest && !this.#isEarly) this.#hotLoop ??= call;
     if (call === this.#hotLoop) this.#hotTurns = Math.max(this.#hotTurns, pass);
     const allowed = call.isTest || this.#allowsPass(call, pass);
     if (allowed) this.#steps++;
@@ -78,7 +92,7 @@ export class Budget {
     const parts = [
       calls.size > 0 && `some calls of ${listed(calls)}`,
       lines.size > 0 && `some lines of ${listed(lines)}`,
-      this.#ranOut && `all that ran after the first ${TOTAL_MS / 1000} s`,
+      this.#ranOut && `all that ran after its time was up`,
     ].filter(Boolean);
     if (parts.length === 0) return undefined;
     return `Stepping is slow, so the recording leaves out ${parts.join('; ')}. A breakpoint with trace or record shows them live.`;
@@ -91,11 +105,11 @@ export class Budget {
   }
 
   get #isFree(): boolean {
-    return this.#steps < FREE_STEPS;
+    return this.#steps < this.#freeUntil;
   }
 
   get #hasTime(): boolean {
-    return this.now() - this.#renewedAt < LINES_MS;
+    return !this.#isEarly && this.now() - this.#renewedAt < LINES_MS;
   }
 }
 

@@ -76,6 +76,8 @@ export class Functions {
     if (!this.code) return this.#meet({ name, file: real, line: outline.declarationOf(name, line) ?? 0 });
     const around = [...this.#listed.entries()]
       .filter(([, each]) => each.file === real && each.line <= line && line <= outline.endOf(each.line))
+      // What shares only a function's first line is a wrapper that a macro made.
+      .filter(([, each]) => each.line < line || each.name === name)
       .sort(([, a], [, b]) => Number(b.name === name) - Number(a.name === name) || b.line - a.line);
     return around[0] && this.at(around[0][0]);
   }

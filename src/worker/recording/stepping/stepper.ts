@@ -33,7 +33,7 @@ interface StepperOptions {
 
 /** Lives for one test, or for the whole process where no runner tells tests apart. */
 export class Stepper {
-  readonly budget = new Budget();
+  readonly budget: Budget;
   readonly #driver: Driver;
   readonly #exits: LoopExits;
   /** Outermost first. */
@@ -49,6 +49,7 @@ export class Stepper {
     private thread: number,
     private readonly options: StepperOptions = {},
   ) {
+    this.budget = new Budget(options.approach !== undefined);
     this.#driver = scene.driver;
     this.#exits = new LoopExits(scene.driver);
   }
@@ -125,7 +126,9 @@ export class Stepper {
 
   /** No more is recorded, though its calls have not ended. */
   async giveUp(): Promise<void> {
-    for (const call of this.#open.splice(0)) if (this.budget.runsOut()) call.skipLines();
+    if (this.budget.runsOut()) for (const call of this.#open) call.skipLines();
+    // Only the outermost is sure to be the same call if it is seen again.
+    this.#open.splice(1);
     await this.#exits.clear();
   }
 
@@ -234,8 +237,9 @@ export class Stepper {
     const key = `${fn.file}:${line}`;
     const hit = (this.#passes.get(key) ?? 0) + 1;
     this.#passes.set(key, hit);
-    if (!this.options.approach?.isNearer(fn, line, end, values)) return;
-    this.budget.renew();
+    const nearness = this.options.approach?.nearer(fn, line, end, values);
+    if (!nearness) return;
+    this.budget.renew(nearness);
     if (this.budget.describe() === undefined) return;
     this.#passes.clear();
     this.scene.events.add(['mark', { place: { kind: 'line', file: fn.file, line }, hit }]);

@@ -129,7 +129,7 @@ class Call:
     def on_line(self, frame: FrameType) -> None:
         self._is_unwinding = False
         statement, previous = self.function.statement_at.get(frame.f_lineno), self._statement
-        if statement is None:
+        if statement is None or self.function.is_resumable and self.function.is_leaving_async_for(frame):
             return
         if statement.exit is not None:
             statement = statement.after(previous)

@@ -21,6 +21,7 @@ def _opcodes(*names: str) -> frozenset[int]:
 _RETURNS = _opcodes("RETURN_VALUE", "RETURN_CONST")
 _YIELDS = _opcodes("YIELD_VALUE", "RESUME")
 _YIELD_FROM = _opcodes("YIELD_FROM")
+_END_ASYNC_FOR = _opcodes("END_ASYNC_FOR")
 _ITERATIONS = _opcodes("FOR_ITER", "END_FOR", "SEND", "END_SEND", "YIELD_FROM", "CLEANUP_THROW", "END_ASYNC_FOR")
 
 
@@ -77,6 +78,10 @@ class Function:
         # Before 3.11, a frame that waits in YIELD_FROM points at the instruction before it.
         waits = offset + 2 < len(bytecode) and bytecode[offset + 2] in _YIELD_FROM
         return self.is_resumable and (waits or bytecode[offset] in _YIELDS)
+
+    def is_leaving_async_for(self, frame: FrameType) -> bool:
+        """Python 3.9 reports that as another pass of the loop's last line."""
+        return self._bytecode[frame.f_lasti] in _END_ASYNC_FOR
 
     def is_end_of_iteration(self, frame: FrameType, kind: type) -> bool:
         """Python reports the end of a loop or of an `await` as an exception."""

@@ -13,6 +13,7 @@ import breakwater_test_events as test_events
 from breakwater_agent import children
 from breakwater_agent.patches import Patches
 
+from . import reports
 from .project import Project
 from .recorder import Recorder
 from .tracer import STEPS
@@ -43,6 +44,7 @@ class _Process:
         patches = Patches(lambda name: self._note(f"This version of {name} is not as the recorder expects it."))
         children.pass_hook_on(patches, {REQUEST_VARIABLE: os.environ[REQUEST_VARIABLE]}, self._lost)
         self._tests = test_events.watch(self, patches, self._project.has)
+        reports.protect(patches, self._note, is_second_pass=request["detail"]["kind"] == "test")
         patches.on_import("threading", lambda threading: threading.settrace(self._in_new_thread))
         patches.set(sys, "excepthook", self._on_uncaught)
         # multiprocessing ends its children that way.

@@ -105,7 +105,8 @@ def _string(value: Any, shape: Shape, room: int, _depth: int) -> str:
     text = repr(base.__getitem__(value, slice(room)))
     if size > room or len(text) > room:
         unit = "chars" if base is str else "bytes"
-        text = f"{text[: max(room - 16, 10)]}…{text[-2 if base is bytearray else -1]} ({size} {unit})"
+        ending = f"…{text[-2 if base is bytearray else -1]} ({size} {unit})"
+        text = text[: max(room - len(ending), 10)] + ending
     return _named(shape, text)
 
 

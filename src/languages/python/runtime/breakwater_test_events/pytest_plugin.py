@@ -20,10 +20,17 @@ def install(run: TestRun, patches: Patcher) -> None:
             pluginmanager.register(_Plugin(run), "breakwater")
             run.take_charge("pytest", getattr(sys.modules["_pytest"], "__version__", None))
 
+    def on_plugin(plugin: object) -> None:
+        """pytest imports its plug-ins by a hook of its own, which `on_import` does not see."""
+        if type(plugin) is type(sys) and getattr(plugin, "__name__") in ("pytest_subtests", "pytest_subtests.plugin"):
+            fixture = getattr(plugin, "SubTests", None)
+            if fixture is not None and fixture.test.__module__ != __name__:
+                _wrap_subtests(run, patches, fixture)
+
     # That module is one of pytest's own plug-ins. `-p` and PYTEST_PLUGINS would show in the program.
     patches.on_import("_pytest.runner", lambda module: patches.set(module, "pytest_addhooks", pytest_addhooks))
     patches.on_import("_pytest.subtests", lambda module: _wrap_subtests(run, patches, module.Subtests))
-    patches.on_import("pytest_subtests.plugin", lambda module: _wrap_subtests(run, patches, module.SubTests))
+    patches.on_import("_pytest.runner", lambda module: patches.set(module, "pytest_plugin_registered", on_plugin))
 
 
 def _wrap_subtests(run: TestRun, patches: Patcher, fixture: Any) -> None:

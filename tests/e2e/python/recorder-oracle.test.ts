@@ -1,5 +1,5 @@
 // On real packages, the recorder's lines and primitive values equal those of an independent tracer.
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { RecordedEvent, RecordedFunction } from '../../../src/protocol/recording.js';
@@ -7,7 +7,7 @@ import { ROOT } from '../../support/environment.js';
 import { needs } from '../../support/needs.js';
 import { project } from '../../support/server.js';
 import { eventsOf, runPython } from './recorder-support.js';
-import { py, PYTHON, RUNNERS, VERSIONS } from './support.js';
+import { installed, py, PYTHON, RUNNERS, VERSIONS } from './support.js';
 
 const ORACLE = path.join(ROOT, 'tests/fixtures/python/recorder/oracle.py');
 
@@ -69,10 +69,7 @@ function replay(events: RecordedEvent[]): TracedCall[] {
 test.for(Object.entries(USES))('%s', ([name, script]) => {
   needs(RUNNERS);
   const cwd = project({ 'use.py': script });
-  const [version] = readdirSync(path.join(RUNNERS, 'lib'));
-  cpSync(path.join(RUNNERS, 'lib', version!, 'site-packages', name), path.join(cwd, name), {
-    recursive: true,
-  });
+  cpSync(installed(name), path.join(cwd, name), { recursive: true });
   const python = process.env.BREAKWATER_TEST_PYTHONS ? VERSIONS[0]!.python : PYTHON;
   runPython(python, cwd, [ORACLE, 'use.py'], { PYTHONPATH: cwd });
   const expected: TracedCall[] = JSON.parse(readFileSync(path.join(cwd, 'oracle.json'), 'utf8'));

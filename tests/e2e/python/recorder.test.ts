@@ -121,6 +121,28 @@ describe.for(VERSIONS)('$title', ({ python }) => {
     ]);
   });
 
+  test('a program that exhausts the stack goes on, and so does its recording', async () => {
+    const { explain, callsOf } = await recordedProject({
+      'deep.py': py`
+        def down(n):
+            return down(n + 1)
+        def after():
+            return "recorded"
+        try:
+            down(0)
+        except RecursionError:
+            pass
+        after()
+      `,
+    });
+    const { data, text } = await explain(`${python} deep.py`);
+    expect(data, text).toMatchObject({
+      exit: { code: 0 },
+      notes: [expect.stringContaining('recursion limit')],
+    });
+    expect(await callsOf('after')).toMatchObject([{ returned: "'recorded'" }]);
+  });
+
   test('child processes of each kind', async () => {
     const { explain, callsOf } = await recordedProject('python/recorder');
     const { data, text } = await explain(`${python} processes.py`);

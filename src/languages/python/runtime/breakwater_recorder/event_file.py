@@ -9,6 +9,8 @@ from json import dumps
 
 _FIRST_CHUNK = 1 << 16
 _LARGEST_CHUNK = 1 << 21
+# Far from the numbers that the program's own files get, and under macOS's default limit of 256.
+_FIRST_DESCRIPTOR = 240
 
 
 class EventFile:
@@ -88,9 +90,32 @@ class EventFile:
         try:
             # Real zeros, since writing to a mapped hole on a full disk would end the program with SIGBUS.
             self._size += os.write(descriptor, bytes(added))
-            self._map = mmap.mmap(descriptor, self._size - start, offset=start)
+            self._map = _map_out_of_the_way(descriptor, self._size - start, start)
         finally:
             os.close(descriptor)
         self._map_start = start
         self._map.seek(position - start)
         return self._map
+
+
+def _map_out_of_the_way(descriptor: int, size: int, offset: int) -> mmap.mmap:
+    """Before Python 3.13 a mapping always keeps a copy of the descriptor, under the lowest free number."""
+    taken = [os.dup(descriptor)]
+    try:
+        while taken[-1] < _FIRST_DESCRIPTOR:
+            taken.append(os.dup(descriptor))
+    except OSError:
+        pass  # The limit on open files is lower.
+    free = taken.pop()
+    os.close(free)
+    try:
+        mapping = mmap.mmap(descriptor, size, offset=offset)
+    finally:
+        for each in taken:
+            os.close(each)
+    try:
+        if os.path.sameopenfile(free, descriptor):
+            os.set_inheritable(free, False)
+    except OSError:
+        pass  # Another thread has opened or closed a file meanwhile.
+    return mapping

@@ -46,7 +46,11 @@ class _Process:
         self._tests = test_events.watch(self, patches, self._project.has)
         reports.protect(patches, self._note, is_second_pass=request["detail"]["kind"] == "test")
         patches.on_import("threading", lambda threading: threading.settrace(self._in_new_thread))
-        patches.set(sys, "excepthook", self._on_uncaught)
+        # Programs compare the two to learn whether anyone has set a hook.
+        hook = self._on_uncaught
+        for name in ("excepthook", "__excepthook__"):
+            if getattr(sys, name) is self._excepthook:
+                patches.set(sys, name, hook)
         # multiprocessing ends its children that way.
         patches.set(patches.module("os"), "_exit", self._on_exit)
         os.register_at_fork(after_in_child=self._on_fork)

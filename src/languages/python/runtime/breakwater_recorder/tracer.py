@@ -6,7 +6,7 @@ import os
 import sys
 from _thread import get_ident
 from types import FrameType
-from typing import Any, Callable
+from typing import Any, Callable, NoReturn
 
 from .branches import Branches, Place
 from .calls import Call, Steps
@@ -20,6 +20,7 @@ _STANDARD = os.path.dirname(os.__file__)
 _UNKNOWN: Any = object()
 _NO_TABLE: dict[int, Any] = {}
 _MAX_SCHEDULED = 10_000
+_RECURSION_NOTE = "The program came near Python's recursion limit. What it ran from there is missing."
 
 
 class Tracing:
@@ -181,18 +182,24 @@ class ThreadTracer:
 
     def on_error(self, error: BaseException, frame: FrameType) -> None:
         """An exception in a trace function would go to the program, and make Python stop tracing."""
-        if isinstance(error, RecursionError):
+        if isinstance(error, RecursionError) and sys.version_info >= (3, 9):
             self._interrupt(frame)
+        elif isinstance(error, RecursionError):
+            # Python 3.8 raises it only once, and aborts if the program then goes on deeper.
+            self._pass_on(error, _RECURSION_NOTE)
         elif isinstance(error, Exception) and _is_ours(error):
             where = f"{frame.f_code.co_filename}:{frame.f_lineno}"
             self._steps.file.note(f"Some of what {where} did is missing: the recorder met {type(error).__name__}.")
         else:
             # A signal's handler has raised it, for the program.
-            self.is_interrupted = True
-            self._steps.file.note("A signal raised an exception while the recorder ran, so some steps are missing.")
-            if sys.getprofile() is None:
-                sys.setprofile(self._reinstall)
-            raise error
+            self._pass_on(error, "A signal raised an exception while the recorder ran, so some steps are missing.")
+
+    def _pass_on(self, error: BaseException, note: str) -> NoReturn:
+        self.is_interrupted = True
+        self._steps.file.note(note)
+        if sys.getprofile() is None:
+            sys.setprofile(self._reinstall)
+        raise error
 
     def _reinstall(self, frame: FrameType, _event: str, _arg: Any) -> None:
         sys.setprofile(None)
@@ -205,7 +212,7 @@ class ThreadTracer:
         frame.f_trace = _OnRelease(self._resume)
 
     def _resume(self) -> None:
-        self._steps.file.note("The program came near Python's recursion limit. What it ran from there is missing.")
+        self._steps.file.note(_RECURSION_NOTE)
         if get_ident() == self._ident and self._tracing.mode != OFF and self.is_interrupted:
             self.install()
 

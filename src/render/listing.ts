@@ -10,7 +10,9 @@ import { oneLine, shorten } from './text.js';
 const SOURCE_CHARS = 130;
 const VALUE_CHARS = 44;
 /** Of one statement, unless it is the one in focus. */
-const STATEMENT_LINES = 4;
+const STATEMENT_LINES = { ran: 7, notRun: 2 };
+/** Of statements in a row that did not run, each is this much further from the focus than the one before. */
+const NOT_RUN_DISTANCE = 5;
 /** Lines between statements that are worth showing: `else:`, `} catch (error) {`. More are a nested function. */
 const BETWEEN_LINES = 2;
 const COMMENT_OR_BRACKET = /^\s*(?:$|#|\/\/|\/\*|\*|[)}\];,]+\s*$)/;
@@ -31,16 +33,17 @@ export interface ListingOptions {
   room: number;
   /** What came from this entry on is left out. */
   before?: number;
-  /** Leave out what follows the focus, as for a test that failed there. */
-  endAtFocus?: boolean;
+  /** The call failed at the focus. What never ran after it is left out, and so is the exception, which was told. */
+  failed?: boolean;
 }
 
 export function describeListing(presenter: Presenter, call: CallRecord, options: ListingOptions): string[] {
   const { recording, safe } = presenter;
-  const { focus, room, before, endAtFocus } = options;
+  const { focus, room, before, failed } = options;
   const { fn } = call;
   const all = safe(summarise(recording, call, before));
-  const summaries = endAtFocus ? all.filter(({ line }) => line <= focus) : all;
+  const reached = Math.max(focus, all.findLast(({ count }) => count > 0)?.line ?? 0);
+  const summaries = failed ? all.filter(({ line }) => line <= reached) : all;
   const first = summaries[0]?.line;
   if (first === undefined) return [];
   const last = Math.max(...summaries.map(({ line, end }) => end ?? line));
@@ -71,7 +74,9 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
     );
     const end = Math.min(summary.end ?? summary.line, (summaries[index + 1]?.line ?? Infinity) - 1);
     const own = range(summary.line, Math.max(end, summary.line));
-    const kept = own.slice(0, index === centre ? own.length : STATEMENT_LINES);
+    const most = summary.count > 0 ? STATEMENT_LINES.ran : STATEMENT_LINES.notRun;
+    const kept = index === centre || own.length <= most + 1 ? own : own.slice(0, most);
+    if (failed && index === centre) delete summary.passes.at(-1)?.raised;
     const lines = kept.map((line) => numbered(line, index === centre && line === summary.line ? '>' : ' '));
     if (kept.length < own.length) lines.push('     …');
     const result =
@@ -94,7 +99,7 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
       ],
     };
   });
-  return fitBlocks(blocks, centre, room);
+  return fitBlocks(blocks, centre, room, sampled ? '     …' : '     …   « not run');
 }
 
 function range(first: number, last: number): number[] {
@@ -113,7 +118,12 @@ function annotate({ count, passes }: StatementSummary, said: Said, result: strin
       ([name, value]) =>
         !isKnown(name, value) && !(name in changed) && isData(value) && !holdsAny(name, paths),
     );
-    const shown = Object.fromEntries([...fresh, ...Object.entries(changed)]);
+    // Of a copy, the target says it all.
+    const written = new Set(Object.values(changed));
+    const shown = Object.fromEntries([
+      ...fresh.filter(([, value]) => !written.has(value)),
+      ...Object.entries(changed),
+    ]);
     for (const [name, value] of Object.entries(shown)) {
       latest.set(name, value);
       saidHere.set(name, (saidHere.get(name) ?? new Set<string>()).add(value));
@@ -143,22 +153,42 @@ function isData(value: string): boolean {
 
 function describeCount({ count, outcomes, followed }: StatementSummary, source: string): string {
   if (FOR_HEADER.test(source)) return plural(outcomes?.true ?? followed, 'turn');
-  if (!outcomes) return count > 1 ? `${count}×` : '';
+  // Python passes a `with` line again on the way out.
+  if (!outcomes) return count > 1 && !/^\s*(?:async )?with\b/.test(source) ? `${count}×` : '';
   const seen = Object.entries(outcomes).filter(([, times]) => times > 0);
   return seen.map(([outcome, times]) => (count > 1 ? `${outcome} ${times}×` : outcome)).join(', ');
 }
 
-/** Keeps the statements nearest the focus, and those that ran before those that did not. */
-function fitBlocks(blocks: Block[], centre: number, room: number): string[] {
-  const distance = (index: number): number =>
-    Math.abs(index - centre) * (blocks[index]?.summary.count === 0 ? 2 : 1);
+/** How far each statement is from the focus, counting only those that ran. A skipped branch keeps its first lines. */
+function distances(blocks: Block[], centre: number): number[] {
+  let ran = 0;
+  let notRun = 0;
+  const places = blocks.map(({ summary }) => {
+    notRun = summary.count === 0 ? notRun + 1 : 0;
+    if (summary.count > 0) ran++;
+    return { ran, notRun };
+  });
+  const focus = places[centre]?.ran ?? 0;
+  return places.map((place, index) =>
+    index === centre ? -1 : Math.abs(place.ran - focus) + Math.max(place.notRun - 1, 0) * NOT_RUN_DISTANCE,
+  );
+}
+
+/** Keeps the statements nearest the focus. `notRunGap` stands for others, if none of them ran. */
+function fitBlocks(blocks: Block[], centre: number, room: number, notRunGap: string): string[] {
+  const distance = distances(blocks, centre);
   const kept = new Set<number>();
+  const gapFrom = (start: number): string => {
+    const end = blocks.findIndex((_, index) => index > start && kept.has(index));
+    const omitted = blocks.slice(start, end < 0 ? undefined : end);
+    return omitted.some(({ summary }) => summary.count > 0) ? '     …' : notRunGap;
+  };
   const render = (): string[] =>
     blocks.flatMap(({ lines }, index) => {
       if (kept.has(index)) return lines;
-      return index === 0 || kept.has(index - 1) ? ['     …'] : [];
+      return index === 0 || kept.has(index - 1) ? [gapFrom(index)] : [];
     });
-  for (const index of [...blocks.keys()].sort((a, b) => distance(a) - distance(b) || a - b)) {
+  for (const index of [...blocks.keys()].sort((a, b) => (distance[a] ?? 0) - (distance[b] ?? 0) || a - b)) {
     kept.add(index);
     if (index !== centre && bytesOf(render()) > room) {
       kept.delete(index);

@@ -38,6 +38,8 @@ export interface Findings {
   suspects: (Ranked & { call?: CallRecord })[];
   /** Calls in the order in which they deserve room in a tree. */
   chosen: CallRecord[];
+  /** How many of those are there for a reason of their own. The others only fill the tree in. */
+  essential: number;
 }
 
 export function conclude(observed: Observed): Findings {
@@ -73,7 +75,7 @@ export function conclude(observed: Observed): Findings {
     standstill,
     parting: parting && { ...parting, recording: passing },
     suspects,
-    chosen: chooseCalls(recording, { steps, ranked: [...calls], suspects: suspects.length }),
+    ...chooseCalls(recording, { steps, ranked: [...calls], suspects: suspects.length }),
   };
 }
 

@@ -102,7 +102,10 @@ export interface Focus {
 }
 
 /** Calls in the order in which they deserve room. */
-export function chooseCalls(recording: Recording, { steps, ranked, suspects }: Focus): CallRecord[] {
+export function chooseCalls(
+  recording: Recording,
+  { steps, ranked, suspects }: Focus,
+): { chosen: CallRecord[]; essential: number } {
   const { log } = recording;
   const frames = steps.map((step) => recording.callAt(step));
   const roots = recording.calls.filter(({ parent, importing }) => parent === 0 && !importing);
@@ -117,6 +120,7 @@ export function chooseCalls(recording: Recording, { steps, ranked, suspects }: F
     ...sampleRepeats(statement).slice(-STATEMENT_CALLS),
     ...ranked.slice(suspects, MOST_CHOSEN),
   ]);
+  const essential = chosen.size;
   // What room is left goes to the rest, level by level.
   const children = childrenCache(recording);
   const queue = new Set([...frames.toReversed(), ...sampleRepeats(roots)]);
@@ -125,7 +129,7 @@ export function chooseCalls(recording: Recording, { steps, ranked, suspects }: F
     chosen.add(call);
     for (const child of sampleRepeats(children(call))) queue.add(child);
   }
-  return [...chosen].slice(0, MOST_CHOSEN);
+  return { chosen: [...chosen].slice(0, MOST_CHOSEN), essential };
 }
 
 /** Of each function, the first calls and the last. */

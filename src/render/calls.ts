@@ -8,9 +8,10 @@ import { plural } from '../support/text.js';
 import { location, oneLine, shorten } from './text.js';
 
 /** Widths of one value, tried in turn until all calls fit. The last is used where they never do. */
-const VALUE_WIDTHS = [100, 60, 36];
-/** The first calls that were chosen keep wider values. */
-const PROMINENT = 4;
+const VALUE_WIDTHS = [100, 60, 36, 24];
+const LEAST_WIDTH = VALUE_WIDTHS.at(-1) as number;
+/** The least widths of the first calls that were chosen: the test and the suspects. */
+const PROMINENT = [60, 80, 60, 48, 48, 48];
 const DEEPEST_INDENT = 10;
 const NO_VALUE = new Set(['None', 'undefined', 'nil', 'void', '']);
 
@@ -63,7 +64,7 @@ export function describeCall({ recording, cwd }: Presenter, call: Call, width: n
     call.parent === undefined &&
     (call.threw !== undefined || NO_VALUE.has(call.returned ?? 'x'));
   const outcome = silent ? '' : describeOutcome(call, width);
-  const shownWrites = call.changed && !isScript && !fn.test && (outcome === '' || width > 60);
+  const shownWrites = call.changed && !isScript && !fn.test && outcome === '';
   const writes = shownWrites ? `, set ${pairs(call.changed ?? {}, width, width * 1.8)}` : '';
   const pid = recording.processes.get(call.call);
   return oneLine(
@@ -71,41 +72,49 @@ export function describeCall({ recording, cwd }: Presenter, call: Call, width: n
   );
 }
 
+interface Tree {
+  lines: string[];
+  calls: Call[];
+}
+
 /** As many of the chosen calls as fit, as a tree. */
-export function describeTree(
+export function describeTree(presenter: Presenter, chosen: readonly CallRecord[], room: number): Tree {
+  const draw = treeDrawer(presenter, chosen);
+  const whole = VALUE_WIDTHS.map((width) => draw(chosen.length, width)).find(
+    ({ lines }) => bytesOf(lines) <= room,
+  );
+  if (whole) return whole;
+  let [fits, over] = [0, chosen.length];
+  while (over - fits > 1) {
+    const middle = (fits + over) >> 1;
+    if (bytesOf(draw(middle, LEAST_WIDTH).lines) <= room) fits = middle;
+    else over = middle;
+  }
+  return draw(fits, LEAST_WIDTH);
+}
+
+export function leastTreeBytes(presenter: Presenter, chosen: readonly CallRecord[]): number {
+  return bytesOf(treeDrawer(presenter, chosen)(chosen.length, LEAST_WIDTH).lines);
+}
+
+/** Draws the first `count` of the chosen calls, with values of this width. */
+function treeDrawer(
   presenter: Presenter,
   chosen: readonly CallRecord[],
-  room: number,
-): { lines: string[]; calls: Call[] } {
+): (count: number, width: number) => Tree {
   const { recording, safe } = presenter;
   const views = new Map(safe(chosen.map((call) => toCall(recording, call))).map((view) => [view.call, view]));
   const children = childrenCache(recording);
-  const prominent = new Set(chosen.slice(0, PROMINENT));
-  const attempt = (count: number, width: number): { lines: string[]; calls: Call[] } => {
+  return (count, width) => {
     const rows = foldTree(recording, chosen.slice(0, count), children);
     const calls = rows.map(({ call }) => views.get(call.id) as Call);
     const lines = rows.map((row, index) => {
-      const text = describeCall(
-        presenter,
-        calls[index] as Call,
-        prominent.has(row.call) ? Math.max(width, 60) : width,
-      );
+      const ownWidth = Math.max(width, PROMINENT[chosen.indexOf(row.call)] ?? 0);
+      const text = describeCall(presenter, calls[index] as Call, ownWidth);
       return `${' '.repeat(Math.min(row.depth, DEEPEST_INDENT) + 1)}${row.via > 0 ? '… ' : ''}${text}${describeHidden(row)}`;
     });
     return { lines, calls };
   };
-  const whole = VALUE_WIDTHS.map((width) => attempt(chosen.length, width)).find(
-    ({ lines }) => bytesOf(lines) <= room,
-  );
-  if (whole) return whole;
-  const width = VALUE_WIDTHS.at(-1) as number;
-  let [fits, over] = [0, chosen.length];
-  while (over - fits > 1) {
-    const middle = (fits + over) >> 1;
-    if (bytesOf(attempt(middle, width).lines) <= room) fits = middle;
-    else over = middle;
-  }
-  return attempt(fits, width);
 }
 
 function describeHidden({ hidden, hiddenName }: TreeRow): string {

@@ -1,18 +1,20 @@
 // The first reply of `explain`.
 import type { Findings } from '../history/findings.js';
 import { Recording, type CallRecord } from '../history/recording.js';
-import { toCall, toPasses } from '../history/views.js';
+import { toPasses } from '../history/views.js';
 import type { Call, Explanation, Failure, Suspect } from '../protocol/history.js';
 import { renderMessage, say, toolCall } from '../protocol/message.js';
 import type { ExplanationView } from '../session/explain/reply.js';
 import { plural } from '../support/text.js';
-import { bytesOf, describeCall, describePass, describeTree, type Presenter } from './calls.js';
+import { bytesOf, describePass, describeTree, leastTreeBytes, type Presenter } from './calls.js';
+import { describeFailure, ownStep, SUSPECT_BYTES } from './explained-failure.js';
 import { describeListing } from './listing.js';
-import { describeReaped, numberLines } from './report.js';
-import { countFitting, labelled, location, noteLines, oneLine, quoted, sentence, shorten } from './text.js';
+import { describeReaped } from './report.js';
+import { countFitting, labelled, location, noteLines, oneLine, sentence, shorten } from './text.js';
 
 const MOST_BYTES = 6000;
-const ROOM = { message: 520, test: 650, raise: 350, notes: 900, output: 700, suspect: 1350 };
+const ROOM = { notes: 900, suspect: SUSPECT_BYTES, further: 950 };
+const FURTHER_LISTINGS = 2;
 /** A listing in less room than this says too little. */
 const LEAST_LISTING = 450;
 
@@ -87,73 +89,6 @@ function describeSubject(
   ];
 }
 
-function describeFailure(presenter: Presenter, findings: Findings, name: string, failure: Failure): string[] {
-  const { recording, cwd, safe } = presenter;
-  const { type = '', message = '', expected, actual } = failure.exception ?? {};
-  const [first = '', ...rest] = message.split('\n').filter((line) => line.trim() !== '');
-  const more = rest.map((line) => shorten(line, 200));
-  const kept = more.slice(
-    0,
-    countFitting(more, { bytes: ROOM.message - Math.min(first.length, 300), lines: 10 }),
-  );
-  const at = location(cwd, failure);
-  const lines = [
-    `${name} failed${at && ` at ${at}`}: ${oneLine(shorten(type, 80))}${first && `: ${shorten(first, 300)}`}`,
-    ...quoted(
-      kept.length < more.length ? [...kept, `… ${plural(more.length - kept.length, 'more line')}`] : kept,
-    ),
-  ];
-  const shown = lines.join('\n');
-  if (
-    expected !== undefined &&
-    actual !== undefined &&
-    !(shown.includes(expected) && shown.includes(actual))
-  ) {
-    lines.push(`expected: ${oneLine(shorten(expected, 200))}`, `actual: ${oneLine(shorten(actual, 200))}`);
-  }
-  const [inner] = findings.steps;
-  if (inner === undefined || recording.callAt(inner).fn.file !== failure.file) {
-    const source = recording.sourceLine(failure.file ?? '', failure.line ?? 0)?.trim();
-    if (source)
-      lines.push(
-        ...numberLines([{ number: failure.line ?? 0, text: shorten(safe(source), 200) }], failure.line),
-      );
-  }
-  // The test's own statement, and the one that raised if that is another and not listed as the first suspect.
-  const own = ownStep(recording, findings);
-  const roomFor = (call: CallRecord): number => {
-    if (call === findings.suspects[0]?.call) return ROOM.suspect;
-    return own !== undefined && call === recording.callAt(own) ? ROOM.test : ROOM.raise;
-  };
-  for (const step of new Set([inner, own])) {
-    if (step === undefined) continue;
-    const call = recording.callAt(step);
-    if (step !== own && call === findings.suspects[0]?.call) continue;
-    const focus = recording.log.line(step);
-    if (inner !== own)
-      lines.push(
-        oneLine(
-          `in #${call.id} ${safe(call.fn.name)}, ${location(cwd, { file: call.fn.file, line: focus })}:`,
-        ),
-      );
-    const before = (recording.effectsOf(step).at(-1) ?? step) + 1;
-    lines.push(
-      ...describeListing(presenter, call, {
-        focus,
-        room: roomFor(call),
-        before,
-        endAtFocus: true,
-      }),
-    );
-  }
-  return lines;
-}
-
-/** The test's own statement at the failure. Without a test, the innermost one. */
-function ownStep(recording: Recording, { steps }: Findings): number | undefined {
-  return steps.findLast((step) => recording.callAt(step).fn.test) ?? steps[0];
-}
-
 function describeStandstill(
   presenter: Presenter,
   { standstill, steps }: Findings,
@@ -213,32 +148,35 @@ function describeSuspects(suspects: Suspect[], cwd: string): string[] {
   return ['suspects (leads, not proof):', ...lines];
 }
 
-/** The first suspect's source, and the tree. What room the tree leaves goes to more source. */
+/** The first suspect's source and one call of each function come first. What room is left goes to further source. */
 function describeCalls(
   presenter: Presenter,
   findings: Findings,
   room: number,
 ): { lines: string[]; calls: Call[] } {
   const { recording } = presenter;
-  if (findings.chosen.length === 0) return { lines: [], calls: [] };
+  const { chosen, essential, suspects } = findings;
+  if (chosen.length === 0) return { lines: [], calls: [] };
   const own = ownStep(recording, findings);
   const listed = own === undefined ? undefined : recording.callAt(own);
-  const [first, ...others] = findings.suspects.filter(({ call }) => call && call !== listed);
+  const [first, ...others] = suspects.filter(({ call }) => call && call !== listed);
   const open = (suspect: typeof first, bytes: number): string[] =>
-    suspect?.call && bytes >= LEAST_LISTING
-      ? describeOpened(presenter, suspect.call, suspect.line, bytes)
-      : [];
+    suspect?.call ? describeOpened(presenter, suspect.call, suspect.line, bytes) : [];
   const heading = `calls (${plural(recording.calls.length, 'call')} and ${plural(recording.steps, 'step')} recorded):`;
-  const reserved = bytesOf(open(first, Math.min(ROOM.suspect, room / 2)));
-  const tree = describeTree(presenter, findings.chosen, room - reserved - bytesOf([heading]));
-  const lines = [heading, ...tree.lines];
-  for (const suspect of [first, others[0]]) {
-    const listing = [room - bytesOf(lines), Math.min(ROOM.suspect, room / 2)]
-      .map((bytes) => open(suspect, bytes))
-      .find((each) => bytesOf([...lines, ...each]) <= room);
-    lines.push(...(listing ?? []));
+
+  let source = room < 2 * LEAST_LISTING ? [] : open(first, Math.min(ROOM.suspect, room / 2));
+  let spare = room - bytesOf([heading, ...source]) - leastTreeBytes(presenter, chosen.slice(0, essential));
+  const further: string[] = [];
+  for (const suspect of others.slice(0, FURTHER_LISTINGS)) {
+    const listing = open(suspect, Math.max(Math.min(ROOM.further, spare), LEAST_LISTING));
+    if (bytesOf(listing) > spare) break;
+    further.push(...listing);
+    spare -= bytesOf(listing);
   }
-  return { lines, calls: tree.calls };
+  const longer = spare > 0 ? open(first, bytesOf(source) + spare / 2) : source;
+  if (bytesOf(longer) <= bytesOf(source) + spare) source = longer;
+  const tree = describeTree(presenter, chosen, room - bytesOf([heading, ...source, ...further]));
+  return { lines: [heading, ...tree.lines, ...source, ...further], calls: tree.calls };
 }
 
 function describeOpened(presenter: Presenter, call: CallRecord, focus: number, room: number): string[] {
@@ -247,7 +185,9 @@ function describeOpened(presenter: Presenter, call: CallRecord, focus: number, r
     call.calledAt === 0
       ? undefined
       : { file: recording.callAt(call.calledAt).fn.file, line: recording.log.line(call.calledAt) };
-  const heading = `${describeCall(presenter, { ...safe(toCall(recording, call)), changed: undefined }, 80).replace(/ \(no end recorded\)/, '')}${caller ? `, called at ${location(cwd, caller)}` : ''}`;
+  // The tree has its arguments and its result.
+  const name = oneLine(`#${call.id} ${safe(call.fn.name)}, ${location(cwd, call.fn)}`);
+  const heading = `${name}${caller ? `, called at ${location(cwd, caller)}` : ''}:`;
   return [heading, ...describeListing(presenter, call, { focus, room: room - bytesOf([heading]) })];
 }
 

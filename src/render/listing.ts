@@ -9,6 +9,7 @@ import { oneLine, shorten } from './text.js';
 
 const SOURCE_CHARS = 130;
 const VALUE_CHARS = 44;
+const SHORT_CHARS = 24;
 /** Of one statement, unless it is the one in focus. */
 const STATEMENT_LINES = { ran: 7, notRun: 2 };
 /** Of statements in a row that did not run, each is this much further from the focus than the one before. */
@@ -61,7 +62,10 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
   };
 
   const { arguments: args, returned } = safe(toCall(recording, call));
-  const said: Said = new Map(Object.entries(args).map(([name, value]) => [name, new Set([value])]));
+  const said: Said = new Map();
+  // The tree has cut the longer ones.
+  for (const [name, value] of Object.entries(args))
+    if (value.length <= SHORT_CHARS) said.set(name, new Set([value]));
   const exitLine =
     call.result !== 0 && recording.log.kind(call.result) === Kind.return
       ? recording.log.line(call.result)
@@ -80,7 +84,7 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
     const lines = kept.map((line) => numbered(line, index === centre && line === summary.line ? '>' : ' '));
     if (kept.length < own.length) lines.push('     …');
     const result =
-      summary.line === exitLine && /\breturn\b|=>|\blambda\b/.test(textOf(summary.line))
+      summary.line === exitLine && !fn.kind && /\breturn\b|=>|\blambda\b/.test(textOf(summary.line))
         ? returned
         : undefined;
     const notRun = sampled ? 'not recorded' : 'not run';

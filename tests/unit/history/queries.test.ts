@@ -90,9 +90,9 @@ test("suspects' calls get room before any other but the outermost, however deep 
     fc.property(programs(3), (program) => {
       const { recording } = run(program);
       const deepest = recording.calls.at(-1)!;
-      expect(chooseCalls(recording, { steps: [], ranked: [deepest], suspects: 1 }).slice(0, 2)).toContain(
-        deepest,
-      );
+      expect(
+        chooseCalls(recording, { steps: [], ranked: [deepest], suspects: 1 }).chosen.slice(0, 2),
+      ).toContain(deepest);
     }),
   );
 });

@@ -1,0 +1,74 @@
+// The failure in the first reply of `explain`: its message, and the statements that failed, with their values.
+import type { Findings } from '../history/findings.js';
+import type { Recording } from '../history/recording.js';
+import type { Failure } from '../protocol/history.js';
+import { digestMessage } from '../support/digest.js';
+import type { Presenter } from './calls.js';
+import { describeComparison } from './difference.js';
+import { describeListing } from './listing.js';
+import { numberLines } from './report.js';
+import { location, oneLine, quoted, shorten } from './text.js';
+
+export const SUSPECT_BYTES = 1250;
+const ROOM = { message: 560, test: 650, raise: 350 };
+
+/** The test's own statement at the failure. Without a test, the innermost one. */
+export function ownStep(recording: Recording, { steps }: Findings): number | undefined {
+  return steps.findLast((step) => recording.callAt(step).fn.test) ?? steps[0];
+}
+
+export function describeFailure(
+  presenter: Presenter,
+  findings: Findings,
+  name: string,
+  failure: Failure,
+): string[] {
+  const { type = '', message = '', expected, actual } = failure.exception ?? {};
+  const [first = '', ...rest] = digestMessage(message, { bytes: ROOM.message, lines: 10 })
+    .split('\n')
+    .filter((line) => line.trim() !== '');
+  const at = location(presenter.cwd, failure);
+  const told = [
+    `${name} failed${at && ` at ${at}`}: ${oneLine(shorten(type, 80))}${first && `: ${shorten(first, 300)}`}`,
+    ...quoted(rest.map((line) => shorten(line, 200))),
+  ];
+  const isTold = [expected, actual].every((value) => told.some((line) => line.includes(value ?? '')));
+  return [
+    ...told,
+    ...(isTold ? [] : describeComparison(expected, actual)),
+    ...describeStatements(presenter, findings, failure),
+  ];
+}
+
+/** The test's own statement, and the one that raised if that is another and not listed as the first suspect. */
+function describeStatements(presenter: Presenter, findings: Findings, failure: Failure): string[] {
+  const { recording, cwd, safe } = presenter;
+  const [inner] = findings.steps;
+  const own = ownStep(recording, findings);
+  const firstSuspect = findings.suspects[0]?.call;
+  const lines = [];
+  const unrecorded = inner === undefined || recording.callAt(inner).fn.file !== failure.file;
+  const source = recording.sourceLine(failure.file ?? '', failure.line ?? 0)?.trim();
+  if (unrecorded && source)
+    lines.push(
+      ...numberLines([{ number: failure.line ?? 0, text: shorten(safe(source), 200) }], failure.line),
+    );
+
+  for (const step of new Set([inner, own])) {
+    if (step === undefined) continue;
+    const call = recording.callAt(step);
+    if (step !== own && call === firstSuspect) continue;
+    const focus = recording.log.line(step);
+    if (inner !== own || unrecorded)
+      lines.push(
+        oneLine(
+          `in #${call.id} ${safe(call.fn.name)}, ${location(cwd, { file: call.fn.file, line: focus })}:`,
+        ),
+      );
+    let room = step === own ? ROOM.test : ROOM.raise;
+    if (call === firstSuspect) room = SUSPECT_BYTES;
+    const before = (recording.effectsOf(step).at(-1) ?? step) + 1;
+    lines.push(...describeListing(presenter, call, { focus, room, before, failed: true }));
+  }
+  return lines;
+}

@@ -1,18 +1,9 @@
 // Recorded calls and passes as lines of text.
 import type { Recording } from '../history/recording.js';
-import { childrenCache, foldTree, type TreeRow } from '../history/tree.js';
-import type { CallRecord } from '../history/recording.js';
-import { toCall } from '../history/views.js';
 import type { Call, Pass } from '../protocol/history.js';
-import { plural } from '../support/text.js';
-import { location, oneLine, shorten } from './text.js';
+import { countFitting, location, oneLine, shorten } from './text.js';
 
-/** Widths of one value, tried in turn until all calls fit. The last is used where they never do. */
-const VALUE_WIDTHS = [100, 60, 36, 24];
-const LEAST_WIDTH = VALUE_WIDTHS.at(-1) as number;
-/** The least widths of the first calls that were chosen: the test and the suspects. */
-const PROMINENT = [60, 80, 60, 48, 48, 48];
-const DEEPEST_INDENT = 10;
+const BRIEF = { value: 18, arguments: 28 };
 const NO_VALUE = new Set(['None', 'undefined', 'nil', 'void', '']);
 
 /** What rendering needs beside the data. `safe` cleans and masks, and must see every value before it is cut. */
@@ -54,7 +45,12 @@ export function describeOutcome({ returned, threw, yielded, changed }: Call, wid
 }
 
 /** `#4 rate(qty=12) -> 0 pricing.py:3`. The receiver is left out: what a call changes in it is shown. */
-export function describeCall({ recording, cwd }: Presenter, call: Call, width: number): string {
+export function describeCall(
+  { recording, cwd }: Presenter,
+  call: Call,
+  width: number,
+  place = location(cwd, call),
+): string {
   const { fn } = recording.call(call.call);
   const args = Object.fromEntries(Object.entries(call.arguments).filter(([name]) => name !== fn.receiver));
   const isScript = fn.kind !== undefined;
@@ -68,60 +64,30 @@ export function describeCall({ recording, cwd }: Presenter, call: Call, width: n
   const writes = shownWrites ? `, set ${pairs(call.changed ?? {}, width, width * 1.8)}` : '';
   const pid = recording.processes.get(call.call);
   return oneLine(
-    `#${call.call} ${head}${outcome} ${location(cwd, call)}${writes}${pid === undefined ? '' : ` [pid ${pid}]`}`,
+    `#${call.call} ${head}${outcome} ${place}${writes}${pid === undefined ? '' : ` [pid ${pid}]`}`,
   );
 }
 
-interface Tree {
-  lines: string[];
-  calls: Call[];
-}
-
-/** As many of the chosen calls as fit, as a tree. */
-export function describeTree(presenter: Presenter, chosen: readonly CallRecord[], room: number): Tree {
-  const draw = treeDrawer(presenter, chosen);
-  const whole = VALUE_WIDTHS.map((width) => draw(chosen.length, width)).find(
-    ({ lines }) => bytesOf(lines) <= room,
+/** `#4 rate(12) -> 0 pricing.py:3`, for a tree that has more calls to show than room. */
+export function describeCallBriefly({ recording }: Presenter, call: Call, place: string): string {
+  const { receiver } = recording.call(call.call).fn;
+  const values = Object.entries(call.arguments).flatMap(([name, value]) =>
+    name === receiver ? [] : abbreviate(value),
   );
-  if (whole) return whole;
-  let [fits, over] = [0, chosen.length];
-  while (over - fits > 1) {
-    const middle = (fits + over) >> 1;
-    if (bytesOf(draw(middle, LEAST_WIDTH).lines) <= room) fits = middle;
-    else over = middle;
-  }
-  return draw(fits, LEAST_WIDTH);
+  const count = Math.max(countFitting(values, { bytes: BRIEF.arguments }), 1);
+  const args = [...values.slice(0, count), ...(count < values.length ? ['…'] : [])].join(', ');
+  const { returned, changed } = call;
+  const outcome = describeOutcome(
+    { ...call, returned: returned && abbreviate(returned), changed: changed ?? {} },
+    BRIEF.value,
+  );
+  return oneLine(`#${call.call} ${call.function}(${args})${outcome} ${place}`);
 }
 
-export function leastTreeBytes(presenter: Presenter, chosen: readonly CallRecord[]): number {
-  return bytesOf(treeDrawer(presenter, chosen)(chosen.length, LEAST_WIDTH).lines);
-}
-
-/** Draws the first `count` of the chosen calls, with values of this width. */
-function treeDrawer(
-  presenter: Presenter,
-  chosen: readonly CallRecord[],
-): (count: number, width: number) => Tree {
-  const { recording, safe } = presenter;
-  const views = new Map(safe(chosen.map((call) => toCall(recording, call))).map((view) => [view.call, view]));
-  const children = childrenCache(recording);
-  return (count, width) => {
-    const rows = foldTree(recording, chosen.slice(0, count), children);
-    const calls = rows.map(({ call }) => views.get(call.id) as Call);
-    const lines = rows.map((row, index) => {
-      const ownWidth = Math.max(width, PROMINENT[chosen.indexOf(row.call)] ?? 0);
-      const text = describeCall(presenter, calls[index] as Call, ownWidth);
-      return `${' '.repeat(Math.min(row.depth, DEEPEST_INDENT) + 1)}${row.via > 0 ? '… ' : ''}${text}${describeHidden(row)}`;
-    });
-    return { lines, calls };
-  };
-}
-
-function describeHidden({ hidden, hiddenName }: TreeRow): string {
-  if (hidden === 0) return '';
-  return hiddenName === undefined || hiddenName.length > 24
-    ? ` (+${plural(hidden, 'call')})`
-    : ` (+${hidden} of ${oneLine(hiddenName)})`;
+/** Of an object that does not fit, the type says more than the start of its first field. */
+function abbreviate(value: string): string {
+  const type = /^<?[\w.:]+(?= ?[({ ])/.exec(value)?.[0];
+  return type !== undefined && value.length > BRIEF.value ? `${type}…` : shorten(value, BRIEF.value);
 }
 
 /** What a pass read, then what it changed. */

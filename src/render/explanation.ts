@@ -6,14 +6,15 @@ import type { Call, Explanation, Failure, Suspect } from '../protocol/history.js
 import { renderMessage, say, toolCall } from '../protocol/message.js';
 import type { ExplanationView } from '../session/explain/reply.js';
 import { plural } from '../support/text.js';
-import { bytesOf, describePass, describeTree, leastTreeBytes, type Presenter } from './calls.js';
+import { describeTree, leastTreeBytes } from './call-tree.js';
+import { bytesOf, describePass, type Presenter } from './calls.js';
 import { describeFailure, ownStep, SUSPECT_BYTES } from './explained-failure.js';
 import { describeListing } from './listing.js';
 import { describeReaped } from './report.js';
 import { countFitting, labelled, location, noteLines, oneLine, sentence, shorten } from './text.js';
 
 const MOST_BYTES = 6000;
-const ROOM = { notes: 900, suspect: SUSPECT_BYTES, further: 950 };
+const ROOM = { notes: 900, suspect: SUSPECT_BYTES, leastSource: 800, further: 950 };
 const FURTHER_LISTINGS = 2;
 /** A listing in less room than this says too little. */
 const LEAST_LISTING = 450;
@@ -164,18 +165,24 @@ function describeCalls(
     suspect?.call ? describeOpened(presenter, suspect.call, suspect.line, bytes) : [];
   const heading = `calls (${plural(recording.calls.length, 'call')} and ${plural(recording.steps, 'step')} recorded):`;
 
-  let source = room < 2 * LEAST_LISTING ? [] : open(first, Math.min(ROOM.suspect, room / 2));
+  let source = room < 2 * LEAST_LISTING ? [] : open(first, Math.min(ROOM.leastSource, room / 2));
   let spare = room - bytesOf([heading, ...source]) - leastTreeBytes(presenter, chosen.slice(0, essential));
   const further: string[] = [];
+  const extend = (bytes: number): void => {
+    const longer = source.length > 0 && bytes > 0 ? open(first, bytesOf(source) + bytes) : source;
+    if (bytesOf(longer) - bytesOf(source) > spare) return;
+    spare -= bytesOf(longer) - bytesOf(source);
+    source = longer;
+  };
+  extend(Math.min(spare, ROOM.suspect - bytesOf(source)));
   for (const suspect of others.slice(0, FURTHER_LISTINGS)) {
     const listing = open(suspect, Math.max(Math.min(ROOM.further, spare), LEAST_LISTING));
     if (bytesOf(listing) > spare) break;
     further.push(...listing);
     spare -= bytesOf(listing);
   }
-  const longer = spare > 0 ? open(first, bytesOf(source) + spare / 2) : source;
-  if (bytesOf(longer) <= bytesOf(source) + spare) source = longer;
-  const tree = describeTree(presenter, chosen, room - bytesOf([heading, ...source, ...further]));
+  extend(spare / 3);
+  const tree = describeTree(presenter, chosen, essential, room - bytesOf([heading, ...source, ...further]));
   return { lines: [heading, ...tree.lines, ...source, ...further], calls: tree.calls };
 }
 

@@ -7,7 +7,8 @@ import type { Call, History, Hop, Pass } from '../protocol/history.js';
 import { renderMessage, say, toolCall } from '../protocol/message.js';
 import type { Found, HistoryQuery } from '../session/explain/history.js';
 import { plural } from '../support/text.js';
-import { describeCall, describeOutcome, describePass, describeTree, pairs, type Presenter } from './calls.js';
+import { describeTree } from './call-tree.js';
+import { describeCall, describeOutcome, describePass, pairs, type Presenter } from './calls.js';
 import { countFitting, location, oneLine, shorten } from './text.js';
 
 const ROOM = { bytes: 6500, lines: 200 };
@@ -38,7 +39,7 @@ function describe(found: Found, query: HistoryQuery, presenter: Presenter): Repl
       return { lines: [why], data: { total: 0, notes: [why] } };
     }
     case 'tree': {
-      const { lines, calls } = describeTree(presenter, found.chosen, ROOM.bytes);
+      const { lines, calls } = describeTree(presenter, found.chosen, found.essential, ROOM.bytes);
       const total = recording.calls.length;
       const rest = say`${calls.length} of ${total} calls; ${toolCall('history', { start: 0 })} lists all in order:`;
       return {

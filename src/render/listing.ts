@@ -34,7 +34,7 @@ export interface ListingOptions {
   room: number;
   /** What came from this entry on is left out. */
   before?: number;
-  /** The call failed at the focus. What never ran after it is left out, and so is the exception, which was told. */
+  /** The call failed at the focus. Left out: earlier turns, what never ran after it, and the exception, which was told. */
   failed?: boolean;
 }
 
@@ -44,7 +44,7 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
   const { fn } = call;
   const all = safe(summarise(recording, call, before));
   const reached = Math.max(focus, all.findLast(({ count }) => count > 0)?.line ?? 0);
-  const summaries = failed ? all.filter(({ line }) => line <= reached) : all;
+  const summaries = failed ? all.filter(({ line }) => line <= reached).map(lastPassOnly) : all;
   const first = summaries[0]?.line;
   if (first === undefined) return [];
   const last = Math.max(...summaries.map(({ line, end }) => end ?? line));
@@ -60,6 +60,8 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
     const depth = Math.max(text.search(/\S|$/) - indent, 0);
     return `${mark} ${line}  ${' '.repeat(Math.ceil(depth / 2))}${oneLine(shorten(text.trim(), SOURCE_CHARS))}`;
   };
+
+  if (failed) delete summaries[centre]?.passes[0]?.raised;
 
   const { arguments: args, returned } = safe(toCall(recording, call));
   const said: Said = new Map();
@@ -80,7 +82,6 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
     const own = range(summary.line, Math.max(end, summary.line));
     const most = summary.count > 0 ? STATEMENT_LINES.ran : STATEMENT_LINES.notRun;
     const kept = index === centre || own.length <= most + 1 ? own : own.slice(0, most);
-    if (failed && index === centre) delete summary.passes.at(-1)?.raised;
     const lines = kept.map((line) => numbered(line, index === centre && line === summary.line ? '>' : ' '));
     if (kept.length < own.length) lines.push('     …');
     const result =
@@ -104,6 +105,12 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
     };
   });
   return fitBlocks(blocks, centre, room, sampled ? '     …' : '     …   « not run');
+}
+
+/** In a test's loop, the failing turn is the one that counts. The loop's header still says which that is. */
+function lastPassOnly(summary: StatementSummary): StatementSummary {
+  const { count, outcomes, passes } = summary;
+  return { ...summary, count: outcomes ? count : Math.min(count, 1), passes: passes.slice(-1) };
 }
 
 function range(first: number, last: number): number[] {
@@ -188,10 +195,12 @@ function fitBlocks(blocks: Block[], centre: number, room: number, notRunGap: str
     return omitted.some(({ summary }) => summary.count > 0) ? '     …' : notRunGap;
   };
   const render = (): string[] =>
-    blocks.flatMap(({ lines }, index) => {
-      if (kept.has(index)) return lines;
-      return index === 0 || kept.has(index - 1) ? [gapFrom(index)] : [];
-    });
+    blocks
+      .flatMap(({ lines }, index) => {
+        if (kept.has(index)) return lines;
+        return index === 0 || kept.has(index - 1) ? [gapFrom(index)] : [];
+      })
+      .filter((line, index, all) => line !== all[index - 1]);
   for (const index of [...blocks.keys()].sort((a, b) => (distance[a] ?? 0) - (distance[b] ?? 0) || a - b)) {
     kept.add(index);
     if (index !== centre && bytesOf(render()) > room) {

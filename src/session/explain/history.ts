@@ -23,7 +23,7 @@ export interface HistoryQuery {
 
 /** All that matches. The page is cut from it where its bytes are known. */
 export type Found =
-  | { kind: 'tree'; chosen: CallRecord[] }
+  | { kind: 'tree'; chosen: CallRecord[]; essential: number }
   | { kind: 'call'; call: CallRecord }
   | { kind: 'calls'; calls: CallRecord[]; skipped: number }
   | { kind: 'passes'; steps: number[] }
@@ -52,7 +52,7 @@ export function findInHistory(findings: Findings, query: HistoryQuery, cwd: stri
   const paged = (query.start ?? query.count) !== undefined;
   return paged
     ? { kind: 'calls', calls: recording.calls, skipped: 0 }
-    : { kind: 'tree', chosen: findings.chosen };
+    : { kind: 'tree', chosen: findings.chosen, essential: findings.essential };
 }
 
 export function recordedCall(recording: Recording, id: number): CallRecord {

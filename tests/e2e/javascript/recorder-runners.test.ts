@@ -145,3 +145,13 @@ test("node:test's plans and the message of assert.ok hold", async () => {
   expect(data.tests, text).toEqual({ passed: 1, failed: 1 });
   expect(data.failure?.exception?.message).toMatch(/falsy value:\s+assert\.ok\(list\.length > 1\)$/);
 });
+
+test.for(['node:test', 'tape'])('a file of %s that fails to load is recorded whole', async (runner) => {
+  const { explain, outcomes } = await recorderIn({
+    'settings.js': lines(`const port = () => -1;`, `if (port() < 0) throw new RangeError('no port');`),
+    'a.test.js': lines(`require('./settings.js');`, `const test = require('${runner}');`),
+  });
+  const { data, text } = await explain('node a.test.js');
+  expect(placeOf(data.failure), text).toBe('settings.js:2');
+  expect(await outcomes('port')).toEqual(['-1']);
+});

@@ -43,7 +43,7 @@ export function start(requestFile: string, main: Realm): void {
     recorder.note(text),
   );
   const stacks = new StackTraces(recorder.files, keepAssertMessage);
-  const admit = connectRealms(recorder, stacks, main);
+  const admit = connectRealms(recorder, instrumenting, stacks, main);
   // Jest runs its configuration and its transforms here, and the tests in realms of their own.
   if (!JEST.test(script)) hookNodeModules(instrumenting, script, (file) => stacks.keepFramesBelow(file));
   hookVmScripts(instrumenting, main, admit);
@@ -76,7 +76,12 @@ function mainScript(): string {
 }
 
 /** Returns the function that lets a context's code reach the recorder. */
-function connectRealms(recorder: Recorder, stacks: StackTraces, main: Realm): (context: object) => void {
+function connectRealms(
+  recorder: Recorder,
+  instrumenting: Instrumenting,
+  stacks: StackTraces,
+  main: Realm,
+): (context: object) => void {
   const disguised = new WeakSet();
   const nodeFormat: unknown = Reflect.get(main.Error, 'prepareStackTrace');
 
@@ -92,6 +97,8 @@ function connectRealms(recorder: Recorder, stacks: StackTraces, main: Realm): (c
 
   function load(tables: string, code: () => string, realm: Realm): unknown {
     disguise(realm);
+    const { runnerAhead } = instrumenting;
+    if (runnerAhead && !recorder.runner) recorder.takeCharge(runnerAhead);
     return recorder.load(tables, code);
   }
 
@@ -107,7 +114,7 @@ function listenToRunners(recorder: Recorder, instrumenting: Instrumenting, stack
   const watch = watchTests(
     {
       runner(runner) {
-        instrumenting.runnerInCharge[0] = 1;
+        instrumenting.takeCharge();
         recorder.takeCharge(runner);
       },
       missed({ name, version = 'in this version' }) {

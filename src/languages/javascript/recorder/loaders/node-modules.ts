@@ -20,7 +20,7 @@ interface Registering {
 }
 
 /** An `import()` or an `import` statement, outside a comment. */
-const IMPORTS = /^[^*/\n]*\bimport\s*\(|^import\b|^export\b/m;
+const IMPORTS = /^[^*/\n]*\bimport\s*\((?!\))|^import\b|^export\b/m;
 const MODULE_SYNTAX = /^\s*(import\s*['"{*]|import \w|export\b)|;export\s*\{/m;
 
 const prototype = Module.prototype as unknown as { _compile: Compile };

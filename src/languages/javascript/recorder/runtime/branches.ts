@@ -23,9 +23,11 @@ export class Branches {
   }
 
   reach(file: RecordedFile, statement: number, fn: FunctionState, from: number, to: number): void {
-    const last = file.lastBranches[statement];
-    if (last?.from !== from || last.stretch !== this.#stretch)
-      file.lastBranches[statement] = this.take(fn, from, to);
+    const known = (file.branchesInto[statement] ??= []);
+    for (const branch of known) {
+      if (branch.from === from) return this.#mark(branch);
+    }
+    known.push(this.take(fn, from, to));
   }
 
   take(fn: FunctionState, from: number, to: number): Branch {
@@ -36,9 +38,14 @@ export class Branches {
       this.events.add(['branch', branch.id, this.idOf(fn), from, to]);
       fn.branches.set(key, branch);
     }
-    if (branch.stretch !== this.#stretch) this.#taken.push(branch.id);
-    branch.stretch = this.#stretch;
+    this.#mark(branch);
     return branch;
+  }
+
+  #mark(branch: Branch): void {
+    if (branch.stretch === this.#stretch) return;
+    this.#taken.push(branch.id);
+    branch.stretch = this.#stretch;
   }
 
   endStretch(): void {

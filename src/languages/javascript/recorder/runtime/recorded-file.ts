@@ -21,8 +21,8 @@ export interface Branch {
 /** An instrumented file that has begun to run. */
 export class RecordedFile {
   readonly functions: FunctionState[];
-  /** For each statement, the branch by which it was last reached. Most are always reached by the same. */
-  readonly lastBranches: (Branch | undefined)[];
+  /** For each statement, the few branches by which it has been reached. */
+  readonly branchesInto: (Branch[] | undefined)[];
 
   /** `code` gives the file as it was before it was instrumented. */
   constructor(
@@ -30,6 +30,6 @@ export class RecordedFile {
     readonly code: () => string,
   ) {
     this.functions = tables.functions.map((table) => new FunctionState(table));
-    this.lastBranches = tables.lines.map(() => undefined);
+    this.branchesInto = tables.lines.map(() => undefined);
   }
 }

@@ -9,6 +9,23 @@ const MANY_KEYS = 100;
 const ESCAPED = /[\p{Cc}'\\]/u;
 const IDENTIFIER = /^[\w$]{1,60}$/;
 
+const BUILT_IN_KINDS = [
+  types.isNativeError,
+  types.isPromise,
+  types.isDate,
+  types.isRegExp,
+  types.isBoxedPrimitive,
+  types.isTypedArray,
+  types.isMap,
+  types.isSet,
+];
+
+interface ObjectClass {
+  name: string;
+  /** Its objects are of none of `BUILT_IN_KINDS`, each of which takes a call into Node to tell. */
+  ordinary: boolean;
+}
+
 interface Members {
   total: number;
   text(index: number, room: number): string;
@@ -16,7 +33,7 @@ interface Members {
 
 export class Values {
   readonly #ids = new WeakMap<object, number>();
-  readonly #classNames = new WeakMap<object, string>();
+  readonly #classes = new WeakMap<object, ObjectClass>();
   readonly #manyKeys = new WeakMap<object, { keys: string[]; usesLeft: number }>();
   /** The objects whose text is being made. */
   readonly #around: object[] = [];
@@ -63,11 +80,11 @@ export class Values {
     if (isProxy(value)) return '[Proxy]';
     if (typeof value === 'function') return `[Function: ${textProperty(value, 'name') || '(anonymous)'}]`;
     if (this.#around.includes(value)) return '[Circular]';
-    const type = this.#className(value);
-    const special = type === 'Object' || type === 'Array' ? undefined : this.#special(value, type, room);
+    const { name: type, ordinary } = this.#classOf(value);
+    const special = ordinary ? undefined : this.#special(value, type, room);
     if (special !== undefined) return special;
     this.#around.push(value);
-    const text = this.#container(value, type, room);
+    const text = this.#container(value, type, ordinary, room);
     this.#around.pop();
     return text;
   }
@@ -92,8 +109,7 @@ export class Values {
     return undefined;
   }
 
-  #container(object: object, type: string, room: number): string {
-    const plain = type === 'Object' || type === 'Array';
+  #container(object: object, type: string, plain: boolean, room: number): string {
     if (Array.isArray(object) || (!plain && types.isTypedArray(object))) {
       const total = propertyOf(object, 'length') as number;
       const { body, cut } = this.#list(
@@ -169,20 +185,21 @@ export class Values {
     return found.get ? '[Getter]' : '[Setter]';
   }
 
-  #className(object: object): string {
+  #classOf(object: object): ObjectClass {
     const prototype = Object.getPrototypeOf(object) as object | null;
-    if (!prototype) return 'Object';
-    let name = this.#classNames.get(prototype);
-    if (name === undefined) {
-      name = textProperty(propertyOf(prototype, 'constructor'), 'name') || 'Object';
-      this.#classNames.set(prototype, name);
+    if (!prototype) return { name: 'Object', ordinary: true };
+    let known = this.#classes.get(prototype);
+    if (!known) {
+      const name = textProperty(propertyOf(prototype, 'constructor'), 'name') || 'Object';
+      const ordinary = prototype !== URL.prototype && !BUILT_IN_KINDS.some((isKind) => isKind(object));
+      this.#classes.set(prototype, (known = { name, ordinary }));
     }
-    return name;
+    return known;
   }
 
   #headline(error: object, room: number): string {
     const name = textProperty(error, 'name');
-    const type = name === '' || name === 'Error' ? this.#className(error) : name;
+    const type = name === '' || name === 'Error' ? this.#classOf(error).name : name;
     const message = clip(textProperty(error, 'message'), Math.max(Math.floor(room), 40));
     // eslint-disable-next-line no-control-regex -- Jest colours its messages.
     return `${type}${message && ': '}${message.replace(/\u001b\[[\d;]*m/g, '').replace(/\s*\n\s*/g, ' ')}`;

@@ -3,8 +3,8 @@
     python find_bugs.py PACKAGE VERSION TEST_FILE COUNT [--old VERSION FOLDER]
 
 Each candidate changes a line that the test file runs: an operator or a constant, or with --old, what changed since that
-release. It is kept if a test then fails after the faulty function has returned. This file is also the pytest plug-in
-that tells.
+release. It is kept if the run ends, and its first failure comes after the faulty function has returned. This file is
+also the pytest plug-in that tells.
 """
 
 from __future__ import annotations
@@ -67,7 +67,7 @@ def run(test_file: str, timeout: float, traced: bool = False) -> dict[str, Any] 
     with tempfile.NamedTemporaryFile("r") as result:
         env = {**os.environ, "ROOT": os.getcwd(), "RESULT": result.name, "TRACE": "1" if traced else ""}
         env["PYTHONPATH"] = f"src:.:{Path(__file__).parent}"
-        command = [sys.executable, "-m", "pytest", "-xq", "--tb=no", "-o", "addopts=", "-p", "find_bugs", test_file]
+        command = [sys.executable, "-m", "pytest", "-q", "--tb=no", "-o", "addopts=", "-p", "find_bugs", test_file]
         try:
             subprocess.run(command, env=env, capture_output=True, timeout=timeout, check=False)
             outcome: dict[str, Any] = json.load(result)

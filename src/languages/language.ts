@@ -143,6 +143,8 @@ export interface Host {
 
   /** Program output that came by another way than its stdio. */
   output(text: string): void;
+  /** Lines that are on their way to its stdio. Those that have not arrived are shown now. */
+  outputUnderWay(text: string): void;
   /** Leaves this exact text out of the program's output: a runtime's banner about the debugger. */
   hideOutput(text: string): void;
   /** Tells the caller in the next reply: once, or `again` for what qualifies each answer anew. */

@@ -246,6 +246,8 @@ export class AgentDriver implements Driver {
         return this.events.test(body);
       case 'caught':
         return this.events.caught({ ...body, at: this.toLocal(body.at) });
+      case 'printed':
+        return this.host.outputUnderWay(body.text);
       case 'crashed':
         return this.host.programCrashed(body.frames.map((frame) => this.toLocal(frame)));
       case 'note':

@@ -93,6 +93,8 @@ export interface AgentEvents {
   loaded: { file: string };
   test: TestEvent;
   caught: CaughtException;
+  /** Before a stop: the latest prints, which a build tool may not have passed on to its stdout yet. */
+  printed: { text: string };
   /** The process is about to die, and cannot be stopped. */
   crashed: { frames: PastFrame[] };
   /** With `again`, it qualifies the next answer even if it was said before. */

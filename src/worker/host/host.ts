@@ -13,6 +13,7 @@ import { ignore } from '../../support/async.js';
 import { byDeadline } from '../../support/deadline.js';
 import { Disposer, type Cleanup } from '../../support/disposal.js';
 import type { Logger } from '../../support/logger.js';
+import { Tail } from '../../support/text.js';
 import type { TracingGaps } from '../breakpoints/gaps.js';
 import type { Outbox } from '../outbox.js';
 import { describeCrash } from '../report/aside.js';
@@ -47,6 +48,7 @@ export class WorkerHost implements Host {
   recorderFor: ((driver: Driver) => DriverRecorder) | undefined;
   #sockets = 0;
   readonly #banners: string[] = [];
+  readonly #latestOutput = new Tail(20_000);
 
   constructor(
     private readonly request: StartRequest,
@@ -81,6 +83,7 @@ export class WorkerHost implements Host {
     this.io = await ProgramIo.open(this.scratch, this.children, (chunk) => {
       this.diagnosis.recordOutput(chunk, 'program');
       this.testRun.addOutput(chunk);
+      this.#latestOutput.add(chunk);
       this.outbox.output(this.#banners.reduce(without, chunk));
     });
     return this.io;
@@ -179,6 +182,11 @@ export class WorkerHost implements Host {
 
   output(text: string): void {
     this.outbox.output(text);
+  }
+
+  outputUnderWay(text: string): void {
+    const missing = text.split('\n').filter((line) => !this.#latestOutput.whole.includes(line));
+    this.outbox.outputLines(missing.join('\n'));
   }
 
   hideOutput(text: string): void {

@@ -103,6 +103,7 @@ test("Gradle's test task is debugged in its forked JVM, and leaves no daemon", a
   expect(localsOf(stop)).toMatchObject({ price: '5', quantity: '2' });
   const failed = await server.call('control');
   expect(failed.data.stop).toMatchObject({ reason: 'exception', ...marked(cwd, CART_TEST, 'assert') });
+  expectPrints(failed.text);
 
   const running = processesOf(cwd);
   expect(running.length).toBeGreaterThan(2);

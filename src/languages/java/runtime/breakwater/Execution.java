@@ -23,6 +23,8 @@ final class Execution {
   /** The variables that evaluations have declared at this stop. */
   final Map<String, Variable> declared = new HashMap<>();
 
+  final PrintSite prints;
+
   private final Target target;
   private final Threads threads;
   private final Probes probes;
@@ -50,6 +52,7 @@ final class Execution {
     this.probes = probes;
     this.exceptions = exceptions;
     this.executor = executor;
+    this.prints = new PrintSite(target);
     this.stepper = new Stepper(target, calls);
   }
 
@@ -172,6 +175,7 @@ final class Execution {
 
   private void announce(ThreadReference thread, StopDecision decision) {
     probes.flush();
+    prints.send();
     Snippet.warmUp();
     Json stop = decision.toJson().with("thread", threads.idOf(thread));
     String reason = stop.string("reason");

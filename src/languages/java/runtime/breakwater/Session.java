@@ -71,6 +71,7 @@ final class Session {
       case "start":
         if (args.flag("stopOnEntry")) sites.stopOnEntry();
         if (!followsChildren) sites.reportChildren();
+        if (launched) sites.watchPrints(execution.prints);
         new Thread(this::readEvents, "events").start();
         return null;
       case "detach":

@@ -8,6 +8,7 @@ import java.util.*;
 final class Sites {
   private static final String ENTRY = "entry";
   private static final String CHILDREN = "children";
+  private static final String PRINTS = "prints";
 
   private final Target target;
   private final Probes probes;
@@ -82,6 +83,14 @@ final class Sites {
               "the JVM started a child process ("
                   + ChildProcessSite.programOf(event.thread())
                   + "), which is not debugged; to debug every JVM, launch a script that runs the command");
+        });
+  }
+
+  synchronized void watchPrints(PrintSite prints) {
+    groups.put(PRINTS, Map.of(PRINTS, prints));
+    prints.open(
+        (event, decision) -> {
+          if (!prints.keep(event.thread())) replace(PRINTS, List.of(), null);
         });
   }
 

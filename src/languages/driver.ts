@@ -100,6 +100,8 @@ export interface DriverStop {
   reason: 'breakpoint' | 'step' | 'exception' | 'pause' | 'entry' | 'data';
   /** Only this thread is stopped; the connection's others run on. */
   alone?: boolean;
+  /** A step has ended here, though it may have begun in another thread: an async task can move. */
+  endsStep?: boolean;
   /** The keys of the sites that were reached, if the debugger says. Else the worker goes by the top frame. */
   sites?: string[];
   /** The ids of the probes that decided to stop, for sites that the driver runs. */

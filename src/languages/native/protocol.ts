@@ -5,6 +5,8 @@ import type { AgentStop } from '../agent/protocol.js';
 export interface StoppedThread extends Omit<AgentStop, 'reason'> {
   reason: 'breakpoint' | 'step' | 'watch' | 'signal' | 'pause' | 'suspended' | 'exec' | 'history' | 'other';
   entry?: boolean;
+  /** A step over an `.await` has ended here. */
+  awaited?: boolean;
   /** The line of the instruction that wrote the data. */
   writtenAt?: number;
 }

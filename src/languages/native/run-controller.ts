@@ -25,6 +25,8 @@ interface CurrentMotion {
   motion: Motion;
   thread?: number;
   plan?: StepPlan;
+  /** A step over an `.await`. The agent has breakpoints where it may end. */
+  awaits?: boolean;
 }
 
 export class RunController {
@@ -102,6 +104,7 @@ export class RunController {
       if (move && !this.#pauseWanted) return this.#move(move);
       stops.push({ thread, reason: move || motion === 'continue' ? 'pause' : 'step' });
     }
+    if (this.#current.awaits) await this.setup.connection.request('endStep');
     if (this.setup.record) await this.#startRecording();
     this.#report(stoppedThreads, stops);
   }
@@ -135,6 +138,7 @@ export class RunController {
     if (stopped.exception && (await this.#isNewCrash(stopped)))
       return { thread, reason: 'exception', exception: stopped.exception, test: stopped.test };
     if (sites) return { thread, reason: data ? 'data' : 'breakpoint', sites, probes, data };
+    if (stopped.awaited) return { thread, reason: 'step', endsStep: true };
     if (stopped.entry && this.setup.stopOnEntry) return { thread, reason: 'entry' };
     if (stopped.reason === 'suspended') {
       this.setup.note(
@@ -174,10 +178,13 @@ export class RunController {
     // A thread that is merely continued may have ended meanwhile.
     const thread = move.motion === 'continue' ? undefined : this.#current.thread;
     this.#moving = true;
-    await this.setup.connection.request('move', { ...move, thread }).catch((error: unknown) => {
-      this.#markStopped();
-      throw error;
-    });
+    const awaits = await this.setup.connection
+      .request('move', { ...move, thread })
+      .catch((error: unknown) => {
+        this.#markStopped();
+        throw error;
+      });
+    if (awaits) this.#current = { motion: 'continue', thread, awaits: true };
   }
 
   async #startRecording(): Promise<void> {

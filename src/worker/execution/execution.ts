@@ -248,6 +248,7 @@ export class Execution {
     if (cause && (!atBreakpoint || plan.request.runTo || (await step?.isBeneath(stopped)))) {
       return this.#report({ stopped, path, note: plan.unfinished, ...cause });
     }
+    if (!cause && step && stopped.stop.endsStep) return this.#finishMotion(plan, stopped, { reason: 'step' });
     if (!cause) {
       if (!step || !stopped.holds(step)) return this.#release(stopped, step ? 'continue' : plan.motion);
       const onward = await step.nextMotion(stopped);

@@ -95,7 +95,7 @@ describe.each(DEBUGGERS)('%s', (name) => {
       line: marked('errors.rs', 'equal').line,
       test: 'tests::d_compares',
     });
-    expect(unequal.text).toContain('a clue');
+    for (const answer of ['xleftx', 'xliftx', 'a clue']) expect(unequal.text).toContain(answer);
     expect((await server.call('control')).data.exit).toEqual({ code: 101 });
   });
 

@@ -4,7 +4,7 @@ import com.sun.jdi.*;
 import java.nio.file.Path;
 import java.util.*;
 
-/** What led to an exception: its causes, each with its frames and the locals where it was thrown. */
+/** An exception's causes, each with its frames and the locals where it was thrown. */
 final class Causes {
   private static final int MAX_CAUSES = 8;
   private static final int MAX_FRAMES = 60;

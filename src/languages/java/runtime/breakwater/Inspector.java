@@ -77,7 +77,8 @@ final class Inspector {
   }
 
   private Json describe(String name, Value value) {
-    boolean runners = name != null && value != null && Libraries.isTestFramework(value.type().name());
+    boolean runners =
+        name != null && value != null && Libraries.isTestFramework(value.type().name());
     return Json.of("name", name)
         .with("runner", runners ? true : null)
         .with("value", preview.line(value))

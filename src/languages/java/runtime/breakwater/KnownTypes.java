@@ -77,8 +77,8 @@ final class KnownTypes {
   /** Not for the user's subclasses, nor for the streams, builders and handlers beside these. */
   private static String byToString(ObjectReference object, int room, Frame frame) {
     String type = object.type().name();
-    if (frame == null || !Libraries.isJdk(type) || type.matches(".*(Stream|(?<!BigInteg)er|Exception|])"))
-      return null;
+    boolean isValue = !type.matches(".*(Stream|(?<!BigInteg)er|Exception|])");
+    if (frame == null || !Libraries.isJdk(type) || !isValue) return null;
     try {
       Text text = Text.of(new Calls(frame).call(object, "toString"));
       String cut = text.length > room ? "\u2026" : "";

@@ -26,7 +26,7 @@ final class TestNames {
       String name = null;
       if (type.equals("org.junit.platform.engine.support.hierarchical.NodeTestTask"))
         name = ofDescriptor(Types.field(frames.get(i).thisObject(), "testDescriptor"));
-      else if (type.equals("org.junit.runners.ParentRunner") && at.method().name().equals("runLeaf"))
+      else if ((type + "." + at.method().name()).equals("org.junit.runners.ParentRunner.runLeaf"))
         name = ofDescription(frames.get(i).getArgumentValues().get(1));
       else if (called == null && !Libraries.isKnown(type) && CatchPredictor.isTest(frames, i))
         called = type + "." + at.method().name();

@@ -8,6 +8,7 @@ import signal
 import struct
 
 from . import channel, crashes, sanitizers
+from .awaits import AwaitStep
 from .catches import StepCatchBreakpoint
 from .failures import FailureHooks
 from .model import BACKWARDS, Debugger, Frame, StoppedThread, Json, Breakpoint
@@ -50,6 +51,7 @@ class Execution:
         self.sites = Sites(debugger, self._functions, self._traces, self.remember)
         self._watches = Watches(debugger, "rust" in runtimes, self._traces)
         self._catches = StepCatchBreakpoint(debugger) if "cpp" in runtimes else None
+        self._await_step = AwaitStep(debugger)
         self._hooks = FailureHooks(debugger, self.remember)
         self._runners = Runners(self._hooks, runtimes)
         #: Of the Rust call that a `step_out` is leaving, with the stack pointer after it.
@@ -132,7 +134,8 @@ class Execution:
     def record(self) -> None:
         self._debugger.record()
 
-    def move(self, motion: str, thread: int | None = None, level: int = 0) -> None:
+    def move(self, motion: str, thread: int | None = None, level: int = 0) -> bool:
+        """Returns whether the move has become a step over an `.await`, which may end in any thread."""
         self._watches.refresh()
         frame = self._debugger.top() if thread is None else self._debugger.frame(thread, level)
         self._motion, self._moved = motion, frame.thread
@@ -140,7 +143,12 @@ class Execution:
         self._leaving = (PendingResult(self._debugger, frame, False), frame.base()) if reads_result else None
         if self._catches:
             self._catches.follow(motion, frame)
-        self._debugger.move(motion, frame)
+        awaits = motion == "next" and frame.is_rust() and self._await_step.begin(frame)
+        self._debugger.move("continue" if awaits else motion, frame)
+        return awaits
+
+    def endStep(self) -> None:
+        self._await_step.end()
 
     def pause(self) -> None:
         self._debugger.pause()
@@ -197,6 +205,8 @@ class Execution:
         if facts.get("entry") and self._entry_breakpoint:
             self._entry_breakpoint.delete()
             self._entry_breakpoint = None
+        if stop.thread == self._await_step.arrived:
+            facts["awaited"] = True
         if stop.reason == "exec":
             self._on_exec()
         if facts.pop("loaded", False):

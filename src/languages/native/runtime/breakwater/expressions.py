@@ -6,6 +6,7 @@ import json
 import operator
 import re
 
+from .awaits import look_up
 from .model import Debugger, Frame, RequestError, Value
 from .values import paths
 from .values.literals import quote
@@ -58,7 +59,7 @@ class Evaluator:
             name, start = match.group("name"), match.start()
             if not name or start < done:
                 continue
-            root = None if name in CONSTANTS else self._frame.lookup(name)
+            root = None if name in CONSTANTS else look_up(self._frame, name)
             if root is None:
                 rewritten, done = rewritten + text[done:start] + CONSTANTS.get(name, name), match.end()
                 continue

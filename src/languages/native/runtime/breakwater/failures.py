@@ -54,7 +54,9 @@ class FailureHooks:
         return False
 
     def missed(self, tool: str, consequence: str, version: str | None = None) -> None:
-        channel.send("hookMissed", {"tool": tool, "consequence": consequence, **({"version": version} if version else {})})
+        channel.send(
+            "hookMissed", {"tool": tool, "consequence": consequence, **({"version": version} if version else {})}
+        )
 
     def call(self, frame: Frame, symbol: str, *arguments: int) -> int:
         """Calls a function that may have no debug information. Its arguments and result are words."""
@@ -77,7 +79,9 @@ class FailureHooks:
     def text(self, address: int) -> str:
         """Of a pointer and a length, which is how libstdc++'s `std::string` begins."""
         length = min(self.debugger.word(address + 8), MAX_TEXT)
-        return self.debugger.read(self.debugger.word(address), length).decode(errors="backslashreplace") if length else ""
+        return (
+            self.debugger.read(self.debugger.word(address), length).decode(errors="backslashreplace") if length else ""
+        )
 
     def _on_return(self, frame: Frame) -> bool:
         address, facts = self._due.get(frame.thread, (0, {}))

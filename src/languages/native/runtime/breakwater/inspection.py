@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Iterator
 
 from . import channel
+from .awaits import kept_locals
 from .expressions import Evaluator
 from .model import Child, Debugger, Frame, Json, Local, RequestError, Value
 from .sites import Sites
@@ -19,16 +20,24 @@ from .values.reader import OPTIMISED_OUT, Reader
 #: How long to go on counting the frames of a very deep stack.
 COUNTING_SECONDS = 0.5
 MAX_VARIABLES = 300
-COMPILERS_OWN = re.compile(r"__(for_|range|begin|end|closure|PRETTY_|func__|FUNCTION__)")
+COMPILERS_OWN = re.compile(r"__(for_|range|begin|end|closure|PRETTY_|func__|FUNCTION__|awaitee)|_task_context$")
 
 
 class Inspection:
-    def __init__(self, debugger: Debugger, sites: Sites) -> None:
+    def __init__(self, debugger: Debugger, sites: Sites, libraries: str) -> None:
+        self._is_library = re.compile(libraries).search
         self._debugger = debugger
         self._sites = sites
 
     def threads(self) -> list[Json]:
         return [{"id": id, "name": name} for id, name in self._debugger.threads()]
+
+    def pending(self) -> list[str]:
+        try:
+            return self._debugger.pending_awaits(self._is_library)
+        except Exception as error:
+            channel.note(f"The tasks of this version of tokio could not be read ({error!r}).")
+            return []
 
     def frames(self, thread: int, count: int) -> list[Json]:
         """The innermost, without the cost of counting the rest."""
@@ -53,7 +62,7 @@ class Inspection:
         if scope == "globals":
             named = dict(at.globals() if names is None else _outer_variables(at, names))
         else:
-            named = {local.name: local.value for local in at.locals() if _is_declared(local, at)}
+            named = {local.name: local.value for local in kept_locals(at) if _is_declared(local, at)}
         variables = [reader.variable(name, value) for name, value in islice(named.items(), MAX_VARIABLES)]
         if scope == "locals" and any(variable["value"] == OPTIMISED_OUT for variable in variables):
             channel.note("This code is optimised: values are missing and steps jump. Build with -O0, or no --release.")

@@ -143,6 +143,10 @@ class Frame(ABC):
     def older(self) -> Frame | None: ...
 
     @abstractmethod
+    def line_starts(self) -> Iterator[tuple[int, str | None, int]]:
+        """Each stretch of the function's code, from its entry on: the address, the file and the line."""
+
+    @abstractmethod
     def is_inlined(self) -> bool: ...
 
     @abstractmethod
@@ -335,6 +339,9 @@ class Debugger(ABC):
 
     @abstractmethod
     def instructions(self, address: int, count: int) -> list[tuple[int, str]]: ...
+
+    def pending_awaits(self, is_library: Callable[[str], object]) -> list[str]:
+        return []
 
     def record(self) -> None:
         raise RequestError("This debugger cannot record.", "unsupported")

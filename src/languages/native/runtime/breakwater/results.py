@@ -1,4 +1,4 @@
-"""What a call has returned, read on x86-64 at the instruction after it. The debuggers misread most of Rust's results."""
+"""What a call has returned, read on x86-64 at the instruction after it."""
 
 from __future__ import annotations
 

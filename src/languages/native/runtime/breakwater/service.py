@@ -22,13 +22,14 @@ class Service:
         LIMITS.update(limits)
         channel.connect(socket)
         execution = Execution(self._debugger, runtimes, libraries)
-        self._handlers += [execution, Inspection(self._debugger, execution.sites)]
+        self._handlers += [execution, Inspection(self._debugger, execution.sites, libraries)]
         self._handlers.append(Project(self._symbols, execution.remember))
         name, version, tested = self._debugger.name, self._debugger.version(), self._debugger.tested
         if version.partition(".")[0] not in tested:
             advice = f"If stops or values look wrong, use {name} {tested[-1]}."
             channel.note(f"Breakwater was not tested with {name} {version}. {advice}")
-        return {"capabilities": CAPABILITIES + self._debugger.capabilities}
+        pending = ["pending"] if "rust" in runtimes and name == "GDB" else []
+        return {"capabilities": CAPABILITIES + self._debugger.capabilities + pending}
 
     def answer(self, name: str, arguments: Json) -> Json:
         try:

@@ -25,6 +25,7 @@ from .frames import Calls, GdbFrame, place_of
 from .recording import Recording
 from .stops import cause_of, killed
 from .breakpoints import ChildCatchpoints, CodeBreakpoint, Watchpoint, disable_by_address, rust_functions
+from .tasks import pending_awaits
 from .values import GdbValue
 
 SETTINGS = (
@@ -192,6 +193,9 @@ class Gdb(Debugger):
 
     def watch(self, address: int, size: int) -> Breakpoint:
         return Watchpoint(address, size)
+
+    def pending_awaits(self, is_library: Callable[[str], object]) -> list[str]:
+        return pending_awaits(self, is_library)
 
     def record(self) -> None:
         self._recording.start()

@@ -54,6 +54,14 @@ class GdbFrame(Frame):
             return None
         return older and GdbFrame(older, self._thread)
 
+    def line_starts(self) -> Iterator[tuple[int, str | None, int]]:
+        *_, whole = self._blocks()
+        address = whole.start
+        while address < whole.end:
+            stretch = gdb.find_pc_line(address)
+            yield (address, *place_of(stretch))
+            address = (stretch.last or address) + 1
+
     def is_inlined(self) -> bool:
         return bool(self._live().type() == gdb.INLINE_FRAME)
 

@@ -85,17 +85,17 @@ class GdbValue(Value):
     def target(self) -> Value | None:
         target = self._type.target()
         if self.kind == "array":
-            return _at(target, self.address() or 0)
+            return value_at(target, self.address() or 0)
         if target.strip_typedefs().code in (gdb.TYPE_CODE_VOID, gdb.TYPE_CODE_FUNC):
             return None
-        return _at(target, self.integer())
+        return value_at(target, self.integer())
 
     def at(self, address: int) -> Value:
-        return _at(self._value.type if self._general is None else self._general, address)
+        return value_at(self._value.type if self._general is None else self._general, address)
 
     def argument_at(self, index: int, address: int) -> Value:
         try:
-            return _at(self._type.template_argument(index), address)
+            return value_at(self._type.template_argument(index), address)
         except RuntimeError:
             raise LookupError(self.canonical) from None
 
@@ -129,7 +129,7 @@ def result_type(type: gdb.Type) -> ResultType:
         kind in ("struct", "array"),
         lambda: _layout(type),
         lambda data: GdbValue(gdb.Value(data, type)),
-        lambda address: _at(type, address),
+        lambda address: value_at(type, address),
     )
 
 
@@ -149,5 +149,5 @@ def _layout(declared: gdb.Type) -> Layout:
     return Layout("struct" if type.code == gdb.TYPE_CODE_STRUCT else "union", size, parts)
 
 
-def _at(type: gdb.Type, address: int) -> Value:
+def value_at(type: gdb.Type, address: int) -> Value:
     return GdbValue(gdb.Value(address).cast(type.pointer()).dereference(), type)

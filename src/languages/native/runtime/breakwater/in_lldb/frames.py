@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import re
 import time
+from typing import Iterator
 
 import lldb
 
@@ -40,6 +41,14 @@ class LldbFrame(Frame):
     def older(self) -> Frame | None:
         older = self.raw.GetThread().GetFrameAtIndex(self.raw.GetFrameID() + 1)
         return LldbFrame(older) if older.IsValid() else None
+
+    def line_starts(self) -> Iterator[tuple[int, str | None, int]]:
+        target, function = self.raw.GetThread().GetProcess().GetTarget(), self.raw.GetFunction()
+        address = function.GetStartAddress().GetLoadAddress(target)
+        while address < function.GetEndAddress().GetLoadAddress(target):
+            stretch = target.ResolveLoadAddress(address).GetLineEntry()
+            yield (address, *place_of(stretch))
+            address = max(stretch.GetEndAddress().GetLoadAddress(target), address + 1)
 
     def is_inlined(self) -> bool:
         return bool(self.raw.IsInlined())

@@ -157,7 +157,9 @@ def _layout(declared: lldb.SBType) -> Layout:
     members = type.get_bases_array() + type.get_fields_array()
     if members and members[0].GetName() == "$variants$":
         inner = [part for each in members[0].GetType().get_fields_array() for part in each.GetType().get_fields_array()]
-        tags = [(part.GetOffsetInBytes(), part.GetType().GetByteSize()) for part in inner if part.GetName() == "$discr$"]
+        tags = [
+            (part.GetOffsetInBytes(), part.GetType().GetByteSize()) for part in inner if part.GetName() == "$discr$"
+        ]
         # LLDB 19 takes a variant for a bit field after the tag. In truth it begins where the enum does.
         variants = [(0, _layout(part.GetType())) for part in inner if part.GetName() == "value"]
         return Layout("variants", size, variants, tags[0] if tags else None)

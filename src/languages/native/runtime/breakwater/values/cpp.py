@@ -120,5 +120,7 @@ STANDARD_TYPES: dict[str, Reading] = {
     **dict.fromkeys(("unique_ptr", "shared_ptr", "weak_ptr"), _smart_pointer),
     **dict.fromkeys(("queue", "stack", "priority_queue"), _same_as("c")),
     **dict.fromkeys(("map", "set", "multimap", "multiset"), cpp_nodes.tree),
-    **dict.fromkeys(("unordered_map", "unordered_set", "unordered_multimap", "unordered_multiset"), cpp_nodes.hash_table),
+    **dict.fromkeys(
+        ("unordered_map", "unordered_set", "unordered_multimap", "unordered_multiset"), cpp_nodes.hash_table
+    ),
 }

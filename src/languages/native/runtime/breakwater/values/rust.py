@@ -20,6 +20,8 @@ WRAPPERS = {
     "NonNull": "pointer",
     "Pin": "pointer",
 }
+#: The same for other crates, by the whole path.
+CRATE_WRAPPERS = {"tokio::sync::mutex::Mutex": "c", "tokio::sync::rwlock::RwLock": "c"}
 MAX_TREE_HEIGHT = 20
 
 
@@ -35,6 +37,9 @@ def unwrap(value: Value) -> Value | None:
     """What a reference, a smart pointer or a cell holds."""
     if value.kind == "pointer":
         return value.target() if value.integer() else None
+    held = CRATE_WRAPPERS.get(value.canonical.partition("<")[0])
+    if held and value.kind == "struct":
+        return field(value, held)
     if value.kind != "struct" or not is_standard(value):
         return None
     name = short_name(value)

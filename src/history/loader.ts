@@ -12,7 +12,7 @@ import { functionKey, type CallRecord, type FunctionRecord, type Recording } fro
 /** Which part of a file to load. Tests are numbered from 0, in the order in which they started in that file. */
 export type Extent =
   /** `test` is the subject, and `outermost` the test that it is a subtest of, or itself. */
-  | { kind: 'test'; outermost: number; test: number }
+  | { kind: 'test'; outermost: number; test: number; name?: string }
   | { kind: 'process' }
   /** Another process than the one that failed. */
   | { kind: 'child' };
@@ -84,6 +84,8 @@ export class Loader {
       this.#position = 'inside';
     }
     if (this.#position !== 'inside') return;
+    if (extent.test !== extent.outermost)
+      this.#onSubtest(event, extent.name ?? '', this.#started[extent.outermost]);
     if (event.test === this.#started[extent.test] && event.kind === 'checked' && event.failure) {
       this.#markFailure();
       this.#position = 'after';
@@ -91,6 +93,19 @@ export class Loader {
       this.#position = 'after';
     } else {
       recording.failingFrom = recording.log.end;
+    }
+  }
+
+  #onSubtest({ kind, test }: TestEvent, name: string, outermost: string | undefined): void {
+    const { recording } = this;
+    const { end } = recording.log;
+    const span = recording.subtest?.spans.at(-1);
+    if (kind === 'started' && test === name) {
+      recording.subtest = { name, spans: [...(recording.subtest?.spans ?? []), { from: end, to: Infinity }] };
+    } else if (kind === 'ended' && test === name) {
+      if (span) span.to = end;
+    } else if (kind === 'ended' && test !== outermost && span?.to !== Infinity) {
+      recording.siblingsFrom = Math.min(recording.siblingsFrom, end);
     }
   }
 
@@ -115,6 +130,7 @@ export class Loader {
       result: 0,
       importing: fn.kind === 'import' || parent?.importing === true,
     };
+    if (recording.subtest) recording.subtest.ownFunction ??= true;
     recording.calls.push(call);
     fn.calls.push(call.id);
     this.#calls.set(id, call);
@@ -127,6 +143,7 @@ export class Loader {
   #onLine(id: number, line: number): void {
     const call = this.#calls.get(id);
     if (!call) return;
+    if (this.recording.subtest) this.recording.subtest.ownFunction ??= false;
     call.lastStep = this.#append(call, { kind: Kind.line, call: call.id, line });
     this.recording.steps++;
   }

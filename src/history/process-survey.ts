@@ -18,8 +18,16 @@ export interface TestRun {
   failure?: TestFailure & { at: number; branches: Set<Branch> };
   /** Up to its first failure. */
   branches: Set<Branch>;
+  /** What its parent ran before its first subtest, and since the subtest before this one. */
+  setUp: Set<Branch>[];
   /** The recorder had passed a limit before it began. */
   limited: boolean;
+}
+
+interface Import {
+  call: number;
+  outer?: Import;
+  branches: Set<Branch>;
 }
 
 export class ProcessSurvey {
@@ -37,12 +45,16 @@ export class ProcessSurvey {
   readonly notes: string[] = [];
   /** All that it took outside tests. */
   readonly branches = new Set<Branch>();
+  /** What imports took that ended well. */
+  readonly imported = new Set<Branch>();
   readonly #running: TestRun[] = [];
   readonly #functions = new Map<number, CoveredFunction>();
   readonly #declared = new Map<number, Branch>();
   readonly #calls = new Map<number, { fn: CoveredFunction; line: number }>();
-  /** Calls made by imports, which are left out. */
-  readonly #importing = new Set<number>();
+  /** For an import and each call that it makes, what that import has taken. It counts only if the import fails. */
+  readonly #importing = new Map<number, Import>();
+  /** For a test with subtests: what it ran before the first, and since the last. */
+  readonly #between = new Map<TestRun, { first?: Set<Branch>; latest: Set<Branch> }>();
   #sinceCheck = new Set<Branch>();
   #limited = false;
 
@@ -76,9 +88,7 @@ export class ProcessSurvey {
         return this.#enter(event[1], this.#functions.get(event[2]), event[3]);
       case 'return':
       case 'throw':
-        this.#step(event[1], 0);
-        this.#importing.delete(event[1]);
-        return void this.#calls.delete(event[1]);
+        return this.#leave(event[1], event[0] === 'throw');
       case 'test':
         return this.#onTest(event[1], event[2]);
       case 'failure':
@@ -97,22 +107,43 @@ export class ProcessSurvey {
   }
 
   #enter(call: number, fn: CoveredFunction | undefined, parent: number): void {
-    if (fn?.kind === 'import' || this.#importing.has(parent)) this.#importing.add(call);
-    else if (fn) this.#calls.set(call, { fn, line: 0 });
+    const outer = this.#importing.get(parent);
+    const within = fn?.kind === 'import' ? { call, outer, branches: new Set<Branch>() } : outer;
+    if (within) this.#importing.set(call, within);
+    if (fn) this.#calls.set(call, { fn, line: 0 });
+  }
+
+  #leave(call: number, threw: boolean): void {
+    this.#step(call, 0);
+    const within = this.#importing.get(call);
+    for (const branch of within?.call === call ? within.branches : []) {
+      if (threw) this.#take(branch, within?.outer);
+      else this.imported.add(branch);
+    }
+    this.#importing.delete(call);
+    this.#calls.delete(call);
   }
 
   #step(id: number, line: number): void {
     const call = this.#calls.get(id);
     if (!call || this.coversCalls) return;
-    this.#take(this.coverage.branch(call.fn, call.line, line));
+    this.#take(this.coverage.branch(call.fn, call.line, line), this.#importing.get(id));
     call.line = line;
   }
 
-  #take(branch: Branch | undefined): void {
+  #take(branch: Branch | undefined, within?: Import): void {
     const test = this.current;
     if (!branch || test?.failure) return;
+    if (within) return void within.branches.add(branch);
     (test ?? this).branches.add(branch);
+    if (test) this.#between.get(test)?.latest.add(branch);
     this.#sinceCheck.add(branch);
+  }
+
+  #setUpBy(parent: TestRun): Set<Branch>[] {
+    const { first = new Set(parent.branches), latest = new Set<Branch>() } = this.#between.get(parent) ?? {};
+    this.#between.set(parent, { first, latest: new Set() });
+    return [...parent.setUp, first, latest];
   }
 
   #onTest(event: TestEvent, at: number): void {
@@ -128,6 +159,7 @@ export class ProcessSurvey {
         parent: current,
         startedAt: at,
         branches: new Set(),
+        setUp: current ? this.#setUpBy(current) : [],
         limited: this.#limited,
       };
       this.tests.push(test);
@@ -145,6 +177,10 @@ export class ProcessSurvey {
       this.coverage.count('checks', 'passed', branches);
     }
   }
+}
+
+export function branchesWithSetUp({ branches, setUp }: TestRun): Set<Branch> {
+  return setUp.length === 0 ? branches : new Set([...setUp, branches].flatMap((each) => [...each]));
 }
 
 /** The test itself, and those that it is a subtest of. */

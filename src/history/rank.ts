@@ -15,6 +15,8 @@ const WEIGHTS = {
   /** A failing run and a passing one first part here. */
   parted: 4,
   testCode: 0.1,
+  /** A file's top level mostly declares things, so its many lines say little. */
+  topLevel: 0.4,
 };
 /** Words that say nothing of what a test is about. */
 const COMMON_WORDS = new Set([
@@ -57,7 +59,6 @@ export interface Ranked {
 export function rank(evidence: Evidence): Ranked[] {
   const taken = new Map<CoveredFunction, Branch[]>();
   for (const branch of evidence.branches) {
-    if (branch.fn.kind === 'import') continue;
     const others = taken.get(branch.fn);
     if (others) others.push(branch);
     else taken.set(branch.fn, [branch]);
@@ -85,6 +86,7 @@ function rankFunction(
   let score = suspicion(branch, coverage) * lines.size ** SIZE_POWER;
   if ([...wordsOf(fn.name)].some((word) => testWords.has(word))) score *= WEIGHTS.namedByTest;
   if (fn.test) score *= WEIGHTS.testCode;
+  if (fn.kind !== undefined) score *= WEIGHTS.topLevel;
 
   const key = functionKey(fn);
   const leads = [

@@ -40,6 +40,14 @@ export function functionKey({ file, line, name }: RecordedFunction): string {
   return `${line}:${name}:${file}`;
 }
 
+/** Where a subtest, and any earlier ones of its name, lie among the entries. */
+export interface Subtest {
+  name: string;
+  spans: { from: number; to: number }[];
+  /** It has a function of its own, so what the tests around it were doing is no part of its failure. */
+  ownFunction?: boolean;
+}
+
 export class Recording {
   readonly log = new Log();
   /** Call N is at position N - 1. */
@@ -53,6 +61,10 @@ export class Recording {
   readonly processes = new Map<number, number>();
   /** Each with the entry that follows it. */
   readonly marks: (Mark & { at: number })[] = [];
+  /** If the subject is one. */
+  subtest: Subtest | undefined;
+  /** Where the first other subtest ended. Those may not have been recorded. */
+  siblingsFrom = Infinity;
   steps = 0;
   objects = 0;
   /** The entries from the last passed check up to the failure. */
@@ -107,7 +119,18 @@ export class Recording {
         (inner === undefined ? undefined : this.#callerStepAt(inner, place)) ?? this.#lastStepAt(place);
       if (step !== undefined && !steps.includes(step)) steps.push(step);
     }
-    return steps;
+    const from = this.subtest?.ownFunction ? (this.subtest.spans.at(-1)?.from ?? 0) : 0;
+    return steps.filter((step) => step >= from);
+  }
+
+  /** Imports are left out of trees, unless they failed, or were all that the main script did. */
+  revealImports(): void {
+    const isAll = this.calls.every(({ importing, fn }) => importing || fn.kind === 'main');
+    for (const call of this.calls) {
+      const isDone =
+        call.fn.kind === 'import' && call.result !== 0 && this.log.kind(call.result) === Kind.return;
+      call.importing = !isAll && (isDone || (call.parent !== 0 && this.call(call.parent).importing));
+    }
   }
 
   #callerStepAt(inner: number, place: SourcePlace): number | undefined {

@@ -1,7 +1,7 @@
 // One run as a whole: its processes, its tests, and what failed first.
 import type { TestFailure } from '../protocol/test-events.js';
 import type { Branch, Counts, Coverage } from './coverage.js';
-import { ProcessSurvey, withParents, type TestRun } from './process-survey.js';
+import { branchesWithSetUp, ProcessSurvey, withParents, type TestRun } from './process-survey.js';
 
 /** What an explanation is about: a test, or else a whole process. */
 export interface Subject {
@@ -83,15 +83,15 @@ export class Survey {
 
   /** All that the subject took, in its own process and its children. */
   branchesOf(subject: Subject): Set<Branch> {
-    const own = subject.test ? withParents(subject.test) : [subject.process];
-    return new Set([...own, ...this.childrenOf(subject)].flatMap(({ branches }) => [...branches]));
+    const own = subject.test ? branchesWithSetUp(subject.test) : branchesOfRun(subject.process);
+    return new Set([...own, ...this.childrenOf(subject).flatMap(({ branches }) => [...branches])]);
   }
 
   /** Adds this run to the coverage, once. A run without tests counts as one test. */
   count(exitedWell: boolean): void {
     const { coverage, tests, processes } = this;
     if (tests.length === 0) {
-      const branches = new Set(processes.flatMap((each) => [...each.branches]));
+      const branches = new Set(processes.flatMap(branchesOfRun));
       return coverage.count('tests', exitedWell ? 'passed' : 'failed', branches);
     }
     for (const child of processes.filter((each) => each.tests.length === 0)) {
@@ -103,10 +103,7 @@ export class Survey {
     }
     for (const test of tests) {
       if (test.process.coversCalls && test.branches.size === 0) continue;
-      // What a parent ran before a subtest is that subtest's set-up.
-      const branches = test.parent
-        ? new Set(withParents(test).flatMap((each) => [...each.branches]))
-        : test.branches;
+      const branches = branchesWithSetUp(test);
       if (test.outcome === 'passed') {
         coverage.count('tests', 'passed', branches);
       } else if (hasFailed(test) || test.process.current === test) {
@@ -115,6 +112,11 @@ export class Survey {
       }
     }
   }
+}
+
+/** A main script may do nothing but import the program. */
+function branchesOfRun({ branches, imported }: ProcessSurvey): Branch[] {
+  return [...branches].every(({ fn }) => fn.kind === 'main') ? [...branches, ...imported] : [...branches];
 }
 
 /** A failed check in a test that ends as skipped was expected. */

@@ -19,13 +19,19 @@ export const SAMPLED_LINES = 500;
  * - `none`: nothing. This is the cheap pass.
  * - `test`: this one test, with its set-up, subtests and teardown. Nothing else is watched, not even
  *   branches, and the runner is asked to stop after it where it has a way to. `subject` is that test or the
- *   subtest that is explained, with how it failed in the first run.
+ *   subtest that is explained, with the tests around it and how it failed in the first run. The subtests beside
+ *   it need not be recorded.
  * - `tests`: every test whose name has this part, until one of them has failed.
  * - `all`: the whole process, for a failure outside any test.
  */
 export type Detail =
   | { kind: 'none' }
-  | { kind: 'test'; test: string; file?: string; subject?: { test: string; failure?: TestFailure } }
+  | {
+      kind: 'test';
+      test: string;
+      file?: string;
+      subject?: { test: string; parents: string[]; failure?: TestFailure };
+    }
   | { kind: 'tests'; part: string }
   | { kind: 'all' };
 

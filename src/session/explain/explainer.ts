@@ -251,15 +251,7 @@ export class Explainer implements Series {
       return true;
     }
     if (!subject || isRecorded(subject, main) || (endedFor === 'caller' && !subject.failure)) return false;
-    const test = subject.test && outermost(subject.test);
-    this.#detail = test
-      ? {
-          kind: 'test',
-          test: test.name,
-          file: test.file,
-          subject: { test: subject.test?.name ?? test.name, failure: subject.failure },
-        }
-      : { kind: 'all' };
+    this.#detail = detailFor(subject);
     this.#rerun = 'next';
     return true;
   }
@@ -293,6 +285,15 @@ function exitedWell({ outcome }: Run): boolean {
 
 function outermost(test: TestRun): TestRun {
   return withParents(test).at(-1) ?? test;
+}
+
+function detailFor({ test, failure }: Subject): Detail {
+  if (!test) return { kind: 'all' };
+  const { name, file } = outermost(test);
+  const parents = withParents(test)
+    .slice(1)
+    .map((each) => each.name);
+  return { kind: 'test', test: name, file, subject: { test: test.name, parents, failure } };
 }
 
 function isCovered(test: TestRun, detail: Detail): boolean {

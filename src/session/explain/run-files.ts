@@ -53,7 +53,12 @@ export class RunFiles {
     const { process, test } = subject;
     const recording = new Recording();
     const own: Extent = test
-      ? { kind: 'test', test: test.index, outermost: (withParents(test).at(-1) ?? test).index }
+      ? {
+          kind: 'test',
+          test: test.index,
+          name: test.name,
+          outermost: (withParents(test).at(-1) ?? test).index,
+        }
       : { kind: 'process' };
     for (const each of [process, ...this.survey.childrenOf(subject)]) {
       const name = this.survey.fileOf(each);
@@ -61,6 +66,7 @@ export class RunFiles {
       const range = { from: 0, to: this.#read.get(name) ?? 0 };
       await this.#eachLine(name, range, (line) => this.#parse(line, (event) => loader.add(event)));
     }
+    recording.revealImports();
     return recording;
   }
 

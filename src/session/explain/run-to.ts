@@ -13,6 +13,12 @@ import { findingsOf } from './reply.js';
 /** Beyond the ids of the caller's own breakpoints. */
 const RUN_TO_PROBE = 1_000_000;
 
+/** Where a live run counts calls, and which entries of the recording lie there. */
+interface Scope {
+  test?: string;
+  has: (entry: number) => boolean;
+}
+
 export async function destinationOf(session: DebugSession, id: number): Promise<Destination> {
   const { recording } = await findingsOf(session);
   const call = recordedCall(recording, id);
@@ -22,23 +28,24 @@ export async function destinationOf(session: DebugSession, id: number): Promise<
     probe: { id: RUN_TO_PROBE + index + 1, stops: true, condition, hit: { op: '==', n: hit } },
   }));
   const last = marks.at(-1);
-  const test = last ? undefined : (await session.explainer?.explain())?.outermostTest;
+  const { subtest, siblingsFrom } = recording;
+  const inSubtest = (at: number): boolean =>
+    subtest?.spans.some(({ from, to }) => from <= at && at < to) === true;
+  let scope: Scope = { test: (await session.explainer?.explain())?.outermostTest, has: () => true };
+  if (inSubtest(call.began)) scope = { test: subtest?.name, has: inSubtest };
+  if (last) scope = { has: (at) => at >= last.at };
+  const isCertain = last !== undefined || inSubtest(call.began) || call.began < siblingsFrom;
   const isMarked = last?.place.kind === 'function' && last.place.name === call.fn.name && call.parent === 0;
   return {
-    breakpoint: (isMarked && via.pop()) || breakpointFor(recording, call, test, last?.at ?? 0),
+    breakpoint: (isMarked && via.pop()) || breakpointFor(recording, call, scope),
     via,
-    arrived: (snapshot) => compareArguments(recording, call, snapshot),
+    arrived: (snapshot) => compareArguments(recording, call, snapshot, isCertain),
     missed: `This run did not come to call #${id}: it went another way than the recorded one, or the code has changed.`,
   };
 }
 
-/** The nth call of its function within the test, from the entry `since` on; for a function without a name of its own, the nth pass of its first line. */
-function breakpointFor(
-  recording: Recording,
-  call: CallRecord,
-  test: string | undefined,
-  since: number,
-): PlacedBreakpoint {
+/** The nth call of its function in the scope; for a function without a name of its own, the nth pass of its first line. */
+function breakpointFor(recording: Recording, call: CallRecord, { test, has }: Scope): PlacedBreakpoint {
   const { log, functions } = recording;
   const { fn } = call;
   const probe = { id: RUN_TO_PROBE, stops: true, ...(test !== undefined && { test, wholeTestName: true }) };
@@ -48,15 +55,12 @@ function breakpointFor(
   const [first] = recording.entriesOf(call, Kind.line);
   if (first !== undefined && (fn.kind !== undefined || /[<{]/.test(fn.name) || namesakes.length > 1)) {
     const line = log.line(first);
-    const n =
-      findSteps(recording, fn.file, line)
-        .filter((step) => step >= since)
-        .indexOf(first) + 1;
+    const n = findSteps(recording, fn.file, line).filter(has).indexOf(first) + 1;
     return { place: { kind: 'line', file: fn.file, line }, probe: { ...probe, hit: { op: '==', n } } };
   }
-  let n = fn.calls.filter((id) => recording.call(id).began >= since).indexOf(call.id) + 1;
+  let n = fn.calls.filter((id) => has(recording.call(id).began)).indexOf(call.id) + 1;
   for (let at = 1; fn.skipped > 0 && at < call.began; at++) {
-    if (log.kind(at) === Kind.skipped && log.owner(at) === fn.id) n += log.object(at);
+    if (log.kind(at) === Kind.skipped && log.owner(at) === fn.id && has(at)) n += log.object(at);
   }
   return {
     place: { kind: 'function', name: fn.name, file: fn.file },
@@ -65,7 +69,12 @@ function breakpointFor(
 }
 
 /** Only numbers, strings and the like are compared: the debugger shows objects in another way than the recorder. */
-function compareArguments(recording: Recording, call: CallRecord, { locals }: Snapshot): string {
+function compareArguments(
+  recording: Recording,
+  call: CallRecord,
+  { locals }: Snapshot,
+  isCertain: boolean,
+): string {
   const { log } = recording;
   const recorded = toCall(recording, call).arguments;
   const simple = recording
@@ -75,6 +84,8 @@ function compareArguments(recording: Recording, call: CallRecord, { locals }: Sn
     .map((at) => locals.find(({ name }) => name === log.name(at)))
     .filter((local) => local !== undefined)
     .filter(({ name, value }) => !value.includes('…') && unquoted(value) !== unquoted(recorded[name] ?? ''));
+  if (differing.length === 0 && !isCertain)
+    return `This looks like call #${call.id}, but may be an earlier one, from a subtest that was not recorded.`;
   if (differing.length === 0) return `This is call #${call.id}.`;
   const list = differing.map(({ name }) => `${name}=${clip(recorded[name] ?? '', 60)}`).join(', ');
   return `This stands where call #${call.id} did, but its arguments differ: the recording has ${list}.`;

@@ -210,3 +210,68 @@ describe.for(LANGUAGES)('$name', ({ name, ext, run, tests, suite, failsAt }) => 
     await expect.poll(folders).toEqual([]);
   });
 });
+
+const SUBTESTS = [
+  {
+    file: 'test_a.py',
+    command: 'python3 -m unittest test_a',
+    files: {
+      'lib.py': 'def halve(n):\n    return n // 2\n',
+      'test_a.py': [
+        'import unittest\nfrom lib import halve\nclass T(unittest.TestCase):\n    def test_halves(self):',
+        '        for n in (2, 4, 5):\n            with self.subTest(n=n):\n                self.assertEqual(halve(n) * 2, n)\n',
+      ].join('\n'),
+    },
+  },
+  {
+    file: 'a.test.js',
+    command: 'node --test a.test.js',
+    files: {
+      'lib.js': 'exports.halve = function halve(n) {\n  return n >> 1;\n};\n',
+      'a.test.js': [
+        "const { halve } = require('./lib.js');\nrequire('node:test')('halves', async (t) => {",
+        "  for (const n of [2, 4, 5])\n    await t.test(`n=${n}`, () => require('node:assert').equal(halve(n) * 2, n));\n});\n",
+      ].join('\n'),
+    },
+  },
+];
+
+test.for(SUBTESTS)(
+  '$file: of a table of subtests only the failing one is recorded, and run_to finds it',
+  async ({ files, command }) => {
+    const { call } = await startServer({ cwd: project(files) });
+    const { data, text } = await call<Explanation>('explain', { command });
+    expect(data.tests, text).toEqual({ passed: 2, failed: 1 });
+    const { calls } = (await call<History>('history', { function: 'halve' })).data;
+    expect(calls).toMatchObject([{ arguments: { n: '5' }, returned: '2' }]);
+    const live = await call('control', { action: 'restart', run_to: `#${calls![0]!.call}` });
+    expect(localsOf(live).n, live.text).toBe('5');
+  },
+);
+
+test.for([
+  {
+    command: 'python3 main.py',
+    files: {
+      'main.py': 'import app\n',
+      'app.py': 'def share(n):\n    return n - 2\nprint(share(3))\n{1: 1}[share(2)]\n',
+    },
+  },
+  {
+    command: 'node main.js',
+    files: {
+      'main.js': "require('./app.js');\n",
+      'app.js':
+        'function share(n) {\n  return n - 2;\n}\nconsole.log(share(3));\n({ 1: [] })[share(2)].length;\n',
+    },
+  },
+])('$command: a program that does its work while it is imported is explained', async ({ files, command }) => {
+  const { call } = await startServer({ cwd: project(files) });
+  const { data, text } = await call<Explanation>('explain', { command });
+  expect(
+    data.suspects!.map((each) => each.function),
+    text,
+  ).toContain('share');
+  expect(data.calls, text).toContainEqual(expect.objectContaining({ function: 'share', returned: '0' }));
+  expect(data.output, text).toMatch(/^1$/m);
+});

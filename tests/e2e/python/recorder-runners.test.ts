@@ -129,33 +129,6 @@ test.for(['python -m unittest', 'pytest'])('%s: a subtest is a test, with its se
   expect(await callsOf('setUp')).toMatchObject([{ changed: { 'self.shelf': "{'pen': 2}" } }]);
 });
 
-test('long subtests before the failing one are sampled, and run_to still finds its calls', async () => {
-  const { call, explain, history } = await recordedProject({
-    'shop.py': SHOP,
-    'test_shop.py': py`
-      import unittest, shop
-
-      class Prices(unittest.TestCase):
-          def test_each(self):
-              for last, times in ((1, 8000), (2, 100), (11, 100)):
-                  with self.subTest(last=last):
-                      for _ in range(times):
-                          shop.release(last)
-                      self.assertEqual(shop.price(last), last * 2)
-    `,
-  });
-  const { data, text } = await explain('python -m unittest');
-  expect(data.notes, text).toContainEqual(expect.stringContaining('subtests before the failing one'));
-  const { total } = await history({ function: 'release' });
-  expect(total).toBeLessThan(8000);
-  const { calls } = await history({ function: 'release', start: total! - 101, count: 2 });
-  const [before, first] = calls!;
-  expect(before!.arguments.name).not.toBe('11');
-  expect(first!.arguments.name).toBe('11');
-  const live = await call('control', { action: 'restart', run_to: `#${first!.call}` });
-  expect(live.text).toContain(`This is call #${first!.call}.`);
-});
-
 test.for([
   { title: 'its own', prefix: '', need: RUNNERS },
   { title: "pytest 7's plug-in", prefix: `${OLD_PYTEST}/bin/`, need: OLD_PYTEST },

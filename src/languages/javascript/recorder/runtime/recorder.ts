@@ -148,7 +148,20 @@ export class Recorder implements Thread {
         if (names.includes(event.test)) names.splice(names.lastIndexOf(event.test), 1);
       }
     } else if (failed && this.#wanted.includes(event.test)) this.#wantedFailed = true;
-    this.stepwise = this.request.detail.kind === 'all' || (this.#wanted.length > 0 && !this.#wantedFailed);
+    this.stepwise =
+      this.request.detail.kind === 'all' ||
+      (this.#wanted.length > 0 && !this.#wantedFailed && !this.#isBesideSubject);
+  }
+
+  /** tape's suites often have one test, with hundreds of subtests. */
+  get #isBesideSubject(): boolean {
+    const { detail } = this.request;
+    const subject = detail.kind === 'test' ? detail.subject : undefined;
+    return (
+      subject !== undefined &&
+      !this.running.includes(subject.test) &&
+      !subject.parents.includes(this.running.at(-1) ?? '')
+    );
   }
 
   /** An error has reached the runner outside any test, or has reached nothing. */

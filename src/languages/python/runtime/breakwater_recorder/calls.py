@@ -23,7 +23,6 @@ from .variables import Variables
 Quota = Dict[Function, int]
 
 _NO_VARIABLES: dict[str, Any] = {}
-_EARLIER_SUBTESTS_DIVISOR = 50
 
 
 class Steps:
@@ -35,31 +34,22 @@ class Steps:
         self.objects = Objects(limits["valueChars"])
         self.scopes = Scopes(self.objects.new_number)
         self.new_number = count(1).__next__
-        self._limits = limits
-        self.start_counting(is_earlier_subtest=False)
+        self.is_sampling = False
+        self.sampled_calls = limits["sampledCalls"]
+        self.sampled_lines = limits["sampledLines"]
+        self.steps_left = self._step_limit = limits["steps"]
         self.root_quota: Quota = {}
         # Changes whenever recording stops, which makes the calls that were open then fall silent.
         self.period = 0
-
-    def start_counting(self, is_earlier_subtest: bool) -> None:
-        """The subtests before the failing one get few steps, and leave it the whole limit."""
-        self.is_earlier_subtest = is_earlier_subtest
-        self.is_sampling = False
-        self.sampled_calls = self._limits["sampledCalls"]
-        self.sampled_lines = self._limits["sampledLines"]
-        self._step_limit = self._limits["steps"] // (_EARLIER_SUBTESTS_DIVISOR if is_earlier_subtest else 1)
-        self.steps_left = self._step_limit
 
     def pass_limit(self) -> None:
         """Each time that a further quarter of the limit is used, the samples thin out, to last until the failure."""
         if self.is_sampling:
             self.sampled_calls = max(self.sampled_calls // 5, 1)
             self.sampled_lines = max(self.sampled_lines // 3, 1)
-        elif self.is_earlier_subtest:
-            self.file.note("Of the subtests before the failing one, only a sample of the calls was kept.")
         else:
+            self.is_sampling = True
             self.file.always("limit", "steps")
-        self.is_sampling = True
         self.steps_left = self._step_limit // 4
 
     def prepare(self, function: Function) -> None:

@@ -113,8 +113,6 @@ class Recorder:
             self._passes.clear()
             self._patterns.clear()
             mode = self._mode_for(event)
-            if mode == STEPS and self._tests:
-                self._count_subtest(name)
             self._tests.append((name, self.tracing.mode))
             self.switch(mode, sys._getframe(), len(self._tests) > 1)
             return
@@ -136,20 +134,13 @@ class Recorder:
         if kind == "tests":
             is_inside = self.tracing.mode == STEPS
             return STEPS if (is_inside or self._detail["part"] in name) and not self._has_failed else BRANCHES
-        wanted = self._detail["test"]
+        subject = self._detail.get("subject", {"test": self._detail["test"], "parents": []})
         is_elsewhere = "file" in event and event["file"] != self._detail.get("file", event["file"])
         if self.is_done or self._has_failed or is_elsewhere or self._tests and self.tracing.mode == OFF:
             return OFF
-        return STEPS if name == wanted or self._tests else OFF
-
-    def _count_subtest(self, name: str) -> None:
-        subject = self._detail.get("subject", {}).get("test")
-        # The subject may be the whole test, or a subtest that this one is inside.
-        if subject is None or any(outer == subject for outer, _ in self._tests):
-            return
-        is_earlier = name != subject
-        if is_earlier != self._steps.is_earlier_subtest:
-            self._steps.start_counting(is_earlier)
+        # The wanted test's own subtests, or what leads up to the wanted subtest, but not the subtests beside that.
+        is_inside = any(outer == subject["test"] for outer, _ in self._tests)
+        return STEPS if is_inside or name == subject["test"] or name in subject["parents"] else OFF
 
     def _passed(self, statement: Statement) -> None:
         if not self._tests or self.tracing.mode == OFF:

@@ -83,7 +83,10 @@ function rankFunction(
   );
   const lines = new Set(branches.map(lineOf));
   const ranked = { fn, branch, line: lineOf(branch), why: describe(branch, lines.size, coverage) };
-  let score = suspicion(branch, coverage) * lines.size ** SIZE_POWER;
+  // Where coverage is by function, only its entry is known.
+  const isEntryOnly = branches.length === 1 && branch.from === 0 && branch.to === fn.line;
+  const size = isEntryOnly ? fn.end - fn.line + 1 : lines.size;
+  let score = suspicion(branch, coverage) * size ** SIZE_POWER;
   if ([...wordsOf(fn.name)].some((word) => testWords.has(word))) score *= WEIGHTS.namedByTest;
   if (fn.test) score *= WEIGHTS.testCode;
   if (fn.kind !== undefined) score *= WEIGHTS.topLevel;

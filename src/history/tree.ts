@@ -7,6 +7,7 @@ import { functionKey, statementLine, type CallRecord, type Recording } from './r
 const MOST_CHOSEN = 70;
 const FAILING_FRAMES = 4;
 const STATEMENT_CALLS = 5;
+const CHECKED_CALLS = 3;
 /** Further calls of one function by one caller are only counted. */
 const REPEATS_SHOWN = 3;
 /** The search for a function's telling call looks at no more of its calls. */
@@ -127,7 +128,11 @@ export function chooseCalls(
   for (const call of queue) {
     if (chosen.size >= MOST_CHOSEN) break;
     chosen.add(call);
-    for (const child of sampleRepeats(children(call))) queue.add(child);
+    const made = sampleRepeats(children(call));
+    // Of the calls whose results have passed a check, the last few give enough context.
+    const checked = made.filter(({ began }) => began < recording.failingFrom);
+    const older = frames.length > 0 ? checked.slice(0, -CHECKED_CALLS) : [];
+    for (const child of made) if (!older.includes(child)) queue.add(child);
   }
   return { chosen: [...chosen].slice(0, MOST_CHOSEN), essential };
 }

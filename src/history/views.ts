@@ -5,6 +5,8 @@ import type { CallRecord, Recording } from './recording.js';
 
 const YIELDS_KEPT = 4;
 const WRITES_KEPT = 4;
+/** Before the text of an object that has changed since. At its end, this would be the first thing cut. */
+export const STALE = '(earlier) ';
 
 export function toCall({ log }: Recording, call: CallRecord): Call {
   const { id, parent, fn, result } = call;
@@ -82,5 +84,5 @@ function textAt({ log, writes }: Recording, seen: number, now: number): string {
   const into = writes.get(log.object(seen)) ?? [];
   const write = into[lastBelow(into, now)] ?? 0;
   if (write <= seen) return log.text(seen);
-  return log.key(write) === '' ? log.text(write) : `${log.text(seen)} (changed since)`;
+  return log.key(write) === '' ? log.text(write) : STALE + log.text(seen);
 }

@@ -2,7 +2,7 @@
 import { summarise, type StatementSummary } from '../history/life.js';
 import { Kind } from '../history/log.js';
 import type { CallRecord } from '../history/recording.js';
-import { toCall } from '../history/views.js';
+import { STALE, toCall } from '../history/views.js';
 import { plural } from '../support/text.js';
 import { bytesOf, pairs, type Presenter } from './calls.js';
 import { oneLine, shorten } from './text.js';
@@ -127,7 +127,11 @@ function annotate({ count, passes }: StatementSummary, said: Said, result: strin
     const paths = Object.keys(read);
     const fresh = Object.entries(read).filter(
       ([name, value]) =>
-        !isKnown(name, value) && !(name in changed) && isData(value) && !holdsAny(name, paths),
+        !isKnown(name, value) &&
+        !(name in changed) &&
+        isData(value) &&
+        !value.startsWith(STALE) &&
+        !holdsAny(name, paths),
     );
     // Of a copy, the target says it all.
     const written = new Set(Object.values(changed));

@@ -16,9 +16,9 @@ export function findFunctions(recording: Recording, name: string): FunctionRecor
   return named.length > 0 ? named : all.filter(({ file }) => isFile(file, name));
 }
 
-/** `Cart#total`, `Cart::total` and `Cart->total` as `Cart.total`. */
+/** `Cart#total`, `Cart::total`, `(*Cart).total` and `Cart->total` as `Cart.total`. */
 function dotted(name: string): string {
-  return name.replace(/(?<=\w)(#|::|->)/g, '.');
+  return name.replace(/(?<=\w)(#|::|->)/g, '.').replace(/\(\*(\w+)\)/, '$1');
 }
 
 /** The recorded files that this whole path, or this end of one, names. */

@@ -45,6 +45,8 @@ export class NativeDriver extends AgentDriver {
   declare protected readonly connection: DebuggerConnection;
   readonly code: NativeProjectCode;
   readonly #controller: RunController;
+  /** Since the last resume. A `step_out` into a library goes on, and later leaves that library's calls too. */
+  #firstStop: StoppedThread[] | undefined;
   readonly #requester = { request: this.request.bind(this) };
 
   constructor(
@@ -125,7 +127,13 @@ export class NativeDriver extends AgentDriver {
     if (this.setup.target.kind === 'core') {
       throw unsupported('A core dump cannot run. Read it with inspect and evaluate, or launch the program.');
     }
+    this.#firstStop = undefined;
     await this.#controller.resume(motion, thread);
+  }
+
+  override returned(frame: DriverFrame): Promise<string | undefined> {
+    const first = this.#firstStop?.find(({ thread, reason }) => thread === frame.thread && reason === 'step');
+    return first ? Promise.resolve(first.returned ?? undefined) : super.returned(frame);
   }
 
   override pause(): Promise<void> {
@@ -175,6 +183,7 @@ export class NativeDriver extends AgentDriver {
       case 'entered':
         return this.code.onEntered?.(message.body.index);
       case 'threadsStopped':
+        this.#firstStop ??= message.body;
         return void this.#controller.onStopped(message.body).catch((error: unknown) => this.#fail(error));
       case 'finished':
         this.#controller.onExit();

@@ -53,6 +53,7 @@ export class DelveDriver extends Inspector implements Driver {
   /** Of goroutines that stopped together with the one reported. */
   #waiting: DriverStop[] = [];
   #last: { stop: DriverStop; state: State } | undefined;
+  #step: GoroutineStep | undefined;
   #passCount = 0;
 
   constructor(
@@ -166,6 +167,7 @@ export class DelveDriver extends Inspector implements Driver {
     }
     const stepping = motion === 'continue' ? undefined : await this.#stepOf(motion, thread);
     this.#aboutToMove();
+    this.#step = stepping?.step;
     this.#runner.start(stepping?.first ?? { name: 'continue' }, stepping?.step);
     // Each step sets and clears a breakpoint on every line of the function.
     if (stepping) setImmediate(() => this.target.expectTraffic());
@@ -188,7 +190,8 @@ export class DelveDriver extends Inspector implements Driver {
 
   returned({ thread }: DriverFrame): Promise<string | undefined> {
     const results = this.#last?.state.Threads?.find((each) => each.goroutineID === thread)?.ReturnValues;
-    return Promise.resolve(formatResults(results ?? []));
+    const earlier = this.#step?.goroutine === thread ? this.#step.results : undefined;
+    return Promise.resolve(formatResults(earlier ?? results ?? []));
   }
 
   protected call(expression: string, goroutine: number, options: CallOptions): Promise<Value[]> {

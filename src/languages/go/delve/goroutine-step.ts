@@ -1,4 +1,4 @@
-import { ONE_LINE, type Command, type StackFrame, type State } from './api.js';
+import { ONE_LINE, type Command, type StackFrame, type State, type Value } from './api.js';
 import type { DelveClient } from './client.js';
 import type { Sources } from './sources.js';
 
@@ -16,6 +16,8 @@ const COMMANDS = { next: 'next', step_in: 'step', step_out: 'stepOut' } as const
 export class GoroutineStep {
   /** The last command was the motion itself, not a way back to its frame. */
   #direct = false;
+  /** Of the frame where it began, which may have returned to a library. */
+  results: Value[] | undefined;
 
   /** `origin` is the frame that the caller sees as the current one. */
   constructor(
@@ -34,6 +36,7 @@ export class GoroutineStep {
   async after(state: State, interrupted: boolean): Promise<Command | undefined> {
     const here = state.Threads?.find(({ goroutineID }) => goroutineID === this.goroutine);
     const arrived = this.#direct && !interrupted;
+    if (arrived && here?.ReturnValues?.length) this.results ??= here.ReturnValues;
     if (arrived && here && this.#isWanted(here.file)) return undefined;
 
     const stack = await this.client.stack(this.goroutine, SEARCH_DEPTH);

@@ -18,6 +18,8 @@ const TURNS = 10;
 const LINES_MS = 4000;
 /** Likewise. Past it nothing is kept but the failure. */
 const TOTAL_MS = 15_000;
+/** On a busy machine, the time alone would allow too few. */
+const LEAST_STEPS = 600;
 const NAMED = 3;
 
 /** One recorded call, as far as the budget looks at it. */
@@ -36,7 +38,7 @@ export class Budget {
   /** The failure is yet to come near, and most of the time is saved for then. */
   #isEarly: boolean;
   #hotLoop: Spender | undefined;
-  #hotTurns = 0;
+  #hotLoopEnded = false;
   #ranOut = false;
 
   constructor(
@@ -50,8 +52,9 @@ export class Budget {
 
   /** Whether the recording must end here. */
   runsOut(): boolean {
-    const inHotLoop = this.#hotLoop !== undefined && this.#hotTurns <= HOT_TURNS;
-    this.#ranOut ||= !this.#isFree && !inHotLoop && this.now() - this.#renewedAt > TOTAL_MS;
+    const inHotLoop = this.#hotLoop !== undefined && !this.#hotLoopEnded;
+    this.#ranOut ||=
+      this.#steps >= LEAST_STEPS && !this.#isFree && !inHotLoop && this.now() - this.#renewedAt > TOTAL_MS;
     return this.#ranOut;
   }
 
@@ -75,7 +78,6 @@ export class Budget {
   /** `pass` counts the passes of this line in this call, from 1. */
   allowsLine(call: Spender, pass: number): boolean {
     if (pass > TURNS && !call.isTest && !this.#isEarly) this.#hotLoop ??= call;
-    if (call === this.#hotLoop) this.#hotTurns = Math.max(this.#hotTurns, pass);
     const allowed = call.isTest || this.#allowsPass(call, pass);
     if (allowed) this.#steps++;
     else this.#skipped.lines.add(call.fn.name);
@@ -83,7 +85,7 @@ export class Budget {
   }
 
   ended(call: Spender): void {
-    if (call === this.#hotLoop) this.#hotTurns = Infinity;
+    if (call === this.#hotLoop) this.#hotLoopEnded = true;
   }
 
   /** What was left out, if anything was. */

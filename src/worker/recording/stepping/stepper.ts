@@ -72,7 +72,7 @@ export class Stepper {
     const depth = stack.depth - stack.frames.indexOf(top);
     const arrived = isOwn && stop.reason === 'step';
     const before = this.#open.length;
-    await this.#closeLeft(stack, { depth, arrived, entered: isOwn ? entered : undefined });
+    await this.#closeLeft(stack, isOwn ? { depth, stop, entered } : { depth });
     const cameBack = this.#open.length < before;
 
     const isNew = this.#open.at(-1)?.depth !== depth;
@@ -89,7 +89,7 @@ export class Stepper {
   /** Brings every project frame of a failure or a standstill into the recording, at the line where it stands. */
   async standAt(thread: number, stack: DriverStack): Promise<void> {
     const parent = this.innermost;
-    if (thread === this.thread) await this.#closeLeft(stack, { depth: stack.depth, arrived: false });
+    if (thread === this.thread) await this.#closeLeft(stack, { depth: stack.depth });
     else this.#open.length = 0;
     this.thread = thread;
     const frames = [...stack.frames.entries()].reverse();
@@ -140,7 +140,7 @@ export class Stepper {
 
   async #closeLeft(
     { frames, depth: full }: DriverStack,
-    { depth, arrived, entered }: { depth: number; arrived: boolean; entered?: ProjectFunction },
+    { depth, stop, entered }: { depth: number; stop?: DriverStop; entered?: ProjectFunction },
   ): Promise<void> {
     const { code } = this.scene.functions;
     const last = this.#last;
@@ -158,8 +158,7 @@ export class Stepper {
         this.scene.events.add(['throw', call.id, UNWOUND]);
         continue;
       }
-      // After a library's frames were left too, the result would be theirs.
-      const isKnown = arrived && (code?.resultsAfter === 'any step' || depth === call.depth - 1);
+      const isKnown = stop !== undefined && (code?.resultsAfter !== 'step_out' || last.motion === 'step_out');
       const caller = frames[full - depth];
       const result = isKnown && caller ? await this.#driver.returned(caller).catch(ignore) : undefined;
       this.scene.events.add(['return', call.id, this.scene.clip(result ?? '')]);

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 ESCAPES = {"$LT$": "<", "$GT$": ">", "$u20$": " ", "$u7b$": "{", "$u7d$": "}", "$RF$": "&", "$C$": ",", "..": "::"}
 
 
+@lru_cache(maxsize=4096)
 def shorten(name: str) -> str:
     name = re.sub(r"::h[\da-f]{16}$|\[abi:\w+\]|\[[\da-f]{8,}\]|@.*", "", name)
     if "$" in name:

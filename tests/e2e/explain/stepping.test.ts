@@ -1,0 +1,118 @@
+// What the stepping recorder adds to tests/e2e/languages/explain.test.ts: test runners, and its budget.
+import { execFileSync } from 'node:child_process';
+import { describe, expect, test } from 'vitest';
+import type { Explanation, History } from '../../../src/protocol/history.js';
+import type { Sessions } from '../../../src/protocol/results.js';
+import { isAlive } from '../../../src/containment/identity.js';
+import { needs } from '../../support/needs.js';
+import { localsOf, project, startServer } from '../../support/server.js';
+
+const PATIENT = { timeout_ms: 240_000 };
+
+async function start(fixture: string) {
+  const cwd = project(`stepping/${fixture}`);
+  const server = await startServer({ cwd });
+  return {
+    ...server,
+    cwd,
+    explain: (args: object) => server.call<Explanation>('explain', { ...PATIENT, ...args }),
+    history: (query: Record<string, unknown>) => server.call<History>('history', query),
+  };
+}
+
+const callOf = ({ calls }: Explanation, name: string) => calls.find((each) => each.function.endsWith(name));
+
+describe('go', () => {
+  needs('go', 'dlv');
+
+  test('a parallel subtest fails', async () => {
+    const { data, text } = await (await start('go')).explain({ command: 'go test' });
+    expect(data, text).toMatchObject({
+      exit: { code: 1 },
+      tests: { passed: 4, failed: 1 },
+      failure: { test: 'TestTotal/qty_12', line: 28, exception: { message: 'got 1200, want 1080' } },
+    });
+    expect(data.suspects?.map((each) => each.function)).toContain('shop.rate');
+    expect(data.suspects?.map((each) => each.function)).not.toContain('shop.Double');
+    expect(callOf(data, 'rate')).toMatchObject({ arguments: { qty: '12' }, returned: '0' });
+  });
+
+  test('a hot loop keeps its first turns and its result, and a callback has its own', async () => {
+    const { explain, history } = await start('go');
+    const { data, text } = await explain({ command: 'go test -tags long -run Hot', test: 'TestHot' });
+    expect(callOf(data, 'Doubles'), text).toMatchObject({ returned: '999999000000' });
+    expect(text).toMatch(/leaves out some calls of shop.Double; some lines of shop.Doubles/);
+    expect((await history({ line: 'cart.go:31' })).data.total).toBeGreaterThanOrEqual(100);
+    expect((await history({ line: 'cart.go:33' })).data.total, 'the line after the loop').toBe(1);
+    expect((await history({ function: 'Double' })).text).toContain('and more that were not recorded');
+    expect(callOf(data, 'Sorted.func1'), text).toMatchObject({ returned: 'true' });
+  });
+
+  test('the failing turn of a table is recorded, and found again', async () => {
+    const { explain, call } = await start('go');
+    const { data, text } = await explain({ command: 'go test -tags long -run Table' });
+    const suspect = data.suspects?.find((each) => each.function === 'shop.rate');
+    expect(
+      data.calls.find((each) => each.call === suspect?.call),
+      text,
+    ).toMatchObject({
+      arguments: { qty: '37' },
+      returned: '10',
+    });
+    const live = await call('control', { action: 'restart', run_to: `#${suspect?.call}`, ...PATIENT });
+    expect(localsOf(live), live.text).toMatchObject({ qty: '37' });
+  });
+
+  test('pause ends a recording that hangs, and its processes', async () => {
+    const { explain, attempt, call } = await start('go');
+    await explain({ command: 'go test -tags long -run Endless', test: 'TestEndless', timeout_ms: 0 });
+    const turns = async () => (await attempt<History>('history', { line: 'cart.go:45' })).data?.total ?? 0;
+    await expect.poll(turns, { timeout: PATIENT.timeout_ms, interval: 500 }).toBeGreaterThan(10);
+    const { pids } = (await call<Sessions>('sessions')).data.sessions[0]!;
+    const { data, text } = await call('control', { action: 'pause', ...PATIENT });
+    expect(data.state, text).toBe('exited');
+    expect(text).toMatch(/have not returned: .*Settle/);
+    await call('close');
+    expect(pids?.program).toBeGreaterThan(0);
+    expect([pids?.program, pids?.adapter].filter((pid) => isAlive(pid!))).toEqual([]);
+  });
+});
+
+describe.for([
+  ['gdb', 'gdb 14'],
+  ['lldb', 'lldb-dap'],
+])('%s', ([name, tool]) => {
+  const adapter_options = { debugger: name };
+
+  describe('cargo test', () => {
+    needs(tool!, 'cargo');
+    test('a panic that is expected or caught is no failure', async () => {
+      const { data, text } = await (await start('rust')).explain({ command: 'cargo test', adapter_options });
+      expect(data, text).toMatchObject({
+        tests: { passed: 3, failed: 1 },
+        failure: { test: 'tests::twelve', line: 57 },
+      });
+      expect(data.suspects?.[0], text).toMatchObject({
+        function: 'shop::rate',
+        why: 'no passing test called it',
+      });
+      expect(callOf(data, '::first'), text).toMatchObject({ returned: 'Some(12)' });
+      expect(callOf(data, '}'), 'a closure').toMatchObject({ arguments: { qty: '12' }, returned: '1200' });
+    });
+  });
+
+  describe('GoogleTest', () => {
+    needs(tool!, 'g++', '/usr/include/gtest/gtest.h');
+    test('the failing test is told from the passing one', async () => {
+      const { cwd, explain } = await start('cpp');
+      execFileSync('g++', ['-g', 'cart.cpp', '-lgtest', '-lgtest_main', '-o', 'cart'], { cwd });
+      const { data, text } = await explain({ command: './cart', adapter_options });
+      expect(data, text).toMatchObject({
+        tests: { passed: 1, failed: 1 },
+        failure: { test: 'Cart.Twelve', line: 20 },
+      });
+      expect(data.suspects?.map((each) => each.function)).toEqual(['rate', 'total']);
+      expect(callOf(data, 'total')).toMatchObject({ line: 7, arguments: { qty: '12' }, returned: '1200' });
+    });
+  });
+});

@@ -32,6 +32,8 @@ const SEND_INPUT = say`The program waits for input. Send it with ${toolCall('out
 export class Debuggee implements Subject {
   readonly handlers: Handlers;
   readonly #connections = new Connections();
+  /** Those whose process has yet to come to its own end. */
+  readonly #recorders = new Set<DriverRecorder>();
   readonly #sources = new Sources();
   readonly #heldOutput = new HeldOutput();
   readonly #caught: CaughtExceptions;
@@ -61,10 +63,12 @@ export class Debuggee implements Subject {
       connections,
       (ending) => {
         if (ending.cause === 'exited') {
+          for (const recorder of this.#recorders) recorder.finished();
           this.#gaps.conclude(connections.ready);
           this.#tests.conclude();
           if (ending.exit.code) this.#explainSilence();
         }
+        this.#recorders.clear();
         end(ending);
       },
       note,
@@ -143,6 +147,7 @@ export class Debuggee implements Subject {
 
   async teardown(endAttached: boolean): Promise<void> {
     this.#diagnosis.markEnded();
+    this.#recorders.clear();
     const { target } = this.request;
     const { children, io, disposer } = this.#host;
     const detach = (connections: DebuggerConnection[], terminate: boolean, ms: number): Promise<unknown> =>
@@ -180,16 +185,13 @@ export class Debuggee implements Subject {
         ...events,
         stopped: (stop) => recorder?.stopped(stop),
         probes: (seen) => recorder?.probes(seen),
-        closed: () => {
-          recorder?.finished();
-          events.closed();
-        },
         finished: () => {
-          recorder?.finished();
+          if (recorder && this.#recorders.delete(recorder)) recorder.finished();
           events.finished();
         },
       });
       recorder = this.#host.recorderFor(driver);
+      this.#recorders.add(recorder);
       return driver;
     });
     this.#connections.add(connection);
@@ -232,6 +234,7 @@ export class Debuggee implements Subject {
 
   /** A program that a debugger started is ended by the teardown. */
   async #endProgram(): Promise<void> {
+    this.#recorders.clear();
     await this.#host.children.end('program', 'polite');
     if (this.#host.recorderFor) this.#host.programExited({});
   }

@@ -1,4 +1,4 @@
-// A debugger makes some hundred steps a second. This decides which calls and lines are worth them.
+// A debugger makes some tens of steps a second. This decides which calls and lines are worth them.
 import { plural } from '../../../support/text.js';
 import type { Nearness } from './approach.js';
 import type { ProjectFunction } from './functions.js';
@@ -8,7 +8,7 @@ const FREE_STEPS = 400;
 /** Where the failure's place is known: before it is near, and then each time that it is reached, up to a total. */
 const FREE_BEFORE = 100;
 const FREE_AT_FAILURE = 300;
-const FREE_IN_ALL = 1200;
+const FREE_IN_ALL = 800;
 /** After them, of each function. */
 const CALLS = 2;
 /** Of the first loop that is long, and of the loops that come after it. */
@@ -19,7 +19,7 @@ const LINES_MS = 4000;
 /** Likewise. Past it nothing is kept but the failure. */
 const TOTAL_MS = 15_000;
 /** On a busy machine, the time alone would allow too few. */
-const LEAST_STEPS = 600;
+const LEAST_STEPS = 500;
 const NAMED = 3;
 
 /** One recorded call, as far as the budget looks at it. */

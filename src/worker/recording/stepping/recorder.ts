@@ -34,7 +34,6 @@ export class Recorder implements DriverRecorder {
   #hasFailed = false;
   #awaitsEntry = true;
   #isLimited = false;
-  #isFinished = false;
 
   constructor(
     private readonly driver: Driver,
@@ -78,8 +77,6 @@ export class Recorder implements DriverRecorder {
 
   /** The process has ended. All is written at once, since the debug session may be about to end too. */
   finished(): void {
-    if (this.#isFinished || this.host.signal.aborted) return;
-    this.#isFinished = true;
     const { current } = this.#tests;
     for (const stepper of this.#steppers.values()) {
       this.#scene.note(stepper.budget.describe());

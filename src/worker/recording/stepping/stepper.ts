@@ -42,6 +42,8 @@ export class Stepper {
   readonly #notWorthEntering = new Set<string>();
   /** As `FILE:LINE`, since the last mark. */
   readonly #passes = new Map<string, number>();
+  /** The outermost call has made another. */
+  #hasCalled = false;
   #last: { motion: Motion; from?: OpenCall; line?: number } | undefined;
 
   constructor(
@@ -189,6 +191,7 @@ export class Stepper {
   }
 
   async #admit(fn: ProjectFunction): Promise<boolean> {
+    this.#hasCalled ||= this.#open.length > 0;
     if (this.budget.allowsCall(fn)) return true;
     this.scene.events.add(['skipped', this.innermost, fn.id, 0]);
     await this.scene.functions.watch('off', [fn.index]);
@@ -239,7 +242,7 @@ export class Stepper {
     const nearness = this.options.approach?.nearer(fn, line, end, values);
     if (!nearness) return;
     this.budget.renew(nearness);
-    if (this.budget.describe() === undefined) return;
+    if (!this.#hasCalled) return;
     this.#passes.clear();
     this.scene.events.add(['mark', { place: { kind: 'line', file: fn.file, line }, hit }]);
     await this.scene.functions.watch('stop', this.scene.functions.indexes);

@@ -12,6 +12,10 @@ interface Printed {
 const server = { command: process.execPath, args: [distPath('breakwater.cjs'), 'stdio'] };
 const json = (value: object) => (): string => `${JSON.stringify(value, undefined, 2)}\n`;
 const shipped = (file: string) => (): string => readFileSync(distPath('..', 'agents', file), 'utf8');
+/** For hosts that cut a call short at 60 s, whatever progress is sent. */
+const MAX_WAIT_MS = '50000';
+/** What describes this very shell, and not the user's set-up. */
+const OF_THIS_SHELL = /^(?:_|PWD|OLDPWD|SHLVL|npm_.*)$/;
 const common = json({ mcpServers: { breakwater: server } });
 
 const CONFIGS = {
@@ -21,7 +25,7 @@ const CONFIGS = {
   },
   'claude-desktop': {
     where: 'Merge this into claude_desktop_config.json (Settings > Developer > Edit Config).',
-    text: common,
+    text: json({ mcpServers: { breakwater: { ...server, env: { BREAKWATER_MAX_WAIT_MS: MAX_WAIT_MS } } } }),
   },
   cursor: { where: 'Merge this into ~/.cursor/mcp.json, or .cursor/mcp.json in the project.', text: common },
   vscode: {
@@ -29,13 +33,22 @@ const CONFIGS = {
     text: json({ servers: { breakwater: { type: 'stdio', ...server } } }),
   },
   codex: {
-    where: 'Append this to ~/.codex/config.toml.',
+    where:
+      "Append this to ~/.codex/config.toml. Codex gives programs only the variables that env_vars names, which are this shell's: remove those that they should not see.",
     // JSON's strings and arrays are valid TOML.
-    text: () =>
-      `[mcp_servers.breakwater]\ncommand = ${JSON.stringify(server.command)}\nargs = ${JSON.stringify(server.args)}\n`,
+    text: () => {
+      const env_vars = Object.keys(process.env)
+        .filter((name) => !OF_THIS_SHELL.test(name))
+        .sort();
+      const fields = Object.entries({ ...server, env_vars }).map(
+        ([name, value]) => `${name} = ${JSON.stringify(value)}\n`,
+      );
+      return `[mcp_servers.breakwater]\n${fields.join('')}env = { BREAKWATER_MAX_WAIT_MS = "${MAX_WAIT_MS}" }\n`;
+    },
   },
   gemini: {
-    where: 'Merge this into ~/.gemini/settings.json, or .gemini/settings.json in the project.',
+    where:
+      "Merge this into ~/.gemini/settings.json, or .gemini/settings.json in the project. Gemini starts no server in a folder that you have not trusted, and withholds variables whose names look secret unless the entry's env lists them.",
     text: common,
   },
   skill: {

@@ -20,6 +20,9 @@ const SYNONYMS: Record<string, string> = {
   unhandled: 'uncaught',
 };
 
+/** Gemini CLI 0.72 adds this to every call. */
+const ADDED_BY_HOSTS = new Set(['wait_for_previous']);
+
 export function parseArguments<T extends z.ZodType>(
   tool: string,
   given: unknown,
@@ -95,7 +98,9 @@ function toObject(given: unknown, { properties }: JsonSchema, where: string): un
   }
   if (!isRecord(value) || !properties) return value;
 
-  const fields = Object.entries(value).filter(([, field]) => field !== null && field !== undefined);
+  const fields = Object.entries(value).filter(
+    ([name, field]) => field !== null && field !== undefined && !ADDED_BY_HOSTS.has(name),
+  );
   return Object.fromEntries(
     fields.map(([name, field]) => {
       const known = Object.keys(properties);

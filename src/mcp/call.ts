@@ -1,4 +1,5 @@
 // One tool call, from its raw arguments to a reply within the budget.
+import path from 'node:path';
 import type { ServerContext } from '@modelcontextprotocol/server';
 import { badInput, BreakwaterError, messageOf } from '../protocol/errors.js';
 import type { Environment } from '../protocol/messages.js';
@@ -42,7 +43,8 @@ export async function callTool(
     registry,
     owner,
     privacy,
-    base,
+    // Asking the client for its roots can take seconds.
+    base: (cwd) => (cwd !== undefined && path.isAbsolute(cwd) ? Promise.resolve(cwd) : base()),
     environment,
     maxWaitMs,
     signal,

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { Server, type ListToolsResult } from '@modelcontextprotocol/server';
+import { badInput } from '../protocol/errors.js';
 import { ignore } from '../support/async.js';
 import { VERSION } from '../support/version.js';
 import { callTool } from './call.js';
@@ -8,6 +9,7 @@ import type { McpOptions } from './options.js';
 import { listResources, OUTPUT_TEMPLATE, readResource } from './resources.js';
 
 const ROOTS_MS = 2000;
+const WSL_SHARE = /^file:\/\/wsl(?:\.localhost|\$|%24)\/[^/]+\//i;
 /** The conformance suite expects all five. There are no prompts, and the log goes to its file alone. */
 const CAPABILITIES = { tools: {}, resources: {}, completions: {}, prompts: {}, logging: {} };
 
@@ -54,5 +56,11 @@ async function firstRoot(server: Server): Promise<string> {
   const offered = server.getClientCapabilities()?.roots !== undefined;
   const listed = offered ? await server.listRoots(undefined, { timeout: ROOTS_MS }).catch(ignore) : undefined;
   const uri = listed?.roots[0]?.uri;
-  return uri?.startsWith('file:') ? fileURLToPath(uri) : process.cwd();
+  if (!uri?.startsWith('file:')) return process.cwd();
+  try {
+    // An editor on Windows names a folder of this WSL system by its network path.
+    return fileURLToPath(process.platform === 'linux' ? uri.replace(WSL_SHARE, 'file:///') : uri);
+  } catch {
+    throw badInput(`The client's root, ${uri}, is no folder of this machine. Give cwd as an absolute path.`);
+  }
 }

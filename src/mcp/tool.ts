@@ -9,8 +9,8 @@ const DEFAULT_TIMEOUT_MS = 10_000;
 
 export interface CallContext extends Caller {
   signal: AbortSignal;
-  /** The folder that `cwd` defaults to. */
-  base(): Promise<string>;
+  /** The folder that this `cwd` starts from, or defaults to. */
+  base(cwd: string | undefined): Promise<string>;
   /** A calling shell's, which programs get in place of the server's. */
   environment?: Environment;
   maxWaitMs: number;

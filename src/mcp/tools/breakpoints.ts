@@ -9,7 +9,8 @@ export const breakpoints = defineTool({
   description: 'Change or list breakpoints, also after the exit, for the next restart.',
   input: z.object({ session: text, add: list, remove: z.array(z.int()).optional(), clear: flag, exceptions }),
   output: { breakpoints: BREAKPOINTS },
-  annotations: { destructiveHint: false, openWorldHint: false },
+  // Conditions and records run code in the program.
+  annotations: { destructiveHint: true },
   handle: (args, context) =>
     onSession(args.session, context, async (session) => {
       await reconfigure(session, args);

@@ -63,7 +63,7 @@ export const explain = defineTool({
       language,
       adapterOptions: args.adapter_options,
       env: toEnvironment(args.env),
-      base: await context.base(),
+      base: await context.base(cwd),
       baseEnv: context.environment,
     };
     const launch =

@@ -47,7 +47,7 @@ export const explainedBreakpoints = z
     }),
   )
   .optional()
-  .describe('Each is "FILE:LINE" or has file+line, file+text, function or data');
+  .describe('Each has file+line, file+text, function or data');
 
 /** The arguments that `launch` and `attach` share. */
 export const starting = {
@@ -68,7 +68,7 @@ export async function toCommonInput(
   const { cwd, language, breakpoints, exceptions, show } = args;
   const options = { restartOnFailure: args.restart_on_failure, adapterOptions: args.adapter_options };
   return {
-    base: await context.base(),
+    base: await context.base(cwd),
     baseEnv: context.environment,
     cwd,
     language,

@@ -30,7 +30,8 @@ export const sessions = defineTool({
       }),
     ),
   },
-  annotations: { readOnlyHint: true, openWorldHint: false },
+  // With `mirror` it opens a port.
+  annotations: { destructiveHint: false, openWorldHint: false },
   handle({ session: id, mirror }, context) {
     const { registry, owner } = context;
     if (id === undefined && !mirror) return describe(registry.list(owner), context);

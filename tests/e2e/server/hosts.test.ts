@@ -37,6 +37,13 @@ test.for([
   },
 );
 
+test("Codex is told to pass on the user's variables, and hosts that cut calls short get a cap on waits", () => {
+  const { mcp_servers } = parseToml(print('codex')) as never as { mcp_servers: { breakwater: object } };
+  const env = { BREAKWATER_MAX_WAIT_MS: '50000' };
+  expect(mcp_servers.breakwater).toMatchObject({ env, env_vars: expect.arrayContaining(['PATH', 'VITEST']) });
+  expect(JSON.parse(print('claude-desktop')).mcpServers.breakwater).toMatchObject({ env });
+});
+
 test('every call that the skill teaches is valid, and the subagent names real tools', () => {
   const calls = [...print('skill').matchAll(/`(\w+) (\{.*?\})`/g)];
   expect(calls.length).toBeGreaterThan(8);

@@ -69,6 +69,20 @@ test("cwd defaults to the client's first root", async () => {
   expect((await toolsOf(client).call('launch', LAUNCH)).text).toContain('n=42');
 });
 
+test('a root of WSL is read, a foreign one is refused with the way out, and an absolute cwd asks for none', async () => {
+  const client = new Client({ name: 'tests', version: '0' }, { capabilities: { roots: {} } });
+  const cwd = project(PROGRAM);
+  const uris = [`file://wsl.localhost/Debian${cwd}`, 'file://elsewhere/share', 'file:///unasked'];
+  client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: [{ uri: uris.shift()! }] }));
+  onTestFinished(() => client.close());
+  await client.connect(new StdioClientTransport(server));
+  const { call, attempt } = toolsOf(client);
+  expect((await call('launch', LAUNCH)).text).toContain('n=42');
+  expect((await attempt('launch', LAUNCH)).text).toMatch(/elsewhere.*Give cwd/);
+  expect((await call('launch', { ...LAUNCH, cwd })).text).toContain('n=42');
+  expect(uris).toEqual(['file:///unasked']);
+});
+
 test('ps explains a worker, which leads its own OS session and runs none of NODE_OPTIONS', async () => {
   const { call, pid } = await startServer({ env: { NODE_OPTIONS: '--stack-trace-limit=33' } });
   const stop = await call('launch', { ...LAUNCH, cwd: project(PROGRAM), show: ['Error.stackTraceLimit'] });

@@ -17,6 +17,7 @@ test.for<[string, object, object]>([
     { add: { function: 'f', hit: 3, record: 'x' }, remove: '2' },
     { add: [{ function: 'f', hit: '3', record: ['x'] }], remove: [2] },
   ],
+  ['control', { action: 'next', wait_for_previous: true }, { action: 'next' }],
   ['control', { action: 'step_over' }, { action: 'next' }],
   ['control', { action: 'stepIn' }, { action: 'step_in' }],
   ['evaluate', { expressions: '["a", "b"]' }, { expressions: ['a', 'b'] }],

@@ -26,7 +26,10 @@ export function summarise(recording: Recording, call: CallRecord, before = Infin
   for (const statement of call.fn.statements.values()) {
     summaries.set(statement.line, { ...statement, count: 0, followed: 0, passes: [] });
   }
-  const lines = [...summaries.keys()].sort((a, b) => a - b);
+  // Where a recorder lists no statements, the lines that ran stand in for them.
+  const lines = [...new Set([...summaries.keys(), ...steps.map((step) => log.line(step))])].sort(
+    (a, b) => a - b,
+  );
   const following = new Map(lines.map((line, index) => [line, lines[index + 1]]));
   const returned = call.result !== 0 && call.result < before && log.kind(call.result) === Kind.return;
   steps.forEach((step, index) => {

@@ -77,7 +77,11 @@ function describe(found: Found, query: HistoryQuery, presenter: Presenter): Repl
       );
       const step = found.steps[0] as number;
       const place = { file: recording.callAt(step).fn.file, line: recording.log.line(step) };
-      const heading = `${location(cwd, place)} ran ${plural(page.total, 'time')}: ${sourceOf(presenter, place)}`;
+      const { fn } = recording.callAt(step);
+      const isCut = (id: number): boolean =>
+        recording.entriesOf(recording.call(id), Kind.skipped).some((at) => recording.log.owner(at) === 0);
+      const isPartial = fn.skipped > 0 || fn.hasUncounted === true || fn.calls.some(isCut);
+      const heading = `${location(cwd, place)} ran ${isPartial ? 'at least ' : ''}${plural(page.total, 'time')}: ${sourceOf(presenter, place)}`;
       return { lines: [heading, ...page.lines], data: { passes: page.items, total: page.total } };
     }
     case 'origin': {

@@ -73,6 +73,7 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
       ? recording.log.line(call.result)
       : 0;
   const sampled = recording.entriesOf(call, Kind.skipped).some((at) => recording.log.owner(at) === 0);
+  const atLeast = ({ count }: StatementSummary): string => (sampled && count > 1 ? 'at least ' : '');
   const blocks = summaries.map((summary, index): Block => {
     const previous = summaries[index - 1];
     const between = range((previous?.end ?? previous?.line ?? Infinity) + 1, summary.line - 1).filter(
@@ -92,7 +93,7 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
     const remark =
       summary.count === 0
         ? notRun
-        : [describeCount(summary, textOf(summary.line)), annotate(summary, said, result)]
+        : [atLeast(summary) + describeCount(summary, textOf(summary.line)), annotate(summary, said, result)]
             .filter(Boolean)
             .join(' ');
     if (remark) lines.push(`${lines.pop() ?? ''}   « ${remark}`);

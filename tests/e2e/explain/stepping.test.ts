@@ -42,7 +42,7 @@ describe('go', () => {
     const { data, text } = await explain({ command: 'go test -tags long -run Hot', test: 'TestHot' });
     expect(callOf(data, 'Doubles'), text).toMatchObject({ returned: '999999000000' });
     expect(text).toMatch(/leaves out some calls of shop.Double; some lines of shop.Doubles/);
-    expect((await history({ line: 'cart.go:31' })).data.total).toBeGreaterThanOrEqual(100);
+    expect((await history({ line: 'cart.go:31' })).text).toMatch(/^cart.go:31 ran at least 10[01] times/);
     expect((await history({ line: 'cart.go:33' })).data.total, 'the line after the loop').toBe(1);
     expect((await history({ function: 'Double' })).text).toContain('and more that were not recorded');
     expect(callOf(data, 'Sorted.func1'), text).toMatchObject({ returned: 'true' });

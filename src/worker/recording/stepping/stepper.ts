@@ -227,7 +227,7 @@ export class Stepper {
       if (pass > 1) await this.#exits.watch(call);
       return;
     }
-    if (call.isTest) await this.#renewIfNearer(call, statement, values ?? new Map());
+    if (call.isTest) await this.#renewIfNearer(call, statement, values ?? new Map<string, string>());
     call.begin(statement);
   }
 

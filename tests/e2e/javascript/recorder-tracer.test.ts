@@ -88,8 +88,13 @@ test.for(Object.entries(WORK))('%s', async ([name, work]) => {
       ...expected.map(({ line }) => line),
     ]);
     compared.lines += expected.length;
+    // What an inner function assigns to this call's variables is recorded in that function's call.
+    const setByCallees = recorded.flatMap(({ parent, changed = {} }) =>
+      parent === call.call ? Object.keys(changed) : [],
+    );
     for (const [at, { line, variables }] of expected.entries()) {
-      for (const [variable, value] of Object.entries(variables).filter(([, value]) => isWhole(value))) {
+      for (const [variable, value] of Object.entries(variables)) {
+        if (!isWhole(value) || setByCallees.includes(variable)) continue;
         expect(asTraced(seen[at]!.variables[variable]), `${variable} at line ${line}, ${where}`).toBe(value);
         compared.values++;
       }
@@ -98,5 +103,4 @@ test.for(Object.entries(WORK))('%s', async ([name, work]) => {
   }
   expect(recorded).toHaveLength(traced.length);
   expect(Math.min(compared.lines, compared.values)).toBeGreaterThan(200);
-  console.log(name, traced.length, compared);
 });

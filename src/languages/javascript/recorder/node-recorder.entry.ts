@@ -135,21 +135,34 @@ function listenToRunners(recorder: Recorder, instrumenting: Instrumenting, stack
   );
 }
 
+/** Adds no listener, which the program could see or remove, and which would not run last at the exit. */
 function listenToEnd(recorder: Recorder, stacks: StackTraces): void {
   const internals = process as unknown as {
     _fatalException: (error: unknown, fromPromise: boolean) => boolean;
+    emit: (...args: unknown[]) => unknown;
+    reallyExit: (...args: unknown[]) => unknown;
   };
   const handle = internals._fatalException;
-  process.on('uncaughtExceptionMonitor', (error) => {
-    if (process.listenerCount('uncaughtException') > 0 || process.hasUncaughtExceptionCaptureCallback())
-      return;
-    recorder.failed(inProjectSource(describeFailure(error), error, recorder, stacks), error, true);
-  });
   internals._fatalException = (error, fromPromise) => {
+    if (process.listenerCount('uncaughtException') === 0 && !process.hasUncaughtExceptionCaptureCallback())
+      recorder.failed(inProjectSource(describeFailure(error), error, recorder, stacks), error, true);
     const handled = handle.call(process, error, fromPromise);
     if (!handled && isMainThread)
       printCrashBanner(error, fromPromise, recorder.throwSiteOf(error), stacks.originOf(error));
     return handled;
   };
-  process.on('exit', () => recorder.end());
+  internals.emit = new Proxy(internals.emit, {
+    apply(emit, self, args: unknown[]) {
+      const handled = Reflect.apply(emit, self, args);
+      if (args[0] === 'exit') recorder.end();
+      return handled;
+    },
+  });
+  // A listener may call `process.exit`, and then the event never returns.
+  internals.reallyExit = new Proxy(internals.reallyExit, {
+    apply(exit, self, args: unknown[]) {
+      recorder.end();
+      return Reflect.apply(exit, self, args);
+    },
+  });
 }

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import Module, { type LoadFnOutput } from 'node:module';
 import path from 'node:path';
+import { Writable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
 import { isMainThread } from 'node:worker_threads';
 import type { Instrumenting } from '../instrumenting.js';
@@ -82,7 +83,7 @@ function hookLazily(instrumenting: Instrumenting, registering: Registering): () 
   const registerOurs = (): void => {
     if (!registered) hookRequiredImports(instrumenting);
     registered = true;
-    register(url, { data });
+    withOutputUnopened(() => register(url, { data }));
   };
   registering.register = (...args) => {
     register(...args);
@@ -91,6 +92,21 @@ function hookLazily(instrumenting: Instrumenting, registering: Registering): () 
   return () => {
     if (!registered) registerOurs();
   };
+}
+
+/** Node pipes a new thread's output to `process.stdout` and `stderr`, which would open both before the program does. */
+function withOutputUnopened(startThread: () => void): void {
+  const undo = (['stdout', 'stderr'] as const).map((name) => {
+    const original = Object.getOwnPropertyDescriptor(process, name) ?? {};
+    const value = new Writable({ write: (chunk: Buffer, _, done) => process[name].write(chunk, done) });
+    Object.defineProperty(process, name, { value, configurable: true });
+    return () => Object.defineProperty(process, name, original);
+  });
+  try {
+    startThread();
+  } finally {
+    for (const restore of undo) restore();
+  }
 }
 
 /**

@@ -51,6 +51,7 @@ export class Recorder implements Thread {
   /** The running tests that are recorded step by step. */
   readonly #wanted: string[] = [];
   #wantedFailed = false;
+  #ended = false;
   #lastCall = 0;
   #lastThrow: (ThrowSite & { error: unknown }) | undefined;
 
@@ -187,6 +188,8 @@ export class Recorder implements Thread {
   }
 
   end(): void {
+    if (this.#ended) return;
+    this.#ended = true;
     this.resolveUnwound();
     this.branches.endStretch();
     if (this.events.used) this.events.tell(['end']);

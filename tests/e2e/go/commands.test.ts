@@ -46,7 +46,7 @@ test('go test stops at each failure, in the test, and at nothing else', async ()
     exception: { type: 'test failure', message: 'got 2, want 7' },
   });
   expect(localsOf(first)).toMatchObject({ got: '2', t: '&testing.T{name: "TestWrong/inner", …}' });
-  expect(first.data.output).toContain('--- PASS: TestTotal');
+  expect((await server.call('output', { since: 0 })).text).toContain('--- PASS: TestTotal');
   expect(first.text).toContain('Left out for debugging: -timeout');
   expect((await server.call('evaluate', { expressions: ['c.Total()'] })).text).toMatch(/c\.Total\(\) = 2/);
 

@@ -14,6 +14,7 @@ ENDED = (
     "_ZN5Catch10RunContext14assertionEndedERKNS_15AssertionResultE",
 )
 RESULT = "_ZNK5Catch15AssertionResult"
+IS_OK, KIND = f"{RESULT}4isOkEv", f"{RESULT}13getResultTypeEv"
 TEST_NAME = "_ZNK5Catch10RunContext18getCurrentTestNameB5cxx11Ev"
 #: `ResultWas::ThrewException` and `ResultWas::FatalErrorCondition`.
 THREW, SIGNALLED = 0x111, 0x210
@@ -27,7 +28,8 @@ class Catch2:
 
     def watch(self, stops_at_throws: bool) -> None:
         hooks = self._hooks
-        if not any([hooks.at_symbol(symbol, self._on_assertion) for symbol in ENDED]):
+        can_ask = all(map(hooks.debugger.address_of, (IS_OK, KIND)))
+        if not can_ask or not any([hooks.at_symbol(symbol, self._on_assertion) for symbol in ENDED]):
             hooks.missed("Catch2", "failing tests will not stop")
         hooks.at_symbol("_ZN5Catch10RunContext20invokeActiveTestCaseEv", self._on_start)
         if not stops_at_throws:
@@ -44,9 +46,9 @@ class Catch2:
 
     def _on_assertion(self, frame: Frame) -> bool:
         context, result = frame.register(ARGUMENTS[0]), frame.register(ARGUMENTS[1])
-        if self._hooks.call(frame, f"{RESULT}4isOkEv", result) & 0xFF:
+        if self._hooks.call(frame, IS_OK, result) & 0xFF:
             return False
-        kind = self._hooks.call(frame, f"{RESULT}13getResultTypeEv", result) & 0xFFFFFFFF
+        kind = self._hooks.call(frame, KIND, result) & 0xFFFFFFFF
         was_reported, self._has_escaped = self._has_escaped, False
         if was_reported or kind == SIGNALLED:
             return False

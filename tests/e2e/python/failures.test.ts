@@ -50,6 +50,8 @@ test('pytest gives both sides of a comparison, whichever is written first', asyn
           assert 0.5 == pytest.approx(0.25, abs=0.1)
       def test_long():
           assert "x" * 5000 + "mine" == "x" * 5000 + "theirs"
+      def test_either():
+          assert len("ab") > 5 or len("ab") == 1
     `,
   });
   expect(compared(await launch('pytest', NO_PLUGINS))).toEqual(["{'a': [1], 'b': 3}", "{'a': [1], 'b': 2}"]);
@@ -58,6 +60,8 @@ test('pytest gives both sides of a comparison, whichever is written first', asyn
   const long = await call('control');
   expect(compared(long)).toEqual([expect.stringContaining('xtheirs'), expect.stringContaining('xmine')]);
   expect(Buffer.byteLength(long.text)).toBeLessThan(3000);
+  const either = await call('control');
+  expect([where(either), compared(either)]).toEqual(['test_either test_it.py:12', [undefined, undefined]]);
 });
 
 const DOCTESTS = py`

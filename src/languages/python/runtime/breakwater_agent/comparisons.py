@@ -19,12 +19,22 @@ _MAX_DEPTH = 20
 def sides(renderer: Renderer, left: object, right: object, frame: FrameType, line: int) -> Message:
     """By convention the expected value is on the right, unless the source shows otherwise."""
     text = source.read(frames.file_of(frame))
-    operands = _operands(text.statement_at(line)) if text else []
+    statement = text.statement_at(line) if text else None
+    if isinstance(statement, ast.Assert) and not _requires_comparison(statement.test):
+        return {}
+    operands = _operands(statement)
     is_reversed = len(operands) == 2 and _is_expectation(operands[0]) and not _is_expectation(operands[1])
     actual, expected = (right, left) if is_reversed else (left, right)
     actual_text = renderer.line(_ordered_like(actual, expected), WHOLE_CHARS)
     expected_text = renderer.line(expected, WHOLE_CHARS)
     return {"actual": actual_text, "expected": expected_text} if actual_text != expected_text else {}
+
+
+def _requires_comparison(test: ast.expr) -> bool:
+    """In `assert f(a == b)` or `assert c or a == b`, nobody expects that `a` is `b`."""
+    if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
+        return all(map(_requires_comparison, test.values))
+    return isinstance(test, ast.Compare)
 
 
 def _operands(statement: ast.stmt | None) -> list[ast.expr]:

@@ -54,8 +54,9 @@ class Sampler:
     def sample(self, may_trace: bool) -> list[Message]:
         watches = self._watch() if may_trace and not self._stops.current else {}
         threads: list[Message] = []
-        for ident in self._threads.tops():
-            watch, stack = watches.get(ident), self._stops.stack(ident)
+        for ident, top in self._threads.tops().items():
+            watch, waiting = watches.get(ident), self._stops.waiting.get(ident)
+            stack = waiting.stack if waiting else frames.stack_from(top)
             if watch and watch.snapshot:
                 seen = {**watch.snapshot, "repeating": watch.repeating()}
             else:

@@ -54,7 +54,9 @@ export function parseDump(text: string, library: string): SampledThread[] {
     .map((block) => [...unescape(block).matchAll(/^ {2}File "(.*)", line (\d+) in (.*)$/gm)])
     .filter((stack) => stack.length > 0 && !AGENT.test(stack.at(-1)?.[1] ?? ''));
   return stacks.toReversed().map((stack, index) => {
-    const id = index === 0 ? 1 : -index;
+    // The dump ends after 100 threads, so the oldest in it need not be the main one.
+    const isMain = index === 0 && !stack.at(-1)?.[1]?.endsWith('threading.py');
+    const id = isMain ? 1 : -index - 1;
     const frames = stack.map(([, file = '', line, name = '']) => ({
       id: -1,
       thread: id,
@@ -63,7 +65,7 @@ export function parseDump(text: string, library: string): SampledThread[] {
       line: Number(line),
       library: PACKAGES.test(file) || AGENT.test(file) || isInside(library, file),
     }));
-    return { id, name: index === 0 ? 'MainThread' : 'thread', frames };
+    return { id, name: isMain ? 'MainThread' : 'thread', frames };
   });
 }
 

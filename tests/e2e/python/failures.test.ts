@@ -122,7 +122,7 @@ describe.for(VERSIONS)('on $title', ({ python }) => {
   test('doctest stops at breakpoints, at wrong output and at exceptions', async () => {
     const server = await pythonProject({ 'sums.py': DOCTESTS });
     const { launch, call } = server;
-    const breakpoints = ['sums.py:7', 'sums.py:13'];
+    const breakpoints = ['sums.py:7', 'sums.py:13', { file: 'sums.py', line: 1, hit: '2' }];
     expect(where(await launch(`${python} -m doctest sums.py`, { breakpoints }))).toBe('half sums.py:7');
     const wrong = await call('control');
     expect(wrong.data.stop).toMatchObject({ line: 4, test: 'sums.half' });

@@ -111,7 +111,12 @@ test.for(VERSIONS)('unittest stops at failures and errors alone, on $title', asy
   });
   const stop = await launch(`${python} -m unittest`);
   expect(where(stop)).toBe('test_d_fails test_it.py:17');
-  expect(stop.data.stop?.exception).toEqual({ type: 'AssertionError', message: '5 != 6' });
+  expect(stop.data.stop?.exception).toEqual({
+    type: 'AssertionError',
+    message: '5 != 6',
+    expected: '6',
+    actual: '5',
+  });
   expect(localsOf(stop).got).toBe('5');
   expect(where(await call('control'))).toBe('test_e_errs test_it.py:20');
   expect((await call('control')).data.exit).toEqual({ code: 1 });

@@ -38,9 +38,10 @@ def watch(patches: Patches, report: Callable[[Message], None]) -> None:
         @wraps(original)
         def make_record(*args: Any, **kwargs: Any) -> Any:
             record = original(*args, **kwargs)
-            if isinstance(record.exc_info, tuple) and record.levelno >= _ERROR_LEVEL:
+            info = getattr(record, "exc_info", None)
+            if isinstance(info, tuple) and len(info) == 3 and (record.levelno or 0) >= _ERROR_LEVEL:
                 # Celery 5 logs a stand-in for the exception that it is handling.
-                logged = record.exc_info[1]
+                logged = info[1]
                 seen(logged if getattr(logged, "__traceback__", None) else sys.exc_info()[1])
             return record
 

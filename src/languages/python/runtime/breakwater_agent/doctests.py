@@ -8,6 +8,7 @@ from typing import Any, Callable
 from . import frames
 from .causes import Failure
 from .patches import Patches
+from .threads import Threads
 
 # The stack, the failure and the doctest's name.
 Failed = Callable[[frames.Stack, Failure, str], None]
@@ -17,16 +18,20 @@ class DocTestFailure(Exception):
     """An example printed something else than its text expects."""
 
 
-def watch(patches: Patches, failed: Failed) -> None:
+def watch(patches: Patches, threads: Threads, failed: Failed) -> None:
+    def example_stack(test: Any, example: Any) -> frames.Stack:
+        with threads.debugging():
+            return _example_stack(test, example)
+
     def wrong_output(test: Any, example: Any, got: str) -> None:
         compared = {"expected": example.want.rstrip("\n"), "actual": got.rstrip("\n")}
         error = DocTestFailure(f"wrong output from {example.source.strip()}")
-        failed(_example_stack(test, example), Failure(error, compared), test.name)
+        failed(example_stack(test, example), Failure(error, compared), test.name)
 
     def raised(test: Any, example: Any, info: Any) -> None:
         stack = frames.stack_of(info[2])
         inner = stack[: next((at for at, (frame, _) in enumerate(stack) if frame.f_globals is test.globs), 0)]
-        failed(inner + _example_stack(test, example), Failure(info[1]), test.name)
+        failed(inner + example_stack(test, example), Failure(info[1]), test.name)
 
     def patch(doctest: Any) -> None:
         original = doctest.DocTestRunner.__init__
@@ -71,5 +76,7 @@ def _example_stack(test: Any, example: Any) -> frames.Stack:
     try:
         exec(code, test.globs)
     except ZeroDivisionError as error:
-        return [(frames.stack_of(error.__traceback__)[0][0], (test.lineno or 0) + example.lineno + 1)]
+        # Line 0 is no line: doctest does not know where the texts in `__test__` are.
+        line = 0 if test.lineno is None else test.lineno + example.lineno + 1
+        return [(frames.stack_of(error.__traceback__)[0][0], line)]
     return []

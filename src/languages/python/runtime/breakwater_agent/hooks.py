@@ -48,7 +48,7 @@ class Hooks:
         self._failures = Failures(patches, self._failed, lambda text: reporter.event("compileFailed", {"text": text}))
         self._runners = Runners(patches, reporter, self._test_failed, self._compare)
         self.tests = self._runners.run
-        doctests.watch(patches, self._doctest_failed)
+        doctests.watch(patches, threads, self._doctest_failed)
         caught.watch(patches, self._caught)
         pools.send_locals(patches, plain_renderer)
         patches.set(sys, "breakpointhook", self._on_breakpoint_call)

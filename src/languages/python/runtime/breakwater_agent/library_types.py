@@ -91,7 +91,16 @@ def _fields_without(*prefixes: str) -> Callable[[Any], list[Entry]]:
     return lambda value: [(name, field) for name, field in fields_of(value) if not name.startswith(prefixes)]
 
 
-_TEST_CASE_FIELDS = ("_testMethod", "_outcome", "_cleanups", "_subtest", "_type_equality", "_asyncio", "_testcase")
+def _file_fields(file: Any) -> list[Entry]:
+    return [("closed", True)] if file.closed else [("position", file.tell()), ("bytes", file.getvalue())]
+
+
+def _test_case_fields(case: Any) -> list[Entry]:
+    """Those that the test has set. pytest also stores the test's method there."""
+    own = _fields_without("_testMethod", "_outcome", "_cleanups", "_subtest", "_type_equality", "_asyncio")(case)
+    method = dict(fields_of(case)).get("_testMethodName")
+    return [(name, field) for name, field in own if name != method]
+
 
 # By a base class, as its top package and its name; or by an attribute that the library gives the class.
 TYPES = {
@@ -102,8 +111,8 @@ TYPES = {
     "django.Model": LibraryType(fields=_fields_without("_state", "_prefetched_objects_cache", "_django_version")),
     "django.QuerySet": LibraryType(_queryset_line, _queryset_page),
     "builtins.memoryview": LibraryType(lambda view: f"memoryview({view.nbytes} bytes) {view[:200].tobytes()!r}"),
-    "_io.BytesIO": LibraryType(fields=lambda file: [("position", file.tell()), ("bytes", file.getvalue())]),
-    "unittest.TestCase": LibraryType(fields=_fields_without(*_TEST_CASE_FIELDS), runner=True),
+    "_io.BytesIO": LibraryType(fields=_file_fields),
+    "unittest.TestCase": LibraryType(fields=_test_case_fields, runner=True),
     "_pytest.FixtureRequest": LibraryType(runner=True),
     "_pytest.CaptureFixture": LibraryType(runner=True),
     "_pytest.LogCaptureFixture": LibraryType(runner=True),

@@ -32,7 +32,10 @@ def send_locals(patches: Patches, renderer: Callable[[], Renderer]) -> None:
         initialise, reduce = carrier.__init__, carrier.__reduce__
 
         def __init__(self: Any, exc: BaseException, tb: TracebackType | None) -> None:
-            self.causes = _as_causes(exc, tb, renderer())
+            try:
+                self.causes = _as_causes(exc, tb, renderer())
+            except Exception:
+                self.causes = []  # The parent then shows the traceback's text.
             initialise(self, exc, tb)
 
         def __reduce__(self: Any) -> Any:

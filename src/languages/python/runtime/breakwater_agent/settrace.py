@@ -87,7 +87,7 @@ class SettraceTracer:
         code = frame.f_code
         if code.co_filename in self._ignored_files:
             return None
-        for known, wanted in self._wanted.get(code.co_firstlineno, ()):
+        for known, wanted in self._wanted.get(code.co_firstlineno, ()):  # noqa: B007
             if known is code:
                 break
         else:

@@ -40,7 +40,13 @@ def class_attribute(kind: type, name: str) -> Any:
 
 def class_names(kind: type) -> list[str]:
     """Of the class and its bases, each with its top package alone, as in `numpy.ndarray`."""
-    return [f"{str(_module(owner)).partition('.')[0]}.{owner.__name__}" for owner in _mro(kind)]
+    names = []
+    for owner in _mro(kind):
+        try:
+            names.append(f"{str(_module(owner)).partition('.')[0]}.{owner.__name__}")
+        except AttributeError:
+            pass  # A class that was made where there is no `__name__` has no module.
+    return names
 
 
 def has_own_repr(kind: type) -> bool:

@@ -317,6 +317,7 @@ function findAgain({ test }: Subject, run: Run): Subject | undefined {
   const { survey } = run.files;
   if (!test) return survey.subject(undefined, exitedWell(run));
   const same = survey.tests.filter(({ name, file }) => name === test.name && file === test.file);
-  const found = same.find(({ failure }) => failure) ?? same[0];
+  const found =
+    same.find(({ failure }) => failure) ?? same.find(({ outcome }) => outcome !== 'skipped') ?? same[0];
   return found && { process: found.process, test: found, failure: found.failure ?? found.process.failure };
 }

@@ -25,8 +25,9 @@ const callOf = ({ calls }: Explanation, name: string) => calls.find((each) => ea
 describe('go', () => {
   needs('go', 'dlv');
 
-  test('a parallel subtest fails', async () => {
-    const { data, text } = await (await start('go')).explain({ command: 'go test' });
+  test('a parallel subtest that fails, and one that passes', async () => {
+    const { explain } = await start('go');
+    const { data, text } = await explain({ command: 'go test' });
     expect(data, text).toMatchObject({
       exit: { code: 1 },
       tests: { passed: 4, failed: 1 },
@@ -35,6 +36,12 @@ describe('go', () => {
     expect(data.suspects?.map((each) => each.function)).toContain('shop.rate');
     expect(data.suspects?.map((each) => each.function)).not.toContain('shop.Double');
     expect(callOf(data, 'rate')).toMatchObject({ arguments: { qty: '12' }, returned: '0' });
+
+    const passing = await explain({ test: 'qty_20' });
+    expect(callOf(passing.data, 'rate'), passing.text).toMatchObject({
+      arguments: { qty: '20' },
+      returned: '10',
+    });
   });
 
   test('a hot loop keeps its first turns and its result, and a callback has its own', async () => {
@@ -98,6 +105,19 @@ describe.for([
       });
       expect(callOf(data, '::first'), text).toMatchObject({ returned: 'Some(12)' });
       expect(callOf(data, '}'), 'a closure').toMatchObject({ arguments: { qty: '12' }, returned: '1200' });
+    });
+  });
+
+  describe('C', () => {
+    needs(tool!, 'gcc');
+    test('a long loop at the very start of a function is still one call', async () => {
+      const { cwd, explain } = await start('c');
+      execFileSync('gcc', ['-g', 'drain.c', '-o', 'drain'], { cwd });
+      const { data, text } = await explain({ command: './drain', adapter_options });
+      expect(
+        data.calls.filter((each) => each.function === 'drain'),
+        text,
+      ).toMatchObject([{ arguments: { left: '1000000' }, returned: '0' }]);
     });
   });
 

@@ -148,9 +148,11 @@ export class Stepper {
     const last = this.#last;
     for (let call = this.#open.at(-1); call; call = this.#open.at(-1)) {
       const name = frames[full - call.depth]?.function ?? call.name;
-      // A loop at the very start of a C function passes its entry again, but such a call ends by `step_out`.
-      const isLoop = code?.resultsAfter === 'step_out' && last?.from === call && last.motion === 'next';
-      const isAnother = entered !== undefined && call.depth === depth && !isLoop;
+      const isReentered = entered !== undefined && call.depth === depth;
+      const isLoop =
+        isReentered && entered === call.fn && this.#cannotHaveLeft(call, frames[full - depth + 1]);
+      if (isLoop && call.skipping) await this.#leaveOut(call.fn);
+      const isAnother = isReentered && !isLoop;
       if (call.depth <= depth && name === call.name && !isAnother) return;
       this.#open.pop();
       this.budget.ended(call);
@@ -165,6 +167,13 @@ export class Stepper {
       const result = isKnown && caller ? await this.#driver.returned(caller).catch(ignore) : undefined;
       this.scene.events.add(['return', call.id, this.scene.clip(result ?? '')]);
     }
+  }
+
+  /** A loop at the very start of a C function passes its entry again. A return would have ended the step. */
+  #cannotHaveLeft(call: OpenCall, caller: DriverFrame | undefined): boolean {
+    const last = this.#last;
+    if (this.scene.functions.code?.resultsAfter !== 'step_out' || last?.from !== call) return false;
+    return last.motion === 'next' || caller?.library === false;
   }
 
   async #enter(fn: ProjectFunction, stack: DriverStack, top: DriverFrame, depth: number): Promise<void> {
@@ -194,8 +203,12 @@ export class Stepper {
     this.#hasCalled ||= this.#open.length > 0;
     if (this.budget.allowsCall(fn)) return true;
     this.scene.events.add(['skipped', this.innermost, fn.id, 0]);
-    await this.scene.functions.watch('off', [fn.index]);
+    await this.#leaveOut(fn);
     return false;
+  }
+
+  #leaveOut(fn: ProjectFunction): Promise<void> {
+    return this.scene.functions.watch('off', [fn.index]);
   }
 
   async #begin(fn: ProjectFunction, frame: DriverFrame, depth: number, parent: number): Promise<OpenCall> {

@@ -55,11 +55,11 @@ export class TestLog {
     return test;
   }
 
-  /** A recording's tests nest, so one that waits for its turn is ended without an outcome, and started again. */
+  /** A recording's tests nest, so one that waits for its turn is ended as skipped, and started again. */
   switchTo(test: LiveTest | undefined): void {
     const wanted: LiveTest[] = [];
     for (let each = test; each; each = each.parent) wanted.unshift(each);
-    while (this.current && !wanted.includes(this.current)) this.#leave(this.current, 'group');
+    while (this.current && !wanted.includes(this.current)) this.#leave(this.current, 'skipped');
     for (const each of wanted.slice(this.#running.length)) {
       this.#write({ kind: 'started', test: each.name });
       this.#running.push(each);

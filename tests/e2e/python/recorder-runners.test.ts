@@ -125,7 +125,7 @@ test.for(['python -m unittest', 'pytest'])('%s: a subtest is a test, with its se
   });
   expect(data.notes ?? []).toEqual([]);
   expect(data.suspects![0]).toMatchObject({ function: 'price', line: 6 });
-  expect((await callsOf('price')).at(-1)).toMatchObject({ arguments: { qty: '11' } });
+  expect(await callsOf('price')).toMatchObject([{ arguments: { qty: '11' } }]);
   expect(await callsOf('setUp')).toMatchObject([{ changed: { 'self.shelf': "{'pen': 2}" } }]);
 });
 
@@ -150,7 +150,7 @@ test.for([
     tests: { passed: 2, failed: 1 },
     failure: { test: 'test_shop.py::test_each (qty=11)', line: 6 },
   });
-  expect((await callsOf('price')).at(-1)).toMatchObject({ returned: '11' });
+  expect(await callsOf('price')).toMatchObject([{ returned: '11' }]);
 });
 
 test("a test's threads, tasks and child processes count as its own", async () => {

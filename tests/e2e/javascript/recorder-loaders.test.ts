@@ -109,3 +109,20 @@ test.for(NODES)('threads and children are recorded with their test on Node $node
   expect(data.failure, text).toMatchObject({ test: 'both', line: 5 });
   expect(await session.outcomes('double'), text).toEqual(['2', '4']);
 });
+
+test("an imported function does not read as its module, though Babel's source map gives that its name", async () => {
+  // On line 2, `_pricing` is named `rate`.
+  const map = { version: 3, sources: ['main.mjs'], names: ['rate'], mappings: 'AAAA;AACA,IAAAA,cAAK' };
+  const { explain, history } = await recorderIn({
+    'pricing.js': `exports.rate = (qty) => qty;`,
+    'main.mjs': lines(`import { rate } from './pricing.js'; const qty = 2;`, `rate(qty);`),
+    'out.js': lines(
+      `var _pricing = require('./pricing.js'), qty = 2;`,
+      `(0, _pricing.rate)(qty);`,
+      `//# sourceMappingURL=out.js.map`,
+    ),
+    'out.js.map': JSON.stringify(map),
+  });
+  await explain('node out.js');
+  expect((await history({ line: 'main.mjs:2' })).passes?.map(({ read }) => read)).toEqual([{ qty: '2' }]);
+});

@@ -68,12 +68,14 @@ export class StatementInputs {
 
   #call(call: CallExpression | NewExpression): void {
     const callee = calleeOf(call.callee);
-    const member = callee.type === 'MemberExpression' ? callee : undefined;
+    // An imported function is no method, whatever a compiler has made of its name.
+    const imported = callee.type === 'MemberExpression' && this.#paths.isGeneratedModule(callee.object);
+    const member = callee.type === 'MemberExpression' && !imported ? callee : undefined;
     const method = member?.property.type === 'Identifier' && !member.computed ? member.property.name : '';
     const head = member?.object ?? callee;
     const binding = head.type === 'Identifier' ? this.file.variables?.of(head) : undefined;
 
-    if (member ?? callee.type !== 'Identifier') this.#visit(head);
+    if (!imported && callee.type !== 'Identifier') this.#visit(head);
     if (member?.computed) this.#visit(member.property);
     for (const argument of call.arguments) this.#visit(argument);
 

@@ -36,7 +36,7 @@ export class Paths {
   text(node: AnyNode): string {
     const { source, edits } = this.file;
     if (node.type === 'Identifier') return source.nameOf(node, this.fn.source) ?? node.name;
-    if (node.type === 'MemberExpression' && !this.#isGeneratedModule(node.object)) {
+    if (node.type === 'MemberExpression' && !this.isGeneratedModule(node.object)) {
       const key = node.computed ? `[${this.text(node.property)}]` : `.${this.#code(node.property)}`;
       return this.text(node.object) + key;
     }
@@ -80,7 +80,7 @@ export class Paths {
 
   /** Compilers turn the import `rate` into `_pricing.rate`, behind a getter of their own. */
   #imported(node: MemberExpression): AccessPath | undefined {
-    if (node.computed || !this.#isGeneratedModule(node.object)) return undefined;
+    if (node.computed || !this.isGeneratedModule(node.object)) return undefined;
     const { source } = this.file;
     const property = this.#code(node.property);
     const place = source.start(node);
@@ -93,7 +93,8 @@ export class Paths {
     return { text, root, holder: [this.#operand(module, true), `.${property}`], keys: [] };
   }
 
-  #isGeneratedModule(node: AnyNode): boolean {
+  /** Whether a compiler made this variable, to hold a module's exports. */
+  isGeneratedModule(node: AnyNode): boolean {
     if (node.type !== 'Identifier' || !this.file.source.isGenerated(node.name, this.fn.source)) return false;
     return node.name === 'exports' || this.file.variables?.of(node)?.holds === 'module';
   }

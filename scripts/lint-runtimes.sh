@@ -10,7 +10,8 @@ shopt -s globstar
 .tools/lint/bin/ruff check --quiet --no-cache --target-version py38 --select E9,F,B --ignore B009,B010 src/languages
 .tools/lint/bin/mypy --strict --ignore-missing-imports --no-error-summary --cache-dir "$scratch" \
   src/languages/python/runtime/breakwater_{agent,recorder,test_events}
-javac -Xlint:all,-serial -Werror -d "$scratch" src/languages/java/runtime/**/*.java
+javac --add-exports=java.base/jdk.internal.org.objectweb.asm{,.tree,.tree.analysis}=ALL-UNNAMED \
+  -Xlint:all,-serial -Werror -d "$scratch" src/languages/java/runtime/**/*.java
 for file in src/languages/php/runtime/**/*.php; do php -l "$file" >/dev/null; done
 for file in src/languages/ruby/runtime/**/*.rb; do
   # Ruby's warnings do not change its exit code.

@@ -9,9 +9,14 @@ import { provision } from '../shared/provision.js';
 import { jdkTool, type Jdk } from './jdk.js';
 import { jdkInstallCommand } from './tools.js';
 
-const BUILD_TIMEOUT_MS = 300_000;
+export const BUILD_TIMEOUT_MS = 300_000;
 /** The adapter mostly waits, so start-up and memory matter and peak speed does not. */
-const QUICK_START = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-XX:-UsePerfData', '-Xshare:auto'];
+export const QUICK_START = [
+  '-XX:TieredStopAtLevel=1',
+  '-XX:+UseSerialGC',
+  '-XX:-UsePerfData',
+  '-Xshare:auto',
+];
 
 /** The JVM arguments that run the adapter. It is compiled on first use, once for each JDK. */
 export async function adapterArguments(jdk: Jdk, env: Environment, host: Host): Promise<string[]> {

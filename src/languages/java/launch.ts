@@ -1,23 +1,12 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { EOL } from 'node:os';
-import path from 'node:path';
-import { badInput } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
-import { realPath } from '../../support/paths.js';
 import type { Host, LaunchPlan } from '../language.js';
 import { Adapter } from './adapter.js';
 import { everyJvm, forksTests, gradle, maven, type Prepared } from './build-tools.js';
-import {
-  classPathOf,
-  compilerOptions,
-  isDebugAgent,
-  parseJavaCommand,
-  sourceFileOf,
-  withMainClass,
-  type JavaCommand,
-} from './java-command.js';
+import { isDebugAgent, parseJavaCommand } from './java-command.js';
 import { OPTION_VARIABLES } from './jdk.js';
 import { readOptions } from './options.js';
+import { checkProgram, compiled } from './program.js';
 import { executableOf, toolOf } from './tools.js';
 
 export async function launch(given: LaunchPlan, host: Host): Promise<void> {
@@ -56,35 +45,4 @@ function withoutDebugAgents(env: Environment): Environment {
       OPTION_VARIABLES.includes(name) ? strip(value) : value,
     ]),
   );
-}
-
-function checkProgram(command: JavaCommand, cwd: string): void {
-  const file = command.program[0] === '-jar' ? command.program[1] : sourceFileOf(command);
-  if (file !== undefined && !existsSync(path.resolve(cwd, file))) {
-    throw badInput(`There is no file ${file} in ${cwd}. Correct the path, or set cwd.`);
-  }
-}
-
-/** The launcher would compile a source file without the names of its locals, so the adapter does it. */
-async function compiled(
-  command: JavaCommand,
-  plan: LaunchPlan,
-  adapter: Adapter,
-  host: Host,
-): Promise<JavaCommand> {
-  const source = sourceFileOf(command);
-  if (source === undefined) return command;
-  host.progress(`Compiling ${source}`);
-  const classPath = classPathOf(command, plan.env).flatMap((entry) => expand(path.resolve(plan.cwd, entry)));
-  const options = ['-cp', classPath.join(path.delimiter), ...compilerOptions(command)];
-  const classes = path.join(host.scratch, 'classes');
-  const main = await adapter.compile(realPath(path.resolve(plan.cwd, source)), options, classes);
-  return withMainClass(command, main, [classes, ...classPath]);
-}
-
-/** `lib/*` means its jars to the launcher, but nothing to the compiler's API. */
-function expand(entry: string): string[] {
-  const folder = path.dirname(entry);
-  if (path.basename(entry) !== '*' || !existsSync(folder)) return [entry];
-  return readdirSync(folder).flatMap((name) => (/\.jar$/i.test(name) ? path.join(folder, name) : []));
 }

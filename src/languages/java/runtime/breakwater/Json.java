@@ -47,8 +47,13 @@ final class Json {
   /** All in ASCII, so that its length is its size in bytes and lone surrogates survive. */
   @Override
   public String toString() {
+    return text(this);
+  }
+
+  /** Also of a list, a string or a number. */
+  static String text(Object value) {
     StringBuilder out = new StringBuilder();
-    write(this, out);
+    write(value, out);
     return out.toString();
   }
 

@@ -202,6 +202,8 @@ export interface Driver {
   exception(stop: DriverStop, frames: DriverFrame[]): Promise<DriverException>;
   /** What the call that a `step_out` left has returned. */
   returned(frame: DriverFrame): Promise<string | undefined>;
+  /** For a traced call that the worker has just noted at its start: `ended` is to be told how it ends. */
+  followCall?(ended: (outcome: { returned?: string; threw?: string }) => void): void;
   /** Loads changed code into the running program, and names what was replaced. */
   reload?(): Promise<string[]>;
   /** The text of a frame's source, when it is in no local file. */

@@ -1,12 +1,13 @@
 import path from 'node:path';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import type { CallsEnded, Outcome } from './adapter/returns.js';
 import type { StopEvent } from './adapter/run-controller.js';
 import type { FunctionRequest } from './adapter/session.js';
 import type { Binding, ExceptionMode } from '../../protocol/breakpoints.js';
 import type { Capability } from '../../protocol/capabilities.js';
 import { fromWire, type WireError } from '../../protocol/errors.js';
-import type { ExceptionInfo, Variable } from '../../protocol/results.js';
-import type { DriverFrame, DriverStop, FunctionSite, ProbeRunner, Site } from '../driver.js';
+import type { Variable } from '../../protocol/results.js';
+import type { DriverException, DriverFrame, DriverStop, FunctionSite, ProbeRunner, Site } from '../driver.js';
 import { DapDriver, type DapSetup } from '../shared/dap-driver.js';
 import type { Declarations } from './declarations.js';
 
@@ -18,9 +19,11 @@ export function isLibrary(file: string): boolean {
 }
 
 export class PhpDriver extends DapDriver {
-  override capabilities: readonly Capability[] = ['loads'];
+  override capabilities: readonly Capability[] = ['loads', 'traceResults'];
   #stop: Partial<StopEvent> = {};
   #timeoutMs: number | undefined;
+  /** The traced calls under way, outermost first. */
+  readonly #followed: { depth: number; ended: (outcome: Outcome) => void }[] = [];
 
   constructor(
     setup: Pick<DapSetup, 'streams' | 'host' | 'events'>,
@@ -34,9 +37,13 @@ export class PhpDriver extends DapDriver {
   }
 
   override async setFunctionSites(sites: FunctionSite[]): Promise<Binding[]> {
-    const breakpoints = sites.map(({ place }): FunctionRequest => {
+    const breakpoints = sites.map(({ place, probes }): FunctionRequest => {
       const name = place.name.replace(/^\\|\(\)$/g, '').replace(/->|[#.]/, '::');
-      return { name, declarations: this.declarations.find(name, place.file) };
+      return {
+        name,
+        declarations: this.declarations.find(name, place.file),
+        traced: probes.some(({ trace }) => trace),
+      };
     });
     await this.sendSites('setFunctionBreakpoints', sites, { breakpoints });
     const message =
@@ -61,12 +68,16 @@ export class PhpDriver extends DapDriver {
     return (await this.evaluateRaw(`(bool) (${expression}\n)`, frame)).value === 'true';
   }
 
-  override exception(): Promise<ExceptionInfo> {
+  override exception(): Promise<DriverException> {
     return Promise.resolve(this.#stop.thrown ?? { type: 'Exception', message: '' });
   }
 
   override returned(): Promise<string | undefined> {
     return Promise.resolve(this.#stop.returned);
+  }
+
+  followCall(ended: (outcome: Outcome) => void): void {
+    this.#followed.push({ depth: this.#stop.depth ?? 0, ended });
   }
 
   protected override siteFields(site: Site): object {
@@ -106,13 +117,22 @@ export class PhpDriver extends DapDriver {
 
   protected override toStop(body: Dap.StoppedEvent['body']): DriverStop {
     this.#stop = body as StopEvent;
-    return super.toStop(body);
+    return {
+      ...super.toStop(body),
+      test: this.#stop.thrown && this.#stop.test,
+      testOutput: this.#stop.testOutput,
+    };
   }
 
   protected override onEvent(name: string, body: unknown): void {
     if (name === 'loadedSource')
       this.events.loaded((body as Dap.LoadedSourceEvent['body']).source.path ?? '');
+    else if (name === 'callsEnded') this.#endCalls(body as CallsEnded);
     else super.onEvent(name, body);
+  }
+
+  #endCalls({ depth, outcome }: CallsEnded): void {
+    while ((this.#followed.at(-1)?.depth ?? -1) >= depth) this.#followed.pop()?.ended(outcome);
   }
 }
 

@@ -64,6 +64,12 @@ export async function runProbe(
   const counts = event.hits > before.hits && hitMatches(probe.hit, event.hits);
   if (counts) Object.assign(event, await collectValues(probe, stopped, frame, table.sitesOf(connection)));
   tally.add(connection, event);
+  if (event.call) {
+    const { id, passes, hits } = event;
+    connection.driver.followCall?.((outcome) =>
+      tally.add(connection, { id, passes, hits, result: { hit: hits, ...outcome } }),
+    );
+  }
   return counts && probe.stops;
 }
 

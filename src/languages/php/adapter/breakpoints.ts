@@ -21,6 +21,8 @@ export interface Wanted {
   condition?: string;
   /** Only calls of this declaration count, and not those of an override that has the same name. */
   declaration?: Declaration;
+  /** Its returns break too. */
+  traced?: boolean;
 }
 
 const FUNCTIONS = '';
@@ -63,7 +65,11 @@ export class Breakpoints {
 
   async replaceFunctions(wanted: Wanted[]): Promise<void> {
     this.#clear(FUNCTIONS);
-    await Promise.all(byPlace(wanted).map(([m, sharing]) => this.#set(FUNCTIONS, { t: 'call', m }, sharing)));
+    const traced = byPlace(wanted.filter((each) => each.traced));
+    await Promise.all([
+      ...byPlace(wanted).map(([m, sharing]) => this.#set(FUNCTIONS, { t: 'call', m }, sharing)),
+      ...traced.map(([m]) => this.#set(FUNCTIONS, { t: 'return', m }, [])),
+    ]);
   }
 
   /** The function breakpoints that Xdebug's `hit` stands for. */

@@ -1,14 +1,16 @@
 import type { ExceptionMode } from '../../../protocol/breakpoints.js';
 import { ignore } from '../../../support/async.js';
+import { clip } from '../../../support/text.js';
+import { VALUE_LIMITS } from '../../shared/limits.js';
+import type { DriverException } from '../../driver.js';
 import type { DbgpConnection, Element } from './connection.js';
+import { detailsOf } from './failure.js';
 import { textOf } from './notation.js';
+import type { CallsEnded } from './returns.js';
 import { fileOf, readStack } from './stack.js';
 import { phpString, type Variables } from './variables.js';
 
-export interface Thrown {
-  type: string;
-  message: string;
-}
+export type Thrown = DriverException;
 
 /** Xdebug reports PHP's diagnostics as exceptions with these names. */
 const HARMLESS = /^(Warning|Notice|Deprecated|Strict standards|Unknown error)$/;
@@ -17,6 +19,7 @@ const FATAL = /^(Fatal|Parse|Recoverable fatal|Catchable fatal) error$/;
 /** Xdebug breaks at every throw. This picks those to stop for, while the frames are still alive. */
 export class Exceptions {
   #mode: ExceptionMode = 'none';
+  #traces = false;
   #breakpoint: string | undefined;
 
   constructor(
@@ -25,9 +28,32 @@ export class Exceptions {
     private readonly isLibrary: (file: string) => boolean,
   ) {}
 
-  async setMode(mode: ExceptionMode): Promise<void> {
+  setMode(mode: ExceptionMode): Promise<void> {
     this.#mode = mode;
-    if (mode !== 'none') {
+    return this.#update();
+  }
+
+  /** A trace must hear of each throw too. */
+  setTracing(traces: boolean): Promise<void> {
+    this.#traces = traces;
+    return this.#update();
+  }
+
+  /** Which calls a throw is going to end, while any is traced. */
+  async endedBy(notice: Element): Promise<CallsEnded | undefined> {
+    const { exception: type = '' } = notice.attributes;
+    if (!this.#traces || HARMLESS.test(type) || FATAL.test(type)) return undefined;
+    const catcher = await this.variables.call(
+      `\\Breakwater\\CatchPredictor::catchingDepth(${phpString(type)})`,
+    );
+    return {
+      depth: Number(catcher) + 1,
+      outcome: { threw: clip(`${type}: ${textOf(notice)}`, VALUE_LIMITS.valueChars) },
+    };
+  }
+
+  async #update(): Promise<void> {
+    if (this.#mode !== 'none' || this.#traces) {
       this.#breakpoint ??= (await this.dbgp.send('breakpoint_set', { t: 'exception', x: '*' })).attributes.id;
     } else if (this.#breakpoint !== undefined) {
       await this.dbgp.send('breakpoint_remove', { d: this.#breakpoint });
@@ -46,7 +72,13 @@ export class Exceptions {
       type,
       message: type === 'ParseError' ? `${message} in ${file}:${lineno ?? ''}` : message,
     };
-    if (this.#mode === 'all' && !this.isLibrary(file)) return thrown;
+    const detailed = async (): Promise<Thrown> => ({
+      ...thrown,
+      ...(await detailsOf({ type, file, line: Number(lineno) }, this.variables, this.isLibrary).catch(
+        ignore,
+      )),
+    });
+    if (this.#mode === 'all' && !this.isLibrary(file)) return detailed();
     const outcome = await this.variables
       .call(`\\Breakwater\\CatchPredictor::predict(${phpString(type)}, ${phpString(message)})`)
       .catch(ignore);
@@ -55,6 +87,6 @@ export class Exceptions {
     if (outcome === 'failed' && (await readStack(this.dbgp)).every((frame) => this.isLibrary(frame.file))) {
       return undefined;
     }
-    return thrown;
+    return detailed();
   }
 }

@@ -3,6 +3,27 @@ import type { Element } from './connection.js';
 
 const WIDTH = 160;
 
+/** What follows the class's name, or nothing where its properties were not sent. */
+type Form = (fields: Map<string, Element>, room: number) => string | undefined;
+
+const moment: Form = (fields) => {
+  const [date, zone] = [fields.get('date'), fields.get('timezone')];
+  return date && zone && `(${textOf(date).replace(/\.0+$/, '')} ${textOf(zone)})`;
+};
+const stored: Form = (fields, room) => {
+  const storage = fields.get('storage');
+  return storage && ` ${preview(storage, room)}`;
+};
+
+/** The classes that are not shown by their properties. */
+const TYPES: Partial<Record<string, Form>> = {
+  Closure: () => '',
+  DateTime: moment,
+  DateTimeImmutable: moment,
+  ArrayObject: stored,
+  ArrayIterator: stored,
+};
+
 export function textOf({ attributes, text = '' }: Element): string {
   return attributes.encoding === 'base64' ? Buffer.from(text, 'base64').toString() : text;
 }
@@ -24,7 +45,7 @@ export function preview(property: Element, room = WIDTH): string {
   const text = textOf(property);
   switch (property.attributes.type) {
     case 'string':
-      return quoted(text, Number(property.attributes.size), room);
+      return quoted(property, room);
     case 'bool':
       return String(text === '1');
     case 'float':
@@ -41,12 +62,26 @@ export function preview(property: Element, room = WIDTH): string {
   }
 }
 
-function quoted(text: string, bytes: number, room: number): string {
+/** A string that is not UTF-8 is shown byte by byte. */
+function quoted({ attributes, text: sent = '' }: Element, room: number): string {
+  const bytes = Buffer.from(sent, attributes.encoding === 'base64' ? 'base64' : 'utf8');
+  const size = Number(attributes.size);
+  const decoded = utf8Of(bytes, bytes.length < size);
+  const text = decoded ?? bytes.toString('latin1');
   const shown = text.slice(0, room);
-  const literal = JSON.stringify(shown).replaceAll('\\u0000', '\\0');
-  return shown.length < text.length || Buffer.byteLength(text) < bytes
-    ? `${literal}… (${bytes} bytes)`
-    : literal;
+  let literal = JSON.stringify(shown).replaceAll('\\u0000', '\\0');
+  if (decoded === undefined)
+    literal = literal.replace(/[\x80-\xff]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16)}`);
+  return shown.length < text.length || bytes.length < size ? `${literal}… (${size} bytes)` : literal;
+}
+
+/** Bytes that were `cut` may end within a character. */
+function utf8Of(bytes: Buffer, cut: boolean): string | undefined {
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes, { stream: cut });
+  } catch {
+    return undefined;
+  }
 }
 
 function array(property: Element, room: number): string {
@@ -63,7 +98,8 @@ function object(property: Element, room: number): string {
   const name = (typeOf(property) ?? '').replace(/^.*\\/, '');
   const all = property.property ?? [];
   if (property.attributes.facet?.includes('enum') && all[0]) return `${name}::${textOf(all[0])}`;
-  if (name === 'Closure') return name;
+  const known = TYPES[typeOf(property) ?? '']?.(new Map(all.map((field) => [nameOf(field), field])), room);
+  if (known !== undefined) return name + known;
   const fields = all.filter((field) => !field.attributes.facet?.includes('static'));
   const size = sizeOf(property) - (all.length - fields.length);
   return `${name} {${all.length === 0 && size > 0 ? '…' : listing(fields, size, room, (field) => `${field}: `)}}`;

@@ -7,6 +7,7 @@ import type { Exceptions, Thrown } from './exceptions.js';
 import type { Interrupts } from './interrupts.js';
 import type { LinePasses } from './line-passes.js';
 import { preview } from './notation.js';
+import { returnAt, type CallsEnded } from './returns.js';
 import { StepPlan, type Command, type Move } from './step-plan.js';
 import { readStack, type Location } from './stack.js';
 
@@ -15,6 +16,10 @@ export interface StopEvent {
   hitBreakpointIds?: number[];
   thrown?: Thrown;
   returned?: string;
+  /** Of the stack. */
+  depth?: number;
+  test?: string;
+  testOutput?: string;
 }
 
 export interface ScriptAccess {
@@ -22,6 +27,7 @@ export interface ScriptAccess {
   isHelper: (file: string) => boolean;
   interrupts: Interrupts;
   passes: LinePasses;
+  callsEnded: (ended: CallsEnded) => void;
 }
 
 /** Runs the script from one stop that the client should see to the next. */
@@ -71,7 +77,7 @@ export class RunController {
     try {
       for (let next: Command | StopEvent = plan.first(statement, depth); ;) {
         while (this.#tasks.length > 0) await this.#tasks.shift()?.();
-        if (typeof next !== 'string') return next;
+        if (typeof next !== 'string') return { ...next, depth: this.#at.depth };
         if (next === 'run') next = this.script.passes.runCommand(this.#at.depth, this.#at.statement);
         const reply = await this.dbgp.send(next);
         if (reply.attributes.status !== 'break') return undefined;
@@ -87,7 +93,12 @@ export class RunController {
     const threw = notice?.attributes.exception !== undefined;
     const thrown = threw ? await this.exceptions.stopFor(notice) : undefined;
     const hit = reply.breakpoint?.[0];
-    const midStatement = threw || (await this.script.interrupts.handles(hit));
+    const returns = hit?.attributes.type === 'return';
+    const ended = threw
+      ? await this.exceptions.endedBy(notice)
+      : returns && (await returnAt(reply, this.dbgp));
+    if (ended) this.script.callsEnded(ended);
+    const midStatement = threw || returns || (await this.script.interrupts.handles(hit));
     const following = this.script.passes.unfinished;
     if (midStatement && !thrown && !plan.stepping && !this.#pausing && !following) return 'run';
     const returned = reply.return_value?.[0]?.property?.[0];

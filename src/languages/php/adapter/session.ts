@@ -12,8 +12,10 @@ import type { SourceLines } from '../lines.js';
 import { Breakpoints, type Wanted } from './breakpoints.js';
 import { DbgpConnection } from './connection.js';
 import { Exceptions } from './exceptions.js';
+import { runningTest } from './failure.js';
 import { Interrupts } from './interrupts.js';
 import { LinePasses } from './line-passes.js';
+import type { CallsEnded } from './returns.js';
 import type { Move } from './step-plan.js';
 import { RunController, type StopEvent } from './run-controller.js';
 import { readStack, type Location } from './stack.js';
@@ -32,9 +34,11 @@ export interface DbgpOptions {
 /** DAP's function breakpoint, with the project's declarations of that name. */
 export interface FunctionRequest extends Dap.FunctionBreakpoint {
   declarations: Declaration[];
+  traced: boolean;
 }
 
 const THREAD = 1;
+const TEST_RUNNER = /phpunit|pest/;
 /** Each with what goes missing where Xdebug refuses it. */
 const FEATURES = {
   resolved_breakpoints: 'breakpoints cannot be verified',
@@ -74,7 +78,8 @@ export class DbgpSession extends InProcessSession {
     });
     this.#interrupts = new Interrupts(this.#dbgp, this.#variables);
     const passes = new LinePasses(options.lines);
-    const script = { isHelper, isLibrary, interrupts: this.#interrupts, passes };
+    const callsEnded = (ended: CallsEnded): void => this.sendEvent(new Event('callsEnded', ended));
+    const script = { isHelper, isLibrary, interrupts: this.#interrupts, passes, callsEnded };
     this.#controller = new RunController(this.#dbgp, this.#breakpoints, this.#exceptions, script);
     // Answers that are already on their way go out first.
     void this.#dbgp.closed.then(() => setImmediate(() => this.stop()));
@@ -173,15 +178,18 @@ export class DbgpSession extends InProcessSession {
 
   async #setFunctions({ breakpoints: requests }: { breakpoints: FunctionRequest[] }): Promise<object> {
     const wanted: Wanted[] = [];
-    const breakpoints = requests.map(({ name, declarations }) => {
+    const breakpoints = requests.map(({ name, declarations, traced }) => {
       const breakpoint = this.#breakpoints.create();
-      if (declarations.length === 0) wanted.push({ breakpoint, at: name });
+      if (declarations.length === 0) wanted.push({ breakpoint, at: name, traced });
       for (const declaration of declarations) {
-        wanted.push(...declaration.names.map((at) => ({ breakpoint, at, declaration })));
+        wanted.push(...declaration.names.map((at) => ({ breakpoint, at, declaration, traced })));
       }
       return breakpoint;
     });
-    await this.#change(() => this.#breakpoints.replaceFunctions(wanted));
+    await this.#change(async () => {
+      await this.#breakpoints.replaceFunctions(wanted);
+      await this.#exceptions.setTracing(requests.some(({ traced }) => traced));
+    });
     return { breakpoints };
   }
 
@@ -192,7 +200,7 @@ export class DbgpSession extends InProcessSession {
   #move(move: Move, reason?: StopEvent['reason']): void {
     this.#stack = undefined;
     this.#variables.forget();
-    if (move === 'stepOut') this.#variables.limitToPreviews();
+    this.#variables.limitToPreviews();
     const finish = (stop?: StopEvent): void => {
       if (!stop) {
         this.#dbgp.close();
@@ -203,7 +211,15 @@ export class DbgpSession extends InProcessSession {
         new Event('stopped', { ...stop, reason: why, threadId: THREAD, allThreadsStopped: true }),
       );
     };
-    this.#controller.run(move).then(finish, () => finish());
+    this.#controller
+      .run(move)
+      .then((stop) => stop && this.#withTest(stop))
+      .then(finish, () => finish());
+  }
+
+  async #withTest(stop: StopEvent): Promise<StopEvent> {
+    if (!stop.thrown && !TEST_RUNNER.test(this.#name)) return stop;
+    return { ...stop, ...(await runningTest(this.#variables).catch(ignore)) };
   }
 
   async #stackTrace({ startFrame = 0, levels = Infinity }: Dap.StackTraceArguments): Promise<object> {

@@ -30,6 +30,18 @@ final class CatchPredictor
         return 'uncaught';
     }
 
+    /** How many calls stay on the stack, counting the script's top level: 0 if nothing catches it. */
+    public static function catchingDepth(string $class): int
+    {
+        $frames = debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS);
+        foreach ($frames as $index => $frame) {
+            if (Source::catches($frame['file'] ?? '', $class, $frame['line'] ?? 0)) {
+                return count($frames) - $index;
+            }
+        }
+        return 0;
+    }
+
     private static function isExpected(TestCase $test, string $class, string $message): bool
     {
         foreach (self::NO_FAILURES as $type) {

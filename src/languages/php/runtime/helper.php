@@ -9,6 +9,8 @@ namespace Breakwater;
 require_once __DIR__ . '/Source.php';
 require_once __DIR__ . '/CatchPredictor.php';
 require_once __DIR__ . '/Evaluation.php';
+require_once __DIR__ . '/PhpUnit.php';
+require_once __DIR__ . '/Failure.php';
 require_once __DIR__ . '/Interrupts.php';
 require_once __DIR__ . '/waits.php';
 

@@ -5,7 +5,8 @@ module BreakwaterAgent
   # TracePoint, so the runner's code and stack stay as they are. Each lambda takes that TracePoint.
   module Runners
     # `file` has the methods. `run` lasts as long as a test. `failed` is a method, its event, and what gives the error.
-    Runner = Struct.new(:tool, :file, :run, :name, :outcome, :failed, :stop, keyword_init: true)
+    # `sides` gives what was expected and what came, from a lambda that reads variables in the frame of a method.
+    Runner = Struct.new(:tool, :file, :run, :name, :outcome, :failed, :sides, :stop, keyword_init: true)
 
     def self.argument(trace) = trace.binding.local_variable_get(trace.parameters.first.last)
 
@@ -15,19 +16,25 @@ module BreakwaterAgent
         name: ->(at) { at.self.full_description.then { |text| at.self.metadata[:description].empty? ? "#{text.strip} (#{at.self.id})" : text } },
         outcome: ->(at) { { passed: 'passed', pending: 'skipped' }.fetch(at.self.execution_result.status, 'failed') },
         failed: ['set_exception', :call, ->(at) { argument(at) unless at.self.execution_result.pending_message }],
+        sides: lambda do |variables|
+          matcher = variables.call('handle_matcher', :matcher)&.first
+          [matcher.expected, matcher.actual] if matcher.class.name.to_s.match?(/BuiltIn::(Eq|Eql|Equal)\z/)
+        end,
         stop: -> { ::RSpec.world.wants_to_quit = true }
       ),
       Runner.new(
         tool: 'Minitest', file: '/minitest/test.rb', run: 'run',
         name: ->(at) { "#{at.self.class}##{at.self.name}" },
         outcome: ->(at) { at.self.skipped? ? 'skipped' : (at.self.passed? && 'passed') || 'failed' },
-        failed: ['capture_exceptions', :return, ->(at) { at.self.failures.last&.error unless at.self.skipped? }]
+        failed: ['capture_exceptions', :return, ->(at) { at.self.failures.last&.error unless at.self.skipped? }],
+        sides: ->(variables) { variables.call('assert_equal', :exp, :act) }
       ),
       Runner.new(
         tool: 'test-unit', file: '/test/unit/testcase.rb', run: 'run',
         name: ->(at) { "#{at.self.class}##{at.self.local_name}" },
         outcome: ->(at) { at.self.passed? ? (at.self.interrupted? && 'skipped') || 'passed' : 'failed' },
-        failed: ['handle_exception', :call, ->(at) { argument(at).then { |error| error unless error.class.name.to_s.match?(/::(Omitted|Pended)Error\z/) } }]
+        failed: ['handle_exception', :call, ->(at) { argument(at).then { |error| error unless error.class.name.to_s.match?(/::(Omitted|Pended)Error\z/) } }],
+        sides: ->(variables) { variables.call('assert_equal', :expected, :actual) }
       )
     ].freeze
 

@@ -9,7 +9,6 @@ const php: LanguageRow = {
   command: 'php main.php',
   sigil: '$',
   crash: /RuntimeException: exploded at depth 3/,
-  lacks: ['trace results'],
   separateDebugger: false,
   withFakeDebugger: (_folder, script) => ({ adapter_options: { php: script } }),
 };

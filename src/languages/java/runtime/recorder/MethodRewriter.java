@@ -44,6 +44,9 @@ final class MethodRewriter {
       Recorder.file.note("Classes compiled without javac -g have no names for their variables.");
     }
     Statements statements = project.statementsOf(file);
+    // Such as a default constructor, or a record's accessor.
+    boolean isImplicit = lines.getMin() == lines.getMax() && !statements.isInMethod(lines.getMin());
+    if (isImplicit && !method.name.equals("<clinit>") && !method.name.startsWith("lambda$")) return;
     function = describe(statements, lines);
     operands = new Operands(type, method);
     int from = method.name.startsWith("lambda$") ? lines.getMin() : 0;

@@ -50,6 +50,10 @@ final class Statements {
     return alone;
   }
 
+  boolean isInMethod(int line) {
+    return methodStarts.containsKey(line);
+  }
+
   int methodStart(int line) {
     return methodStarts.getOrDefault(line, line);
   }

@@ -4,6 +4,8 @@ declare(strict_types=1);
 
 namespace Breakwater\Recorder;
 
+use Breakwater\PhpUnit;
+
 /** One process's recording: what is watched when, and the events of its tests and of its end. */
 final class Tests
 {
@@ -51,9 +53,8 @@ final class Tests
         if (self::$depth++ > 0) {
             return;
         }
-        $name = method_exists($case, 'nameWithDataSet') ? $case->nameWithDataSet() : $case->getName();
         // As the server gets it, and asks for it again.
-        $test = json_decode(json_encode($case::class . "::$name", EventFile::JSON));
+        $test = json_decode(json_encode(PhpUnit::nameOf($case), EventFile::JSON));
         [self::$test, self::$outcome] = [$test, 'passed'];
         self::tell(['kind' => 'started']);
         Calls::switchTo(match (self::$detail['kind']) {
@@ -154,7 +155,9 @@ final class Tests
     {
         $stack = self::ownPlaces([['file' => $error->getFile(), 'line' => $error->getLine()], ...$error->getTrace()]);
         $failure = ['type' => explode("\0", $error::class)[0], 'message' => (string) $error->getMessage()];
-        $failure += \Breakwater\Comparison::of($error);
+        if ($error instanceof \PHPUnit\Framework\ExpectationFailedException) {
+            $failure += PhpUnit::sidesOf($error->getComparisonFailure());
+        }
         foreach ($failure as $field => $text) {
             $failure[$field] = substr($text, 0, self::MESSAGE_BYTES);
         }

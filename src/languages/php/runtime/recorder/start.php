@@ -6,7 +6,7 @@
 
 namespace Breakwater\Recorder;
 
-require_once __DIR__ . '/../Comparison.php';
+require_once __DIR__ . '/../PhpUnit.php';
 require_once __DIR__ . '/EventFile.php';
 require_once __DIR__ . '/Preview.php';
 require_once __DIR__ . '/Paths.php';

@@ -68,9 +68,7 @@ module BreakwaterAgent
         lines(iseq, :call).any?
       end
 
-      def methods_named(name, root)
-        tree(root).select { |iseq| iseq.label == name && method?(iseq) }
-      end
+      def methods_named(name, root) = Runners.methods_named(name, root)
     end
   end
 end

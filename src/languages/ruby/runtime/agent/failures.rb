@@ -5,24 +5,16 @@ module BreakwaterAgent
   class Failures
     KEPT = 32
     CAUSES = 5
-    # Where a framework has rescued an exception only to report it. `error` and `test` read the hook's TracePoint.
-    Reporter = Struct.new(:tool, :file, :method_name, :event, :error, :test)
+    # The ids of the causes' frames start here, beyond those of any stack.
+    FIRST_CAUSE_FRAME = 1_000_000
+    TEXT_CHARS = 100_000
+    # Where a framework has rescued an exception only to report it. `error` reads the hook's TracePoint.
+    Reporter = Struct.new(:tool, :file, :method_name, :event, :error, :runner)
     REPORTERS = [
-      Reporter.new(
-        'RSpec', '/rspec/core/example.rb', 'set_exception', :call,
-        ->(at) { argument(at) unless at.self.execution_result.pending_message }, ->(at) { at.self.full_description }
-      ),
-      Reporter.new('RSpec', '/rspec/core/reporter.rb', 'notify_non_example_exception', :call, ->(at) { argument(at) }),
-      Reporter.new(
-        'Minitest', '/minitest/test.rb', 'capture_exceptions', :return,
-        ->(at) { at.self.failures.last&.error unless at.self.skipped? }, ->(at) { "#{at.self.class}##{at.self.name}" }
-      ),
-      Reporter.new('Rake', '/rake/application.rb', 'display_error_message', :call, ->(at) { argument(at) })
+      *Runners::ALL.map { |runner| Reporter.new(runner.tool, runner.file, *runner.failed, runner) },
+      Reporter.new('RSpec', '/rspec/core/reporter.rb', 'notify_non_example_exception', :call, Runners.method(:argument)),
+      Reporter.new('Rake', '/rake/application.rb', 'display_error_message', :call, Runners.method(:argument))
     ].freeze
-
-    def self.argument(trace)
-      trace.binding.local_variable_get(trace.parameters.first.last)
-    end
 
     def initialize(agent)
       @agent = agent
@@ -36,6 +28,8 @@ module BreakwaterAgent
     end
 
     attr_writer :mode
+
+    def cause_frame(id) = (@cause_frames.fetch(id - FIRST_CAUSE_FRAME) if id >= FIRST_CAUSE_FRAME)
 
     def loaded(file, root)
       reporter = REPORTERS.find { |each| file.end_with?(each.file) } or return
@@ -85,7 +79,7 @@ module BreakwaterAgent
 
       error = reporter.error.call(trace)
       frames = Exception === error ? frames_of(error) : []
-      stop(error, frames, test: reporter.test&.call(trace)) if frames.any? { |frame| Frames.user?(frame) }
+      stop(error, frames, test: reporter.runner&.name&.call(trace), runner: reporter.runner) if frames.any? { |frame| Frames.user?(frame) }
     rescue NoMethodError
       missed(reporter, trace.path)
     end
@@ -95,22 +89,38 @@ module BreakwaterAgent
       @frames[error] || Frames.from_locations(error.backtrace_locations)
     end
 
-    def stop(error, frames, live: false, test: nil)
+    def stop(error, frames, live: false, test: nil, runner: nil)
       return if @mode == 'none' || frames.empty? || @shown.key?(error)
 
       @shown[error] = true
+      @cause_frames = []
       causes = Enumerator.produce(error, &:cause).take_while(&:itself).drop(1).first(CAUSES)
-      info = describe(error).merge(causes.any? ? { causes: causes.map { |cause| describe(cause).merge(origin(cause)) } } : {})
+      info = describe(error).merge(sides(runner, frames))
+      info[:causes] = causes.map { |cause| describe(cause).merge(frames: past_frames(cause)) } if causes.any?
       @agent.stop({ reason: 'exception', exception: info, unwound: !live, test: test }.compact, frames)
     end
 
     def describe(error)
-      { type: Values.name_of(error.class), message: Values.message(error) }
+      { type: Values.name_of(error.class), message: Preview.message(error)[0, TEXT_CHARS] }
     end
 
-    def origin(error)
-      place = error.backtrace_locations&.find { |location| Code.user?(location.path) }
-      place ? { file: Code.file(place.path), line: place.lineno } : {}
+    def sides(runner, frames)
+      variables = lambda do |method, *names|
+        scope = frames.find { |frame| frame.location.base_label == method && !Frames.user?(frame) }&.binding
+        names.map { |name| scope.local_variable_get(name) } if scope && names.all? { |name| scope.local_variable_defined?(name) }
+      end
+      preview = Preview.new(TEXT_CHARS, inspects: true)
+      ThreadState.current.busy do
+        expected, actual = runner&.sides&.call(variables)&.map { |value| preview.of(value) }
+        expected == actual ? {} : { expected: expected, actual: actual }
+      end
+    end
+
+    def past_frames(cause)
+      frames_of(cause).first(Requests::SAMPLE_FRAMES).map do |frame|
+        id = FIRST_CAUSE_FRAME + (@cause_frames << frame).size - 1 if frame.binding
+        Frames.describe(frame).merge({ id: id }.compact)
+      end
     end
   end
 end

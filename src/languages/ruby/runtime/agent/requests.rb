@@ -107,7 +107,7 @@ module BreakwaterAgent
         raise RequestError.new('state', 'This thread is waiting inside a call, where Ruby shows no variables. Set a breakpoint in its code.')
       end
 
-      frame = Frames.of(stopped).fetch(index)
+      frame = @agent.failures.cause_frame(index) || Frames.of(stopped).fetch(index)
       Job.new { yield frame }.run_on(stopped, timeout_ms / 1000.0)
     end
 

@@ -1,0 +1,110 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test, vi } from 'vitest';
+import type { Explanation } from '../../../src/protocol/history.js';
+import { ROOT, TOOLS } from '../../support/environment.js';
+import { JAVA, needs } from '../../support/needs.js';
+import { project, startServer } from '../../support/server.js';
+
+needs(...JAVA);
+
+const QUICK = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
+const REPOSITORY = path.join(TOOLS, 'java/maven-repository');
+const BUILD_MS = 400_000;
+vi.setConfig({ testTimeout: BUILD_MS + 60_000 });
+
+test.each([
+  ['mvn', 'mvn -o -q test -Dtest=CartTest', undefined],
+  ['gradle', 'gradle --offline test --tests CartTest', 'b_totals'],
+])(
+  '%s: tests are told apart, and origin leads from the assertion to the write',
+  async (tool, command, part) => {
+    needs(tool);
+    const cwd = project('java/junit', { 'gradle.properties': `org.gradle.jvmargs=${QUICK}\n` });
+    cpSync(path.join(ROOT, 'scripts/setup/java'), cwd, { recursive: true });
+    const env = {
+      MAVEN_OPTS: `${QUICK} -Dmaven.repo.local=${REPOSITORY}`,
+      GRADLE_USER_HOME: path.join(TOOLS, 'java/gradle-home'),
+      GRADLE_OPTS: QUICK,
+    };
+    const { call } = await startServer();
+    const { data, text } = await call<Explanation>('explain', {
+      command,
+      cwd,
+      env,
+      test: part,
+      timeout_ms: BUILD_MS,
+    });
+    expect(data.tests, text).toEqual({ passed: 0, failed: 3 });
+    expect(text).toMatch(/shop.CartTest.b_totals failed at .*expected: <10> but was: <7>/);
+    expect(data.suspects?.map((each) => each.function).sort()).toEqual(['Cart.add', 'Cart.total']);
+    expect(text).toMatch(/Cart.add\(price=5, quantity=2\).* set total=7/);
+    expect((await call('history', { origin: 'cart' })).text).toMatch(/Cart.java:8 set total=7/);
+  },
+);
+
+const PROGRAM = `import java.util.*;
+public class Main {
+  static class Loud extends AbstractList<Integer> {
+    public Integer get(int at) { System.out.println("get"); return 1; }
+    public int size() { System.out.println("size"); return 1; }
+    public String toString() { System.out.println("toString"); return ""; }
+  }
+  static class Base { Base(int n) { if (n < 0) throw new IllegalStateException("negative"); } }
+  static class Derived extends Base { double half; Derived(int n) { super(n > 5 ? 5 : n); half = n / 2.0; } }
+  static long sum(int[] counts, List<Integer> wrapped) {
+    long sum = 0;
+    for (int i = 0; i < counts.length; i++) {
+      counts[i] += 10;
+      sum += counts[i];
+    }
+    return sum;
+  }
+  public static void main(String[] args) {
+    List<String> words = new ArrayList<>();
+    words.add("b");
+    try { new Derived(-1); } catch (IllegalStateException refused) { System.out.println("refused"); }
+    Derived made = new Derived(args.length == 0 ? 3 : 4);
+    long total = sum(new int[] {1, 2}, Collections.unmodifiableList(new Loud()));
+    words.forEach(word -> System.out.println(word + total));
+    String missing = words.size() > 5 ? "" : null;
+    System.out.println(missing.length());
+  }
+}
+`;
+
+test('a program runs as it would alone, and its values are shown without its own methods', async () => {
+  const cwd = project({ 'Main.java': PROGRAM });
+  const { call } = await startServer();
+  const { data, text } = await call<Explanation>('explain', {
+    command: 'java Main.java',
+    cwd,
+    timeout_ms: BUILD_MS,
+  });
+  expect(text).toMatch(/failed at Main.java:26: java.lang.NullPointerException/);
+  expect(data.output).toMatch(/^refused\nb23\nException in thread "main"/);
+  const calls = (await call('history', { start: 0 })).text;
+  expect(calls).toContain('Main.Base.new(n=-1) threw IllegalStateException: negative');
+  expect(calls).toMatch(/Main.Derived.new\(n=3\).* set half=1.5, from #1 Main.main/);
+  expect(calls).toMatch(/Main.sum\(counts=int\[2\] \{1, 2\}, .*-> 23/);
+  expect((await call('history', { line: 'Main.java:13' })).text).toMatch(/counts\[i\]=11[^]*counts\[i\]=12/);
+  expect((await call('history', { origin: 'words' })).text).toContain('List(1) ["b"]');
+});
+
+test('JUnit 4 by itself', async () => {
+  needs('mvn');
+  const cwd = project('java/junit');
+  const jars = [
+    'junit/junit/4.13.2/junit-4.13.2.jar',
+    'org/hamcrest/hamcrest-core/1.3/hamcrest-core-1.3.jar',
+  ];
+  const classPath = ['out', ...jars.map((jar) => path.join(REPOSITORY, jar))].join(path.delimiter);
+  const sources = ['src/main/java/shop/Cart.java', 'src/test/java/shop/VintageTest.java'];
+  execFileSync('javac', ['-g', '-cp', classPath, '-d', 'out', ...sources], { cwd });
+  const { call } = await startServer();
+  const command = `java -cp '${classPath}' org.junit.runner.JUnitCore shop.VintageTest`;
+  const { data, text } = await call<Explanation>('explain', { command, cwd, timeout_ms: BUILD_MS });
+  expect(data.tests, text).toEqual({ passed: 1, failed: 1 });
+  expect(data.suspects?.[0]?.function).toBe('Cart.total');
+});

@@ -1,0 +1,41 @@
+import { expect, test } from 'vitest';
+import { needs, RUBY } from '../../support/needs.js';
+import { project, startServer } from '../../support/server.js';
+
+needs(...RUBY);
+
+const BODY = `puts "printed #{7 * 143}"\nwanted, got = %w[left lift].map { |word| ("same line\\n" * 200) + word }`;
+const inClass = (library: string, base: string) =>
+  `require '${library}'\nclass Long < ${base}\ndef test_text\n${BODY}\nassert_equal wanted, got\nend\nend\n`;
+
+test.each([
+  ['ruby', 'Long#test_text', inClass('minitest/autorun', 'Minitest::Test')],
+  ['ruby', 'Long#test_text', inClass('test/unit', 'Test::Unit::TestCase')],
+  [
+    'rspec',
+    'Long text',
+    `RSpec.describe 'Long' do\nit 'text' do\n${BODY}\nexpect(got).to eq(wanted)\nend\nend\n`,
+  ],
+])(
+  "%s, runner %#: a failure has the test's name and prints, and where the sides differ",
+  async (tool, name, source) => {
+    needs(tool);
+    const { call } = await startServer();
+    const { text } = await call('launch', {
+      command: `${tool} long.rb`,
+      cwd: project({ 'long.rb': source }),
+    });
+    expect(text).toContain(name);
+    expect(text).toMatch(/expected.*left"[^]*actual.*lift"/);
+    expect(text).toContain('printed 1001');
+  },
+);
+
+test("a cause's frame has its locals", async () => {
+  const source = `def load(key) = raise(KeyError, 'missing')\nbegin\n  load('a')\nrescue KeyError\n  raise 'wrapped'\nend\n`;
+  const { call } = await startServer();
+  const { data } = await call('launch', { command: 'ruby main.rb', cwd: project({ 'main.rb': source }) });
+  expect(data.stop?.exception?.causes).toMatchObject([
+    { type: 'KeyError', line: 1, locals: [{ name: 'key', value: '"a"' }] },
+  ]);
+});

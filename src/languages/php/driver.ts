@@ -14,6 +14,9 @@ import type { Declarations } from './declarations.js';
 /** The adapter interrupts an evaluation itself, and needs a moment to say so. */
 const INTERRUPT_MS = 5000;
 
+/** A test's `$this`, whose preview is all PHPUnit's own properties. */
+const TEST_CASE = /^\w+ \{(backupGlobals|preserveGlobalState): /;
+
 export function isLibrary(file: string): boolean {
   return !path.isAbsolute(file) || /[\\/]vendor[\\/]|^\/usr\/(local\/)?(share|bin|lib)\/|\.phar$/.test(file);
 }
@@ -61,7 +64,8 @@ export class PhpDriver extends DapDriver {
     scope: 'locals' | 'globals',
     names?: string[],
   ): Promise<Variable[]> {
-    return names ? [] : super.variables(frame, scope);
+    const variables = names ? [] : await super.variables(frame, scope);
+    return variables.map((each) => (TEST_CASE.test(each.value) ? { ...each, runner: true } : each));
   }
 
   override async test(expression: string, frame: DriverFrame): Promise<boolean> {

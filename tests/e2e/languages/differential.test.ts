@@ -4,7 +4,7 @@ import { needs } from '../../support/needs.js';
 import { startServer } from '../../support/server.js';
 import { programs, runPlainly, runToEnd, stage } from './differential.js';
 
-const RECORDED = ['python', 'javascript', 'ruby', 'php'];
+const RECORDED = ['python', 'javascript', 'ruby', 'php', 'java'];
 
 describe.for(programs.map((program) => [program.title, program] as const))('%s', ([, program]) => {
   needs(...program.needs);

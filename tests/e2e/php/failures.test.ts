@@ -13,6 +13,7 @@ class LongTest extends PHPUnit\\Framework\\TestCase {
         [$latin, $other, $day] = ["caf\\xe9", "caf\\xe8", new DateTimeImmutable('2020-01-02 UTC')];
         $this->assertEquals(str_repeat("same line\\n", 200) . $wanted, str_repeat("same line\\n", 200) . $got);
     }
+    /** @testWith [1] */
     function testCause() {
         try { load('a'); } catch (Exception $error) {
             throw new RuntimeException('wrapped', 0, $error);

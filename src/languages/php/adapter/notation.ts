@@ -15,6 +15,12 @@ const stored: Form = (fields, room) => {
   return storage && ` ${preview(storage, room)}`;
 };
 
+/** Xdebug does not name an object's ancestors, so a Throwable is known by its properties. */
+const thrown: Form = (fields, room) => {
+  const message = fields.get('message');
+  return message && fields.has('trace') && fields.has('previous') ? `(${preview(message, room)})` : undefined;
+};
+
 /** The classes that are not shown by their properties. */
 const TYPES: Partial<Record<string, Form>> = {
   Closure: () => '',
@@ -98,7 +104,10 @@ function object(property: Element, room: number): string {
   const name = (typeOf(property) ?? '').replace(/^.*\\/, '');
   const all = property.property ?? [];
   if (property.attributes.facet?.includes('enum') && all[0]) return `${name}::${textOf(all[0])}`;
-  const known = TYPES[typeOf(property) ?? '']?.(new Map(all.map((field) => [nameOf(field), field])), room);
+  const known = (TYPES[typeOf(property) ?? ''] ?? thrown)(
+    new Map(all.map((field) => [nameOf(field), field])),
+    room,
+  );
   if (known !== undefined) return name + known;
   const fields = all.filter((field) => !field.attributes.facet?.includes('static'));
   const size = sizeOf(property) - (all.length - fields.length);

@@ -4,6 +4,9 @@ import java.util.*;
 
 /** Counts steps, and past their limit says which calls and lines are left out. */
 final class Sampling {
+  /** Each event costs a system call, so sampling starts earlier than in Python. */
+  private static final int STEP_COST = 10;
+
   private final int steps;
   private final Map<List<Integer>, Integer> calls = new HashMap<>();
   private int sampledCalls;
@@ -12,7 +15,7 @@ final class Sampling {
   private volatile boolean isOn;
 
   Sampling(Json limits) {
-    steps = left = limits.integer("steps", 0);
+    steps = left = limits.integer("steps", 0) / STEP_COST;
     sampledCalls = limits.integer("sampledCalls", 0);
     sampledLines = limits.integer("sampledLines", 0);
   }

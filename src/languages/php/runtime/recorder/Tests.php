@@ -11,6 +11,8 @@ final class Tests
 {
     private const SKIPS = ['PHPUnit\Framework\SkippedTest', 'PHPUnit\Framework\IncompleteTest'];
     private const FATAL = E_ERROR | E_PARSE | E_CORE_ERROR | E_COMPILE_ERROR | E_USER_ERROR;
+    /** A step costs several times what it does in Python, so sampling starts earlier. */
+    private const STEP_COST = 10;
     private const MESSAGE_BYTES = 100_000;
 
     /** @var array<string, string> */
@@ -31,6 +33,7 @@ final class Tests
         }
         $request = json_decode((string) file_get_contents($file), true);
         [self::$detail, Steps::$limits, Preview::$chars] = [$request['detail'], $request['limits'], $request['limits']['valueChars']];
+        Steps::$limits['steps'] = intdiv(Steps::$limits['steps'], self::STEP_COST);
         Loader::$roots = $request['roots'];
         EventFile::open($request['folder'], $request['limits']['bytes']);
         Calls::switchTo(Calls::STEPS);

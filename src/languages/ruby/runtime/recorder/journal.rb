@@ -3,10 +3,13 @@
 module BreakwaterAgent
   # What all the calls of one process share: its file, its numbering, and the limits of sampling.
   class Journal
+    # A step costs several times what it does in Python, so sampling starts earlier.
+    STEP_COST = 10
+
     attr_reader :file, :accesses
 
     def initialize(request)
-      @limits = request['limits'].dup
+      @limits = request['limits'].merge('steps' => request['limits']['steps'] / STEP_COST)
       @file = EventFile.new(request['folder'], @limits['bytes'])
       @accesses = Accesses.new(@limits['valueChars'])
       @functions, @described, @branches, @quotas = Array.new(4) { {}.compare_by_identity }

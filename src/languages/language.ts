@@ -69,6 +69,8 @@ export interface Language {
   launch(plan: LaunchPlan, host: Host): Promise<void>;
   /** Starts the command under the language's recorder, with no debugger. `request` is a `RecordingRequest`'s file. */
   record?(plan: LaunchPlan, host: Host, request: string): Promise<void>;
+  /** False where `record` does not fit the toolchain that this command uses, which is then as if it had none. */
+  canRecord?(plan: LaunchPlan, host: Host): Promise<boolean>;
   /** Without `record`, the worker steps through a launch. A language whose driver has `code` gives that launch here. */
   forRecording?(plan: LaunchPlan): LaunchPlan;
   attach?(plan: AttachPlan, host: Host): Promise<void>;

@@ -21,6 +21,7 @@ export const java: Language = {
   recognisesTarget: ({ executable, port }) =>
     executable === undefined ? port === USUAL_PORT : commandName(executable) === 'java',
   launch: async (plan, host) => (await import('./launch.js')).launch(plan, host),
+  canRecord: async (plan, host) => (await import('./record.js')).canRecord(plan, host),
   record: async (plan, host, request) => (await import('./record.js')).record(plan, host, request),
   attach: async (plan, host) => (await import('./attach.js')).attach(plan, host),
   selfTests: () => [

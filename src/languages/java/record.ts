@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { EOL } from 'node:os';
 import path from 'node:path';
-import { buildFailed, missingTool, unsupported } from '../../protocol/errors.js';
+import { buildFailed, missingTool } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
 import { distPath } from '../../support/paths.js';
 import type { Host, LaunchPlan, ToolResult } from '../language.js';
@@ -21,17 +21,18 @@ const ASM_EXPORTS = ['', '.tree', '.tree.analysis'].map(
   (part) => `--add-exports=java.base/jdk.internal.org.objectweb.asm${part}=ALL-UNNAMED`,
 );
 
+export async function canRecord(plan: LaunchPlan, host: Host): Promise<boolean> {
+  const file = executableOf(plan);
+  const { feature } = await findJdk(toolOf(file) === 'java' ? file : undefined, plan, host);
+  return feature < WITHOUT_ASM;
+}
+
 export async function record(plan: LaunchPlan, host: Host, request: string): Promise<void> {
   const file = executableOf(plan);
   const tool = toolOf(file);
   const command = tool === 'java' ? parseJavaCommand(plan.argv.slice(1)) : undefined;
   if (command) checkProgram(command, plan.cwd);
   const jdk = await findJdk(command && file, plan, host);
-  if (jdk.feature >= WITHOUT_ASM) {
-    throw unsupported(
-      `explain records Java 11 to 24, and ${jdk.home} is Java ${jdk.version}. Set JAVA_HOME to an older one, or use launch.`,
-    );
-  }
   const env = toolEnvironment(plan.env);
   // A build tool splits its options at spaces, which the cache's path may have.
   const jar = path.join(host.scratch, 'recorder.jar');

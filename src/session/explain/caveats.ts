@@ -3,7 +3,7 @@ import type { Coverage } from '../../history/coverage.js';
 import { functionKey, type Recording } from '../../history/recording.js';
 import type { Subject, Survey } from '../../history/survey.js';
 import { say, toolCall, type Message } from '../../protocol/message.js';
-import { RECORDING_BYTES, RECORDING_STEPS } from '../../protocol/recording.js';
+import { RECORDING_BYTES } from '../../protocol/recording.js';
 import { clip, nearest, plural } from '../../support/text.js';
 import { widerCommand } from './wider-command.js';
 
@@ -63,7 +63,7 @@ export function whatWasDropped(recording: Recording): Message[] {
   ];
   const breakpoints = most && [{ function: most.name, trace: true }];
   return [
-    say`Past ${RECORDING_STEPS.toLocaleString('en')} steps only a sample was kept${lost.length > 0 ? `, without ${lost.join(' and ')}` : ''}. ${toolCall('launch', breakpoints && { breakpoints })} shows them live; a condition picks some.`,
+    say`Past the recorder's limit of steps only a sample was kept${lost.length > 0 ? `, without ${lost.join(' and ')}` : ''}. ${toolCall('launch', breakpoints && { breakpoints })} shows them live; a condition picks some.`,
   ];
 }
 

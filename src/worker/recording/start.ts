@@ -40,7 +40,8 @@ export async function startRecording(
       valueChars: VALUE_CHARS,
     },
   };
-  if (!language.record) return recordByStepping(language, plan, request, host);
+  if (!language.record || (await language.canRecord?.(plan, host)) === false)
+    return recordByStepping(language, plan, request, host);
   const file = path.join(host.scratch, 'recording.json');
   writeFileSync(file, JSON.stringify(request));
   await language.record(plan, host, file);

@@ -18,9 +18,7 @@ async function explain(row: LanguageRow, mode: string) {
   return { ...server, ...reply, cwd, history };
 }
 
-const recorded = rows.filter(({ language }) => !['java', 'php', 'ruby'].includes(language));
-
-describe.for(recorded.map((row) => [row.title, row] as const))('%s', ([, row]) => {
+describe.for(rows.map((row) => [row.title, row] as const))('%s', ([, row]) => {
   needs(...row.needs);
   const v = (name: string) => `${row.sigil ?? ''}${name}`;
   const named = (name: string) => expect.stringMatching(new RegExp(`\\b${name}$`));

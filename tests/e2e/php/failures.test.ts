@@ -7,13 +7,17 @@ needs(...PHP, 'phpunit');
 const TESTS = `<?php
 function load(string $key) { throw new OutOfBoundsException("no $key"); }
 class LongTest extends PHPUnit\\Framework\\TestCase {
-    /** @testWith ["left", "lift"] */
+    /**
+     * @testWith ["left", "lift"]
+     */
     function testText($wanted, $got) {
         echo 'printed ', 7 * 143, "\\n";
         [$latin, $other, $day] = ["caf\\xe9", "caf\\xe8", new DateTimeImmutable('2020-01-02 UTC')];
         $this->assertEquals(str_repeat("same line\\n", 200) . $wanted, str_repeat("same line\\n", 200) . $got);
     }
-    /** @testWith [1] */
+    /**
+     * @testWith [1]
+     */
     function testCause() {
         try { load('a'); } catch (Exception $error) {
             throw new RuntimeException('wrapped', 0, $error);

@@ -65,7 +65,7 @@ describe.for(rows.map((row) => [row.title, row] as const))('%s', ([, row]) => {
     expect(data.failure, text).toMatchObject({ file: path.join(cwd, row.file), line: lineOf(row, 'crash') });
     expect(`${data.failure?.exception?.type}: ${data.failure?.exception?.message}`).toMatch(row.crash);
     expect(data.calls).toContainEqual(
-      expect.objectContaining({ function: named('explode'), arguments: { [v('depth')]: '3' } }),
+      expect.objectContaining({ function: named('explode(At)?'), arguments: { [v('depth')]: '3' } }),
     );
   });
 });

@@ -60,7 +60,7 @@ module BreakwaterAgent
 
       binding = trace.binding
       names = scope.kind == :block ? scope.parameters : trace.parameters.filter_map { |_, name| name if name&.match?(/\A[[:alpha:]_]/) }
-      (scope.kind == :method ? [:self, *names] : names).filter_map do |name|
+      (scope.kind == :method && scope.name.match?(/[#.]/) ? [:self, *names] : names).filter_map do |name|
         value = @accesses.value(Path.new(nil, nil, name), binding)
         "#{@accesses.quote(name.to_s)}:#{@seen[name.to_s] = @accesses.json(value)}" unless Accesses::UNKNOWN.equal?(value)
       end.join(',')

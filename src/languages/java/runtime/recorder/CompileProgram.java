@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Takes a source file, a folder for its classes and the compiler's options. Prints the class to run. */
+/**
+ * Takes a source file, a folder for its classes and the compiler's options. Prints the class to
+ * run.
+ */
 public final class CompileProgram {
   private CompileProgram() {}
 

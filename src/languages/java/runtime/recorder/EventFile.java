@@ -23,7 +23,9 @@ final class EventFile {
     this.folder = new File(folder);
     this.maxBytes = maxBytes;
     ProcessHandle own = ProcessHandle.current();
-    out = new FileOutputStream(new File(folder, own.pid() + "-" + System.nanoTime() + ".jsonl"), true);
+    out =
+        new FileOutputStream(
+            new File(folder, own.pid() + "-" + System.nanoTime() + ".jsonl"), true);
     always(
         "process",
         Json.of("version", 1)
@@ -55,7 +57,8 @@ final class EventFile {
     if (isFull || (unmeasured += line.length) < MEASURE_BYTES) return;
     unmeasured = 0;
     long used = 0;
-    for (File each : Objects.requireNonNullElse(folder.listFiles(), new File[0])) used += each.length();
+    for (File each : Objects.requireNonNullElse(folder.listFiles(), new File[0]))
+      used += each.length();
     isFull = used + 2 * MEASURE_BYTES > maxBytes;
     if (isFull) always("limit", "bytes");
   }

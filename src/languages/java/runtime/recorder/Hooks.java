@@ -1,8 +1,8 @@
 package breakwater;
 
 /**
- * What rewritten code calls. The last argument is always the id of the `RecordedFunction`, and a `path` is
- * a place in its `names`.
+ * What rewritten code calls. The last argument is always the id of the `RecordedFunction`, and a
+ * `path` is a place in its `names`.
  */
 public final class Hooks {
   /** One thread's calls. */
@@ -33,7 +33,8 @@ public final class Hooks {
     Call parent = stack.top;
     if (Recorder.mode == Recorder.Mode.BRANCHES) {
       stack.top = new Call.Branches(function, parent);
-    } else if (parent == null || parent instanceof RecordedCall && !((RecordedCall) parent).skipsCall(function)) {
+    } else if (parent == null
+        || parent instanceof RecordedCall && !((RecordedCall) parent).skipsCall(function)) {
       stack.top = new RecordedCall(function, (RecordedCall) parent, arguments);
     } else {
       stack.top = new Call(function, parent);

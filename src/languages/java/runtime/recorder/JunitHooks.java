@@ -9,14 +9,19 @@ import jdk.internal.org.objectweb.asm.tree.*;
  * called from the two classes that pass every event on, and reads the events by reflection.
  */
 public final class JunitHooks {
-  private static final String PLATFORM = "org/junit/platform/launcher/core/ExecutionListenerAdapter";
+  private static final String PLATFORM =
+      "org/junit/platform/launcher/core/ExecutionListenerAdapter";
   private static final String JUNIT_4 = "org/junit/runner/notification/RunNotifier";
   private static final Map<String, List<String>> METHODS =
       Map.of(
           PLATFORM,
           List.of("executionStarted", "executionFinished"),
           JUNIT_4,
-          List.of("fireTestStarted", "fireTestFailure", "fireTestAssumptionFailed", "fireTestFinished"));
+          List.of(
+              "fireTestStarted",
+              "fireTestFailure",
+              "fireTestAssumptionFailed",
+              "fireTestFinished"));
 
   /** The platform also runs JUnit 4's tests, and then tells of them itself. */
   private static volatile boolean platformInCharge;
@@ -40,7 +45,8 @@ public final class JunitHooks {
       call.add(new VarInsnNode(Opcodes.ALOAD, 1));
       call.add(new VarInsnNode(Opcodes.ALOAD, Type.getArgumentTypes(method.desc).length));
       String takes = "(Ljava/lang/String;Ljava/lang/Object;Ljava/lang/Object;)V";
-      call.add(new MethodInsnNode(Opcodes.INVOKESTATIC, "breakwater/JunitHooks", "on", takes, false));
+      call.add(
+          new MethodInsnNode(Opcodes.INVOKESTATIC, "breakwater/JunitHooks", "on", takes, false));
       method.instructions.insert(call);
     }
     if (!missing.isEmpty()) throw new IllegalStateException("it has no " + missing);
@@ -70,13 +76,17 @@ public final class JunitHooks {
     Throwable error = (Throwable) ((Optional<?>) ask(result, "getThrowable")).orElse(null);
     if (status.equals("FAILED") && error != null) Recorder.failed(error);
     if (!isTest) return;
-    Recorder.ended(descriptor, Map.of("SUCCESSFUL", "passed", "FAILED", "failed").getOrDefault(status, "skipped"));
+    Recorder.ended(
+        descriptor,
+        Map.of("SUCCESSFUL", "passed", "FAILED", "failed").getOrDefault(status, "skipped"));
   }
 
   private static String nameOf(Object descriptor) throws ReflectiveOperationException {
-    String name = ask(descriptor, "getLegacyReportingName").toString().replaceFirst("\\(.*?\\)", "");
+    String name =
+        ask(descriptor, "getLegacyReportingName").toString().replaceFirst("\\(.*?\\)", "");
     Object source = ((Optional<?>) ask(descriptor, "getSource")).orElse(null);
-    boolean hasClass = source != null && source.getClass().getName().matches(".*(Method|Class)Source");
+    boolean hasClass =
+        source != null && source.getClass().getName().matches(".*(Method|Class)Source");
     return hasClass ? ask(source, "getClassName") + "." + name : name;
   }
 

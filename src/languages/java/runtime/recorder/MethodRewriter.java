@@ -1,5 +1,6 @@
 package breakwater;
 
+import static breakwater.Instructions.*;
 import static jdk.internal.org.objectweb.asm.Opcodes.*;
 
 import java.nio.file.Path;
@@ -62,7 +63,8 @@ final class MethodRewriter {
       }
       if (each.getOpcode() < 0) continue;
       // A method's closing brace is no step.
-      if (starting != null && (starting.isStatement || each.getOpcode() != RETURN)) markLine(each, starting);
+      if (starting != null && (starting.isStatement || each.getOpcode() != RETURN))
+        markLine(each, starting);
       starting = null;
       if (!hasThis && callsSuper(each)) {
         hasThis = true;
@@ -93,7 +95,8 @@ final class MethodRewriter {
   }
 
   private boolean callsSuper(AbstractInsnNode at) {
-    if (at.getOpcode() != INVOKESPECIAL || !((MethodInsnNode) at).name.equals("<init>")) return false;
+    if (at.getOpcode() != INVOKESPECIAL || !((MethodInsnNode) at).name.equals("<init>"))
+      return false;
     AbstractInsnNode receiver =
         operands.producer(at, Type.getArgumentTypes(((MethodInsnNode) at).desc).length);
     return receiver instanceof VarInsnNode && ((VarInsnNode) receiver).var == 0;
@@ -103,7 +106,8 @@ final class MethodRewriter {
     List<Type> types = new ArrayList<>(List.of(Type.getArgumentTypes(method.desc)));
     boolean isStatic = (method.access & ACC_STATIC) != 0;
     if (!isStatic) types.add(0, OBJECT);
-    InsnList list = list(new LdcInsnNode(types.size()), new TypeInsnNode(ANEWARRAY, "java/lang/Object"));
+    InsnList list =
+        list(new LdcInsnNode(types.size()), new TypeInsnNode(ANEWARRAY, "java/lang/Object"));
     for (int index = 0, slot = 0; index < types.size(); slot += types.get(index++).getSize()) {
       String name = index == 0 && !isStatic ? "this" : "arg" + (isStatic ? index : index - 1);
       for (LocalVariableNode local : method.localVariables) {
@@ -120,7 +124,10 @@ final class MethodRewriter {
     return list;
   }
 
-  /** A stack map names an object under construction by the label of its `new`, which must stay next to it. */
+  /**
+   * A stack map names an object under construction by the label of its `new`, which must stay next
+   * to it.
+   */
   private void markLine(AbstractInsnNode first, Statements.Span span) {
     line = function.lines.computeIfAbsent(span.first, number -> new RecordedFunction.Line());
     if (line.span == null) line.span = span;
@@ -140,7 +147,8 @@ final class MethodRewriter {
     AbstractInsnNode first = block.handler;
     while (first.getOpcode() < 0) first = first.getNext();
     if (block.type == null || first.getOpcode() == DUP) return;
-    code.insertBefore(first, join(list(new InsnNode(DUP)), hook("caught", "Ljava/lang/Throwable;")));
+    code.insertBefore(
+        first, join(list(new InsnNode(DUP)), hook("caught", "Ljava/lang/Throwable;")));
   }
 
   private void addHandler(LabelNode start) {
@@ -161,19 +169,23 @@ final class MethodRewriter {
     else if (opcode >= ISTORE && opcode <= ASTORE) markStore(at, ((VarInsnNode) at).var);
     String path = operands.path(at);
     if (path == null || path.equals("this") || (opcode >= ISTORE && opcode <= ASTORE)) return;
-    boolean stores = opcode == PUTFIELD || opcode == PUTSTATIC || opcode >= IASTORE && opcode <= SASTORE;
+    boolean stores =
+        opcode == PUTFIELD || opcode == PUTSTATIC || opcode >= IASTORE && opcode <= SASTORE;
     if (at instanceof FieldInsnNode && ((FieldInsnNode) at).owner.startsWith("java/")) return;
     if (!stores) line.reads.add(path);
     if (at instanceof FieldInsnNode) markField((FieldInsnNode) at, path, stores);
     else if (!(at instanceof VarInsnNode)) markElement(at, path, stores);
-    else if (opcode == ALOAD) code.insert(at, join(list(new InsnNode(DUP)), named("loaded", "Ljava/lang/Object;", path)));
+    else if (opcode == ALOAD)
+      code.insert(at, join(list(new InsnNode(DUP)), named("loaded", "Ljava/lang/Object;", path)));
   }
 
   private void markStore(AbstractInsnNode at, int slot) {
     LocalVariableNode local = operands.local(at, slot);
     if (local == null) return;
     if (at instanceof IincInsnNode) line.reads.add(local.name);
-    code.insert(at, join(load(Type.getType(local.desc), slot), named("set", "Ljava/lang/Object;", local.name)));
+    code.insert(
+        at,
+        join(load(Type.getType(local.desc), slot), named("set", "Ljava/lang/Object;", local.name)));
   }
 
   /** A scratch variable holds the value, since it is needed after the instruction. */
@@ -185,11 +197,13 @@ final class MethodRewriter {
     VarInsnNode restore = new VarInsnNode(value.getOpcode(ILOAD), scratch);
     InsnList after = new InsnList();
     if (stores) {
-      code.insertBefore(at, list(keep, isStatic ? new LdcInsnNode(at.owner) : new InsnNode(DUP), restore));
+      code.insertBefore(
+          at, list(keep, isStatic ? new LdcInsnNode(at.owner) : new InsnNode(DUP), restore));
       after.add(load(value, scratch));
     } else {
       code.insertBefore(at, isStatic ? new LdcInsnNode(at.owner) : new InsnNode(DUP));
-      // The value stays on the stack, so that a NullPointerException still names where it came from.
+      // The value stays on the stack, so that a NullPointerException still names where it came
+      // from.
       after.add(join(list(new InsnNode(value.getSize() == 2 ? DUP2_X1 : DUP_X1)), box(value)));
     }
     after.add(named(stores ? "wrote" : "read", "Ljava/lang/Object;Ljava/lang/Object;", path));
@@ -201,7 +215,10 @@ final class MethodRewriter {
     if (stores) {
       Type value = Operands.elementType(at.getOpcode());
       VarInsnNode keep = new VarInsnNode(value.getOpcode(ISTORE), method.maxLocals);
-      code.insertBefore(at, list(keep, new InsnNode(DUP2), new VarInsnNode(value.getOpcode(ILOAD), method.maxLocals)));
+      code.insertBefore(
+          at,
+          list(
+              keep, new InsnNode(DUP2), new VarInsnNode(value.getOpcode(ILOAD), method.maxLocals)));
       code.insert(at, named("wroteElement", arguments, path));
     } else {
       code.insertBefore(at, join(list(new InsnNode(DUP2)), named("readElement", arguments, path)));
@@ -211,7 +228,8 @@ final class MethodRewriter {
   private void markCall(MethodInsnNode call) {
     line.checks |= function.isTest && call.name.startsWith("assert");
     if (!call.owner.startsWith("java/") || !call.name.matches(CHANGING)) return;
-    int count = Type.getArgumentTypes(call.desc).length - (call.getOpcode() == INVOKESTATIC ? 1 : 0);
+    int count =
+        Type.getArgumentTypes(call.desc).length - (call.getOpcode() == INVOKESTATIC ? 1 : 0);
     String path = count < 0 ? null : operands.path(operands.producer(call, count));
     if (path != null) code.insert(call, named("mayHaveChanged", "", path));
   }
@@ -225,31 +243,5 @@ final class MethodRewriter {
     return list(
         new LdcInsnNode(function.id),
         new MethodInsnNode(INVOKESTATIC, "breakwater/Hooks", name, "(" + arguments + "I)V", false));
-  }
-
-  private static InsnList copyOfTop(Type value) {
-    return join(list(new InsnNode(value.getSize() == 2 ? DUP2 : DUP)), box(value));
-  }
-
-  private static InsnList load(Type value, int slot) {
-    return join(list(new VarInsnNode(value.getOpcode(ILOAD), slot)), box(value));
-  }
-
-  private static InsnList box(Type value) {
-    if (value.getSort() >= Type.ARRAY) return new InsnList();
-    String[] boxes = {"", "Boolean", "Character", "Byte", "Short", "Integer", "Float", "Long", "Double"};
-    String box = "java/lang/" + boxes[value.getSort()];
-    return list(new MethodInsnNode(INVOKESTATIC, box, "valueOf", "(" + value + ")L" + box + ";", false));
-  }
-
-  private static InsnList join(InsnList first, InsnList second) {
-    first.add(second);
-    return first;
-  }
-
-  private static InsnList list(AbstractInsnNode... instructions) {
-    InsnList list = new InsnList();
-    for (AbstractInsnNode each : instructions) list.add(each);
-    return list;
   }
 }

@@ -61,7 +61,8 @@ final class Operands {
       if (name.contains("$")) return null;
       if (opcode == GETSTATIC || opcode == PUTSTATIC) return name;
       String holder = path(producer(at, opcode == PUTFIELD ? 1 : 0));
-      if (holder != null) return holder.equals("this") && !isHidden(name) ? name : holder + "." + name;
+      if (holder != null)
+        return holder.equals("this") && !isHidden(name) ? name : holder + "." + name;
       return opcode == PUTFIELD ? "\u2026." + name : null;
     }
     boolean stores = opcode >= IASTORE && opcode <= SASTORE;

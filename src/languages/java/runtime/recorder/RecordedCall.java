@@ -99,7 +99,8 @@ final class RecordedCall extends Call {
 
   void mayHaveChanged(String path) {
     Object value = loaded.get(path);
-    if (value != null && !values.recorded(value).equals(seen.get(path))) wrote(path, value, "", value);
+    if (value != null && !values.recorded(value).equals(seen.get(path)))
+      wrote(path, value, "", value);
   }
 
   void raised(Throwable error) {

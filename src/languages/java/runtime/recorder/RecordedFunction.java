@@ -3,7 +3,10 @@ package breakwater;
 import java.util.*;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** One rewritten method or lambda. Its code names it by `id`, and its variables by their place in `names`. */
+/**
+ * One rewritten method or lambda. Its code names it by `id`, and its variables by their place in
+ * `names`.
+ */
 final class RecordedFunction {
   private static volatile RecordedFunction[] all = new RecordedFunction[1024];
   private static int count;

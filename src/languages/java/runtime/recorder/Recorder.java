@@ -56,7 +56,8 @@ final class Recorder {
 
   static synchronized void started(String name, Object handle) {
     if (test != null) {
-      file.note("Tests ran side by side, so some were not counted, and what they ran counts for others.");
+      file.note(
+          "Tests ran side by side, so some were not counted, and what they ran counts for others.");
       return;
     }
     test = name;
@@ -86,7 +87,8 @@ final class Recorder {
     if (hasRunner) return;
     StackTraceElement[] stack = new Throwable().getStackTrace();
     int below = 0;
-    while (below < stack.length && project.fileOf(stack[stack.length - 1 - below].getClassName()) == null) {
+    while (below < stack.length
+        && project.fileOf(stack[stack.length - 1 - below].getClassName()) == null) {
       // Anything else below may yet catch it.
       if (!stack[stack.length - 1 - below++].getClassName().equals("java.lang.Thread")) return;
     }

@@ -6,7 +6,10 @@ import java.nio.file.*;
 import java.security.ProtectionDomain;
 import java.util.*;
 
-/** The Java agent of an `explain`: it has the project's classes, and JUnit's, rewritten as they load. */
+/**
+ * The Java agent of an `explain`: it has the project's classes, and JUnit's, rewritten as they
+ * load.
+ */
 public final class RecorderAgent implements ClassFileTransformer {
   private static final String ASM = "jdk.internal.org.objectweb.asm";
 

@@ -27,10 +27,14 @@ final class Sampling {
   /** Calls are counted for each line of a test, or near the top of a program: the `site`. */
   synchronized boolean skipsCall(RecordedFunction function, Call site) {
     if (!isOn) return false;
-    return calls.merge(List.of(function.id, site.function.id, site.line), 1, Integer::sum) > sampledCalls;
+    return calls.merge(List.of(function.id, site.function.id, site.line), 1, Integer::sum)
+        > sampledCalls;
   }
 
-  /** Each time that a further quarter of the limit is used, the samples thin out, to last until the failure. */
+  /**
+   * Each time that a further quarter of the limit is used, the samples thin out, to last until the
+   * failure.
+   */
   synchronized void countStep() {
     if (--left > 0) return;
     left = steps / 4;

@@ -44,7 +44,11 @@ final class Values {
   /** A `RecordedValue`. */
   Object recorded(Object value) {
     String text = guarded(value);
-    boolean isFixed = value == null || value instanceof String || value instanceof Enum || isBox(value.getClass());
+    boolean isFixed =
+        value == null
+            || value instanceof String
+            || value instanceof Enum
+            || isBox(value.getClass());
     return isFixed ? text : List.of(text, id(value));
   }
 
@@ -87,26 +91,37 @@ final class Values {
       return (value, room, depth) -> name + " " + quoted((CharSequence) value, room);
     if (type == Class.class) return (value, room, depth) -> ((Class<?>) value).getName() + ".class";
     if (type == Optional.class)
-      return (value, room, depth) -> name + "[" + ((Optional<?>) value).map(each -> show(each, room, depth)).orElse("") + "]";
+      return (value, room, depth) ->
+          name + "[" + ((Optional<?>) value).map(each -> show(each, room, depth)).orElse("") + "]";
     if (Enum.class.isAssignableFrom(type)) return (value, room, depth) -> ((Enum<?>) value).name();
-    if (Throwable.class.isAssignableFrom(type)) return (value, room, depth) -> thrown((Throwable) value, room);
+    if (Throwable.class.isAssignableFrom(type))
+      return (value, room, depth) -> thrown((Throwable) value, room);
     if (type.isArray()) return this::array;
-    if (type.getName().matches(SELF_DESCRIBING)) return (value, room, depth) -> name + "(" + cut(value.toString(), room) + ")";
+    if (type.getName().matches(SELF_DESCRIBING))
+      return (value, room, depth) -> name + "(" + cut(value.toString(), room) + ")";
     boolean readable = isJdk && !type.getName().matches(UNREAD);
     if (readable && Collection.class.isAssignableFrom(type)) return this::collection;
     if (readable && Map.class.isAssignableFrom(type)) return this::map;
     if (readable && Map.Entry.class.isAssignableFrom(type)) return this::entry;
     List<Field> fields = fieldsOf(type);
-    return (value, room, depth) -> fields.isEmpty() ? name : name + fields(value, fields, room, depth);
+    return (value, room, depth) ->
+        fields.isEmpty() ? name : name + fields(value, fields, room, depth);
   }
 
-  /** Only the project's classes: the fields of others may be closed, or of types that are absent. */
+  /**
+   * Only the project's classes: the fields of others may be closed, or of types that are absent.
+   */
   private List<Field> fieldsOf(Class<?> type) {
     List<Field> fields = new ArrayList<>();
     for (Class<?> each = type; each != null; each = each.getSuperclass()) {
-      if (project.fileOf(each.getName()) != null) fields.addAll(0, List.of(each.getDeclaredFields()));
+      if (project.fileOf(each.getName()) != null)
+        fields.addAll(0, List.of(each.getDeclaredFields()));
     }
-    fields.removeIf(field -> Modifier.isStatic(field.getModifiers()) || field.isSynthetic() || !field.trySetAccessible());
+    fields.removeIf(
+        field ->
+            Modifier.isStatic(field.getModifiers())
+                || field.isSynthetic()
+                || !field.trySetAccessible());
     return fields;
   }
 
@@ -135,13 +150,17 @@ final class Values {
   private String collection(Object value, int room, int depth) {
     Collection<?> items = (Collection<?>) value;
     String head = (value instanceof Set ? "Set" : "List") + "(" + items.size() + ")";
-    return depth == 0 || items.isEmpty() ? head : head + " [" + items(items.iterator(), this::show, room, depth) + "]";
+    return depth == 0 || items.isEmpty()
+        ? head
+        : head + " [" + items(items.iterator(), this::show, room, depth) + "]";
   }
 
   private String map(Object value, int room, int depth) {
     Map<?, ?> map = (Map<?, ?>) value;
     String head = "Map(" + map.size() + ")";
-    return depth == 0 || map.isEmpty() ? head : head + " {" + items(map.entrySet().iterator(), this::entry, room, depth) + "}";
+    return depth == 0 || map.isEmpty()
+        ? head
+        : head + " {" + items(map.entrySet().iterator(), this::entry, room, depth) + "}";
   }
 
   private String entry(Object value, int room, int depth) {
@@ -152,14 +171,17 @@ final class Values {
   private String items(Iterator<?> items, Form item, int room, int depth) {
     StringJoiner line = new StringJoiner(", ");
     while (items.hasNext() && line.length() < room) {
-      line.add(item.show(items.next(), Math.max(Math.min(room - line.length(), chars / 2), 20), depth - 1));
+      line.add(
+          item.show(
+              items.next(), Math.max(Math.min(room - line.length(), chars / 2), 20), depth - 1));
     }
     return items.hasNext() ? line.add("\u2026").toString() : line.toString();
   }
 
   private static String thrown(Throwable error, int room) {
     String message = error.getMessage();
-    return nameOf(error.getClass()) + (message == null ? "" : ": " + cut(message, room).replace('\n', ' '));
+    return nameOf(error.getClass())
+        + (message == null ? "" : ": " + cut(message, room).replace('\n', ' '));
   }
 
   private static String quoted(CharSequence text, int room) {
@@ -179,7 +201,9 @@ final class Values {
 
   private static String nameOf(Class<?> type) {
     String name = type.getTypeName();
-    return name.substring(name.lastIndexOf('.') + 1).replaceFirst("\\$Lambda.*", "<lambda>").replace('$', '.');
+    return name.substring(name.lastIndexOf('.') + 1)
+        .replaceFirst("\\$Lambda.*", "<lambda>")
+        .replace('$', '.');
   }
 
   /** A key that neither keeps its object alive nor calls its `hashCode`. */
@@ -198,7 +222,8 @@ final class Values {
 
     @Override
     public boolean equals(Object other) {
-      return other == this || other instanceof Identity && get() != null && get() == ((Identity) other).get();
+      return other == this
+          || other instanceof Identity && get() != null && get() == ((Identity) other).get();
     }
   }
 }

@@ -64,7 +64,9 @@ test.each(RUBIES)(
     const calls = (await call('history', { start: 0 })).text;
     expect(calls).toContain('safe(n=1) -> nil');
     expect(calls).toContain('risky(n=1) threw RuntimeError: odd');
-    expect(calls).toContain('-> [6, 4, 2] main.rb:15, set counts[key]=4, doubled=[6, 4, 2]');
+    expect((await call('history', { call: 2 })).text).toMatch(
+      /set counts\[key\]=4[^]*set doubled=\[6, 4, 2\]/,
+    );
     expect((await call('history', { line: 'main.rb:18' })).text).toMatch(/sum=1\b[^]*sum=3\b/);
     expect((await call('history', { line: 'main.rb:21' })).text).toContain('doubled=[2, 4, 6]');
   },

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
-require 'rbconfig'
+# An attach loads this in a signal handler, where `require` is refused.
+require 'rbconfig' unless defined?(RbConfig)
 
 module BreakwaterAgent
   # Tells Ruby's own files and installed gems from a project's.

@@ -105,6 +105,27 @@ test('a breakpoint in a function that nothing refers to does not move to the cod
   expect(text.match(/a\.js:3: never reached|unused.*: never (reached|called)/g), text).toHaveLength(2);
 });
 
+test.for(['node a.js', 'tsx a.ts'])(
+  'a breakpoint in an arm that is not taken does not move out of it: %s',
+  async (command) => {
+    const file = command.split(' ')[1]!;
+    const { launch } = await inProject({
+      [file]: lines(
+        'const n = process.argv.length;',
+        'const label = n > 5',
+        "  ? 'big'",
+        '  : String(n);',
+        'const both = n > 9 &&',
+        '  n < 20;',
+        'console.log(label, both);',
+      ),
+    });
+    const { text, data } = await launch(command, { breakpoints: [`${file}:3`, `${file}:6`] });
+    expect(data.exit, text).toEqual({ code: 0 });
+    expect(text).toMatch(/:3: .*V8 cannot stop.*line 2,[^]*:6: .*V8 cannot stop.*line 5,/);
+  },
+);
+
 test('a traced call that returns through a finally is given neither another call’s result nor an exception', async () => {
   const { launch } = await inProject({
     'a.js': lines(

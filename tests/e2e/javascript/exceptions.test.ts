@@ -146,6 +146,23 @@ test('a program that throws as a habit finishes, and its crash still stops', asy
   expect([where(stop), localsOf(stop)]).toEqual(['exception app.js:3', { last: '{}' }]);
 });
 
+test('throws that a package drops leave the allowance for a failure, whose variables are kept', async () => {
+  const { launch } = await inProject({
+    'lib/node_modules/checks/index.js': lines(
+      'exports.isMap = function isMap(value) { try { Map.prototype.has.call(value); return true; } catch (e) { return false; } };',
+      'exports.attempt = function attempt(value) { try { return value.a.b; } catch (error) { return error; } };',
+    ),
+    'app.js': lines(
+      "const { isMap, attempt } = require('./lib/node_modules/checks');",
+      'function check(round) { return attempt({}); }',
+      'const errors = [1, 2, 3, 4].map((round) => { for (let i = 0; i < 500; i++) isMap(i); return check(round); });',
+      'throw errors[3];',
+    ),
+  });
+  const stop = await launch('node app.js');
+  expect([where(stop), localsOf(stop)]).toEqual(['exception app.js:2', { round: '4' }]);
+});
+
 test('a rejection from Node itself stops at the await, and says that its variables are gone', async () => {
   const { launch } = await inProject({
     'app.js': lines(

@@ -74,6 +74,25 @@ describe.each(NODES)('on Node $node', ({ node, env, executable }) => {
   });
 });
 
+test('after a burst of awaits, a crash has its async callers, and a breakpoint has the call that set a timer', async () => {
+  const { launch } = await inProject({
+    'a.js': lines(
+      'async function work() {',
+      '  for (let i = 0; i < 20000; i++) await i;',
+      '  if (!process.argv[2]) null.x;',
+      '  setTimeout(() => {',
+      '    console.log(1);',
+      '  });',
+      '}',
+      '(async function main() { await work(); })();',
+    ),
+  });
+  const framesOf = async (command: string, breakpoints: string[] = []) =>
+    (await launch(command, { breakpoints })).data.stack?.map((frame) => `${frame.function}:${frame.line}`);
+  expect(await framesOf('node a.js')).toContain('async main:8');
+  expect(await framesOf('node a.js timer', ['a.js:5'])).toContain('async work:4');
+});
+
 test('a timeout shows the locals of a loop that never ends', async () => {
   const { launch, control } = await inProject({
     'a.js': lines(

@@ -5,6 +5,7 @@ import { scopesOf } from './agent-calls.js';
 import type { AgentLink } from './agent-link.js';
 import { AGENT_URL } from './agent/contract.js';
 import type { Cdp } from './cdp.js';
+import { HarmlessThrows } from './harmless-throws.js';
 import type { Scripts } from './script.js';
 import { rawStack, type Paused } from './stacks.js';
 
@@ -24,6 +25,7 @@ export function thrownValue(paused: Paused): Runtime.RemoteObject {
  */
 export class Exceptions {
   mode: ExceptionMode = 'uncaught';
+  readonly #harmless: HarmlessThrows;
   #armed = false;
   #allowance = BURST;
   #countedAt = Date.now();
@@ -33,7 +35,9 @@ export class Exceptions {
     private readonly cdp: Cdp,
     private readonly agent: AgentLink,
     private readonly scripts: Scripts,
-  ) {}
+  ) {
+    this.#harmless = new HarmlessThrows(cdp, scripts);
+  }
 
   /** Until the user's code loads, throws are a runner's, and are ignored. */
   arm(): void {
@@ -42,6 +46,7 @@ export class Exceptions {
   }
 
   apply(): void {
+    if (this.mode === 'all') this.#harmless.forget();
     const every = this.#armed && (this.mode === 'all' || !this.#throttled);
     this.cdp.post('Debugger.setPauseOnExceptions', { state: every ? 'all' : 'uncaught' });
   }
@@ -62,7 +67,10 @@ export class Exceptions {
     const { callFrames } = paused;
     const beside = callFrames[0]?.scopeChain.at(-1)?.object;
     const stack = this.agent.literal(rawStack(paused));
-    this.agent.askWith([thrownValue(paused)], beside, `thrown(values[0], ${stack})`).catch(ignore);
+    // Time spent in the pause earns no allowance, or a slow machine would never use it up.
+    this.agent
+      .askWith([thrownValue(paused)], beside, `thrown(values[0], ${stack})`)
+      .then(() => (this.#countedAt = Date.now()), ignore);
     // One call can take the objects of only one context, which an object's id names.
     const byContext = new Map<string | undefined, ReturnType<typeof scopesOf>[]>();
     const hasFile = (scriptId: string): boolean => this.scripts.get(scriptId)?.file !== undefined;
@@ -79,6 +87,11 @@ export class Exceptions {
       const objects = frames.flatMap((frame) => frame.objects);
       this.agent.askWith(objects, undefined, `failures.keep(${layouts}, values)`).catch(ignore);
     }
+  }
+
+  /** Before the thread goes on, so that the function's next throw takes no pause. */
+  async skipIfHarmless(paused: Paused): Promise<void> {
+    if (this.mode !== 'all') await this.#harmless.notice(paused.callFrames, thrownValue(paused));
   }
 
   /** How many of the frames that the agent can count will outlast this throw. */

@@ -30,7 +30,12 @@ export function failureFrames({ thrownAt, stack }: ErrorText, stacks: Stacks, er
   const seen = thrownAt ? stacks.show(thrownAt, error) : [];
   const written = stacks.parse(stack);
   const hasUser = (frames: ShownFrame[]): boolean => frames.some(({ library }) => !library);
-  return hasUser(seen) || (seen.length > 0 && !hasUser(written)) ? seen : written;
+  if (!hasUser(seen) && (seen.length === 0 || hasUser(written))) return written;
+  // Where V8 kept no calls that scheduled it, the error's own stack still has those that await it.
+  const awaiting = thrownAt?.earlier.length
+    ? []
+    : written.filter(({ name, library }) => !library && name.startsWith('async '));
+  return [...seen, ...awaiting];
 }
 
 /** The stop comes after the throw, and the copies of the variables point to objects that the user's handlers may have changed. */

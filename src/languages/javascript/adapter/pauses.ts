@@ -105,7 +105,10 @@ export class Pauses {
     const thrown = isThrow(paused);
     const asked = this.#interrupter.settle();
     if (this.#sample) await this.#answerSample(this.#viewAtPause(paused, has('idle')));
-    if (thrown) exceptions.capture(paused);
+    if (thrown) {
+      exceptions.capture(paused);
+      await exceptions.skipIfHarmless(paused);
+    }
     if (thrown && breakpoints.countsEntries)
       agent.tell(`entries.unwound(${await exceptions.survivors(paused)})`);
     if (has('traced return') && top?.returnValue) {

@@ -61,6 +61,22 @@ async function stopsIn({ start, end }: FunctionOutline, script: Script): Promise
   return stops.filter((stop) => text.offset(stop) <= end);
 }
 
+/** Why a breakpoint must not move: out of an arm of `?:`, `&&` or `??`, it would stop whether or not that arm ran. */
+async function armWithoutStop(
+  wanted: FileLine,
+  next: Debugger.Location,
+  script: Script,
+): Promise<string | undefined> {
+  const [text, { arms }] = await Promise.all([script.text(), script.outline()]);
+  const lineAt = (offset: number): number => {
+    const found = script.original(text.position(offset));
+    return found?.file === wanted.file ? found.line : NaN;
+  };
+  const arm = arms.find(({ start, end }) => lineAt(start) <= wanted.line && wanted.line <= lineAt(end - 1));
+  if (!arm || (arm.start <= text.offset(next) && text.offset(next) < arm.end)) return undefined;
+  return `V8 cannot stop in this part of an expression, which runs only sometimes. Break at line ${lineAt(arm.whole)}, where the expression begins, with a condition`;
+}
+
 /** V8's last positions before a function leaves the stack, other than by a throw. */
 type Exits = Record<'returns' | 'throughFinally' | 'awaits', Debugger.Location[]>;
 
@@ -162,6 +178,8 @@ export class Placement {
       // Compilers hoist, so the code after a mapping may come from anywhere.
       const mapped = map?.original(position)?.line ?? wanted.line;
       if (found?.file !== wanted.file || (map && found.line !== mapped)) continue;
+      const message = found.line === wanted.line ? undefined : await armWithoutStop(wanted, actual, script);
+      if (message) return { verified: false, message };
       const { code, borrows } = await this.#condition(site, script, shown);
       await this.shared.add(site, location, code, borrows);
       return { verified: true, ...found };

@@ -10,6 +10,7 @@ import type { Motion } from '../../../protocol/messages.js';
 import type { Evaluation, Variable } from '../../../protocol/results.js';
 import { PREFIX, type AgentMethod, type AgentMethods, type AgentResponse } from '../../agent/protocol.js';
 import type { ValueLimits } from '../../shared/limits.js';
+import type { AsyncStackPolicy } from './agent/contract.js';
 import type { WantedSite } from './breakpoints.js';
 import type { Cdp } from './cdp.js';
 import { THREAD_ID, type Emit } from './events.js';
@@ -75,6 +76,7 @@ export class NodeSession implements DapChannel {
     setLineSites: ({ file, sites }) => this.#set(file, sites),
     setFunctionSites: ({ sites }) => this.#set('', sites),
     setExceptions: ({ mode }) => {
+      if (mode === 'all') this.#thread.expectStops();
       this.#thread.exceptions.mode = mode;
       this.#thread.exceptions.apply();
       return null;
@@ -118,8 +120,7 @@ export class NodeSession implements DapChannel {
     private readonly target: NodeTarget,
     options: NodeOptions,
   ) {
-    this.#thread = new Thread(target.cdp, target.toLocal, this.#emit);
-    this.#thread.asyncStacks = options.asyncStacks !== false;
+    this.#thread = new Thread(target.cdp, target.toLocal, this.#emit, asyncStackPolicy(options));
     this.#thread.attached = !target.claimEntry;
     this.#thread.reportsExit = !target.relayed && target.name === undefined;
     this.#thread.pauses.inWorker = target.name !== undefined;
@@ -180,6 +181,7 @@ export class NodeSession implements DapChannel {
 
   async #set(group: string, wanted: WantedSite[]): Promise<Binding[]> {
     const { breakpoints } = this.#thread;
+    if (wanted.some(({ probes }) => probes.some(({ stops }) => stops))) this.#thread.expectStops();
     const sites = breakpoints.replace(group, wanted);
     await (this.#started ? this.#thread.unlessBlocked(() => breakpoints.settled()) : breakpoints.settled());
     return sites.map(({ binding }) => binding);
@@ -217,4 +219,9 @@ export class NodeSession implements DapChannel {
       `It did not finish in ${request.timeoutMs / 1000} s and was ended. The program is still paused; what the expression had changed stays changed.`,
     );
   }
+}
+
+function asyncStackPolicy({ asyncStacks }: NodeOptions): AsyncStackPolicy {
+  if (asyncStacks === undefined) return 'between bursts';
+  return asyncStacks === false ? 'never' : 'always';
 }

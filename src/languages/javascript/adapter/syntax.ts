@@ -32,6 +32,8 @@ export interface Handler {
   entry: number;
   end: number;
   rethrows: boolean;
+  /** It is a `catch` that makes no use of the error. */
+  discards: boolean;
 }
 
 export interface Range {
@@ -49,6 +51,8 @@ export interface Outline {
   /** The variables of `for…of` and `for…in`, which stand before the code that runs first. */
   loopVariables: Range[];
   awaits: number[];
+  /** The parts of expressions that run only sometimes, inner ones first, each with the start of its expression. */
+  arms: (Range & { whole: number })[];
   /** The `return` statements that lead through a `finally`, after which V8 has no position for the return. */
   returnsThroughFinally: number[];
   /** V8's positions for explicit returns: just past the returned value. */
@@ -69,6 +73,7 @@ export function outlineOf(source: string): Outline {
     loops: [],
     loopVariables: [],
     awaits: [],
+    arms: [],
     returnsThroughFinally: [],
     returnEnds: new Set(),
   };
@@ -83,7 +88,7 @@ export function outlineOf(source: string): Outline {
         if (node.body.type !== 'BlockStatement') outline.returnEnds.add(end);
         break;
       case 'TryStatement':
-        outline.handlers.push(...handlersOf(node));
+        outline.handlers.push(...handlersOf(node, source));
         break;
       case 'WhileStatement':
       case 'DoWhileStatement':
@@ -95,6 +100,11 @@ export function outlineOf(source: string): Outline {
       case 'ForOfStatement':
       case 'ForInStatement':
         outline.loopVariables.push({ start: node.left.start, end: node.left.end });
+        break;
+      case 'ConditionalExpression':
+      case 'LogicalExpression':
+        for (const arm of 'right' in node ? [node.right] : [node.consequent, node.alternate])
+          outline.arms.push({ start: arm.start, end: arm.end, whole: start });
         break;
       case 'AwaitExpression':
         outline.awaits.push(start);
@@ -137,9 +147,19 @@ function leadsThroughFinally(chain: AnyNode[]): boolean {
   );
 }
 
-function handlersOf({ start, handler, finalizer }: TryStatement): Handler[] {
+function handlersOf({ start, handler, finalizer }: TryStatement, source: string): Handler[] {
+  const words = new Set(handler && source.slice(handler.body.start, handler.body.end).match(/[\w$]+/g));
+  const discards = boundNames(handler?.param ?? null).every((name) => !words.has(name));
   return [handler?.body, finalizer].flatMap((block) =>
-    block ? { start, entry: block.start, end: block.end, rethrows: block === finalizer } : [],
+    block
+      ? {
+          start,
+          entry: block.start,
+          end: block.end,
+          rethrows: block === finalizer,
+          discards: discards && block !== finalizer,
+        }
+      : [],
   );
 }
 

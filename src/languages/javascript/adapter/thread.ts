@@ -5,7 +5,7 @@ import { ignore } from '../../../support/async.js';
 import { TIMED_OUT, within } from '../../../support/deadline.js';
 import type { ValueLimits } from '../../shared/limits.js';
 import { AgentLink, type Identity } from './agent-link.js';
-import type { ErrorText, Notice, PendingAwaits } from './agent/contract.js';
+import type { AsyncStackPolicy, ErrorText, Notice, PendingAwaits } from './agent/contract.js';
 import { Breakpoints } from './breakpoints.js';
 import type { Cdp } from './cdp.js';
 import type { Emit } from './events.js';
@@ -19,7 +19,6 @@ import { SharedBreakpoints } from './shared-breakpoints.js';
 import { Stacks, type Paused } from './stacks.js';
 import type { StepKind } from './stepper.js';
 
-const ASYNC_DEPTH = 16;
 const BLOCKED_MS = 2500;
 const NEVER_FINISHED = 'Node ended because it had nothing left to do, but these never finished';
 
@@ -30,7 +29,7 @@ export class Thread {
   readonly breakpoints: Breakpoints;
   readonly exceptions: Exceptions;
   readonly pauses: Pauses;
-  asyncStacks = true;
+  #asyncStacks: AsyncStackPolicy;
   attached = false;
   /** The worker did not start this process, so it learns the exit code from here. */
   reportsExit = false;
@@ -46,7 +45,9 @@ export class Thread {
     private readonly cdp: Cdp,
     private readonly toLocal: ToLocal,
     private readonly emit: Emit,
+    asyncStacks: AsyncStackPolicy,
   ) {
+    this.#asyncStacks = asyncStacks;
     const { scripts } = this;
     const agent = (this.agent = new AgentLink(cdp));
     const shared = new SharedBreakpoints(cdp, agent, scripts);
@@ -80,7 +81,15 @@ export class Thread {
     await this.cdp.request('Runtime.runIfWaitingForDebugger');
   }
 
+  /** From now on, the calls that scheduled a task will be wanted. */
+  expectStops(): void {
+    if (this.#asyncStacks !== 'between bursts') return;
+    this.#asyncStacks = 'always';
+    if (this.#sawUserCode) this.agent.tell(`asyncStacks.set('always')`);
+  }
+
   async resume(kind?: StepKind): Promise<void> {
+    if (kind) this.expectStops();
     // An expression may have loaded scripts.
     if (this.pauses.stopped && this.#fresh.length > 0) {
       this.#takeNewScripts();
@@ -187,7 +196,7 @@ export class Thread {
     if (this.#sawUserCode || !fresh.some((script) => script.user)) return;
     // These slow a program down, so they wait until its tools have started.
     this.#sawUserCode = true;
-    if (this.asyncStacks) this.cdp.post('Debugger.setAsyncCallStackDepth', { maxDepth: ASYNC_DEPTH });
+    this.agent.tell(`asyncStacks.set('${this.#asyncStacks}')`);
     this.agent.tell('awaits.watch()');
     this.exceptions.arm();
   }

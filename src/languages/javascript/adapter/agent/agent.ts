@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers';
 import type { Variable } from '../../../../protocol/results.js';
 import type { ValueLimits } from '../../../shared/limits.js';
 import { watchTests } from '../../runners/index.js';
+import { AsyncStacks } from './async-stacks.js';
 import { Awaits } from './awaits.js';
 import type {
   Cause,
@@ -57,7 +58,8 @@ export class Agent {
   readonly reevaluations = new Reevaluations();
   readonly entries = new FunctionEntries();
   readonly unreadable = new UnreadableVariables();
-  readonly awaits = new Awaits();
+  readonly asyncStacks: AsyncStacks;
+  readonly awaits = new Awaits(() => this.asyncStacks.burst());
   readonly clock = new RunnerClock();
   readonly pendingWork = pendingWork;
   readonly unsentOutput = unsentOutput;
@@ -69,6 +71,7 @@ export class Agent {
   /** `name` is the variable that holds it, and `binding` the inspector's way out. */
   constructor(name: string, binding: (text: string) => void, limits: ValueLimits) {
     this.local = new LocalSession(`${name}.local`);
+    this.asyncStacks = new AsyncStacks(this.local);
     const hidden = this.local.hidden.bind(this.local);
     this.previews = new Previews(hidden, limits);
     this.outbox = new Outbox(binding);
@@ -219,6 +222,7 @@ export class Agent {
     this.tests.close();
     this.tracer.close();
     this.awaits.close();
+    this.asyncStacks.set('never');
     this.local.close();
     if (closePort) closeInspector();
   }

@@ -23,6 +23,8 @@ export class Awaits {
   #missed = false;
   #unhook: (() => void) | undefined;
 
+  constructor(private readonly onBurst: () => void) {}
+
   watch(): void {
     // For an await, V8 makes a promise with a parent, and settles it once the function has gone on.
     const init = (promise: object, parent?: object): void => {
@@ -67,6 +69,7 @@ export class Awaits {
       const now = Date.now();
       this.#allowance = Math.min(this.#allowance + ((now - this.#countedAt) / 1000) * PER_SECOND, BURST);
       this.#countedAt = now;
+      if (this.#allowance < 1) this.onBurst();
     }
     const may = this.#allowance >= 1 && this.#pending.size < MAX_KEPT;
     if (may) this.#allowance--;

@@ -19,6 +19,8 @@ export interface LoadPausePolicy {
   urlPatterns: string[];
 }
 
+export type AsyncStackPolicy = 'always' | 'between bursts' | 'never';
+
 /** Why the pause that follows was asked for. */
 export type Cause =
   | { kind: 'site'; site: number; probes: number[] }

@@ -86,7 +86,8 @@ export class NativeDriver extends AgentDriver {
         program: binary.file,
       });
       await configure();
-      return this.onStopped({ ...stopped, reason: stopped.exception ? 'exception' : 'pause' });
+      this.onStopped({ ...stopped, reason: stopped.exception ? 'exception' : 'pause' });
+      return;
     }
     const { kind, stopOnEntry, ...args } = { stopOnEntry: false, ...target };
     // It may end or crash while its libraries are loading.

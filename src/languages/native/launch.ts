@@ -71,13 +71,15 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   async function runNext(): Promise<void> {
     const next = programs.shift();
     if (next) return run(next);
-    if (!docTests || !(await anyDocTests(docTests, host))) return host.programExited(failure ?? { code: 0 });
-    if (failure) {
+    if (!docTests || !(await anyDocTests(docTests, host))) {
+      host.programExited(failure ?? { code: 0 });
+    } else if (failure) {
       host.tracingLost('documentation tests were left out; run them with cargo test --doc');
-      return host.programExited(failure);
+      host.programExited(failure);
+    } else {
+      host.tracingLost('documentation tests run with no debugger; to stop in one, copy it into a #[test]');
+      await host.spawnProgram(docTests);
     }
-    host.tracingLost('documentation tests run with no debugger; to stop in one, copy it into a #[test]');
-    await host.spawnProgram(docTests);
   }
 
   await runNext();

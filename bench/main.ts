@@ -7,6 +7,7 @@ import { measureBugs } from './measures/bugs.js';
 import { measureFlood } from './measures/flood.js';
 import { measureIdle } from './measures/idle.js';
 import { measureMemory } from './measures/memory.js';
+import { measureOverhead } from './measures/overhead.js';
 import type { Run } from './measures/run.js';
 import { measureScale } from './measures/scale.js';
 import { measureSession } from './measures/session.js';
@@ -20,6 +21,7 @@ import { prepareWorkbench } from './workbench.js';
 const MEASURES = {
   start: measureStart,
   session: measureSession,
+  overhead: measureOverhead,
   memory: measureMemory,
   bugs: measureBugs,
   scale: measureScale,

@@ -17,6 +17,17 @@ if [ ! -d "$(echo "$tools"/bench/python/lib/*/site-packages/debugpy-$debugpy.dis
   "$tools/bench/python/bin/pip" install --quiet --disable-pip-version-check "debugpy==$debugpy" >&2
 fi
 
+# For the program's own speed: a real test suite, and the two Pythons that run it.
+if [ ! -d "$tools/bench/toolz" ]; then
+  bash scripts/setup.sh python-versions >&2
+  for python in "$tools/python/3.13/bin/python" python3; do
+    venv="$tools/bench/python$("$python" -c 'import sys; print("%d.%d" % sys.version_info[:2])')"
+    "$python" -m venv "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check "debugpy==$debugpy" pytest==9.2.0 >&2
+  done
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --target "$tools/bench/toolz" toolz==1.0.0 >&2
+fi
+
 # The peer needs Node 22 or later. The tests' setup puts the same release in the same place.
 if [ "$("$node" -p 'parseInt(process.versions.node)')" -lt 22 ]; then
   node="$tools/node22/bin/node"

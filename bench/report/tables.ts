@@ -72,6 +72,26 @@ function comparisonTable(samples: Samples): string[] {
   return table(['Measure', 'Breakwater', 'Peer', 'Better by', 'Target', 'Floor', 'Over it', 'Limit'], rows);
 }
 
+/** Each side as so many times the plain run. */
+function overheadTable(samples: Samples): string[] {
+  const titles = Object.keys(samples.series).flatMap((key) => /^overhead-target\/(.*)/.exec(key)?.[1] ?? []);
+  const rows = titles.map((title) => {
+    const [plain = [], ours = [], peer = [], floor = []] = ['plain', 'breakwater', 'peer', 'floor'].map(
+      (side) => samples.get(`overhead/${title}/${side}`),
+    );
+    const slowdown = (values: number[]): string =>
+      values.length > 0 ? `${(median(values) / median(plain)).toFixed(2)}×` : '';
+    const target = median(samples.get(`overhead-target/${title}`));
+    const [base, label] = floor.length > 0 ? [floor, `${target}× the floor`] : [plain, `${target}×`];
+    const met = median(ours) <= median(base) * target;
+    return [title, spread(plain), slowdown(ours), slowdown(peer), slowdown(floor), verdict(label, met)];
+  });
+  return table(
+    ['A program that never stops', 'Plain (CPU ms)', 'Breakwater', 'Peer', 'Floor', 'Target'],
+    rows,
+  );
+}
+
 function perLanguage(samples: Samples, key: string, cells: (language: string) => string[]): string[][] {
   return Object.entries(LANGUAGES)
     .filter(([language]) => Object.keys(samples.series).some((name) => name.startsWith(`${key}/${language}`)))
@@ -134,7 +154,7 @@ function notes(samples: Samples): string[] {
 }
 
 export function renderTables(samples: Samples): string {
-  return [comparisonTable, scaleTable, floodTable, idleTable, notes]
+  return [comparisonTable, overheadTable, scaleTable, floodTable, idleTable, notes]
     .flatMap((part) => part(samples))
     .join('\n\n');
 }

@@ -18,6 +18,8 @@ const FRAMES_PER_ERROR = 4;
 const FRAME_DISTANCE = 4;
 const MESSAGE_HEAD_LINES = 3;
 const DIFF_LINE = /^\s*[-+?](?![-+]{2})/;
+/** The progress mark of the test that the previous stop was in. */
+const EARLIER_FAILURE = /^[FE][sxXFE]*(?:\n|$)/;
 /** The source that Jest prints under each `console.error`. */
 const CODE_FRAME = /(?:^ {4}[ >] *\d+ \|.*\n){1,3} +\| +\^+\n(?: +\d+ \|.*\n){0,3}/gm;
 
@@ -52,7 +54,7 @@ export function digestMessage(message: string, budget: Budget): string {
 
 /** Without a test runner's banner, its progress, the lines of passing tests, and its own frames in a stack. */
 export function withoutRunnerNoise(text: string): string {
-  const lines = text.replace(CODE_FRAME, '').split('\n');
+  const lines = text.replace(EARLIER_FAILURE, '').replace(CODE_FRAME, '').split('\n');
   const kinds = kindsOf(lines);
   const kept = lines.filter((line, at) => !isRunnerNoise(line) && kinds[at] !== 'library');
   const joined = kept

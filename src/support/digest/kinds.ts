@@ -35,6 +35,7 @@ const LIBRARY = anyOf(
 const NOISE = anyOf(
   // Progress.
   /^(?:\S+\.py )?[.sxXFESI*]*\.[.sxXFESI*]*(?:\s+\[ *\d+%\]|\s+\d+ \/ \d+ \( *\d+%\))?\s*$|^\S+\.py(?:::\S+)? [sxXF]*\s*(?:\[ *\d+%\])?$/,
+  /^[sxXFE]*\s+\[ *\d+%\]$/,
   // Banners.
   /^=+ test session starts =+$|^platform \w+ -- Python|^(?:rootdir|cachedir|configfile|testpaths|plugins|asyncio): |^collect(?:ed \d+ item|ing \.\.\.)/,
   /^ RUN +v\d|^TAP version \d+$|^> \S+@\S+ \S+$|^running \d+ tests?$|^Running main\(\) from |^\[(?:={10}|-{10})\]/,

@@ -85,6 +85,8 @@ test('a digest keeps to its budget, and a text that fits is not touched', () => 
 
 test("a runner's banner, progress and passing tests go, and a test's prints stay", () => {
   const noise = [
+    'F',
+    '                  [ 71%]',
     '============================= test session starts ==============================',
     'platform linux -- Python 3.11.2, pytest-8.3.0, pluggy-1.5.0',
     'collected 3 items',

@@ -14,7 +14,7 @@ import { ExitDiagnosis } from './host/exit-diagnosis.js';
 import { WorkerHost, type DriverRecorder } from './host/host.js';
 import { DebuggerConnection, Connections } from './connections.js';
 import type { Note, Outbox } from './outbox.js';
-import { CaughtExceptions, HeldOutput } from './report/aside.js';
+import { CaughtExceptions } from './report/aside.js';
 import { Inspection } from './report/inspection.js';
 import { takeSample } from './report/sampling.js';
 import { Snapshots } from './report/snapshot.js';
@@ -35,7 +35,6 @@ export class Debuggee implements Subject {
   /** Those whose process has yet to come to its own end. */
   readonly #recorders = new Set<DriverRecorder>();
   readonly #sources = new Sources();
-  readonly #heldOutput = new HeldOutput();
   readonly #caught: CaughtExceptions;
   readonly #diagnosis: ExitDiagnosis;
   readonly #host: WorkerHost;
@@ -258,7 +257,7 @@ export class Debuggee implements Subject {
         await this.#table.apply(stopped.connection, await stopped.frameAt(snapshot.stop.frame));
       }
       this.#host.io?.drain();
-      this.outbox.outputLines(this.#heldOutput.take(stopped.stop));
+      this.outbox.outputLines(this.#host.heldOutput.take(stopped.stop));
       this.#caught.replied();
       const { testRun } = this.#host;
       testRun.recognised ||= stopped.stop.test !== undefined;

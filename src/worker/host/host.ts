@@ -16,7 +16,7 @@ import type { Logger } from '../../support/logger.js';
 import { Tail } from '../../support/text.js';
 import type { TracingGaps } from '../breakpoints/gaps.js';
 import type { Outbox } from '../outbox.js';
-import { describeCrash } from '../report/aside.js';
+import { describeCrash, HeldOutput } from '../report/aside.js';
 import { TestRun } from '../report/test-run.js';
 import { Children, type Stdio } from './children.js';
 import type { ExitDiagnosis } from './exit-diagnosis.js';
@@ -44,6 +44,7 @@ export class WorkerHost implements Host {
   searchOnlyPath = '';
   programPid: number | undefined;
   readonly testRun = new TestRun();
+  readonly heldOutput = new HeldOutput();
   /** Set where a recording is made by stepping. */
   recorderFor: ((driver: Driver) => DriverRecorder) | undefined;
   #sockets = 0;
@@ -83,6 +84,7 @@ export class WorkerHost implements Host {
     this.io = await ProgramIo.open(this.scratch, this.children, (chunk) => {
       this.diagnosis.recordOutput(chunk, 'program');
       this.testRun.addOutput(chunk);
+      this.heldOutput.addWritten(chunk);
       this.#latestOutput.add(chunk);
       this.outbox.output(this.#banners.reduce(without, chunk));
     });

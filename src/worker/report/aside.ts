@@ -4,7 +4,7 @@ import type { CaughtException, DriverStop, PastFrame } from '../../languages/dri
 import { say, toolCall, type Message } from '../../protocol/message.js';
 import type { Crash } from '../../protocol/messages.js';
 import { isInside } from '../../support/paths.js';
-import { clip } from '../../support/text.js';
+import { clip, Tail, toPlainText } from '../../support/text.js';
 import { userFrameIndex } from '../execution/stopped-thread.js';
 import type { Note } from '../outbox.js';
 import { aroundLine } from './excerpts.js';
@@ -12,11 +12,19 @@ import { toFrames } from './frames.js';
 import { readLines } from './sources.js';
 
 const CRASH_FRAMES = 200;
+/** No more than a report has room for. */
+const WRITTEN_CHARS = 2000;
 const CAUGHT_PER_REPLY = 5;
 
 /** A test may stop several times, and its runner holds all of its output each time. */
 export class HeldOutput {
   #passedOn = '';
+  #written = new Tail(WRITTEN_CHARS);
+
+  /** Output that has come through the program's own stdout. */
+  addWritten(chunk: Buffer): void {
+    this.#written.add(chunk);
+  }
 
   /** What no earlier stop has brought. */
   take({ testOutput = '', test }: DriverStop): string {
@@ -25,8 +33,16 @@ export class HeldOutput {
       : testOutput;
     // After a failure comes another test, which may print the same.
     this.#passedOn = test === undefined ? testOutput : '';
-    return fresh;
+    const written = new Set(toPlainText(this.#written.whole).split('\n').map(bare));
+    this.#written = new Tail(WRITTEN_CHARS);
+    // A runner in another process may have printed it by now, which the driver cannot know.
+    return fresh.split('\n').every((line) => bare(line) === '' || written.has(bare(line))) ? '' : fresh;
   }
+}
+
+/** Without the indentation or TAP's comment mark that a runner puts before a test's line. */
+function bare(line: string): string {
+  return line.replace(/^# /, '').trim();
 }
 
 /** A server under load may throw thousands of times between two replies. Each place is noted once. */

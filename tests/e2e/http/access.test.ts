@@ -41,14 +41,14 @@ test('makes a private token on first use, and keeps it', async () => {
   for (const server of servers) {
     expect(server.stderr()).toContain(file);
     expect(server.stderr()).not.toContain(token);
-    expect((await (await server.connect(token)).client.listTools()).tools).toHaveLength(10);
+    expect((await (await server.connect(token)).client.listTools()).tools).toHaveLength(12);
     await expect(server.connect()).rejects.toThrow();
   }
 });
 
 test('--no-auth works on loopback alone, and a bad port is explained', async () => {
   const server = await startHttpServer({ flags: ['--no-auth', '--allow-host', 'box.test'] });
-  expect((await (await server.connect('none')).client.listTools()).tools).toHaveLength(10);
+  expect((await (await server.connect('none')).client.listTools()).tools).toHaveLength(12);
   expect((await server.send({ path: '/health', headers: { host: 'box.test' } })).status).toBe(200);
   expect((await server.send({ headers: { origin: 'http://other.test' } })).status).toBe(403);
 

@@ -19,9 +19,10 @@ test("the README's reply is the real one", async () => {
 });
 
 test("the README's example command debugs the example", () => {
-  expect(run('npm', 'run', 'example')).toMatch(
-    /paused: breakpoint 1 \(hit 2\)[^]*cost: 4\.5[^]*exited 0[^]*NaN/,
-  );
+  const printed = run('npm', 'run', 'example');
+  // Output is printed as it comes, which may be before the exit.
+  expect(printed).toMatch(/paused: breakpoint 1 \(hit 2\)[^]*cost: 4\.5[^]*output: NaN/);
+  expect(printed).toContain('exited 0');
 });
 
 test('another program can embed ProxyManager through the package', () => {

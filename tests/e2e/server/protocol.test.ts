@@ -57,7 +57,7 @@ test('server/discover and then initialize are both answered on one connection', 
     protocolVersion: '2024-11-05',
     instructions: expect.any(String),
   });
-  expect((await request(3, 'tools/list', {})).tools).toHaveLength(10);
+  expect((await request(3, 'tools/list', {})).tools).toHaveLength(12);
 });
 
 test("cwd defaults to the client's first root", async () => {

@@ -156,7 +156,9 @@ describe.for([python, javascript])('$name', (language) => {
 
 test('1,000 threads with one stack are one entry', async () => {
   const { call, launch, at } = await open(python);
-  await launch('threads 1000', { breakpoints: [at('threads')] });
+  expect((await launch('threads 1000', { breakpoints: [at('threads')] })).text).toContain(
+    'paused: breakpoint 1',
+  );
   const { data, text } = await call('inspect', { what: 'threads' });
   expect(data.threads!.reduce((sum, { ids }) => sum + ids.length, 0)).toBe(1001);
   expect(text).toMatch(/\d{3,4} threads \(.*park main\.py:\d+.*\n {2}> never\.wait\(\)/);

@@ -29,7 +29,7 @@ export class Variables {
   source(call: CallRecord, name: string, before: number): number | undefined {
     const { log } = this.recording;
     const own = this.#index(call).byName.get(name) ?? [];
-    const seen = own[lastBelow(own, before)];
+    const seen = this.#withoutRereads(own, lastBelow(own, before));
     const key = LAST_KEY.exec(name)?.[0];
     const holder = key === undefined ? undefined : this.source(call, name.slice(0, -key.length), before);
     // The name may have come to mean another object's attribute since this call saw it.
@@ -53,6 +53,18 @@ export class Variables {
       if (log.line(earlier) !== log.line(at)) return earlier;
     }
     return undefined;
+  }
+
+  /** A local variable is read anew when its object has changed, but it got that object earlier. */
+  #withoutRereads(entries: number[], last: number): number | undefined {
+    const { log } = this.recording;
+    let position = last;
+    for (; position > 0; position--) {
+      const [at, earlier] = [entries[position] as number, entries[position - 1] as number];
+      const isReread = log.kind(at) === Kind.read && log.owner(at) === 0 && log.object(at) !== 0;
+      if (!isReread || log.object(earlier) !== log.object(at)) break;
+    }
+    return entries[position];
   }
 
   #writeTo(object: number, key: string, before: number): number | undefined {

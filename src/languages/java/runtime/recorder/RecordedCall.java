@@ -8,6 +8,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class RecordedCall extends Call {
   private static final AtomicInteger LAST = new AtomicInteger();
 
+  /** Recording loads classes, at which the JVM prints an error if the stack is nearly full. */
+  private static final int MAX_DEPTH = 1000;
+
   private final int number = LAST.incrementAndGet();
   private final EventFile file = Recorder.file;
   private final Values values = Recorder.values;
@@ -48,7 +51,9 @@ final class RecordedCall extends Call {
   }
 
   boolean skipsCall(RecordedFunction callee) {
-    boolean skips = file.isFull || Recorder.sampling.skipsCall(callee, site);
+    if (depth == MAX_DEPTH)
+      file.note("Calls nested more than " + MAX_DEPTH + " deep were left out.");
+    boolean skips = depth == MAX_DEPTH || file.isFull || Recorder.sampling.skipsCall(callee, site);
     if (skips) skipped.merge(callee.declare(), 1, Integer::sum);
     return skips;
   }

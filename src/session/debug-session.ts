@@ -412,7 +412,10 @@ export class DebugSession {
       .next(outcome, stops)
       .catch((error: unknown): Outcome => ({ state: 'failed', error: toWire(error) }));
     if (signal.aborted) return;
-    if (next !== 'again') return this.#finish(next);
+    if (next !== 'again') {
+      this.#finish(next);
+      return;
+    }
     // A reply is about the last run, so the output of those before it is no news.
     if (!series.rerunning) skipNew(this.output);
     this.#startAfter(0, { recovering: false });

@@ -290,7 +290,10 @@ export class Debuggee implements Subject {
     const suspended = this.#host.suspendedProcesses;
     // A debugger inside a stopped process cannot answer.
     const asked = this.#connections.ready.filter(
-      ({ driver }) => !suspended.includes(driver.pid ?? this.#host.programPid ?? 0),
+      // A recorder takes every stop, so a pause would go unanswered.
+      ({ driver }) =>
+        !suspended.includes(driver.pid ?? this.#host.programPid ?? 0) &&
+        (!this.#host.recorderFor || driver.sample !== undefined),
     );
     // Before the sample's own pause can disturb a blocked read.
     const waiting = !this.#execution.current && this.#host.io?.awaitsInput === true;

@@ -53,9 +53,9 @@ export function accessesOf(expressions: Node[], targets: Node[] = []): Accesses 
     } else if (node.kind === 'call') {
       const [callee] = nodesIn(node.what);
       const isMethod = callee?.kind.endsWith('lookup') === true;
-      check ||= nameOf(isMethod ? callee?.offset : callee).startsWith('assert');
+      check ||= nameOf(isMethod ? callee.offset : callee).startsWith('assert');
       nodesIn(node.arguments).forEach((argument) => pathOf(argument) && store(argument, false));
-      if (isMethod) inner = [...nodesIn(callee?.what), ...nodesIn(node.arguments)];
+      if (isMethod) inner = [...nodesIn(callee.what), ...nodesIn(node.arguments)];
     }
     inner.forEach((child) => visit(child, false));
   };

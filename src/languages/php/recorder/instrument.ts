@@ -99,8 +99,11 @@ class Instrumenter {
     const { text } = this;
     const [body] = nodesIn(node.body);
     if (!body) return;
-    const names = { function: nameOf(node.name), method: `${outer.className}::${nameOf(node.name)}` };
-    const table = this.#declare(names[node.kind as keyof typeof names] ?? '<anonymous>', node);
+    const names: Partial<Record<string, string>> = {
+      function: nameOf(node.name),
+      method: `${outer.className}::${nameOf(node.name)}`,
+    };
+    const table = this.#declare(names[node.kind] ?? '<anonymous>', node);
     const open = text.indexOf(body);
     const close = text.closing(open);
     // A closure that names `$this` can no longer be unbound.

@@ -27,7 +27,7 @@ export class Text {
   /** `code` has one character for each byte. */
   constructor(readonly code: string) {
     let start = 0;
-    for (const token of parser.tokenGetAll(code) as (string | string[])[]) {
+    for (const token of parser.tokenGetAll(code)) {
       const [type = '', text = ''] = typeof token === 'string' ? [token, token] : token;
       if (!IGNORED.test(type)) this.tokens.push({ type, text, start });
       start += text.length;

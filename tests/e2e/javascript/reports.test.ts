@@ -158,6 +158,7 @@ test.for([
     needs(executable);
     const { launch, control } = await inProjectWith(modules, {
       'package.json': '{}',
+      'b.test.mjs': lines("import test from 'ava';", "test.todo('runs nothing');"),
       'a.test.mjs': lines(
         "import test from 'ava';",
         'const count = (items) => items.length;',
@@ -181,7 +182,9 @@ test.for([
     expect(first.text).toMatch(/- +got: 1,\n.*\+ +got: 2,[^]*locals: got=1\n[^]*printed too[^]*logged/);
     const second = await control();
     expect([where(second), localsOf(second).box]).toEqual(['exception a.test.mjs:10', '2']);
-    expect((await control()).data.exit).toEqual({ code: 1 });
+    const end = await control();
+    expect(end.data.exit).toEqual({ code: 1 });
+    expect(first.text + second.text + end.text).not.toContain('could not hook');
   },
 );
 

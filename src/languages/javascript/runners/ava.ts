@@ -1,4 +1,5 @@
 // ava 7 and 8 tell only their main process of a test, once it is over. So this watches the fields of its tests.
+import { existsSync, readFileSync } from 'node:fs';
 import Module from 'node:module';
 import path from 'node:path';
 import type { TestFailure } from '../../../protocol/test-events.js';
@@ -30,6 +31,7 @@ interface AvaTest {
 const WORKER = /[\\/]ava[\\/]lib[\\/]worker[\\/]base\.js$/;
 /** The last field that a test's constructor sets. */
 const LAST_FIELD = 'timeoutTimer';
+const FIELDS = ['assertError', 'duration', 'startedAt', LAST_FIELD];
 
 export function watchAva(reporter: Reporter): void {
   let looked = false;
@@ -38,17 +40,25 @@ export function watchAva(reporter: Reporter): void {
     const script = (process as Partial<NodeJS.Process>).argv?.[1] ?? '';
     if (looked || !WORKER.test(script)) return;
     looked = true;
-    findTests(reporter, readManifest(path.resolve(script, '../../..')).version);
+    const folder = path.resolve(script, '../../..');
+    // A file may run no test at all, so the lack of one cannot tell that the fields have changed.
+    const fits = hasKnownFields(path.join(folder, 'lib/test.js'));
+    reporter.announce({ name: 'ava', version: readManifest(folder).version }, fits);
+    if (fits) findTests(reporter);
   });
 }
 
+function hasKnownFields(file: string): boolean {
+  const source = existsSync(file) ? readFileSync(file, 'utf8') : '';
+  return FIELDS.every((field) => source.includes(`this.${field} = `));
+}
+
 /** The class is an ES module's and out of reach, so its first instance is caught as it is made. */
-function findTests(reporter: Reporter, version: string | undefined): void {
+function findTests(reporter: Reporter): void {
   const objects = (programGlobal('Object') as ObjectConstructor).prototype;
   onFirstAssignment(objects, LAST_FIELD, (first: AvaTest) => {
     if (!('assertError' in first) || !first.verifyAssertions) return;
     Reflect.deleteProperty(objects, LAST_FIELD);
-    reporter.announce({ name: 'ava', version }, true);
     onFirstAssignment(Object.getPrototypeOf(first) as object, LAST_FIELD, (test: AvaTest) =>
       watch(test, reporter),
     );

@@ -135,7 +135,7 @@ export class NodeSession implements DapChannel {
 
   send(message: object): void {
     const { seq, command, arguments: args } = message as Dap.Request & { arguments: never };
-    void this.#answer(command.slice(PREFIX.length), args as never).then((body) =>
+    void this.#answer(command.slice(PREFIX.length), args).then((body) =>
       this.#deliver({ type: 'response', request_seq: seq, command, success: true, body }),
     );
   }

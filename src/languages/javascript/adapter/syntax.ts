@@ -113,6 +113,8 @@ export function outlineOf(source: string): Outline {
         if (leadsThroughFinally(ancestors)) outline.returnsThroughFinally.push(start);
         outline.returnEnds.add(end);
         break;
+      default:
+        break;
     }
   });
   return outline;

@@ -62,7 +62,9 @@ export function resolve(expression: string, around: Surroundings): Resolved {
   const shorthands = new Set<number>();
   const awaits: AnyNode[] = [];
   ancestor(program, {
-    Property: (node) => void (node.shorthand && shorthands.add(node.start)),
+    Property(node) {
+      if (node.shorthand) shorthands.add(node.start);
+    },
     AwaitExpression(node, _state, ancestors) {
       if (!ancestors.some(({ type }) => type.includes('Function'))) awaits.push(node);
     },

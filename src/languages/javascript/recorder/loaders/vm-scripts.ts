@@ -62,7 +62,7 @@ export function hookVmScripts(
   };
   const { compileFunction, runInContext, runInThisContext } = vm;
   Object.assign(vm, {
-    Script: instrumented(vm.Script as Constructor, 'wrapped'),
+    Script: instrumented(vm.Script, 'wrapped'),
     compileFunction: (code: string, parameters?: string[], options?: ScriptOptions) =>
       compileFunction(apply(code, options, 'commonjs'), parameters, options),
     runInThisContext: (code: string, options?: ScriptOptions) =>

@@ -111,6 +111,11 @@ export class StackTraces {
   }
 }
 
+/** Node's types leave out a call site's `toString`. */
+function textOf(site: CallSite): string {
+  return (site as { toString(): string }).toString();
+}
+
 function isNotOurs(site: CallSite): boolean {
   return !site.getFileName()?.startsWith(OUR_BUNDLES);
 }
@@ -119,24 +124,24 @@ function isNotOurs(site: CallSite): boolean {
 function correctedSite(site: CallSite, code: OriginalCode): CallSite {
   const methods: Record<string, () => unknown> = {};
   for (const name of Object.getOwnPropertyNames(Object.getPrototypeOf(site))) {
-    if (name !== 'constructor') methods[name] = () => (site[name as keyof CallSite] as () => unknown)();
+    if (name !== 'constructor') methods[name] = () => site[name as keyof CallSite]();
   }
   const line = site.getLineNumber() ?? 1;
   const column = code.column(line, site.getColumnNumber() ?? 1);
   const withoutProbes = (name: unknown): unknown =>
     typeof name === 'string' ? name.replace(/\$bw\w*\.(stored\.|returns\.)?/g, '') : name;
-  const { toString, getFunctionName, getEnclosingLineNumber, getEnclosingColumnNumber } = methods;
+  const { getFunctionName, getEnclosingLineNumber, getEnclosingColumnNumber } = methods;
   return Object.create({
     ...methods,
     getColumnNumber: () => column,
     getEnclosingColumnNumber: () =>
       code.column(Number(getEnclosingLineNumber?.()), Number(getEnclosingColumnNumber?.())),
     getFunctionName: () => withoutProbes(getFunctionName?.()),
-    toString: () => withoutProbes(String(toString?.()).replace(/:\d+(\)?)$/, `:${column}$1`)),
+    toString: () => withoutProbes(textOf(site).replace(/:\d+(\)?)$/, `:${column}$1`)),
   }) as CallSite;
 }
 
 /** Before 20.12, Node has no `prepareStackTrace` of its own to pass on to. */
 function plainFormat(error: Error, sites: CallSite[]): string {
-  return [Error.prototype.toString.call(error), ...sites].join('\n    at ');
+  return [Error.prototype.toString.call(error), ...sites.map(textOf)].join('\n    at ');
 }

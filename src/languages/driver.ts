@@ -11,6 +11,7 @@ import type {
   Variable,
 } from '../protocol/results.js';
 import type { TestEvent } from '../protocol/test-events.js';
+import type { DriverFrame } from './driver-frame.js';
 import type { ProjectCode } from './project-code.js';
 
 /** One place with all the breakpoints on it, since debuggers keep one per place. */
@@ -33,20 +34,7 @@ export type DataSite = Site<Extract<Place, { kind: 'data' }>>;
  */
 export type ProbeRunner = 'worker' | 'filtered' | 'driver';
 
-/** Valid until the program next moves. */
-export interface DriverFrame {
-  id: number;
-  thread: number;
-  function: string;
-  /** Absolute and local where there is a file; else a label such as `node:fs` or `<string>`. */
-  file?: string;
-  line?: number;
-  library: boolean;
-  /** For `source`, when the text is in no local file. */
-  sourceReference?: number;
-  /** The instruction pointer. */
-  address?: string;
-}
+export type { DriverFrame };
 
 /** A frame that is no longer on a stack: one of an exception's cause, or of a crash. */
 export interface PastFrame extends Omit<DriverFrame, 'id' | 'thread'> {

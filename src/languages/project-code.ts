@@ -3,7 +3,7 @@
 import type { Mark } from '../protocol/recording.js';
 import type { ExceptionInfo } from '../protocol/results.js';
 import type { TestOutcome } from '../protocol/test-events.js';
-import type { DriverFrame } from './driver.js';
+import type { DriverFrame } from './driver-frame.js';
 
 /** It is known by its place in the list. All the copies of a generic function are one. */
 export interface CodeFunction {

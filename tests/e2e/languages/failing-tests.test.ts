@@ -5,7 +5,7 @@ import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
 import { ROOT, serverEnv, TOOLS } from '../../support/environment.js';
-import { GO, JAVA, needs, RUBY } from '../../support/needs.js';
+import { GO, JAVA, needs, PHP, RUBY } from '../../support/needs.js';
 import { PATIENT_MS, project, startServer } from '../../support/server.js';
 
 const PYTEST = path.join(TOOLS, 'python/runners/bin/pytest');
@@ -34,6 +34,7 @@ const RUNS = [
   { runner: 'JUnit', command: 'mvn -B -o test', wanted: [...JAVA, 'mvn', MAVEN_REPOSITORY] },
   { runner: 'RSpec', command: 'rspec cart_spec.rb', wanted: [...RUBY, 'rspec'] },
   { runner: 'minitest', command: 'ruby cart_test.rb', wanted: RUBY },
+  { runner: 'PHPUnit', command: 'phpunit CartTest.php', wanted: [...PHP, 'phpunit'] },
   {
     runner: 'GoogleTest',
     build: 'g++ -g cart_test.cpp -o cart -lgtest -lgtest_main',

@@ -32,7 +32,10 @@ def walk(node: Any) -> Iterator[Any]:
 
 def first_line(node: Any) -> int:
     decorators = getattr(node, "decorator_list", None)
-    line: int = (decorators[0] if decorators else getattr(node, "pattern", node)).lineno
+    if decorators:
+        node = decorators[0]
+    # A `case` has no line of its own.
+    line: int = node.lineno if hasattr(node, "lineno") else node.pattern.lineno
     return line
 
 

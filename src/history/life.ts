@@ -82,5 +82,8 @@ export function foldLoops({ log }: Recording, steps: readonly number[]): (number
       parts.push((fold = { start, count: 1, lines: [line, line] }));
     }
   });
-  return parts;
+  // One step takes less room than saying that it was left out.
+  return parts.map((part) =>
+    typeof part !== 'number' && part.count === 1 ? (steps[part.start] as number) : part,
+  );
 }

@@ -16,6 +16,8 @@ interface Lead {
   usedAt: number;
   /** The entry is an argument, and the hop is the caller's line that made its value. */
   passed?: boolean;
+  /** The entry's value holds this one's, as a returned pair holds its halves, and only that part is followed. */
+  part?: number;
 }
 
 /** The hops that led to the value of the entry `start`, as it was used at `usedAt`. Newest first. */
@@ -60,18 +62,20 @@ export function traceOrigin(
     return returned.reverse().slice(0, REPEATS_FOLLOWED);
   };
 
-  const sourcesOf = ({ at, passed }: Lead): Lead[] => {
+  const sourcesOf = ({ at, passed, part }: Lead): Lead[] => {
     if (log.kind(at) === Kind.read) return [];
     const isArgument = log.kind(at) === Kind.argument;
     const step = isArgument ? recording.callAt(at).calledAt : variables.stepOf(at);
     if (step === 0) return [];
     const inputs = [...resultsOf(step, at), ...inputsOf(step, at)];
+    const sameAsPart = inputs.find((input) => part !== undefined && log.sameValue(input, part));
+    if (sameAsPart !== undefined) return [{ at: sameAsPart, usedAt: at }];
     const same = inputs.find((input) => log.sameValue(input, at));
     if (isArgument && !passed)
       return [same === undefined ? { at, usedAt: at, passed: true } : { at: same, usedAt: at }];
     // Equal numbers prove no copy: `price * qty` equals `price` when `qty` is 1.
     const copied = same !== undefined && (log.object(at) !== 0 || log.kind(same) >= Kind.yield);
-    if (copied) return [{ at: same, usedAt: at }];
+    if (copied) return [{ at: same, usedAt: at, part }];
     // What the line passed for the other arguments did not go into this one.
     const others = passed ? recording.entriesOf(recording.callAt(at), Kind.argument) : [];
     return inputs
@@ -79,7 +83,11 @@ export function traceOrigin(
         (input) =>
           !passed || (log.object(input) === 0 && !others.some((other) => log.sameValue(other, input))),
       )
-      .map((input) => ({ at: input, usedAt: at }));
+      .map((input) => ({
+        at: input,
+        usedAt: at,
+        part: holds(log.text(input), log.text(part ?? at)) ? (part ?? at) : undefined,
+      }));
   };
 
   /** The latest writes into an object between its assignment and its use. */
@@ -107,6 +115,13 @@ export function traceOrigin(
     queue.push(...changesTo(lead), ...sourcesOf(lead));
   }
   return found.sort((a, b) => b.order - a.order).map(({ at, passed }) => toHop(recording, at, passed));
+}
+
+/** Whether the text of a tuple, list or object has this value among its parts. */
+function holds(whole: string, part: string): boolean {
+  return ['(', '[', ' ', '='].some((before) =>
+    [',', ')', ']', ' '].some((after) => whole.includes(before + part + after)),
+  );
 }
 
 const HOW: Partial<Record<Kind, Hop['how']>> = {

@@ -138,9 +138,9 @@ function describe(branch: Branch, lines: number, coverage: Coverage): string {
   if (to === 0) deed = 'left it from this line';
   if (from === 0 || (!entered && coverage.tests.passed > 0)) deed = 'called it';
   if (tests.passed === 0 && checks.passed === 0 && coverage.tests.passed === 0)
-    return `no passing check ${deed}`;
+    return `no passing assertion ${deed}`;
   if (coverage.tests.passed === 0)
-    return `${checks.failed} failing and ${plural(checks.passed, 'passing check')} ${deed}`;
+    return `${checks.failed} failing and ${plural(checks.passed, 'passing assertion')} ${deed}`;
   const failing =
     coverage.tests.failed > 1 ? `; ${tests.failed} of ${coverage.tests.failed} failing did` : '';
   if (tests.passed === 0) return `no passing test ${deed}${failing}`;

@@ -46,7 +46,7 @@ export function findSteps(recording: Recording, file: string, line: number): num
   return steps.sort((a, b) => a - b);
 }
 
-/** The entries whose value matches, oldest first. */
+/** The entries whose value matches, oldest first. Reading a value that has appeared is no news. */
 export function findValues({ log }: Recording, pattern: string): number[] {
   const matches = new Uint8Array(log.texts.length);
   for (const id of filterByPattern([...log.texts.keys()], pattern, (each) => log.texts[each] ?? ''))
@@ -54,6 +54,12 @@ export function findValues({ log }: Recording, pattern: string): number[] {
   // Entries without a value have the empty text.
   matches[0] = 0;
   const found = [];
-  for (let at = 1; at < log.end; at++) if (matches[log.textId(at)] === 1) found.push(at);
+  const appeared = new Set<number>();
+  for (let at = 1; at < log.end; at++) {
+    const id = log.textId(at);
+    if (matches[id] !== 1 || (log.kind(at) === Kind.read && appeared.has(id))) continue;
+    appeared.add(id);
+    found.push(at);
+  }
   return found;
 }

@@ -111,14 +111,18 @@ export function chooseCalls(
   const frames = steps.map((step) => recording.callAt(step));
   const roots = recording.calls.filter(({ parent, importing }) => parent === 0 && !importing);
   const lastOwn = steps.findLast((step) => recording.callAt(step).fn.test) ?? steps[0];
-  const statement = (lastOwn === undefined ? [] : recording.effectsOf(lastOwn))
-    .filter((at) => log.kind(at) === Kind.call)
-    .map((at) => recording.call(log.object(at)));
+  const madeBy = (step: number | undefined): CallRecord[] => {
+    const made = (step === undefined ? [] : recording.effectsOf(step)).filter(
+      (at) => log.kind(at) === Kind.call,
+    );
+    return sampleRepeats(made.map((at) => recording.call(log.object(at)))).slice(-STATEMENT_CALLS);
+  };
   const chosen = new Set([
     ...(frames.length > 0 ? frames.slice(-1) : roots.slice(0, 1)),
     ...ranked.slice(0, suspects),
     ...frames.slice(0, FAILING_FRAMES),
-    ...sampleRepeats(statement).slice(-STATEMENT_CALLS),
+    ...madeBy(steps[0]),
+    ...madeBy(lastOwn),
     ...ranked.slice(suspects, MOST_CHOSEN),
   ]);
   const essential = chosen.size;

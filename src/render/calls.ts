@@ -76,11 +76,8 @@ export function describeCallBriefly({ recording }: Presenter, call: Call, place:
   );
   const count = Math.max(countFitting(values, { bytes: BRIEF.arguments }), 1);
   const args = [...values.slice(0, count), ...(count < values.length ? ['…'] : [])].join(', ');
-  const { returned, changed } = call;
-  const outcome = describeOutcome(
-    { ...call, returned: returned && abbreviate(returned), changed: changed ?? {} },
-    BRIEF.value,
-  );
+  const { returned } = call;
+  const outcome = describeOutcome({ ...call, returned: returned && abbreviate(returned) }, BRIEF.value);
   return oneLine(`#${call.call} ${call.function}(${args})${outcome} ${place}`);
 }
 

@@ -10,6 +10,7 @@ import { numberLines } from './report.js';
 import { location, oneLine, quoted, shorten } from './text.js';
 
 export const SUSPECT_BYTES = 1250;
+const MOST_FRAMES = 6;
 const ROOM = { message: 560, test: 650, raise: 350 };
 
 /** The test's own statement at the failure. Without a test, the innermost one. */
@@ -37,7 +38,21 @@ export function describeFailure(
     ...told,
     ...(isTold ? [] : describeComparison(expected, actual)),
     ...describeStatements(presenter, findings, failure),
+    ...describeFrames(presenter, findings),
   ];
+}
+
+/** The frames between the two statements, which a runner's own report would have. */
+function describeFrames({ recording, cwd, safe }: Presenter, findings: Findings): string[] {
+  const own = ownStep(recording, findings);
+  const { steps } = findings;
+  const between = steps.slice(1, own === steps[0] ? undefined : steps.indexOf(own ?? 0));
+  const frames = between.slice(0, MOST_FRAMES).map((step) => {
+    const { id, fn } = recording.callAt(step);
+    return `#${id} ${safe(fn.name)} ${location(cwd, { file: fn.file, line: recording.log.line(step) })}`;
+  });
+  const more = between.length > frames.length ? [`(${between.length - frames.length} more)`] : [];
+  return frames.length === 0 ? [] : [oneLine(`through: ${[...frames, ...more].join(' < ')}`)];
 }
 
 /** The test's own statement, and the one that raised if that is another and not listed as the first suspect. */

@@ -60,7 +60,7 @@ function headline({ report, rerun, elapsedMs }: ExplanationView): string {
   const counts = tests ? `: ${tests.failed} failed, ${tests.passed} passed${exit ? '' : ' so far'}` : '';
   const asides = [
     ...(runs === undefined ? [] : [`run ${runs}`]),
-    ...(rerun ? ['run a second time to record it'] : []),
+    ...(rerun ? ['it ran a second time, to be recorded'] : []),
   ];
   return `${session} ${exit ? `exited ${how}${time}` : state}${counts}${asides.length > 0 ? ` (${asides.join('; ')})` : ''}`;
 }

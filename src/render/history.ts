@@ -97,10 +97,10 @@ function describe(found: Found, query: HistoryQuery, presenter: Presenter): Repl
     }
     case 'values': {
       const views = (entries: number[]): Pass[] => safe(entries.map((at) => toAppearance(presenter, at)));
-      const page = paged(found.entries, query, DEFAULT_COUNT.values, views, (pass) => {
+      const page = paged(found.entries, query, DEFAULT_COUNT.values, views, (pass, at) => {
         const name = oneLine(safe(recording.call(pass.call).fn.name));
         const value = pass.changed ? pairs(pass.changed, 200, 260) : describePass(pass, 200);
-        return `#${pass.call} ${name} ${location(cwd, pass)}: ${value}`;
+        return `#${pass.call} ${name} ${location(cwd, pass)}: ${value}${at === found.entries[0] ? `   « ${sourceOf(presenter, pass)}` : ''}`;
       });
       return {
         lines: [`${plural(page.total, 'value')}, oldest first:`, ...page.lines],
@@ -143,7 +143,13 @@ function describeCaller({ recording, cwd, safe }: Presenter, id: number): string
 }
 
 function sourceOf({ recording, safe }: Presenter, { file, line }: { file: string; line: number }): string {
-  return oneLine(shorten(safe(recording.sourceLine(file, line)?.trim() ?? ''), 130));
+  const statement = [...recording.functions.values()]
+    .find((fn) => fn.file === file && fn.statements.has(line))
+    ?.statements.get(line);
+  const { lines } = safe({
+    lines: recording.sources.get(file)?.slice(line - 1, statement?.end ?? line) ?? [],
+  });
+  return oneLine(shorten(lines.map((each) => each.trim()).join(' '), 180));
 }
 
 /** A pass's values, the calls that it made, and how it left its call. */

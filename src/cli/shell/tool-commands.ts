@@ -12,6 +12,22 @@ A breakpoint is FILE:LINE, or JSON with FIELDS:
   -b '{"file": "a.py", "text": "total +=", "record": ["i", "total"]}'
   -b '{"function": "rate", "trace": true}'`;
 
+/** `tools/list` has no room to describe these, and help has. */
+const DESCRIPTIONS: Record<string, string | undefined> = {
+  command: 'After --, as you would type it; or the whole line as one quoted word',
+  config: 'In place of a command, a name in .vscode/launch.json',
+  cwd: 'Default: the working folder',
+  env: 'Set a variable; may be repeated',
+  stdin: "The program's whole input",
+  language: 'Where the command does not tell it',
+  adapter_options: "For the language's debugger",
+  start: 'The first item of a page, from 0',
+};
+
+const NOTATION = `
+In a reply, #N is a call, which \`breakwater history --call N\` opens. In the tree, … stands for callers that are
+left out, and (+3 calls) for callees. After a source line, « says what the line did.`;
+
 export function addToolCommands(program: Command): void {
   for (const tool of TOOLS) addToolCommand(program, tool);
 }
@@ -24,11 +40,12 @@ function addToolCommand(program: Command, tool: Tool): void {
     .command(name)
     .description(tool.description)
     .summary(tool.description.split(/(?<=\.) /)[0] ?? '')
-    .argument(`[${main}...]`, properties[main]?.description ?? `as ${flagOf(main)}`)
+    .argument(`[${main}...]`, `as ${flagOf(main)}`)
     .usage(main === 'command' ? '[options] -- COMMAND...' : `[${main}] [options]`)
     .showHelpAfterError(
       `(${main === 'command' ? "put -- before the program's command; " : ''}breakwater ${name} --help lists the options)`,
     );
+  if (name === 'explain' || name === 'history') command.addHelpText('after', NOTATION);
   const given = new Map<string, string[]>();
   const bare: string[] = [];
   for (const [argument, schema] of Object.entries(properties)) {
@@ -75,7 +92,11 @@ function isBreakpointList({ items }: JsonSchema): boolean {
 /** The flag with dashes, and unlisted, the one with the argument's own underscores. */
 function optionsFor(argument: string, schema: JsonSchema): Option[] {
   const value = placeholderOf(schema);
-  const remarks = [schema.description, schema.enum?.join(', '), schema.type === 'array' && 'may be repeated'];
+  const remarks = [
+    DESCRIPTIONS[argument] ?? schema.description,
+    schema.enum?.join(', '),
+    schema.type === 'array' && 'may be repeated',
+  ];
   const short = isBreakpointList(schema) ? '-b, ' : '';
   const listed = new Option(`${short}${flagOf(argument)} ${value}`, remarks.filter(Boolean).join('; '));
   return argument.includes('_') ? [listed, new Option(`--${argument} ${value}`).hideHelp()] : [listed];

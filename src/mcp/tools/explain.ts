@@ -29,7 +29,7 @@ export const explain = defineTool({
     stdin: text,
     language: text,
     adapter_options: settings,
-    session: text.describe('Or reuse its command'),
+    session: text.describe("Or rerun this one's command"),
     test: text.describe("Part of a test's name. Default: the first to fail"),
     repeat: positive.describe('For a flaky failure: runs to try'),
     timeout_ms: natural.describe('Default 45000'),

@@ -93,7 +93,7 @@ export function howRerunDiffered(
   const differing = [...earlier, ...later].filter(([key]) => earlier.has(key) !== later.has(key));
   if (!first.subject.failure || differing.length === 0 || subject.process.coversCalls) return [];
   return [
-    `The second run failed alike, but ${plural(differing.length, 'function')} ran in only one of the two, such as ${differing[0]?.[1] ?? ''}.`,
+    `The calls are those of the second run. It failed at the same line, but differed: ${plural(differing.length, 'function')} ran in only one of the two runs, such as ${differing[0]?.[1] ?? ''}.`,
   ];
 }
 

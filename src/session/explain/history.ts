@@ -1,6 +1,7 @@
 // Checks what `history` is asked, and finds it in the recording.
 import path from 'node:path';
 import type { Findings } from '../../history/findings.js';
+import { Kind } from '../../history/log.js';
 import { traceOrigin } from '../../history/origin.js';
 import type { CallRecord, Recording } from '../../history/recording.js';
 import { findFiles, findFunctions, findSteps, findValues } from '../../history/search.js';
@@ -10,6 +11,8 @@ import type { Hop } from '../../protocol/history.js';
 import { say, toolCall, type Message } from '../../protocol/message.js';
 import { realPath } from '../../support/paths.js';
 import { clip, didYouMean, parseFileAndLine } from '../../support/text.js';
+
+const KNOWN_NAMES = 15;
 
 export interface HistoryQuery {
   call?: number;
@@ -145,13 +148,28 @@ function findOrigin(
     }
   }
   const known = [...new Set(frames.flatMap((frame) => variables.names(frame.call)))];
-  const elsewhere = chosen.find((each) => variables.names(each).includes(name));
+  const elsewhere =
+    latestAttribute(recording, name, frames[0]?.moment ?? 0) ?? inChosenCall(chosen, variables, name);
   const where = call ? `call #${call.id}` : 'the calls at the failure';
-  const next = elsewhere
-    ? say`Try ${toolCall('history', { origin: name, call: elsewhere.id })}.`
-    : 'Give call to look in another.';
+  const next = elsewhere ? say`Try ${toolCall('history', elsewhere)}.` : 'Give call to look in another.';
   return {
     kind: 'nothing',
-    why: say`No "${clip(name, 80)}" was recorded in ${where}. Known there: ${clip(known.join(', '), 300) || 'nothing'}. ${next}`,
+    why: say`No "${clip(name, 80)}" was recorded in ${where}. Known there: ${known.slice(0, KNOWN_NAMES).join(', ') || 'nothing'}. ${next}`,
   };
+}
+
+type OriginQuery = { origin: string; call: number };
+
+/** A name that the caller saw inside an object's text is one of its attributes. */
+function latestAttribute({ log }: Recording, name: string, before: number): OriginQuery | undefined {
+  for (let at = before - 1; at > 0; at--) {
+    if (log.kind(at) === Kind.write && log.key(at) === `.${name}`)
+      return { origin: log.name(at), call: log.call(at) };
+  }
+  return undefined;
+}
+
+function inChosenCall(chosen: CallRecord[], variables: Variables, name: string): OriginQuery | undefined {
+  const call = chosen.find((each) => variables.names(each).includes(name));
+  return call && { origin: name, call: call.id };
 }

@@ -275,3 +275,21 @@ test.for([
   expect(data.calls, text).toContainEqual(expect.objectContaining({ function: 'share', returned: '0' }));
   expect(data.output, text).toMatch(/^1$/m);
 });
+
+test("origin follows one half of a returned pair, and points from an attribute's bare name to its write", async () => {
+  const source = [
+    'class Box:\n    def __init__(self, width):\n        self.width = width',
+    'def place(at):\n    box = Box(7)\n    box.label = "x"\n    at = at - 5\n    return at, box',
+    'def main():\n    at, box = place(1)\n    assert at > 0\nmain()',
+    // The recorder once took this pattern for a `case`, and lost the whole file.
+    'def unused(n):\n    match n:\n        case [1] as one if (lambda: one):\n            return one\n',
+  ].join('\n');
+  const { call } = await startServer({ cwd: project({ 'a.py': source }) });
+  const { text } = await call('explain', { command: 'python3 a.py' });
+  expect(text).toMatch(/^through: #1 <module> a\.py:12$/m);
+  const { origin } = (await call<History>('history', { origin: 'at' })).data;
+  expect(origin!.filter((hop) => hop.function !== 'main').map(({ line }) => line)).toEqual([8, 7, 4]);
+  expect((await call('history', { origin: 'width' })).text).toContain(
+    'history {origin: "self.width", call: 5}',
+  );
+});

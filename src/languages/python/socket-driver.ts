@@ -56,7 +56,10 @@ export class SocketDriver extends PythonDriver {
 
   override async open(configure: () => Promise<void>): Promise<void> {
     const python = await this.host.expect(this.#hello.promise, 'Python did not answer');
-    if (python.cutOff) return this.#reportCut(python.pid);
+    if (python.cutOff) {
+      this.#reportCut(python.pid);
+      return;
+    }
     this.pid = python.pid;
     this.#library = python.library;
     this.joining.sockets.set(python.pid, this.socket);

@@ -1,13 +1,9 @@
 import type { Enclosure } from '../containment/enclosure.js';
-import { familyOf } from '../containment/family.js';
-import { startTimeOf } from '../containment/identity.js';
 import type { ProxyManager } from '../parent/proxy-manager.js';
-import type { ExceptionMode, PlacedBreakpoint } from '../protocol/breakpoints.js';
-import type { Capability } from '../protocol/capabilities.js';
+import type { ExceptionMode } from '../protocol/breakpoints.js';
 import { toWire, wrongState } from '../protocol/errors.js';
 import { renderMessage, say, toolCall, type Message } from '../protocol/message.js';
 import type {
-  Crash,
   Ending,
   Feed,
   Snapshot,
@@ -15,13 +11,14 @@ import type {
   WorkerEvent,
   WorkerSettings,
 } from '../protocol/messages.js';
-import type { Closed, Pids, Reaped } from '../protocol/results.js';
+import type { Closed, Reaped } from '../protocol/results.js';
 import { deferred, ignore, Sequence } from '../support/async.js';
 import { delay, TIMED_OUT, within } from '../support/deadline.js';
 import type { Logger } from '../support/logger.js';
 import { maskText } from '../support/mask.js';
 import { afterRun } from './after-run.js';
 import { BreakpointList, type BreakpointChange } from './breakpoints/list.js';
+import { asArrival, nextBreakpoint, type Destination } from './destination.js';
 import { Explainer } from './explain/explainer.js';
 import { OutputLog } from './output-log.js';
 import { skipNew } from './output-pages.js';
@@ -36,6 +33,7 @@ import {
   type Transition,
 } from './phase.js';
 import { describeTarget, type Plan } from './plan.js';
+import { livingFamilyOf, newRun, noteProcess, type Run } from './run.js';
 import { Repeats, type Series } from './series.js';
 
 /** With the grace period, this bounds a `close`. */
@@ -47,27 +45,6 @@ export interface SessionServices {
   enclose(): Enclosure;
   settings: WorkerSettings & { killGraceMs: number };
   log: Logger;
-}
-
-/** What is known of the latest run. */
-export interface Run {
-  startedAt: number;
-  pids: Pids;
-  /** Tells the program from a later process with its pid. */
-  programStart?: string;
-  capabilities?: readonly Capability[];
-  stops: number;
-  crash?: Crash;
-}
-
-/** A place that one run is to stop at, besides the caller's breakpoints. */
-export interface Destination {
-  breakpoint: PlacedBreakpoint;
-  /** What must be reached before it, in order. Each is set only once the one before has been. */
-  via: PlacedBreakpoint[];
-  /** The notes for the reply. */
-  arrived(snapshot: Snapshot): string;
-  missed: string;
 }
 
 export interface SettingsChange extends BreakpointChange {
@@ -87,7 +64,7 @@ export class DebugSession {
   #changed = deferred();
   #settings: { exceptions: ExceptionMode; show: string[] };
   #language: string;
-  #run: Run = { startedAt: Date.now(), pids: {}, stops: 0 };
+  #run: Run = newRun();
   #restarts = 0;
   #endedAt = 0;
   /** The stop or the outcome that a reply last reported. */
@@ -139,8 +116,11 @@ export class DebugSession {
   get configuration(): Pick<StartRequest, 'breakpoints' | 'exceptions' | 'show'> {
     const { placed } = this.breakpoints;
     if (!this.#destination) return { ...this.#settings, breakpoints: placed };
-    const next = this.#destination.via[0] ?? this.#destination.breakpoint;
-    return { ...this.#settings, exceptions: 'none', breakpoints: [next, ...placed] };
+    return {
+      ...this.#settings,
+      exceptions: 'none',
+      breakpoints: [nextBreakpoint(this.#destination), ...placed],
+    };
   }
 
   /** It holds the recording, through restarts and until the close. */
@@ -297,13 +277,7 @@ export class DebugSession {
 
   /** Stops the latest worker, and resolves once all that it started is gone. */
   async #stopWorker(endAttached = false): Promise<void> {
-    const { pids, programStart } = this.#run;
-    if (
-      pids.program !== undefined &&
-      programStart !== undefined &&
-      startTimeOf(pids.program) === programStart
-    )
-      this.#children = familyOf(pids.program);
+    this.#children = livingFamilyOf(this.#run) ?? this.#children;
     // Each caller shares one list, so whoever comes first reports it.
     this.#reaped.push(...((await this.#proxy?.stop({ endAttached }))?.splice(0) ?? []));
   }
@@ -327,7 +301,7 @@ export class DebugSession {
     proxy.on('feed', (feed) => this.#onFeed(feed));
     proxy.on('event', (event) => this.#onEvent(event));
     breakpoints.begin();
-    this.#run = { startedAt: Date.now(), pids: {}, stops: 0 };
+    this.#run = newRun();
     const command = maskText(describeTarget(plan));
     services.log.info(`${this.id}: starting ${command}`);
     const { target, cwd, env, language, adapterOptions } = plan;
@@ -361,11 +335,7 @@ export class DebugSession {
         run.capabilities = event.capabilities;
         return;
       case 'process':
-        if (event.role === 'adapter') run.pids.adapter ??= event.pid;
-        if (event.role === 'adapter' || event.role === 'helper' || run.pids.program !== undefined) return;
-        run.pids.program = event.pid;
-        run.programStart = startTimeOf(event.pid);
-        return;
+        return noteProcess(run, event);
       case 'progress':
         return this.#apply({ on: 'progress', message: event.message });
       case 'running':
@@ -440,10 +410,7 @@ export class DebugSession {
     this.#destination = undefined;
     this.note(destination.arrived(snapshot));
     this.#proxy?.request('configure', this.configuration).catch(ignore);
-    return {
-      ...snapshot,
-      stop: { ...snapshot.stop, reason: 'until', breakpoint: undefined, hit: undefined },
-    };
+    return asArrival(snapshot);
   }
 
   #finish(outcome: Outcome, endAttached = false): void {

@@ -98,5 +98,7 @@ export function howRerunDiffered(
 }
 
 function functionsOf(survey: Survey, subject: Subject): Map<string, string> {
-  return new Map([...survey.branchesOf(subject)].map(({ fn }) => [functionKey(fn), fn.name]));
+  // The cheap pass does not watch imports.
+  const branches = [...survey.branchesOf(subject)].filter(({ fn }) => fn.kind === undefined);
+  return new Map(branches.map(({ fn }) => [functionKey(fn), fn.name]));
 }

@@ -6,7 +6,8 @@ import { toCall } from '../../history/views.js';
 import type { PlacedBreakpoint } from '../../protocol/breakpoints.js';
 import type { Snapshot } from '../../protocol/messages.js';
 import { clip } from '../../support/text.js';
-import type { DebugSession, Destination } from '../debug-session.js';
+import type { DebugSession } from '../debug-session.js';
+import type { Destination } from '../destination.js';
 import { recordedCall } from './history.js';
 import { findingsOf } from './reply.js';
 

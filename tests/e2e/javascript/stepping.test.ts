@@ -201,7 +201,7 @@ test('a step outlasts the samples taken meanwhile, which show a parent that is b
   expect(where(await control('wait'))).toBe('step app.js:4');
   const places = async () =>
     (await control('continue', { timeout_ms: 200 })).data.threads?.map(({ source }) => source);
-  await expect.poll(places).toEqual([expect.stringContaining('execSync'), 'while (true);']);
+  await expect.poll(places).toEqual(['while (true);', expect.stringContaining('execSync')]);
 });
 
 test('a breakpoint in a package stops there', async () => {

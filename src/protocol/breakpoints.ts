@@ -51,6 +51,8 @@ export interface Probe {
   log?: LogPart[];
   trace?: boolean;
   stops: boolean;
+  /** With `trace`, it also stops as the call returns. Only Delve honours it, for Go's parallel tests. */
+  stopsAtReturn?: boolean;
   /** Only for drivers with `testEvents`. */
   test?: string;
   /** `test` is a running test's whole name, and not just a part. */

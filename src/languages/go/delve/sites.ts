@@ -82,7 +82,7 @@ export class Sites {
       ...call,
       onPass: (pass) => {
         this.probes.returned(pass);
-        return undefined;
+        return probes.some((probe) => probe.stopsAtReturn) ? { reason: 'breakpoint' } : undefined;
       },
     };
     return [entry(entries, false), entry(inlined, true), exit, await this.#recoveryHandler()];

@@ -20,7 +20,8 @@ export class Signs {
     const sites = this.runner.hooks.map(({ function: name, record, waits }, index): FunctionSite => ({
       key: name,
       place: { kind: 'function', name },
-      probes: [{ id: index + 1, record, trace: waits, stops: true }],
+      // A test that goes on must stand still while its breakpoints are set, or it could be over by then.
+      probes: [{ id: index + 1, record, trace: waits, stopsAtReturn: waits, stops: true }],
     }));
     await driver.setFunctionSites(sites);
     await functions.watch('stop', [...(this.runner.tests?.keys() ?? [])]);

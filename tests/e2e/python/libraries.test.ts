@@ -88,7 +88,9 @@ test('an exception that FastAPI catches is noted, and the server goes on', async
   expect([await status(0), await status(2)]).toEqual([500, 200]);
   const reply = await call('control', { action: 'wait', timeout_ms: 100 });
   expect(reply.data.state).toBe('running');
-  expect(reply.data.notes?.filter((note) => note.includes('caught'))).toEqual([expect.stringMatching(/FastAPI.*ZeroDivisionError.*app.py:6/)]);
+  expect(reply.data.notes?.filter((note) => note.includes('caught'))).toEqual([
+    expect.stringMatching(/FastAPI.*ZeroDivisionError.*app.py:6/),
+  ]);
 });
 
 test("so is one that Celery, Django or an event loop catches, but none that the program's own code does", async () => {

@@ -1,12 +1,11 @@
-import { EOL } from 'node:os';
 import type { Environment } from '../../protocol/messages.js';
 import type { Host, LaunchPlan } from '../language.js';
 import { Adapter } from './adapter.js';
-import { everyJvm, forksTests, gradle, maven, type Prepared } from './build-tools.js';
+import { forksTests } from './build-tools.js';
 import { isDebugAgent, parseJavaCommand } from './java-command.js';
 import { OPTION_VARIABLES } from './jdk.js';
 import { readOptions } from './options.js';
-import { checkProgram, compiled } from './program.js';
+import { checkProgram, spawnWithAgent } from './program.js';
 import { executableOf, toolOf } from './tools.js';
 
 export async function launch(given: LaunchPlan, host: Host): Promise<void> {
@@ -24,16 +23,7 @@ export async function launch(given: LaunchPlan, host: Host): Promise<void> {
     followsChildren,
     stopOnEntry: plan.stopOnEntry,
   });
-  let prepared: Prepared;
-  if (command) {
-    const { options: jvm, program } = await compiled(command, plan, adapter, host);
-    prepared = { args: [agent, ...jvm.flat(), ...program], env: plan.env };
-  } else if (tool === 'gradle') prepared = gradle(plan, agent, host.scratch);
-  else prepared = (tool === 'maven' ? maven : everyJvm)(plan, agent);
-  const { JAVA_TOOL_OPTIONS } = prepared.env;
-  if (JAVA_TOOL_OPTIONS?.includes(agent))
-    host.hideOutput(`Picked up JAVA_TOOL_OPTIONS: ${JAVA_TOOL_OPTIONS}${EOL}`);
-  await host.spawnProgram({ file, cwd: plan.cwd, ...prepared });
+  await spawnWithAgent({ file, command, agent }, plan, adapter, host);
 }
 
 function withoutDebugAgents(env: Environment): Environment {

@@ -1,9 +1,11 @@
-// The program that a `java` command names.
+// Checks, compiles and starts the program, for the debugger and the recorder alike.
 import { existsSync, readdirSync } from 'node:fs';
+import { EOL } from 'node:os';
 import path from 'node:path';
 import { badInput } from '../../protocol/errors.js';
 import { realPath } from '../../support/paths.js';
 import type { Host, LaunchPlan } from '../language.js';
+import { everyJvm, gradle, maven, type Prepared } from './build-tools.js';
 import {
   classPathOf,
   compilerOptions,
@@ -11,6 +13,7 @@ import {
   withMainClass,
   type JavaCommand,
 } from './java-command.js';
+import { toolOf } from './tools.js';
 
 export interface Compiler {
   /** Compiles a single-file program, and names its main class. */
@@ -24,8 +27,28 @@ export function checkProgram(command: JavaCommand, cwd: string): void {
   }
 }
 
+/** `agent` is a JVM option. `command` is absent where `file` is a build tool or a script. */
+export async function spawnWithAgent(
+  { file, command, agent }: { file: string; command: JavaCommand | undefined; agent: string },
+  plan: LaunchPlan,
+  compiler: Compiler,
+  host: Host,
+): Promise<void> {
+  const tool = toolOf(file);
+  let prepared: Prepared;
+  if (command) {
+    const { options, program } = await compiled(command, plan, compiler, host);
+    prepared = { args: [agent, ...options.flat(), ...program], env: plan.env };
+  } else if (tool === 'gradle') prepared = gradle(plan, agent, host.scratch);
+  else prepared = (tool === 'maven' ? maven : everyJvm)(plan, agent);
+  const { JAVA_TOOL_OPTIONS } = prepared.env;
+  if (JAVA_TOOL_OPTIONS?.includes(agent))
+    host.hideOutput(`Picked up JAVA_TOOL_OPTIONS: ${JAVA_TOOL_OPTIONS}${EOL}`);
+  await host.spawnProgram({ file, cwd: plan.cwd, ...prepared });
+}
+
 /** The launcher would compile a source file without the names of its locals, so it is done here. */
-export async function compiled(
+async function compiled(
   command: JavaCommand,
   plan: LaunchPlan,
   compiler: Compiler,

@@ -1,7 +1,6 @@
 // Starts a command with the Java agent in runtime/recorder in each JVM that runs the project's code.
 import { createHash } from 'node:crypto';
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { EOL } from 'node:os';
 import path from 'node:path';
 import { buildFailed, missingTool } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
@@ -9,10 +8,9 @@ import { distPath } from '../../support/paths.js';
 import type { Host, LaunchPlan, ToolResult } from '../language.js';
 import { provision } from '../shared/provision.js';
 import { BUILD_TIMEOUT_MS, QUICK_START } from './adapter-build.js';
-import { everyJvm, gradle, maven, type Prepared } from './build-tools.js';
 import { parseJavaCommand } from './java-command.js';
 import { findJdk, jdkTool, toolEnvironment, type Jdk } from './jdk.js';
-import { checkProgram, compiled } from './program.js';
+import { checkProgram, spawnWithAgent } from './program.js';
 import { executableOf, jdkInstallCommand, toolOf } from './tools.js';
 
 /** The agent rewrites classes with the JDK's own copy of ASM, which this release no longer has. */
@@ -49,16 +47,7 @@ export async function record(plan: LaunchPlan, host: Host, request: string): Pro
     return stdout;
   }
 
-  let prepared: Prepared;
-  if (command) {
-    const { options, program } = await compiled(command, plan, { compile }, host);
-    prepared = { args: [agent, ...options.flat(), ...program], env: plan.env };
-  } else if (tool === 'gradle') prepared = gradle(plan, agent, host.scratch);
-  else prepared = (tool === 'maven' ? maven : everyJvm)(plan, agent);
-  const { JAVA_TOOL_OPTIONS } = prepared.env;
-  if (JAVA_TOOL_OPTIONS?.includes(agent))
-    host.hideOutput(`Picked up JAVA_TOOL_OPTIONS: ${JAVA_TOOL_OPTIONS}${EOL}`);
-  await host.spawnProgram({ file, cwd: plan.cwd, ...prepared });
+  await spawnWithAgent({ file, command, agent }, plan, { compile }, host);
 }
 
 /** It is compiled on first use, once for each JDK, with those of the debugger's classes that it uses. */

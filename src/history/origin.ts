@@ -2,7 +2,7 @@
 import type { Hop } from '../protocol/history.js';
 import { Kind, lastBelow } from './log.js';
 import type { Recording } from './recording.js';
-import type { Variables } from './variables.js';
+import { holdsAny, type Variables } from './variables.js';
 
 const MOST_HOPS = 200;
 /** Of one line's writes to one name, as in a loop, and of the changes to one object. */
@@ -39,7 +39,7 @@ export function traceOrigin(
     const reads = call.fn.statements.get(log.line(step))?.reads ?? [];
     const effects = recording.effectsOf(step).filter((effect) => effect < at);
     const read = reads
-      .filter((name) => !reads.some((other) => other.startsWith(`${name}.`) || other.startsWith(`${name}[`)))
+      .filter((name) => !holdsAny(name, reads))
       .map((name) => {
         const now = effects.find((effect) => log.kind(effect) === Kind.read && log.name(effect) === name);
         return variables.source(call, name, (now ?? step) + 1);

@@ -106,6 +106,16 @@ export class Recording {
     return found;
   }
 
+  /** Whether sampling left out some of this call's lines. */
+  hasSkippedLines(call: CallRecord): boolean {
+    return this.entriesOf(call, Kind.skipped).some((at) => this.log.owner(at) === 0);
+  }
+
+  /** Of a failure's steps, the test's own. Without a test, the innermost. */
+  ownStep(steps: readonly number[]): number | undefined {
+    return steps.findLast((step) => this.callAt(step).fn.test) ?? steps[0];
+  }
+
   sourceLine(file: string, line: number): string | undefined {
     return this.sources.get(file)?.[line - 1];
   }

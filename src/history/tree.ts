@@ -110,7 +110,7 @@ export function chooseCalls(
   const { log } = recording;
   const frames = steps.map((step) => recording.callAt(step));
   const roots = recording.calls.filter(({ parent, importing }) => parent === 0 && !importing);
-  const lastOwn = steps.findLast((step) => recording.callAt(step).fn.test) ?? steps[0];
+  const lastOwn = recording.ownStep(steps);
   const madeBy = (step: number | undefined): CallRecord[] => {
     const made = (step === undefined ? [] : recording.effectsOf(step)).filter(
       (at) => log.kind(at) === Kind.call,

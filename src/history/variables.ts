@@ -108,3 +108,8 @@ function plainKey(key: string): string {
 export function holderOf(name: string): string | undefined {
   return LAST_KEY.test(name) ? name.replace(LAST_KEY, '') : undefined;
 }
+
+/** Where a statement read `prices[sku]`, all of `prices` adds little. */
+export function holdsAny(name: string, paths: readonly string[]): boolean {
+  return paths.some((each) => each.startsWith(`${name}.`) || each.startsWith(`${name}[`));
+}

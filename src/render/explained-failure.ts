@@ -1,6 +1,5 @@
 // The failure in the first reply of `explain`: its message, and the statements that failed, with their values.
 import type { Findings } from '../history/findings.js';
-import type { Recording } from '../history/recording.js';
 import type { Failure } from '../protocol/history.js';
 import { digestMessage } from '../support/digest.js';
 import type { Presenter } from './calls.js';
@@ -12,11 +11,6 @@ import { location, oneLine, quoted, shorten } from './text.js';
 export const SUSPECT_BYTES = 1250;
 const MOST_FRAMES = 6;
 const ROOM = { message: 560, test: 650, raise: 350 };
-
-/** The test's own statement at the failure. Without a test, the innermost one. */
-export function ownStep(recording: Recording, { steps }: Findings): number | undefined {
-  return steps.findLast((step) => recording.callAt(step).fn.test) ?? steps[0];
-}
 
 export function describeFailure(
   presenter: Presenter,
@@ -44,7 +38,7 @@ export function describeFailure(
 
 /** The frames between the two statements, which a runner's own report would have. */
 function describeFrames({ recording, cwd, safe }: Presenter, findings: Findings): string[] {
-  const own = ownStep(recording, findings);
+  const own = recording.ownStep(findings.steps);
   const { steps } = findings;
   const between = steps.slice(1, own === steps[0] ? undefined : steps.indexOf(own ?? 0));
   const frames = between.slice(0, MOST_FRAMES).map((step) => {
@@ -59,7 +53,7 @@ function describeFrames({ recording, cwd, safe }: Presenter, findings: Findings)
 function describeStatements(presenter: Presenter, findings: Findings, failure: Failure): string[] {
   const { recording, cwd, safe } = presenter;
   const [inner] = findings.steps;
-  const own = ownStep(recording, findings);
+  const own = recording.ownStep(findings.steps);
   const firstSuspect = findings.suspects[0]?.call;
   const lines = [];
   const unrecorded = inner === undefined || recording.callAt(inner).fn.file !== failure.file;

@@ -8,7 +8,7 @@ import type { ExplanationView } from '../session/explain/reply.js';
 import { plural } from '../support/text.js';
 import { describeTree, leastTreeBytes } from './call-tree.js';
 import { bytesOf, describePass, type Presenter } from './calls.js';
-import { describeFailure, ownStep, SUSPECT_BYTES } from './explained-failure.js';
+import { describeFailure, SUSPECT_BYTES } from './explained-failure.js';
 import { describeListing } from './listing.js';
 import { describeReaped } from './report.js';
 import { countFitting, labelled, location, noteLines, oneLine, sentence, shorten } from './text.js';
@@ -158,7 +158,7 @@ function describeCalls(
   const { recording } = presenter;
   const { chosen, essential, suspects } = findings;
   if (chosen.length === 0) return { lines: [], calls: [] };
-  const own = ownStep(recording, findings);
+  const own = recording.ownStep(findings.steps);
   const listed = own === undefined ? undefined : recording.callAt(own);
   const [first, ...others] = suspects.filter(({ call }) => call && call !== listed);
   const open = (suspect: typeof first, bytes: number): string[] =>

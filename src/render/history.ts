@@ -78,8 +78,7 @@ function describe(found: Found, query: HistoryQuery, presenter: Presenter): Repl
       const step = found.steps[0] as number;
       const place = { file: recording.callAt(step).fn.file, line: recording.log.line(step) };
       const { fn } = recording.callAt(step);
-      const isCut = (id: number): boolean =>
-        recording.entriesOf(recording.call(id), Kind.skipped).some((at) => recording.log.owner(at) === 0);
+      const isCut = (id: number): boolean => recording.hasSkippedLines(recording.call(id));
       const isPartial = fn.skipped > 0 || fn.hasUncounted === true || fn.calls.some(isCut);
       const heading = `${location(cwd, place)} ran ${isPartial ? 'at least ' : ''}${plural(page.total, 'time')}: ${sourceOf(presenter, place)}`;
       return { lines: [heading, ...page.lines], data: { passes: page.items, total: page.total } };
@@ -250,7 +249,7 @@ function describeLife(call: CallRecord, query: HistoryQuery, presenter: Presente
 
 function describeUnrun({ recording }: Presenter, call: CallRecord, ran: Set<number>, cut: boolean): string[] {
   const unrun = [...call.fn.statements.keys()].filter((line) => !ran.has(line));
-  const sampled = recording.entriesOf(call, Kind.skipped).some((at) => recording.log.owner(at) === 0);
+  const sampled = recording.hasSkippedLines(call);
   return unrun.length === 0 || cut || sampled ? [] : [`lines not run: ${shorten(unrun.join(', '), 200)}`];
 }
 

@@ -2,6 +2,7 @@
 import { summarise, type StatementSummary } from '../history/life.js';
 import { Kind } from '../history/log.js';
 import type { CallRecord } from '../history/recording.js';
+import { holdsAny } from '../history/variables.js';
 import { STALE, toCall } from '../history/views.js';
 import { plural } from '../support/text.js';
 import { bytesOf, pairs, type Presenter } from './calls.js';
@@ -74,7 +75,7 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
     call.result !== 0 && recording.log.kind(call.result) === Kind.return
       ? recording.log.line(call.result)
       : 0;
-  const sampled = recording.entriesOf(call, Kind.skipped).some((at) => recording.log.owner(at) === 0);
+  const sampled = recording.hasSkippedLines(call);
   const atLeast = ({ count }: StatementSummary): string => (sampled && count > 1 ? 'at least ' : '');
   const blocks = summaries.map((summary, index): Block => {
     const previous = summaries[index - 1];
@@ -155,11 +156,6 @@ function annotate({ count, passes }: StatementSummary, said: Said, result: strin
   if (count > passes.length && distinct.length > 1) distinct.splice(-1, 0, '…');
   const returned = result === undefined ? '' : `-> ${oneLine(shorten(result, VALUE_CHARS * 2))}`;
   return [distinct.join('; '), returned].filter(Boolean).join(' ');
-}
-
-/** Where a statement read `prices[sku]`, all of `prices` adds little. */
-function holdsAny(name: string, paths: string[]): boolean {
-  return paths.some((each) => each.startsWith(`${name}.`) || each.startsWith(`${name}[`));
 }
 
 /** Functions, classes and modules are known by their names. */

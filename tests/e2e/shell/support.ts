@@ -33,7 +33,11 @@ export function openShell(...parts: Parameters<typeof project>) {
     ]);
     return { out, err, code };
   };
-  const servers = () => rig.processes().filter(({ command }) => command.includes(' shell-server '));
+  const servers = () => {
+    const named = rig.processes().filter(({ command }) => command.includes(' shell-server '));
+    // A server's child, such as its spare worker, has the server's command line between fork and exec.
+    return named.filter(({ parent }) => !named.some(({ pid }) => pid === parent));
+  };
   return { rig, cwd, start, run, servers };
 }
 

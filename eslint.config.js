@@ -18,6 +18,7 @@ const layers = [
   'dap',
   'protocol',
   'support',
+  'platform',
 ];
 const workerSide = ['worker', 'languages'];
 

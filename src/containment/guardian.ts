@@ -2,6 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import path from 'node:path';
+import { platform } from '../platform/index.js';
 import { deferred, ignore } from '../support/async.js';
 import { within } from '../support/deadline.js';
 import type { Logger } from '../support/logger.js';
@@ -98,7 +99,7 @@ export class Guardian {
     const reaper = [distPath('reaper.cjs'), this.stateDir, String(pid), start];
     const { NODE_OPTIONS, NODE_EXTRA_CA_CERTS, ...env } = process.env;
     const options = { detached: true, windowsHide: true, cwd: path.parse(process.execPath).root, env };
-    if (process.platform === 'win32') {
+    if (!platform.hasPosixShell) {
       return spawn(process.execPath, [...reaper, '--wait'], {
         ...options,
         stdio: ['pipe', 'ignore', 'ignore'],

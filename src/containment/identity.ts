@@ -1,15 +1,15 @@
-import { platform } from './platforms/current.js';
+import { processTable } from './platforms/current.js';
 import type { ProcessInfo, Program } from './platforms/platform.js';
 import { isExiting } from './platforms/procfs.js';
 
 /** Tells a process from a later one with the same pid. Undefined when it is dead or a zombie. */
 export function startTimeOf(pid: number): string | undefined {
-  return platform.lookup(pid)?.start;
+  return processTable.lookup(pid)?.start;
 }
 
 /** A zombie counts as dead. */
 export function isAlive(pid: number): boolean {
-  return platform.isAlive(pid);
+  return processTable.isAlive(pid);
 }
 
 /** Dead, or already exiting. Only Linux tells the latter. */
@@ -18,17 +18,17 @@ export function isDying(pid: number): boolean {
 }
 
 export function programOf(pid: number): Program | undefined {
-  return platform.programOf(pid);
+  return processTable.programOf(pid);
 }
 
 /** The process, then its parent, and so on up. */
 export function* lineage(pid: number): Generator<ProcessInfo> {
   const seen = new Set<number>();
-  let info = platform.lookup(pid);
+  let info = processTable.lookup(pid);
   while (info && !seen.has(info.pid)) {
     yield info;
     seen.add(info.pid);
-    const parent = platform.lookup(info.parent);
+    const parent = processTable.lookup(info.parent);
     // Windows keeps a dead parent's pid, which a younger process may have taken.
     info = parent && Number(parent.start) <= Number(info.start) ? parent : undefined;
   }

@@ -1,5 +1,6 @@
 // Tells a program that waits for input from one that is busy, by the system call that it is blocked in.
 import { statSync } from 'node:fs';
+import { platform } from '../platform/index.js';
 import { descendantsOf, numbersIn, orUndefined, readInto, readPage, readText } from './platforms/procfs.js';
 
 type Wait = 'read' | 'poll' | 'select' | 'epoll';
@@ -62,7 +63,7 @@ function fileId(file: string): string | undefined {
 
 /** Whether a descendant of the worker has this FIFO as its stdin, and is blocked reading it. False off Linux. */
 export function waitsForInput(workerPid: number, stdinPath: string): boolean {
-  const fifo = process.platform === 'linux' ? fileId(stdinPath) : undefined;
+  const fifo = platform.hasProcfs ? fileId(stdinPath) : undefined;
   if (fifo === undefined) return false;
   return descendantsOf(workerPid).some((pid) => {
     // Runtimes often read from a duplicate of descriptor 0.

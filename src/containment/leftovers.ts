@@ -2,7 +2,7 @@
 import { silentLogger, type Logger } from '../support/logger.js';
 import type { Known } from './claim.js';
 import { isAlive, startTimeOf } from './identity.js';
-import { platform } from './platforms/current.js';
+import { processTable } from './platforms/current.js';
 import { Reaper } from './reaper.js';
 import { RecordStore } from './record-store.js';
 import {
@@ -85,7 +85,7 @@ export interface RecordStatus {
 
 async function victimsOf(record: SessionRecord): Promise<Known[]> {
   const claim = claimOf(record);
-  return chooseVictims(claim, await platform.list(claim.marks, Number(claim.since)));
+  return chooseVictims(claim, await processTable.list(claim.marks, Number(claim.since)));
 }
 
 /** Every server's open records, for `doctor`. It sends no signal. Pending teardowns have `record.teardown`. */

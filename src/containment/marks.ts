@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { randomBytes, randomInt } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { platform } from '../platform/index.js';
 import type { Environment } from '../protocol/messages.js';
 import type { CommandLine } from './enclosure.js';
 import type { Marks } from './platforms/platform.js';
@@ -23,7 +24,7 @@ function limitArguments(limit: number): string[] {
 
 /** `prlimit`, if a trial shows that it works: a hard limit or a sandbox may forbid it. */
 function findPrlimit(): string | undefined {
-  if (process.platform !== 'linux') return undefined;
+  if (!platform.hasProcfs) return undefined;
   const folders = ['/usr/bin', '/bin', ...(process.env.PATH ?? '').split(':')];
   const file = folders
     .filter((folder) => path.isAbsolute(folder))

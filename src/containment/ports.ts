@@ -1,7 +1,7 @@
-import { platform } from './platforms/current.js';
+import { processTable } from './platforms/current.js';
 import type { Listener } from './platforms/platform.js';
 
 /** The TCP listeners that this pid owns, each with the address it is bound to (`127.0.0.1`, `0.0.0.0`, `::`). */
 export function listeningPorts(pid: number): Listener[] {
-  return platform.listeningPorts(pid);
+  return processTable.listeningPorts(pid);
 }

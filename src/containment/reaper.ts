@@ -1,10 +1,11 @@
+import { platform } from '../platform/index.js';
 import type { Reaped } from '../protocol/results.js';
 import { poll } from '../support/deadline.js';
 import { clip, shellJoin } from '../support/text.js';
 import { keyOf, type Claim, type Known } from './claim.js';
 import type { Sweep } from './enclosure.js';
-import { platform } from './platforms/current.js';
-import type { Identity, Platform } from './platforms/platform.js';
+import { processTable } from './platforms/current.js';
+import type { Identity, ProcessTable } from './platforms/platform.js';
 import { signalOwnedProcess } from './signal-owned-process.js';
 import { chooseVictims } from './victims.js';
 
@@ -18,13 +19,13 @@ const COMMAND_LIMIT = 200;
 
 /** The operating system as the reaper uses it. */
 export interface World {
-  platform: Pick<Platform, 'list' | 'isAlive' | 'programOf'>;
+  processTable: Pick<ProcessTable, 'list' | 'isAlive' | 'programOf'>;
   signalOwnedProcess: typeof signalOwnedProcess;
   /** Windows has no signals: each of them is a kill. */
   hasSignals: boolean;
 }
 
-const realWorld: World = { platform, signalOwnedProcess, hasSignals: process.platform !== 'win32' };
+const realWorld: World = { processTable, signalOwnedProcess, hasSignals: platform.hasSignals };
 
 /** Ends one claim's processes. It remembers those it has seen, whose proof may die with their parent. */
 export class Reaper {
@@ -62,7 +63,7 @@ export class Reaper {
 
   async #scan(): Promise<Known[]> {
     const { marks, since } = this.currentClaim();
-    const listing = await this.world.platform.list(marks, Number(since));
+    const listing = await this.world.processTable.list(marks, Number(since));
     const victims = chooseVictims(this.#claim(), listing);
     for (const victim of victims) {
       if (victim.role === undefined && !this.#seen.has(keyOf(victim))) this.#noteStray(victim);
@@ -72,7 +73,7 @@ export class Reaper {
   }
 
   #noteStray(stray: Identity): void {
-    const program = this.world.platform.programOf(stray.pid);
+    const program = this.world.processTable.programOf(stray.pid);
     if (!program) return;
     const command = shellJoin(program.argv) || (program.executable ?? 'unknown');
     this.#unreported.set(keyOf(stray), { pid: stray.pid, command: clip(command, COMMAND_LIMIT) });
@@ -127,7 +128,7 @@ export class Reaper {
 
   async #awaitDeath(victims: Known[], timeoutMs: number): Promise<boolean> {
     const allDead = (): true | undefined =>
-      victims.every(({ pid }) => !this.world.platform.isAlive(pid)) || undefined;
+      victims.every(({ pid }) => !this.world.processTable.isAlive(pid)) || undefined;
     return (await poll(allDead, { timeoutMs, intervalMs: 2 })) === true;
   }
 }

@@ -4,7 +4,7 @@ import { isRecord, type JsonObject } from '../support/json.js';
 import type { Claim, Known } from './claim.js';
 import type { EnclosureFacts } from './enclosure.js';
 import { startTimeOf } from './identity.js';
-import { platform } from './platforms/current.js';
+import { processTable } from './platforms/current.js';
 import type { Identity, Marks } from './platforms/platform.js';
 
 export const RECORD_VERSION = 1;
@@ -36,8 +36,8 @@ export function thisServer(): Owner {
     pid: process.pid,
     start: startTimeOf(process.pid) ?? '',
     host: os.hostname(),
-    boot: platform.bootId(),
-    namespace: platform.pidNamespace(),
+    boot: processTable.bootId(),
+    namespace: processTable.pidNamespace(),
   };
 }
 

@@ -9,7 +9,7 @@ import { keyOf, type Known, type Role } from './claim.js';
 import type { CommandLine, Enclosure, EnclosureFacts, Sweep } from './enclosure.js';
 import { lineage, signalIfSame, startTimeOf } from './identity.js';
 import { marked, markVariables, newMarks } from './marks.js';
-import { platform } from './platforms/current.js';
+import { processTable } from './platforms/current.js';
 import type { Identity } from './platforms/platform.js';
 import { Reaper } from './reaper.js';
 import type { RecordStore } from './record-store.js';
@@ -71,7 +71,7 @@ export class RecordedEnclosure implements Enclosure {
   }
 
   track(role: Role, pid: number): void {
-    const info = Number.isInteger(pid) && pid > 0 ? platform.lookup(pid) : undefined;
+    const info = Number.isInteger(pid) && pid > 0 ? processTable.lookup(pid) : undefined;
     if (!info) return;
     const earlier = this.#record.processes.find((known) => keyOf(known) === keyOf(info));
     if (earlier) {
@@ -139,7 +139,7 @@ export class RecordedEnclosure implements Enclosure {
   #unverified(error: unknown): Sweep {
     this.log.warn(`Cannot list processes, so some may be left behind: ${String(error)}`);
     const alive = this.#record.processes.filter(
-      ({ role, pid }) => role !== 'attached' && platform.isAlive(pid),
+      ({ role, pid }) => role !== 'attached' && processTable.isAlive(pid),
     );
     return { reaped: [], survivors: alive.map(({ pid }) => pid) };
   }

@@ -1,6 +1,7 @@
 import { mkdirSync, realpathSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { platform } from '../platform/index.js';
 import type { Logger } from '../support/logger.js';
 import { orUndefined } from './platforms/procfs.js';
 import type { SessionRecord } from './record.js';
@@ -15,7 +16,7 @@ function nameFor(recordId: string): string {
 export function scratchPathFor(recordId: string): string {
   const usual = orUndefined(() => realpathSync.native(os.tmpdir()));
   const fits = usual !== undefined && Buffer.byteLength(usual) <= LONGEST_BASE;
-  const base = fits || process.platform === 'win32' ? (usual ?? os.tmpdir()) : '/tmp';
+  const base = fits || !platform.hasUnixSockets ? (usual ?? os.tmpdir()) : '/tmp';
   return path.join(base, nameFor(recordId));
 }
 

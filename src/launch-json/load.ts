@@ -1,5 +1,6 @@
 // Turns an entry of .vscode/launch.json into what `launch` or `attach` would have been given.
 import { BUILT_IN } from '../languages/registry.js';
+import { platformName } from '../platform/name.js';
 import { badInput } from '../protocol/errors.js';
 import { clip } from '../support/text.js';
 import { word, type Attachment, type EntryType } from './entry-type.js';
@@ -99,7 +100,7 @@ function notesOn(fields: Fields, type: EntryType): string[] {
 
 export function loadConfig(
   name: string,
-  { cwd, env, types, platform = process.platform }: ConfigContext,
+  { cwd, env, types, platform = platformName }: ConfigContext,
 ): LoadedConfig {
   const entry = findEntry(name, cwd, platform);
   const type = typeOf(entry, types);

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { Server, type ListToolsResult } from '@modelcontextprotocol/server';
+import { platform } from '../platform/index.js';
 import { badInput } from '../protocol/errors.js';
 import { ignore } from '../support/async.js';
 import { VERSION } from '../support/version.js';
@@ -59,7 +60,7 @@ async function firstRoot(server: Server): Promise<string> {
   if (!uri?.startsWith('file:')) return process.cwd();
   try {
     // An editor on Windows names a folder of this WSL system by its network path.
-    return fileURLToPath(process.platform === 'linux' ? uri.replace(WSL_SHARE, 'file:///') : uri);
+    return fileURLToPath(platform.name === 'linux' ? uri.replace(WSL_SHARE, 'file:///') : uri);
   } catch {
     throw badInput(`The client's root, ${uri}, is no folder of this machine. Give cwd as an absolute path.`);
   }

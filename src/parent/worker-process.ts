@@ -1,6 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import type { Enclosure } from '../containment/enclosure.js';
+import { platform } from '../platform/index.js';
 import { missingTool } from '../protocol/errors.js';
 import type { Environment } from '../protocol/messages.js';
 import { describeMissingInstallation } from '../support/installation.js';
@@ -40,7 +41,6 @@ export function hasExited(worker: WorkerProcess): boolean {
 }
 
 export async function forceKill(worker: WorkerProcess): Promise<void> {
-  if (process.platform === 'win32' && worker.pid !== undefined)
-    (await import('tree-kill')).default(worker.pid);
+  if (!platform.hasSignals && worker.pid !== undefined) (await import('tree-kill')).default(worker.pid);
   else worker.kill('SIGKILL');
 }

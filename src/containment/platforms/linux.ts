@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ignore } from '../../support/async.js';
 import { within } from '../../support/deadline.js';
 import { listeningPorts } from './linux-ports.js';
-import type { Listed, Marks, Platform, ProcessInfo, Program } from './platform.js';
+import type { Listed, Marks, ProcessTable, ProcessInfo, Program } from './platform.js';
 import { fileLocksIn, lookup, readLink, readPage, readText } from './procfs.js';
 
 const READS_PER_TURN = 200;
@@ -64,7 +64,7 @@ function programOf(pid: number): Program | undefined {
   return { executable, argv: line ? line.split('\0') : [] };
 }
 
-export const linux: Platform = {
+export const linux: ProcessTable = {
   bootId: () => readText('/proc/sys/kernel/random/boot_id')?.trim() ?? '',
   pidNamespace: () => readLink('/proc/self/ns/pid') ?? '',
   isAlive: (pid) => lookup(pid) !== undefined,

@@ -1,4 +1,4 @@
-import type { Listener, Platform, ProcessInfo } from './platform.js';
+import type { Listener, ProcessTable, ProcessInfo } from './platform.js';
 import type { Tools } from './tools.js';
 
 const PS = '/bin/ps';
@@ -29,7 +29,7 @@ function parseListeners(text: string): Listener[] {
   });
 }
 
-export function macos(tools: Tools): Platform {
+export function macos(tools: Tools): ProcessTable {
   const rowOf = (pid: number): Row | undefined =>
     tools.exists(pid) ? parseRows(tools.ask(PS, ['-ww', ...COLUMNS, '-p', String(pid)]))[0] : undefined;
 

@@ -36,7 +36,7 @@ export interface Listener {
 }
 
 /** What containment needs to know from an operating system. None of it sends a signal. */
-export interface Platform {
+export interface ProcessTable {
   /** Changes at every boot. Empty where start times are wall-clock times, which no later boot repeats. */
   bootId(): string;
   /** Tells apart the containers of one host, whose pids mean different processes. */

@@ -1,4 +1,4 @@
-import type { Listener, Platform, ProcessInfo } from './platform.js';
+import type { Listener, ProcessTable, ProcessInfo } from './platform.js';
 import type { Tools } from './tools.js';
 
 const POWERSHELL = 'powershell.exe';
@@ -38,7 +38,7 @@ function parseListeners(text: string, pid: number): Listener[] {
     .map(([, host = '', port]) => ({ host, port: Number(port) }));
 }
 
-export function windows(tools: Tools): Platform {
+export function windows(tools: Tools): ProcessTable {
   const rowOf = (pid: number): Row | undefined =>
     tools.exists(pid) ? parseRows(tools.ask(POWERSHELL, query(`-Filter 'ProcessId=${pid}'`)))[0] : undefined;
 

@@ -2,6 +2,7 @@
 // breakpoint takes dozens; on a single processor that wakes no other, which halves the cost of a pass.
 import { readFileSync } from 'node:fs';
 import { statFields } from '../../containment/platforms/procfs.js';
+import { platform } from '../../platform/index.js';
 import { ignore } from '../../support/async.js';
 import type { Host, SpawnSpec } from '../language.js';
 import { findExecutable, type Lookup } from '../shared/executables.js';
@@ -21,7 +22,7 @@ export class CpuAffinity {
 
   /** Undefined where there is no `taskset`, or only one processor anyway. */
   static find(lookup: Lookup, host: Host): CpuAffinity | undefined {
-    const taskset = process.platform === 'linux' ? findExecutable('taskset', lookup) : undefined;
+    const taskset = platform.hasProcfs ? findExecutable('taskset', lookup) : undefined;
     if (!taskset) return undefined;
     const allowed = /^Cpus_allowed_list:\s*(\S+)/m.exec(readFileSync('/proc/self/status', 'utf8'))?.[1] ?? '';
     const processors = allowed.split(',').flatMap((range) => {

@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import type net from 'node:net';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { platform } from '../../platform/index.js';
 import { badInput, debuggerError, messageOf, unsupported } from '../../protocol/errors.js';
 import { Tail } from '../../support/text.js';
 import type { AttachPlan, Host, LaunchPlan } from '../language.js';
@@ -40,7 +41,7 @@ async function runDelve(
   spec: TargetSpec,
   host: Host,
 ): Promise<void> {
-  if (process.platform === 'win32')
+  if (!platform.hasUnixSockets)
     throw unsupported(
       'Go is debugged on Windows only inside WSL, or by attaching to the port of a headless Delve.',
     );

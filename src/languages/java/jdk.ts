@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { platform } from '../../platform/index.js';
 import { missingTool } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
 import { realPath } from '../../support/paths.js';
@@ -20,7 +21,7 @@ export interface Jdk {
 }
 
 export function jdkTool({ home }: Pick<Jdk, 'home'>, name: string): string {
-  return path.join(home, 'bin', process.platform === 'win32' ? `${name}.exe` : name);
+  return path.join(home, 'bin', platform.executableName(name));
 }
 
 /** For our own JVMs, which must not load the agents or the class path that are meant for the program. */

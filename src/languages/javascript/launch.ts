@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, rmSync, watch, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { platform } from '../../platform/index.js';
 import { badInput, messageOf, missingTool } from '../../protocol/errors.js';
 import { deferred, ignore } from '../../support/async.js';
 import { distPath } from '../../support/paths.js';
@@ -35,7 +36,7 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const folder = path.dirname(file);
   if (folder.endsWith(path.join('node_modules', '.bin')))
     env.PATH = [folder, plan.env.PATH].filter(Boolean).join(path.delimiter);
-  if (process.platform !== 'win32') {
+  if (platform.hasPosixShell) {
     writeNodeShim(preload, socket);
     for (const [command, runtime] of Object.entries(OTHER_RUNTIMES)) {
       if (findExecutable(command, plan)) writeUnsupportedShim(socket, command, runtime);

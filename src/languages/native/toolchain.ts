@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { platform } from '../../platform/index.js';
 import { badInput, missingTool, unsupported } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
 import { realPath } from '../../support/paths.js';
@@ -25,7 +26,7 @@ const LLDB_NAMES = ['lldb-dap', ...[24, 23, 22, 21, 20, 19].map((version) => `ll
 
 /** GDB comes first: it can record, watch any amount of memory, and read Rust's syntax. */
 export async function findDebugger(options: NativeOptions, lookup: Lookup, host: Host): Promise<Debugger> {
-  if (process.platform !== 'linux') {
+  if (platform.name !== 'linux') {
     throw unsupported(
       'C, C++ and Rust can be debugged on Linux only. Run Breakwater in a Linux container or VM.',
     );

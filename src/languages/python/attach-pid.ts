@@ -2,6 +2,7 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { programOf } from '../../containment/identity.js';
+import { platform } from '../../platform/index.js';
 import { debuggerError, missingTool, unsupported } from '../../protocol/errors.js';
 import { TIMED_OUT, within } from '../../support/deadline.js';
 import type { AttachPlan, Host } from '../language.js';
@@ -28,8 +29,7 @@ const WHILE_BLOCKED = [
 ];
 
 export async function attachByPid(plan: AttachPlan, pid: number, host: Host): Promise<void> {
-  if (process.platform === 'win32')
-    throw unsupported(`Python cannot be attached to by pid here: ${BY_PORT}.`);
+  if (!platform.hasUnixSockets) throw unsupported(`Python cannot be attached to by pid here: ${BY_PORT}.`);
   const processes = new PythonProcesses(host, false);
   const [runtime, socket] = await Promise.all([runtimeFolder(host.settings.cacheDir), processes.listen()]);
   const script = path.join(host.scratch, 'inject.py');
@@ -86,7 +86,7 @@ class Injector {
 
   async gdb(calls: string[]): Promise<void> {
     const { pid, host, plan } = this;
-    const file = process.platform === 'linux' ? findExecutable('gdb', plan) : undefined;
+    const file = platform.hasProcfs ? findExecutable('gdb', plan) : undefined;
     if (file === undefined) {
       const install = installCommand({ apt: 'gdb', dnf: 'gdb', brew: 'python@3.14' });
       throw missingTool(

@@ -1,5 +1,6 @@
 // The start-up hook brings each Python process to the worker.
 import { once } from 'node:events';
+import { platform } from '../../platform/index.js';
 import { unsupported } from '../../protocol/errors.js';
 import type { Host, LaunchPlan } from '../language.js';
 import { PythonProcesses } from './processes.js';
@@ -8,7 +9,7 @@ import { commandOf, spawnWithHook } from './start.js';
 import { whyUnhooked } from './unhooked.js';
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
-  if (process.platform === 'win32') {
+  if (!platform.hasUnixSockets) {
     throw unsupported(
       'Launching Python needs Unix sockets. Use WSL, or start it with debugpy --listen and attach by port.',
     );

@@ -1,6 +1,7 @@
 import { accessSync, closeSync, constants, openSync, readSync, statSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { platform } from '../../platform/index.js';
 import type { Environment } from '../../protocol/messages.js';
 import { ancestors } from '../../support/paths.js';
 
@@ -57,7 +58,6 @@ export function hasShellPath(command: string, lookup: Lookup): boolean {
 
 /** The executable that a shell would run for `name`, else the project's own in `node_modules/.bin`. */
 export function findExecutable(name: string, { cwd, env }: Lookup): string | undefined {
-  const suffixes = process.platform === 'win32' ? ['.exe', '.cmd', '.bat', ''] : [''];
   const isBare = path.basename(name) === name;
   const folders = isBare
     ? [
@@ -69,7 +69,7 @@ export function findExecutable(name: string, { cwd, env }: Lookup): string | und
     // Resolving every candidate would cost a fresh worker more than looking for it does.
     const stem =
       path.isAbsolute(folder) && isBare ? folder + path.sep + name : path.resolve(cwd, folder, name);
-    const suffix = suffixes.find((each) => isExecutable(stem + each));
+    const suffix = platform.executableSuffixes.find((each) => isExecutable(stem + each));
     if (suffix !== undefined) return path.normalize(stem + suffix);
   }
   return undefined;

@@ -1,19 +1,9 @@
-import { existsSync } from 'node:fs';
+import { platform } from '../../platform/index.js';
+import type { Packages } from '../../platform/platform.js';
 
-export interface Packages {
-  apt: string;
-  dnf: string;
-  brew: string;
-  winget?: string;
-}
+export type { Packages };
 
 /** The command that installs a toolchain on this platform. */
-export function installCommand(packages: Packages, platform: NodeJS.Platform = process.platform): string {
-  if (platform === 'darwin') return `brew install ${packages.brew}`;
-  if (platform === 'win32') {
-    return packages.winget ? `winget install ${packages.winget}` : `wsl sudo apt-get install ${packages.apt}`;
-  }
-  return existsSync('/usr/bin/dnf')
-    ? `sudo dnf install ${packages.dnf}`
-    : `sudo apt-get install ${packages.apt}`;
+export function installCommand(packages: Packages): string {
+  return platform.installCommand(packages);
 }

@@ -5,6 +5,7 @@ import { createServer, type Socket } from 'node:net';
 import { suspendedUnder } from '../../containment/suspended.js';
 import type { Driver, DriverEvents, PastFrame } from '../../languages/driver.js';
 import type { DebuggerStdio, Host, SpawnSpec, ToolResult } from '../../languages/language.js';
+import { platform } from '../../platform/index.js';
 import { debuggerError, type BreakwaterError } from '../../protocol/errors.js';
 import type { Message } from '../../protocol/message.js';
 import type { StartRequest, WorkerSettings } from '../../protocol/messages.js';
@@ -20,7 +21,6 @@ import { describeCrash, HeldOutput } from '../report/aside.js';
 import { TestRun } from '../report/test-run.js';
 import { Children, type Stdio } from './children.js';
 import type { ExitDiagnosis } from './exit-diagnosis.js';
-import { socketPath } from './pipes.js';
 import { ProgramIo } from './program-io.js';
 
 /** It takes a driver's stops and probes, and alone moves the program. */
@@ -133,7 +133,7 @@ export class WorkerHost implements Host {
   }
 
   async listen(onConnection: (socket: Socket) => void): Promise<string> {
-    const address = socketPath(this.scratch, `${++this.#sockets}.sock`);
+    const address = platform.socketPath(this.scratch, `${++this.#sockets}.sock`);
     const server = createServer((socket) => onConnection(socket.on('error', ignore))).listen(address);
     this.defer(() => server.close());
     await once(server, 'listening');

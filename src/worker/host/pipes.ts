@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { connect, createServer, Socket } from 'node:net';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
+import { platform } from '../../platform/index.js';
 import { ignore } from '../../support/async.js';
 import { Children, type Child, type Descriptor } from './children.js';
 
@@ -23,18 +23,13 @@ export interface Pipe {
   writer: Descriptor;
 }
 
-/** A new socket's path: in the private folder, or a named pipe with an unguessable name. */
-export function socketPath(scratch: string, name: string): string {
-  return process.platform === 'win32' ? `\\\\.\\pipe\\breakwater-${randomUUID()}` : path.join(scratch, name);
-}
-
 type ThreePipes = [Pipe, Pipe, Pipe];
 
 let ahead: Promise<ThreePipes | undefined> | undefined;
 
 /** For a spare worker, whose launch then finds them ready. The shell ends with the worker, if not before. */
 export function openPipesAhead(): void {
-  if (process.platform !== 'linux') return;
+  if (!platform.hasProcfs) return;
   ahead = openNow('/', new Children({}, new AbortController().signal, ignore)).catch(ignore);
 }
 
@@ -49,9 +44,9 @@ async function openNow(scratch: string, children: Children): Promise<ThreePipes>
   const names = ['in', 'out', 'piped'];
   const env = { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` };
   let pipes: Pipe[];
-  if (process.platform === 'win32') {
+  if (!platform.hasPosixShell) {
     pipes = await Promise.all(names.map((name) => openSocketPair(scratch, name)));
-  } else if (process.platform === 'linux') {
+  } else if (platform.hasProcfs) {
     pipes = await borrowPipes(
       await children.spawn({ file: '/bin/sh', args: ['-c', HOLD_PIPES], cwd: scratch, env }, 'helper', [
         'pipe',
@@ -86,7 +81,7 @@ function openEnds(file: string): Pipe {
 
 /** Windows has no FIFOs. */
 async function openSocketPair(scratch: string, name: string): Promise<Pipe> {
-  const address = socketPath(scratch, name);
+  const address = platform.socketPath(scratch, name);
   const server = createServer({ pauseOnConnect: true }).listen(address);
   const writer = connect(address);
   const [[reader]] = (await Promise.all([once(server, 'connection'), once(writer, 'connect')])) as [

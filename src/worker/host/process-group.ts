@@ -2,6 +2,7 @@
 import path from 'node:path';
 import type { SpawnSpec } from '../../languages/language.js';
 import { isExecutable } from '../../languages/shared/executables.js';
+import { platform } from '../../platform/index.js';
 
 const PERL = '/usr/bin/perl';
 const SET_GROUP =
@@ -12,7 +13,7 @@ const SET_GROUP =
  * is the second choice. Perl replaces itself with the command, which keeps the pid.
  */
 export function inOwnGroup(spec: SpawnSpec): SpawnSpec & { detached: boolean } {
-  if (process.platform === 'win32') return { ...spec, detached: false };
+  if (!platform.hasSignals) return { ...spec, detached: false };
   // A file that cannot run is left to `spawn`, whose error says why.
   if (!isExecutable(PERL) || !isExecutable(path.resolve(spec.cwd, spec.file)))
     return { ...spec, detached: true };

@@ -19,7 +19,7 @@ function setUp(processes: Pretend[], known: Known[], hasSignals = true) {
   const signals: string[] = [];
   const reaper = new Reaper(() => ({ marks: { variable: 'M' }, since: '10', known, keepChildren: false }), {
     hasSignals,
-    platform: {
+    processTable: {
       list: async () => [...living.values()],
       isAlive: (pid) => living.has(pid),
       programOf: (pid) => ({ argv: ['job', `number ${pid}`] }),

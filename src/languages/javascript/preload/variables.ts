@@ -1,5 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
+import { isWindows } from '../../../platform/name.js';
 
 /** Names the socket on which the debug session waits for Node processes. */
 export const SOCKET_VARIABLE = 'BREAKWATER_NODE_SOCKET';
@@ -10,7 +11,7 @@ type Variables = Record<string, string | undefined>;
 
 /** The files through which a preload and its debug session tell each other things without a connection. */
 export function sessionFile(socket: string, name: 'output' | 'not-debugged'): string {
-  const folder = process.platform === 'win32' ? os.tmpdir() : path.dirname(socket);
+  const folder = isWindows ? os.tmpdir() : path.dirname(socket);
   return path.join(folder, `${path.basename(socket)}.${name}`);
 }
 
@@ -36,7 +37,7 @@ export function joiningVariables(
 }
 
 export function pathWithShim(searchPath: string, socket: string): string {
-  if (process.platform === 'win32') return searchPath;
+  if (isWindows) return searchPath;
   const shim = path.join(path.dirname(socket), SHIM_FOLDER);
   return [shim, ...searchPath.split(path.delimiter).filter((folder) => folder !== shim)].join(path.delimiter);
 }

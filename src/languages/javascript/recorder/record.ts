@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { platform } from '../../../platform/index.js';
 import { RECORDING_VARIABLE } from '../../../protocol/recording.js';
 import { distPath } from '../../../support/paths.js';
 import type { Host, LaunchPlan } from '../../language.js';
@@ -19,7 +20,7 @@ export async function record(plan: LaunchPlan, host: Host, requestFile: string):
   const folder = path.dirname(file);
   if (folder.endsWith(path.join('node_modules', '.bin')))
     env.PATH = [folder, plan.env.PATH].filter(Boolean).join(path.delimiter);
-  if (process.platform !== 'win32') {
+  if (platform.hasPosixShell) {
     writeNodeShim(preload, requestFile, RECORDING_VARIABLE);
     env.PATH = pathWithShim(env.PATH ?? '', requestFile);
   }

@@ -4,6 +4,7 @@ import Module from 'node:module';
 import { constants } from 'node:os';
 import vm from 'node:vm';
 import { isMainThread } from 'node:worker_threads';
+import { isWindows } from '../../../../platform/name.js';
 import { callers } from './call-sites.js';
 import { AGENT_URL } from './contract.js';
 import { dataOf, isObject, textOf } from './reflect.js';
@@ -71,7 +72,7 @@ export function watchEnd(on: {
       const signal = Object.entries(constants.signals).find(([, each]) => each === number)?.[0];
       const toSelf = [0, -1, process.pid, -process.pid].includes(Number(pid));
       if (!signal || !toSelf || process.listenerCount(signal) > 0) return kill();
-      if (process.platform !== 'win32' && HARMLESS_SIGNALS.test(signal)) {
+      if (!isWindows && HARMLESS_SIGNALS.test(signal)) {
         const script = `kill -s ${signal.slice('SIG'.length)} -- ${Number(pid)}`;
         if (spawnSync('/bin/sh', ['-c', script], { stdio: 'ignore' }).status === 0) return 0;
       } else if (isMainThread) {

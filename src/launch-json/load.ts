@@ -1,4 +1,6 @@
 // Turns an entry of .vscode/launch.json into what `launch` or `attach` would have been given.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { BUILT_IN } from '../languages/registry.js';
 import { platformName } from '../platform/name.js';
 import { badInput } from '../protocol/errors.js';
@@ -7,7 +9,7 @@ import { word, type Attachment, type EntryType } from './entry-type.js';
 import { environmentOf, type EnvChanges } from './environment.js';
 import { Fields } from './fields.js';
 import { findEntry, type Entry } from './launch-file.js';
-import { Variables } from './variables.js';
+import { Variables, type Lookup } from './variables.js';
 
 export interface LoadedConfig {
   /** The caller's own, so that relative breakpoints keep their meaning. The entry's is a `cd` in the command. */
@@ -19,11 +21,20 @@ export interface LoadedConfig {
   target: { kind: 'launch'; command: string; stopOnEntry?: boolean } | ({ kind: 'attach' } & Attachment);
 }
 
+export interface OpenFile {
+  /** Absolute. */
+  path: string;
+  /** False for the default, which is the first breakpoint's file. */
+  given: boolean;
+}
+
 export interface ConfigContext {
   cwd: string;
   /** What `${env:NAME}` reads. */
   env: Record<string, string | undefined>;
   types: EntryType[];
+  /** What `${file}` stands for. */
+  file?: OpenFile;
   platform?: NodeJS.Platform;
 }
 
@@ -98,13 +109,27 @@ function notesOn(fields: Fields, type: EntryType): string[] {
   return [...tasks, ...fields.notes, ...ignored];
 }
 
+function valueOf(file: OpenFile | undefined): Lookup {
+  if (!file) return { lacking: "it is the editor's open file, so name one with the file argument" };
+  return existsSync(file.path) ? file.path : { lacking: `there is no file ${file.path}` };
+}
+
+function notesOnFile(file: OpenFile | undefined, { usedFile }: Variables, cwd: string): string[] {
+  if (file?.given === true && !usedFile) return ['file has no effect: this entry does not use ${file}.'];
+  if (file?.given === false && usedFile)
+    return [
+      `\${file} is ${path.relative(cwd, file.path)}, the first breakpoint's file. Give file for another.`,
+    ];
+  return [];
+}
+
 export function loadConfig(
   name: string,
-  { cwd, env, types, platform = platformName }: ConfigContext,
+  { cwd, env, types, file, platform = platformName }: ConfigContext,
 ): LoadedConfig {
   const entry = findEntry(name, cwd, platform);
   const type = typeOf(entry, types);
-  const variables = new Variables(entry, env, type.variables);
+  const variables = new Variables(entry, env, valueOf(file), type.variables);
   const fields = new Fields(entry, variables);
   const target = targetOf(fields, type, cwd);
   const changes = target.kind === 'launch' ? environmentOf(fields, type, env) : {};
@@ -115,7 +140,7 @@ export function loadConfig(
     env: changes,
     language: type.language,
     adapterOptions,
-    notes: notesOn(fields, type),
+    notes: [...notesOnFile(file, variables, cwd), ...notesOn(fields, type)],
     target,
   };
 }

@@ -3,23 +3,28 @@ import { existsSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { isRecord } from '../support/json.js';
+import { FILE_VARIABLES } from './file-variables.js';
 import { objectOf, readJsonc } from './files.js';
 import type { Entry } from './launch-file.js';
 
 const NEEDS_EDITOR =
-  /^(?:file(?:[A-Z]\w*)?|relativeFile\w*|lineNumber|columnNumber|selectedText|execPath|defaultBuildTask)$/;
+  /^(?:file[A-Z]\w*|relativeFile\w+|lineNumber|columnNumber|selectedText|execPath|defaultBuildTask)$/;
 
 /** A variable's value, or why it has none. */
-type Lookup = string | { lacking: string };
+export type Lookup = string | { lacking: string };
 
 export class Variables {
   /** Those met so far that have no value, each with the reason. They stay in the text as written. */
   readonly unresolved = new Map<string, string>();
+  /** Whether `${file}` or one of its kin was met. */
+  usedFile = false;
   readonly #expanding = new Set<string>();
 
   constructor(
     private readonly entry: Entry,
     private readonly env: Record<string, string | undefined>,
+    /** The absolute path that stands for the editor's open file. */
+    private readonly file: Lookup,
     /** Values that the entry's type supplies, by whole name: `command:python.interpreterPath`. */
     private readonly known: Record<string, string> = {},
   ) {}
@@ -44,6 +49,11 @@ export class Variables {
   /** Undefined for a name that is no variable of the editor's: it may be the shell's or the program's. */
   #lookup(name: string): Lookup | undefined {
     const { workspace } = this.entry;
+    const partOfFile = FILE_VARIABLES.get(name);
+    if (partOfFile) {
+      this.usedFile = true;
+      return typeof this.file === 'string' ? partOfFile(this.file, workspace) : this.file;
+    }
     const [, kind, argument = ''] = /^([^:.]*)(?:[:.](.*))?$/.exec(name) ?? [];
     switch (kind) {
       case 'workspaceFolder':

@@ -3,10 +3,12 @@ import { statSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { startTimeOf } from '../containment/identity.js';
+import type { OpenFile } from '../launch-json/load.js';
 import type { BreakpointSpec, ExceptionMode } from '../protocol/breakpoints.js';
 import { badInput } from '../protocol/errors.js';
 import type { AttachTarget, Environment, LaunchTarget } from '../protocol/messages.js';
 import { realPath } from '../support/paths.js';
+import { findFile } from './breakpoints/find-file.js';
 
 const ATTACH_RESTARTS = 3;
 const LEAST_STUCK_MS = 1000;
@@ -49,6 +51,8 @@ export interface CommonInput extends Partial<Omit<Plan, 'target' | 'env' | 'note
 
 export interface LaunchInput extends CommonInput, Partial<Omit<LaunchTarget, 'kind'>> {
   config?: string;
+  /** What `${file}` stands for in that entry. */
+  file?: string;
 }
 
 export type AttachInput = CommonInput & Omit<AttachTarget, 'kind' | 'pidStart'>;
@@ -58,6 +62,9 @@ export async function planLaunch(input: LaunchInput): Promise<Plan> {
   if ((command === undefined) === (config === undefined)) {
     throw badInput('Give either command, as typed in a shell, or config, a name in .vscode/launch.json.');
   }
+  if (input.file !== undefined && config === undefined) {
+    throw badInput('file is the value of ${file} in a config. With a command, name the file there.');
+  }
   if (command !== undefined)
     return plan({ kind: 'launch', command, stdin, stopOnEntry, keepChildren, test }, input);
 
@@ -66,6 +73,7 @@ export async function planLaunch(input: LaunchInput): Promise<Plan> {
     cwd: folderOf(input),
     env: environment(input.env, input.baseEnv),
     types: await entryTypes(),
+    file: openFile(input),
   });
   const merged = {
     ...input,
@@ -80,6 +88,13 @@ export async function planLaunch(input: LaunchInput): Promise<Plan> {
     ...plan({ ...target, stdin, keepChildren, test, stopOnEntry: stopOnEntry ?? target.stopOnEntry }, merged),
     notes,
   };
+}
+
+/** Found as a breakpoint's file is, so its name alone will do. */
+function openFile(input: LaunchInput): OpenFile | undefined {
+  const name = input.file ?? input.breakpoints?.find(({ file }) => file !== undefined)?.file;
+  if (name === undefined) return undefined;
+  return { path: findFile(name, folderOf(input)).file, given: input.file !== undefined };
 }
 
 /** An earlier plan, with what this call gives in place of its own. */

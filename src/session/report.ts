@@ -62,6 +62,7 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
     ...stopNotes,
     ...sampleNotes,
     ...stateNotes(session),
+    ...entryNotes(session),
   ];
   const report: Report = {
     session: session.id,
@@ -132,6 +133,14 @@ function newRecords({ breakpoints }: DebugSession): Records[] {
     const { rows } = store;
     return toRecords(recorded, summariseRows(rows.filter(({ hit }) => hit > since)), rows.length);
   });
+}
+
+function entryNotes({ phase, plan: { target }, run }: DebugSession): string[] {
+  const wanted = target.kind === 'launch' && target.stopOnEntry === true;
+  if (!wanted || outcomeOf(phase)?.state !== 'exited' || run.stops > 0) return [];
+  return [
+    "It did not stop on entry: none of the project's own code was seen to run. To stop in a library, set a breakpoint there.",
+  ];
 }
 
 function stateNotes({ phase, proxy }: DebugSession): string[] {

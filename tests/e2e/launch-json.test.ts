@@ -69,7 +69,7 @@ test("a file as people save it gives the entry's folder, arguments and variables
   const refused = await server.attempt('launch', { config: 'Current', cwd });
   expect(refused).toMatchObject({
     isError: true,
-    text: expect.stringMatching(/\$\{file\} has no value.*command/),
+    text: expect.stringMatching(/\$\{file\} has no value.*file argument.*command/),
   });
 
   const reply = await server.call('launch', { config: 'app', cwd, breakpoints: ['my app/app.py:3'] });
@@ -119,6 +119,56 @@ test.each([
     );
   },
 );
+
+test("${file} is the call's file, or else the first breakpoint's", async () => {
+  const entry = { name: 'Current', type: 'debugpy', request: 'launch', program: '${file}' };
+  const cwd = project(launchJson({ ...entry, args: ['${relativeFile}'] }), {
+    'my app/a $b.py': 'import sys, lib\nprint(sys.argv[1])\n',
+    'my app/lib.py': 'n = 1\n',
+  });
+  const server = await startServer();
+  const launch = (args: object) => server.attempt('launch', { config: 'Current', cwd, ...args });
+
+  const given = await launch({ file: 'a $b.py', breakpoints: ['lib.py:1'] });
+  expect(given.data.stack!.map(({ file }) => file)).toContain(`${cwd}/my app/a $b.py`);
+  const byDefault = await launch({ breakpoints: [{ function: 'none' }, 'my app/a $b.py:2'] });
+  expect(byDefault.data.stop).toMatchObject({ line: 2 });
+  expect(byDefault.text).toContain("${file} is my app/a $b.py, the first breakpoint's file");
+  const explained = await server.call('explain', { config: 'Current', cwd, file: 'my app/a $b.py' });
+  expect(explained.data.output).toBe('my app/a $b.py\n');
+
+  expect((await launch({ file: 'gone.py' })).text).toContain(`there is no file ${cwd}/gone.py`);
+  expect((await launch({ config: undefined, command: 'python3 -V', file: 'lib.py' })).text).toContain(
+    'file is the value of ${file} in a config',
+  );
+});
+
+test('stopOnEntry stops in a program in node_modules, but passes a runner by', async () => {
+  const entry = { type: 'node', request: 'launch', stopOnEntry: true };
+  const cwd = project(
+    launchJson(
+      { ...entry, name: 'cjs', program: '${workspaceFolder}/node_modules/tool/cli' },
+      { ...entry, name: 'esm', runtimeExecutable: '${workspaceFolder}/node_modules/tool/cli.mjs' },
+      { ...entry, name: 'runner', program: 'node_modules/mocha/bin/_mocha' },
+    ),
+    {
+      'node_modules/tool/cli.js': '// A tool.\nconsole.log(1);\nconsole.log(2);\n',
+      'node_modules/tool/cli.mjs': '#!/usr/bin/env node\nconsole.log(1);\n',
+      'node_modules/mocha/bin/_mocha': "require('../../../a.js');\n",
+      'a.js': 'console.log(1);\n',
+    },
+  );
+  const server = await startServer();
+  const stopOf = async (config: string) => (await server.call('launch', { config, cwd })).data.stop;
+  const tool = `${cwd}/node_modules/tool`;
+  expect(await stopOf('cjs')).toMatchObject({ reason: 'entry', file: `${tool}/cli.js`, line: 2 });
+  expect((await server.call('control', { action: 'next' })).data.stop).toMatchObject({ line: 3 });
+  expect(await stopOf('esm')).toMatchObject({ reason: 'entry', file: `${tool}/cli.mjs`, line: 2 });
+  expect(await stopOf('runner')).toMatchObject({ reason: 'entry', file: `${cwd}/a.js` });
+
+  const passed = await server.call('launch', { command: 'python3 -m this', cwd, stop_on_entry: true });
+  expect(passed.text).toContain('It did not stop on entry');
+});
 
 test('an npm script with its own --inspect-brk stops at the breakpoint', async () => {
   const cwd = project({

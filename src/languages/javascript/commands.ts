@@ -16,6 +16,12 @@ export function isNode(command: string): boolean {
   return /^node(js)?-?\d*$/.test(commandName(command));
 }
 
+/** Whether a file belongs to one of the tools that exist to run the user's code. */
+export function isInRunner(file: string): boolean {
+  const packageName = /.*node_modules[\\/]([^\\/]+)/.exec(file)?.[1];
+  return TOOLS.test(packageName?.replace(/-cli$/, '') ?? '');
+}
+
 export function recognises(invocation: Invocation): boolean {
   const [command] = invocation.argv;
   const known = (word: string): boolean => isNode(word) || TOOLS.test(commandName(word));

@@ -5,6 +5,7 @@ import { AgentDriver } from '../agent/driver.js';
 import type { Host } from '../language.js';
 import { NodeSession, type NodeOptions, type NodeTarget } from './adapter/session.js';
 import { overSocket, watchWorkers } from './adapter/transports.js';
+import type { EntryStop } from './entry.js';
 
 /** V8 ends an expression at its deadline; only one that is blocked outside JavaScript takes longer. */
 const INTERRUPT_MS = 3000;
@@ -20,7 +21,7 @@ export function joinProcess(host: Host, target: NodeTarget, options: NodeOptions
   target.cdp.on('NodeRuntime.waitingForDisconnect', () => target.cdp.end());
   target.cdp.post('NodeRuntime.notifyWhenWaitingForDisconnect', { enabled: true });
   watchWorkers(target.cdp, (cdp, name) => {
-    join({ cdp, name, toLocal: target.toLocal, claimEntry: target.claimEntry }).catch((error: unknown) => {
+    join({ cdp, name, toLocal: target.toLocal, entry: target.entry }).catch((error: unknown) => {
       // One that has ended meanwhile ran none of the program's code.
       if (!isKind(error, 'died')) host.tracingLost(`${name} could not be debugged (${messageOf(error)})`);
       cdp.post('Runtime.runIfWaitingForDebugger');
@@ -33,9 +34,9 @@ export function joinProcess(host: Host, target: NodeTarget, options: NodeOptions
 export function joinRelayed(
   host: Host,
   relay: Socket,
-  claimEntry: () => boolean,
+  entry: EntryStop,
   options: NodeOptions,
 ): Promise<void> {
-  const target = { cdp: overSocket(relay), toLocal: (file: string) => file, relayed: true, claimEntry };
+  const target = { cdp: overSocket(relay), toLocal: (file: string) => file, relayed: true, entry };
   return joinProcess(host, target, options);
 }

@@ -7,6 +7,7 @@ import { distPath } from '../../support/paths.js';
 import type { Host, LaunchPlan } from '../language.js';
 import { commandName, findExecutable } from '../shared/executables.js';
 import { INSTALL_NODE, isNode } from './commands.js';
+import { entryStopOf } from './entry.js';
 import { scriptOf, withoutInspectFlags } from './node-arguments.js';
 import { writeNodeShim, writeUnsupportedShim } from './node-shim.js';
 import { joiningVariables, pathWithShim, sessionFile } from './preload/variables.js';
@@ -16,14 +17,12 @@ const OTHER_RUNTIMES = { deno: 'Deno', bun: 'Bun', bunx: 'Bun' };
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const { file, args } = resolveCommand(plan);
   const preload = distPath('node-preload.cjs');
-  // The first process may be a runner that loads none of the user's code.
-  let entries = 0;
-  const claimEntry = (): boolean => plan.stopOnEntry && entries++ === 0;
+  const entry = entryStopOf(plan);
   const firstJoined = deferred();
   const socket = await host.listen((connection) => {
     connection.on('error', ignore);
     import('./driver.js')
-      .then(({ joinRelayed }) => joinRelayed(host, connection, claimEntry, plan.options))
+      .then(({ joinRelayed }) => joinRelayed(host, connection, entry, plan.options))
       .then(firstJoined.resolve, (error: unknown) => {
         // A process that has ended meanwhile needs no note.
         if (connection.readable)

@@ -24,6 +24,7 @@ export const explain = defineTool({
   input: z.object({
     command: text.describe('As for launch. Passing tests sharpen the suspects, so run the whole file'),
     config: text,
+    file: text,
     cwd: text,
     env: settings,
     stdin: text,
@@ -58,6 +59,7 @@ export const explain = defineTool({
     const input = {
       command,
       config,
+      file: args.file,
       cwd,
       stdin,
       language,

@@ -25,6 +25,7 @@ export const launch = defineTool({
   input: z.object({
     command: text.describe('As typed in a shell: "pytest -k cart", "npm test", "go run ."'),
     config: text.describe('Or a name in .vscode/launch.json'),
+    file: text.describe('For its ${file}'),
     ...starting,
     breakpoints: explainedBreakpoints,
     exceptions,
@@ -45,6 +46,7 @@ export const launch = defineTool({
     const own = {
       command,
       config,
+      file: args.file,
       stdin,
       stopOnEntry,
       keepChildren,

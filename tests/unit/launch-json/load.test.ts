@@ -92,6 +92,21 @@ describe('an entry', () => {
     );
   });
 
+  test('takes ${file} and its kin from the open file, and says when that has no effect', () => {
+    const kin =
+      '${file} ${fileBasename} ${fileBasenameNoExtension} ${fileExtname} ${fileDirname} ${fileDirnameBasename} ${relativeFile} ${relativeFileDirname} ${fileWorkspaceFolder}';
+    const configurations = [
+      { ...python, name: 'kin', args: kin.split(' ') },
+      { ...python, name: 'plain' },
+    ];
+    const cwd = project({ [FILE]: JSON.stringify({ configurations }), 'src/lib/b.test.py': '' });
+    const context = { types, cwd, env: {}, file: { path: `${cwd}/src/lib/b.test.py`, given: true } };
+    expect(loadConfig('kin', context).target).toMatchObject({
+      command: `python a.py ${cwd}/src/lib/b.test.py b.test.py b.test .py ${cwd}/src/lib lib src/lib/b.test.py src/lib ${cwd}`,
+    });
+    expect(loadConfig('plain', context).notes).toEqual([expect.stringContaining('file has no effect')]);
+  });
+
   test.each(['${file}', '${command:pickArgs}', '${config:x}', '${input:none}', '${input:loop}'])(
     'names %s, which has no value, and the way round',
     (variable) => {

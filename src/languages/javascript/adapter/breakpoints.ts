@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Binding, Probe } from '../../../protocol/breakpoints.js';
 import { isKind, messageOf } from '../../../protocol/errors.js';
 import { ignore, Sequence } from '../../../support/async.js';
+import type { EntryStop } from '../entry.js';
 import type { AgentLink } from './agent-link.js';
 import { isDependency, type LoadPausePolicy } from './agent/contract.js';
 import type { Emit } from './events.js';
@@ -17,7 +18,7 @@ const NO_SUCH_FUNCTION = 'no function of that name has loaded; for one in node_m
 
 /** The caller's breakpoints, kept in step with the scripts as they load. */
 export class Breakpoints {
-  claimEntry: (() => boolean) | undefined;
+  entryStop: EntryStop | undefined;
   readonly runnerHooks: RunnerHooks;
   readonly #groups = new Map<string, Site[]>();
   readonly #work = new Sequence();
@@ -92,7 +93,9 @@ export class Breakpoints {
       await hookFramework(script, this.shared, this.agent.name, this.emit);
       if (script.url.startsWith('node:')) return;
       await this.#place([...this.#groups.values()].flat(), script);
-      if (script.user && this.claimEntry?.()) await this.#placement.atEntry(this.#entry, script);
+      const dependency = this.entryStop?.dependency;
+      const mayBeEntry = script.user || (dependency !== undefined && script.file === dependency);
+      if (mayBeEntry && this.entryStop?.claim()) await this.#placement.atEntry(this.#entry, script);
     });
   }
 
@@ -101,7 +104,7 @@ export class Breakpoints {
     const files = places.flatMap(({ file }) => file ?? []);
     const policy: LoadPausePolicy = {
       nextUserScript: !this.#seenUserScript,
-      fileNames: files.map((file) => path.basename(file)),
+      fileNames: files.concat(this.entryStop?.dependency ?? []).map((file) => path.basename(file)),
       mapped: files.some(isDependency) ? 'all' : files.length > 0 ? 'user' : 'none',
       words: places.flatMap((place) =>
         place.kind === 'function'

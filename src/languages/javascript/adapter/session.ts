@@ -9,6 +9,7 @@ import { say, toolCall } from '../../../protocol/message.js';
 import type { Motion } from '../../../protocol/messages.js';
 import type { Evaluation, Variable } from '../../../protocol/results.js';
 import { PREFIX, type AgentMethod, type AgentMethods, type AgentResponse } from '../../agent/protocol.js';
+import type { EntryStop } from '../entry.js';
 import type { ValueLimits } from '../../shared/limits.js';
 import type { AsyncStackPolicy } from './agent/contract.js';
 import type { WantedSite } from './breakpoints.js';
@@ -29,8 +30,8 @@ export interface NodeTarget {
   closesInspector?: boolean;
   /** Our relay carries it, and ends a paused process when the connection closes. */
   relayed?: boolean;
-  /** For a launch. Asked as the user's code loads: whether to stop at its first statement. */
-  claimEntry?: () => boolean;
+  /** For a launch. */
+  entry?: EntryStop;
 }
 
 /** The caller's `adapter_options`. */
@@ -121,10 +122,10 @@ export class NodeSession implements DapChannel {
     options: NodeOptions,
   ) {
     this.#thread = new Thread(target.cdp, target.toLocal, this.#emit, asyncStackPolicy(options));
-    this.#thread.attached = !target.claimEntry;
+    this.#thread.attached = !target.entry;
     this.#thread.reportsExit = !target.relayed && target.name === undefined;
     this.#thread.pauses.inWorker = target.name !== undefined;
-    this.#thread.breakpoints.claimEntry = target.claimEntry;
+    this.#thread.breakpoints.entryStop = target.entry;
   }
 
   open(receive: (parsed: Parsed) => void, ended: () => void): void {

@@ -117,8 +117,11 @@ export interface Host {
 
   /** Starts the command's first process, with the program's stdio. Its exit ends the debug session. */
   spawnProgram(spec: SpawnSpec): Promise<ChildProcess>;
-  /** Starts a debugger. If it exits before the program has, the debug session fails: the debugger died. */
-  spawnDebugger(spec: SpawnSpec, stdio: DebuggerStdio): Promise<ChildProcess>;
+  /**
+   * Starts a debugger. If it exits before the program has, the debug session fails: the debugger died.
+   * With `only`, it serves that one process of the command, and its exit ends nothing but its connection.
+   */
+  spawnDebugger(spec: SpawnSpec, stdio: DebuggerStdio, only?: { pid: number }): Promise<ChildProcess>;
   /** Runs a compiler or a probe to its end. Rejects only if it cannot start or passes its deadline. */
   run(spec: SpawnSpec, timeoutMs?: number): Promise<ToolResult>;
   /** Listens on a new private socket (a named pipe on Windows), and returns its path. */
@@ -136,6 +139,8 @@ export interface Host {
   programExited(exit: Exit): void;
   /** The same, when the OS tells it and the debugger has not: the debugger's own death may be the cause. */
   programFoundDead(exit: Exit): void;
+  /** Ends the run here, with no exit to report: a recorder has all that it came for. */
+  endRun(): void;
   /** Should the program exit with an error, this is why: it does not compile, say. The state is then `failed`. */
   explainFailure(error: BreakwaterError): void;
   /** The program is crashing, and cannot be stopped there. Give its frames, innermost first, before its end. */

@@ -14,6 +14,8 @@ import type { Connections } from '../connections.js';
 /** How long one sign of an end waits for the others, which say more: they come by separate channels. */
 const LAST_EVENTS_MS = 300;
 const BETTER_CAUSE_MS = 1500;
+/** A debugger whose process has ended still has that one's last rows and counts to send. */
+const LAST_COUNTS_MS = 10_000;
 const START_AGAIN = say`Use ${toolCall('control', { action: 'restart' })} to start again.`;
 
 /** Works out why a debug session ended, from the exits and closed connections that it sees. */
@@ -25,6 +27,8 @@ export class ExitDiagnosis {
   /** `own`: we spawned it, so its exit will be seen. */
   #program: { own: boolean; pid?: number } = { own: false };
   readonly #debuggers = new Map<number, Promise<Exit>>();
+  /** By the pid of the one process that each serves. */
+  readonly #processDebuggers = new Map<number, Promise<Exit>>();
   #debuggerDeath: BreakwaterError | undefined;
 
   constructor(
@@ -58,6 +62,8 @@ export class ExitDiagnosis {
   watchProgram(exited: Promise<Exit>): void {
     this.#program.own = true;
     void exited.then(async (exit) => {
+      const finishing = [...this.#processDebuggers].filter(([pid]) => !isAlive(pid));
+      await within(Promise.all(finishing.map(([, gone]) => gone)), LAST_COUNTS_MS);
       await within(this.connections.allClosed(), LAST_EVENTS_MS);
       await this.#concludeUnlessOrphaned(exit);
     });
@@ -74,6 +80,15 @@ export class ExitDiagnosis {
       await within(this.connections.allClosed(), LAST_EVENTS_MS);
       this.#failNow(death);
     });
+  }
+
+  watchDebuggerOf(pid: number, exited: Promise<Exit>): void {
+    this.#processDebuggers.set(pid, exited);
+    void exited.then(() => this.#processDebuggers.delete(pid));
+  }
+
+  endRun(): void {
+    this.#conclude({});
   }
 
   programExited(exit: Exit): void {

@@ -102,7 +102,7 @@ export class WorkerHost implements Host {
     return child.process;
   }
 
-  async spawnDebugger(spec: SpawnSpec, mode: DebuggerStdio): Promise<ChildProcess> {
+  async spawnDebugger(spec: SpawnSpec, mode: DebuggerStdio, only?: { pid: number }): Promise<ChildProcess> {
     const pipes: Stdio = [mode === 'none' ? 'ignore' : 'pipe', 'pipe', 'pipe'];
     const stdio =
       mode === 'program'
@@ -118,7 +118,8 @@ export class WorkerHost implements Host {
     const onData = (chunk: Buffer): void => this.diagnosis.recordOutput(chunk, 'debugger');
     process.stderr?.on('data', onData);
     if (!mode.startsWith('dap')) process.stdout?.on('data', onData);
-    this.diagnosis.watchDebugger(process.pid as number, exited);
+    if (only) this.diagnosis.watchDebuggerOf(only.pid, exited);
+    else this.diagnosis.watchDebugger(process.pid as number, exited);
     return process;
   }
 
@@ -168,6 +169,10 @@ export class WorkerHost implements Host {
 
   programFoundDead(exit: Exit): void {
     this.diagnosis.programFoundDead(exit);
+  }
+
+  endRun(): void {
+    this.diagnosis.endRun();
   }
 
   explainFailure(error: BreakwaterError): void {

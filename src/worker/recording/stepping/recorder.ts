@@ -114,7 +114,7 @@ export class Recorder implements DriverRecorder {
     const { detail } = this.request;
     if (detail.kind === 'test' && this.#firstSteppedAt !== undefined && this.#isSubjectOver(signs)) {
       this.#scene.events.flush();
-      this.host.programExited({});
+      this.host.endRun();
       return undefined;
     }
     if (!functions.code && this.#awaitsEntry) await this.#findEntry(stop);

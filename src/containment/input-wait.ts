@@ -61,13 +61,22 @@ function fileId(file: string): string | undefined {
   return stats && `${stats.dev}:${stats.ino}`;
 }
 
-/** Whether a descendant of the worker has this FIFO as its stdin, and is blocked reading it. False off Linux. */
-export function waitsForInput(workerPid: number, stdinPath: string): boolean {
+/**
+ * Whether a descendant of the worker has this FIFO or terminal as its stdin, and is blocked reading it. `alias` is
+ * another name for it, which counts whatever the stdin is. False off Linux.
+ */
+export function waitsForInput(workerPid: number, stdinPath: string, alias?: string): boolean {
   const fifo = platform.hasProcfs ? fileId(stdinPath) : undefined;
   if (fifo === undefined) return false;
+  const other = alias === undefined ? undefined : fileId(alias);
   return descendantsOf(workerPid).some((pid) => {
     // Runtimes often read from a duplicate of descriptor 0.
-    const isFifo = (fd: number): boolean => fileId(`/proc/${pid}/fd/${fd}`) === fifo;
-    return isFifo(0) && numbersIn(`/proc/${pid}/task`).some((thread) => awaitedBy(pid, thread).some(isFifo));
+    const idOf = (fd: number): string | undefined => fileId(`/proc/${pid}/fd/${fd}`);
+    const wanted = [idOf(0) === fifo ? fifo : undefined, other].filter((id) => id !== undefined);
+    const isInput = (fd: number): boolean => wanted.includes(idOf(fd) ?? '');
+    return (
+      wanted.length > 0 &&
+      numbersIn(`/proc/${pid}/task`).some((thread) => awaitedBy(pid, thread).some(isInput))
+    );
   });
 }

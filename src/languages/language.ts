@@ -19,6 +19,8 @@ export interface Invocation {
 
 export interface LaunchPlan extends Invocation {
   stopOnEntry: boolean;
+  /** The program's stdio, as the host hands it out, is a terminal. */
+  tty?: boolean;
   /** Absolute. A hint to what the caller is interested in. */
   breakpointFiles: string[];
   /** The caller's `adapter_options`, to be laid over the debugger's launch arguments. */

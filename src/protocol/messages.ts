@@ -19,6 +19,8 @@ export interface LaunchTarget {
   /** As typed in a shell. */
   command: string;
   stdin?: string;
+  /** Give the program a terminal in place of pipes. */
+  tty?: boolean;
   stopOnEntry?: boolean;
   keepChildren?: boolean;
   /** Part of a test's name. Breakpoints count only inside such tests. */

@@ -58,7 +58,7 @@ export interface LaunchInput extends CommonInput, Partial<Omit<LaunchTarget, 'ki
 export type AttachInput = CommonInput & Omit<AttachTarget, 'kind' | 'pidStart'>;
 
 export async function planLaunch(input: LaunchInput): Promise<Plan> {
-  const { command, config, stdin, stopOnEntry, keepChildren, test } = input;
+  const { command, config, stdin, tty, stopOnEntry, keepChildren, test } = input;
   if ((command === undefined) === (config === undefined)) {
     throw badInput('Give either command, as typed in a shell, or config, a name in .vscode/launch.json.');
   }
@@ -66,7 +66,7 @@ export async function planLaunch(input: LaunchInput): Promise<Plan> {
     throw badInput('file is the value of ${file} in a config. With a command, name the file there.');
   }
   if (command !== undefined)
-    return plan({ kind: 'launch', command, stdin, stopOnEntry, keepChildren, test }, input);
+    return plan({ kind: 'launch', command, stdin, tty, stopOnEntry, keepChildren, test }, input);
 
   const { entryTypes, loadConfig } = await import('../launch-json/load.js');
   const loaded = loadConfig(config ?? '', {
@@ -85,7 +85,10 @@ export async function planLaunch(input: LaunchInput): Promise<Plan> {
   const { target, notes } = loaded;
   if (target.kind === 'attach') return { ...(await planAttach({ ...merged, ...target })), notes };
   return {
-    ...plan({ ...target, stdin, keepChildren, test, stopOnEntry: stopOnEntry ?? target.stopOnEntry }, merged),
+    ...plan(
+      { ...target, stdin, tty, keepChildren, test, stopOnEntry: stopOnEntry ?? target.stopOnEntry },
+      merged,
+    ),
     notes,
   };
 }
@@ -164,10 +167,12 @@ export async function planAttach(input: AttachInput): Promise<Plan> {
 
 function plan(target: Plan['target'], input: CommonInput): Plan {
   const cwd = folderOf(input);
+  // A host's own TERM is missing or `dumb`, which many programs take for no terminal at all.
+  const terminal: EnvChanges = target.kind === 'launch' && target.tty === true ? { TERM: 'xterm' } : {};
   return {
     target,
     cwd,
-    env: environment({ PWD: cwd, ...input.env }, input.baseEnv),
+    env: environment({ PWD: cwd, ...terminal, ...input.env }, input.baseEnv),
     language: input.language,
     adapterOptions: input.adapterOptions,
     breakpoints: input.breakpoints ?? [],

@@ -26,18 +26,25 @@ export async function startTarget(request: StartRequest, host: WorkerHost): Prom
     return language.attach({ ...target, cwd, env, options }, host);
   }
 
-  const io = await host.openIo();
+  const io = await host.openIo(target.tty === true);
   const { invocation, wiring } = await prepareCommand(target.command, { cwd, env }, host);
   const language = choice.forCommand(invocation);
   host.identify(language.name);
   if (hasShellPath(invocation.argv[0], { cwd: invocation.cwd, env: request.env })) {
     host.searchOnlyPath = env.PATH?.slice(request.env.PATH?.length) ?? '';
   }
-  await io.wire(wiring, target.stdin);
+  await io.wire(wiring, io.terminal ? undefined : target.stdin);
+  if (target.stdin !== undefined) io.terminal?.answerWith(target.stdin);
   const breakpointFiles = request.breakpoints.flatMap(({ place }) =>
     'file' in place ? (place.file ?? []) : [],
   );
-  const plan = { ...invocation, stopOnEntry: target.stopOnEntry === true, breakpointFiles, options };
+  const plan = {
+    ...invocation,
+    stopOnEntry: target.stopOnEntry === true,
+    tty: target.tty,
+    breakpointFiles,
+    options,
+  };
   if (!request.recording) return language.launch(plan, host);
   const { startRecording } = await import('./recording/start.js');
   return startRecording(language, plan, request.recording, host);

@@ -1,7 +1,7 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { isAlive, isDying } from '../../containment/identity.js';
 import type { Binding, ExceptionMode } from '../../protocol/breakpoints.js';
-import { badInput, debuggerError, isKind, messageOf } from '../../protocol/errors.js';
+import { badInput, debuggerError, isKind, messageOf, unsupported } from '../../protocol/errors.js';
 import { exitFromStatus } from '../shared/exit-status.js';
 import { ignore } from '../../support/async.js';
 import { clip } from '../../support/text.js';
@@ -47,6 +47,12 @@ export class ConfiguredDriver extends DapDriver {
       this.#console.report();
       throw error;
     });
+    const hasOurStdio = this.#terminalPid !== undefined || this.declaration.inheritsStdio === true;
+    if ('argv' in this.plan && this.plan.tty === true && !hasOurStdio) {
+      throw unsupported(
+        `"${this.declaration.name}" started the program without our terminal. Launch without tty, or declare a launch that asks for runInTerminal.`,
+      );
+    }
   }
 
   /** DAP allows the request only to a debugger that offers filters. */

@@ -3,6 +3,7 @@ import { renderMessage, say, toolCall } from '../../protocol/message.js';
 import { renderOutput } from '../../render/status.js';
 import { sendInput } from '../../session/input.js';
 import { readOutput } from '../../session/output-pages.js';
+import type { Plan } from '../../session/plan.js';
 import { withPendingNotes } from '../../session/report.js';
 import { refresh } from '../../session/requests.js';
 import { INTEGER, STRING } from '../json-schema.js';
@@ -10,6 +11,12 @@ import { defineTool, onSession } from '../tool.js';
 import { flag, natural, positive, text } from './fields.js';
 
 const SENT = say`Sent to stdin. ${toolCall('control', { action: 'wait' })} reports what follows.\n`;
+
+/** A program that reads lines would wait for ever on one without its end. A terminal's control key needs none. */
+function withLineEnd(input: string, { target }: Plan): string {
+  const isKey = target.kind === 'launch' && target.tty === true && /\p{Cc}$/u.test(input);
+  return isKey || input.endsWith('\n') ? input : `${input}\n`;
+}
 
 export const output = defineTool({
   name: 'output',
@@ -27,9 +34,8 @@ export const output = defineTool({
   async handle({ session: id, input, eof, ...query }, context) {
     const feeds = input !== undefined || eof === true;
     if (feeds) {
-      // A program that reads lines would wait for ever on one without its end.
-      const line = input === undefined || eof === true || input.endsWith('\n') ? input : `${input}\n`;
       const session = context.registry.find(context.owner, id);
+      const line = input === undefined || eof === true ? input : withLineEnd(input, session.plan);
       context.watch(session);
       await sendInput(session, { text: line, eof }, context.signal);
     }

@@ -1,6 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
+import { isatty } from 'node:tty';
 import type { SpawnSpec, ToolResult } from '../../languages/language.js';
 import { badInput, messageOf, timedOut, wrongState } from '../../protocol/errors.js';
 import { exitFrom } from '../../protocol/exit.js';
@@ -38,7 +39,9 @@ export class Children {
 
   /** For whatever runs the user's code: it gets a process group of its own, as in a shell. */
   spawnInOwnGroup(spec: SpawnSpec, role: ProcessRole, stdio: Stdio): Promise<Child> {
-    return this.spawn(inOwnGroup(spec), role, stdio);
+    const [stdin] = stdio;
+    const foreground = role === 'program' || (typeof stdin === 'number' && isatty(stdin));
+    return this.spawn(inOwnGroup(spec, { foreground }), role, stdio);
   }
 
   async spawn(spec: SpawnSpec & { detached?: boolean }, role: ProcessRole, stdio: Stdio): Promise<Child> {

@@ -80,14 +80,15 @@ export class WorkerHost implements Host {
     return `${dev}:${ino}`;
   }
 
-  async openIo(): Promise<ProgramIo> {
-    this.io = await ProgramIo.open(this.scratch, this.children, (chunk) => {
+  async openIo(tty: boolean): Promise<ProgramIo> {
+    const onOutput = (chunk: Buffer): void => {
       this.diagnosis.recordOutput(chunk, 'program');
       this.testRun.addOutput(chunk);
       this.heldOutput.addWritten(chunk);
       this.#latestOutput.add(chunk);
       this.outbox.output(this.#banners.reduce(without, chunk));
-    });
+    };
+    this.io = await ProgramIo.open(this.scratch, this.children, onOutput, tty);
     return this.io;
   }
 
@@ -154,6 +155,7 @@ export class WorkerHost implements Host {
 
   programStarted(pid: number): void {
     if (!(pid > 0)) return;
+    this.io?.terminal?.giveToGroupOf(pid);
     this.programPid ??= pid;
     this.diagnosis.knowProgram(pid);
     this.outbox.event({

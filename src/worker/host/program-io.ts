@@ -8,6 +8,7 @@ import { TIMED_OUT, within } from '../../support/deadline.js';
 import type { Redirect } from '../command/parse.js';
 import type { Children, Descriptor } from './children.js';
 import { closeDescriptor, openThreePipes, readAvailable, toStream, type Pipe } from './pipes.js';
+import type { Terminal } from './terminal.js';
 
 const CONSUMER_MS = 1500;
 const MAX_UNREAD_INPUT = 16 * 1024 * 1024;
@@ -25,7 +26,8 @@ type Input = { open: true; stream: Socket } | { open: false; why: string };
 
 /**
  * The program's stdin, stdout and stderr. They are real pipes, as in a shell: Node's own are sockets, on which
- * `/dev/stdin` cannot be opened. Stdout and stderr share one, which keeps their order.
+ * `/dev/stdin` cannot be opened. Stdout and stderr share one, which keeps their order. With `tty`, all three are
+ * the terminal.
  */
 export class ProgramIo {
   stdio: Descriptor[];
@@ -42,19 +44,25 @@ export class ProgramIo {
     private readonly scratch: string,
     private readonly children: Children,
     private readonly onOutput: (chunk: Buffer) => void,
+    readonly terminal: Terminal | undefined,
   ) {
-    this.stdio = [pipes.in.reader, pipes.out.writer, pipes.out.writer];
+    this.stdio = [terminal?.slave ?? pipes.in.reader, pipes.out.writer, pipes.out.writer];
     this.#input = { open: true, stream: toStream(pipes.in.writer, 'writable') };
-    this.#reading = toStream(pipes.out.reader, 'readable').on('data', this.#onData).resume();
+    this.#reading = (terminal?.output ?? toStream(pipes.out.reader, 'readable'))
+      .on('data', this.#onData)
+      .resume();
   }
 
   static async open(
     scratch: string,
     children: Children,
     onOutput: (chunk: Buffer) => void,
+    tty: boolean,
   ): Promise<ProgramIo> {
-    const [input, out, piped] = await openThreePipes(scratch, children);
-    return new ProgramIo({ in: input, out, piped }, scratch, children, onOutput);
+    const [input, output, piped] = await openThreePipes(scratch, children);
+    const terminal = tty ? (await import('./terminal.js')).Terminal.open(children) : undefined;
+    const out = terminal ? { reader: terminal.master, writer: terminal.slave } : output;
+    return new ProgramIo({ in: input, out, piped }, scratch, children, onOutput, terminal);
   }
 
   /** For commands that run beside the program, and whose output belongs with its own. */
@@ -70,6 +78,7 @@ export class ProgramIo {
         'The command already feeds the program with < or |, so stdin would be lost. Drop one of the two.',
       );
     }
+    if (producer) this.stdio[0] = input.reader;
     if (consumer) this.stdio[1] = piped.writer;
     if (stdinText !== undefined) this.stdio[0] = this.#textFile(stdinText);
     for (const redirect of redirects) this.#redirect(redirect, cwd);
@@ -87,6 +96,7 @@ export class ProgramIo {
   }
 
   write(text: string | undefined, eof: boolean): void {
+    if (this.terminal) return this.terminal.type(text ?? '', eof);
     if (!this.#input.open) {
       if (text === undefined) return;
       throw wrongState(
@@ -101,6 +111,7 @@ export class ProgramIo {
   }
 
   get awaitsInput(): boolean {
+    if (this.terminal) return this.terminal.awaitsInput;
     const { reader } = this.pipes.in;
     return (
       this.#input.open && typeof reader === 'number' && waitsForInput(process.pid, `/proc/self/fd/${reader}`)

@@ -1,8 +1,8 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { signalIfSame, startTimeOf } from '../src/containment/identity.js';
-import type { Identity, ProcessInfo } from '../src/containment/platforms/platform.js';
+import { signalIfSame } from '../src/containment/identity.js';
+import type { Identity, ProcessInfo } from '../src/containment/platforms/process-table.js';
 import { lookup, numbersIn, readText } from '../src/containment/platforms/procfs.js';
 import { poll, TIMED_OUT } from '../src/support/deadline.js';
 
@@ -15,7 +15,7 @@ const DEATH_LIMIT_MS = 20_000;
 export class Family {
   static readonly #all = new Set<Family>();
   readonly #mark = `BENCH_FAMILY_${randomBytes(12).toString('hex')}`;
-  readonly #since = Number(startTimeOf(process.pid));
+  readonly #since = Number(lookup(process.pid)?.start);
 
   constructor(private readonly env: NodeJS.ProcessEnv) {}
 
@@ -60,7 +60,7 @@ export class Family {
 
   async end(): Promise<void> {
     for (let left = this.members(); left.length > 0; left = this.members()) {
-      for (const { pid, start } of left) signalIfSame(pid, start, 'SIGKILL');
+      for (const { pid, start } of left) await signalIfSame(pid, start, 'SIGKILL');
       await allDead(left);
     }
     Family.#all.delete(this);
@@ -68,7 +68,7 @@ export class Family {
 }
 
 export async function allDead(processes: Identity[]): Promise<void> {
-  const isLiving = ({ pid, start }: Identity): boolean => startTimeOf(pid) === start;
+  const isLiving = ({ pid, start }: Identity): boolean => lookup(pid)?.start === start;
   const options = { timeoutMs: DEATH_LIMIT_MS, intervalMs: 1 };
   if ((await poll(() => (processes.some(isLiving) ? undefined : true), options)) !== TIMED_OUT) return;
   throw new Error(`still alive: ${processes.filter(isLiving).map(({ pid }) => argvOf(pid).join(' '))}`);

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { lineage } from '../../src/containment/identity.js';
+import { lookup } from '../../src/containment/platforms/procfs.js';
 import type { Records, Report } from '../../src/protocol/results.js';
 import { argvOf } from '../family.js';
 import { PATIENCE_MS } from '../json-lines.js';
@@ -26,7 +26,8 @@ export async function startBreakwater(bench: Workbench, spare = true): Promise<S
     family: server.family,
     launch: (work) => launch(server, work),
     sessionProcesses(program) {
-      const ancestors = new Set([...lineage(program)].map(({ pid }) => pid));
+      const ancestors = new Set<number>();
+      for (let info = lookup(program); info; info = lookup(info.parent)) ancestors.add(info.pid);
       // The guardian and the spare worker belong to the server.
       const isResident = (pid: number): boolean =>
         pid === server.pid ||

@@ -1,4 +1,4 @@
-import type { ProcessInfo } from '../../src/containment/platforms/platform.js';
+import type { ProcessInfo } from '../../src/containment/platforms/process-table.js';
 import type { Family } from '../family.js';
 import type { Loop, Work } from '../programs.js';
 

@@ -109,13 +109,15 @@ async function tryLaunch(
     if (!(await session.until((phase) => phase !== seen, end - Date.now()))) break;
   }
   const view = takeReport(session);
-  const { verified } = await app.registry.discard(session);
+  const { survivors } = await app.registry.discard(session);
   const { stop, reason, output = '' } = view.report;
   if (stop?.reason !== 'breakpoint' || stop.line !== line)
     return reason === undefined
       ? renderReport(view)
       : `${reason}\n${reason.includes(output.trim()) ? '' : output}`.trim();
-  return verified ? undefined : 'It stopped as it should, but its processes could not all be ended.';
+  return survivors.length === 0
+    ? undefined
+    : 'It stopped as it should, but its processes could not all be ended.';
 }
 
 function versionOf(line: string, cwd: string): Promise<string | undefined> {

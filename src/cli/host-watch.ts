@@ -7,18 +7,23 @@ const LAUNCHER = /^-?(npx|npm|pnpm|pnpx|yarn|bunx|tsx|env|cmd|(ba|da|z)?sh)\b/;
 
 /** Calls back when the host, or a launcher between it and us, has died. That does not always close stdin. */
 export function watchHost(onGone: () => void): void {
-  const watched = new Set(process.ppid > 1 ? [process.ppid] : []);
+  const parent = process.ppid;
+  const watched = new Set(parent > 1 ? [parent] : []);
   // Later, since reading other processes costs a command on some platforms, and the first reply should not wait.
-  setTimeout(() => {
-    for (const { pid } of lineage(process.ppid)) {
-      if (pid > 1) watched.add(pid);
-      const names = programOf(pid)?.argv.slice(0, 2) ?? [];
-      if (!names.some((name) => LAUNCHER.test(path.basename(name)))) break;
-    }
-  }, 0).unref();
+  setTimeout(() => void addLaunchers(parent, watched), 0).unref();
   const timer = setInterval(() => {
-    if ([...watched].every(isAlive)) return;
+    // An orphan has a new parent at once, even while the old one is a zombie, which macOS calls alive.
+    if (process.ppid === parent && [...watched].every(isAlive)) return;
     clearInterval(timer);
     onGone();
   }, CHECK_MS).unref();
+}
+
+/** Adds each launcher from `first` upwards, and then the host. */
+async function addLaunchers(first: number, watched: Set<number>): Promise<void> {
+  for await (const { pid } of lineage(first)) {
+    if (pid > 1) watched.add(pid);
+    const names = (await programOf(pid))?.argv.slice(0, 2) ?? [];
+    if (!names.some((name) => LAUNCHER.test(path.basename(name)))) return;
+  }
 }

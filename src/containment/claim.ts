@@ -1,5 +1,5 @@
 import type { ProcessRole } from '../protocol/messages.js';
-import type { Identity, Marks } from './platforms/platform.js';
+import type { Identity, Marks } from './platforms/process-table.js';
 
 export type Role = ProcessRole | 'worker';
 

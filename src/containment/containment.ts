@@ -19,18 +19,19 @@ export interface ContainmentOptions {
 
 /** One for each server. In the background, it first cleans up after dead servers. */
 export function createContainment({ stateDir, log }: ContainmentOptions): Containment {
-  let owner: Owner | undefined;
-  const server = (): Owner => (owner ??= thisServer());
   const folder = path.resolve(stateDir);
   const store = new RecordStore(folder, log);
-  const guardian = new Guardian(folder, server, log);
-  const recovery = delay(0).then(() => recover(store, server, log));
+  const guardian = new Guardian(folder, log);
+  let owner: Owner | undefined;
+  const identified = thisServer().then((server) => (owner = server));
+  const recovery = Promise.all([identified, delay(0)]).then(([server]) => recover(store, server, log));
   let open: RecordedEnclosure[] = [];
 
   return {
     enclose() {
-      guardian.ensure();
-      const enclosure = new RecordedEnclosure(server(), store, log);
+      if (owner) guardian.ensure(owner);
+      else void identified.then((server) => guardian.ensure(server));
+      const enclosure = new RecordedEnclosure(owner ?? identified, store, log);
       open = [...open.filter(({ released }) => !released), enclosure];
       return enclosure;
     },

@@ -12,6 +12,8 @@ export interface Sweep {
   reaped: Reaped[];
   /** Ours, and still alive. */
   survivors: number[];
+  /** Why other processes may be left, which could not be looked for or proven ours. */
+  unverified?: string;
 }
 
 export interface EnclosureFacts {
@@ -33,7 +35,13 @@ export interface Enclosure {
   readonly warning?: string;
   /** The worker's command, changed so that the worker and its descendants are marked. Its pid is the worker's. */
   wrap(command: CommandLine): CommandLine;
-  track(role: ProcessRole | 'worker', pid: number): void;
+  /** Records a process, in the background. `hasExited` guards a child of the caller's against a recycled pid. */
+  track(role: ProcessRole | 'worker', pid: number, hasExited?: () => boolean): void;
+  /**
+   * Notes the processes inside while their parents live, for `reap` to end later. Returns nothing where the
+   * marks give every orphan away. Never rejects.
+   */
+  survey?(): Promise<void> | undefined;
   /** Adds to the record on disk. */
   describe(facts: EnclosureFacts): void;
   /** Ends all that is proven ours and not kept. Bounded, never rejects, and may be repeated. */

@@ -1,7 +1,12 @@
-import { numbersIn, readPage, statFields } from './platforms/procfs.js';
+import type { Identity } from './platforms/process-table.js';
+import { lookup, numbersIn, readPage, statFields } from './platforms/procfs.js';
 
-/** A process's descendants, but for those that have left its OS session, as a daemon does. Empty off Linux. */
-export function familyOf(pid: number): number[] {
+/**
+ * A process's descendants, but for those that have left its OS session, as a daemon does. Undefined once it has
+ * ended, and off Linux.
+ */
+export function familyOf({ pid, start }: Identity): number[] | undefined {
+  if (lookup(pid)?.start !== start) return undefined;
   const session = sessionOf(pid);
   const family = new Set([pid]);
   for (const member of family)

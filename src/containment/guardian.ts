@@ -7,7 +7,7 @@ import { deferred, ignore } from '../support/async.js';
 import { within } from '../support/deadline.js';
 import type { Logger } from '../support/logger.js';
 import { distPath } from '../support/paths.js';
-import type { Identity } from './platforms/platform.js';
+import type { Identity } from './platforms/process-table.js';
 import { orUndefined } from './platforms/procfs.js';
 
 // The outer shell exits at once, which takes the inner one out of the server's process tree. A line on the
@@ -35,23 +35,22 @@ export class Guardian {
 
   constructor(
     private readonly stateDir: string,
-    private readonly server: () => Identity,
     private readonly log: Logger,
   ) {}
 
   /** Starts it, unless it is there. */
-  ensure(): void {
+  ensure(server: Identity): void {
     if (this.#post) return;
     clearTimeout(this.#replacement);
     const born = Date.now();
-    const post = this.#start();
+    const post = this.#start(server);
     this.#post = post;
     if (!post) {
-      this.#replace(born);
+      this.#replace(server, born);
       return;
     }
     void post.gone.then(() => {
-      if (this.#post === post) this.#replace(born);
+      if (this.#post === post) this.#replace(server, born);
     });
   }
 
@@ -67,19 +66,19 @@ export class Guardian {
     await within(post.gone, DISMISS_MS);
   }
 
-  #replace(born: number): void {
+  #replace(server: Identity, born: number): void {
     this.#post = undefined;
     const young = Date.now() - born < SETTLED_MS;
     const again = young && this.#diedYoung;
     this.#diedYoung = young;
     this.log[again ? 'debug' : 'warn']('The guardian is gone; starting another');
-    this.#replacement = setTimeout(() => this.ensure(), again ? SETTLED_MS : 0).unref();
+    this.#replacement = setTimeout(() => this.ensure(server), again ? SETTLED_MS : 0).unref();
   }
 
-  #start(): Post | undefined {
+  #start(server: Identity): Post | undefined {
     let child: ChildProcess;
     try {
-      child = this.#spawn();
+      child = this.#spawn(server);
     } catch (error) {
       this.log.debug(`Cannot start the guardian: ${String(error)}`);
       return undefined;
@@ -94,8 +93,7 @@ export class Guardian {
     return { pipe, gone: gone.promise };
   }
 
-  #spawn(): ChildProcess {
-    const { pid, start } = this.server();
+  #spawn({ pid, start }: Identity): ChildProcess {
     const reaper = [distPath('reaper.cjs'), this.stateDir, String(pid), start];
     const { NODE_OPTIONS, NODE_EXTRA_CA_CERTS, ...env } = process.env;
     const options = { detached: true, windowsHide: true, cwd: path.parse(process.execPath).root, env };

@@ -1,7 +1,7 @@
 // What servers left behind: found through their records, by a guardian, a later start or `doctor`.
 import { silentLogger, type Logger } from '../support/logger.js';
 import type { Known } from './claim.js';
-import { isAlive, startTimeOf } from './identity.js';
+import { livenessOf } from './identity.js';
 import { processTable } from './platforms/current.js';
 import { Reaper } from './reaper.js';
 import { RecordStore } from './record-store.js';
@@ -19,17 +19,18 @@ import { chooseVictims } from './victims.js';
 /** `foreign` records are of another machine, container or version, and are never acted on. */
 export type Standing = 'live' | 'orphaned' | 'rebooted' | 'foreign';
 
-export function standingOf({ server, version }: SessionRecord, here: Owner): Standing {
-  if (!server || version > RECORD_VERSION) return 'foreign';
-  const sameBoot = server.boot === here.boot;
-  // A boot id names the machine, even one whose host name changes with the network.
-  if (server.host !== here.host && !(sameBoot && here.boot)) return 'foreign';
-  if (!sameBoot) return 'rebooted';
+export async function standingOf({ server, version }: SessionRecord, here: Owner): Promise<Standing> {
+  if (!server || version > RECORD_VERSION || !isSameMachine(server, here)) return 'foreign';
+  // A boot id that could not be read says nothing either way.
+  if (server.boot !== here.boot) return server.boot && here.boot ? 'rebooted' : 'foreign';
   if (server.namespace !== here.namespace) return 'foreign';
-  const start = startTimeOf(server.pid);
-  // A look-up that fails is no evidence of death.
-  const alive = start === undefined ? isAlive(server.pid) : start === server.start;
-  return alive ? 'live' : 'orphaned';
+  return (await livenessOf(server.pid, server.start)) === 'dead' ? 'orphaned' : 'live';
+}
+
+/** A laptop's host name changes with the network. */
+function isSameMachine(one: Owner, other: Owner): boolean {
+  if (one.host === other.host) return true;
+  return (['boot', 'bootSession'] as const).some((id) => Boolean(one[id]) && one[id] === other[id]);
 }
 
 /** Finishes the teardown of a record whose server is gone, and says whether nothing is left. Never rejects. */
@@ -62,10 +63,10 @@ export async function finish(
 }
 
 /** Cleans up after the servers that died together with their guardians. */
-export async function recover(store: RecordStore, self: () => Owner, log: Logger): Promise<void> {
+export async function recover(store: RecordStore, here: Owner, log: Logger): Promise<void> {
   const current = new Set<string>();
   for (const record of store.read()) {
-    const standing = standingOf(record, self());
+    const standing = await standingOf(record, here);
     if (standing === 'rebooted') {
       removeScratch(record, log);
       store.close(record, 'next start');
@@ -85,15 +86,16 @@ export interface RecordStatus {
 
 async function victimsOf(record: SessionRecord): Promise<Known[]> {
   const claim = claimOf(record);
-  return chooseVictims(claim, await processTable.list(claim.marks, Number(claim.since)));
+  // Without a listing the next start ends nothing either.
+  return chooseVictims(claim, await processTable.list(claim.marks, Number(claim.since)).catch(() => []));
 }
 
 /** Every server's open records, for `doctor`. It sends no signal. Pending teardowns have `record.teardown`. */
 export async function readRecords(stateDir: string, log: Logger = silentLogger): Promise<RecordStatus[]> {
-  const here = thisServer();
+  const here = await thisServer();
   return Promise.all(
     new RecordStore(stateDir, log).read().map(async (record) => {
-      const standing = standingOf(record, here);
+      const standing = await standingOf(record, here);
       return { record, standing, leftovers: standing === 'orphaned' ? await victimsOf(record) : [] };
     }),
   );

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { platform } from '../platform/index.js';
 import type { Environment } from '../protocol/messages.js';
 import type { CommandLine } from './enclosure.js';
-import type { Marks } from './platforms/platform.js';
+import type { Marks } from './platforms/process-table.js';
 import { fileLocksIn } from './platforms/procfs.js';
 
 /** Far above any limit that a person would set. */

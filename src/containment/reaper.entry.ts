@@ -21,13 +21,15 @@ async function main([stateDir, pid, start, wait]: string[]): Promise<void> {
   // Where there is no `sh`, this process is the guardian itself.
   if (wait === '--wait' && (await text(process.stdin).catch(() => '')) !== '') return;
   const store = new RecordStore(stateDir, silentLogger);
-  const here = thisServer();
-  // The pipe closes a moment before the server counts as dead, so its records may still stand as live.
-  const own = store
-    .read()
-    .filter(({ server }) => server?.pid === Number(pid) && server.start === start)
-    .filter((record) => ['live', 'orphaned'].includes(standingOf(record, here)));
-  await Promise.all(own.map((record) => persist(record, store)));
+  const here = await thisServer();
+  const own = store.read().filter(({ server }) => server?.pid === Number(pid) && server.start === start);
+  await Promise.all(
+    own.map(async (record) => {
+      const standing = await standingOf(record, here);
+      // The pipe closes a moment before the server counts as dead, so its records may still stand as live.
+      if (standing === 'live' || standing === 'orphaned') await persist(record, store);
+    }),
+  );
 }
 
 void main(process.argv.slice(2));

@@ -1,13 +1,14 @@
 import { platform } from '../platform/index.js';
 import type { Reaped } from '../protocol/results.js';
+import { ignore } from '../support/async.js';
 import { poll } from '../support/deadline.js';
 import { clip, shellJoin } from '../support/text.js';
 import { keyOf, type Claim, type Known } from './claim.js';
 import type { Sweep } from './enclosure.js';
 import { processTable } from './platforms/current.js';
-import type { Identity, ProcessTable } from './platforms/platform.js';
+import type { Identity, Listed, ProcessTable } from './platforms/process-table.js';
 import { signalOwnedProcess } from './signal-owned-process.js';
-import { chooseVictims } from './victims.js';
+import { chooseVictims, findSuspects } from './victims.js';
 
 /** Each is the longest wait: a stage ends as soon as its processes are gone. */
 const DETACH_MS = 1200;
@@ -30,16 +31,26 @@ const realWorld: World = { processTable, signalOwnedProcess, hasSignals: platfor
 /** Ends one claim's processes. It remembers those it has seen, whose proof may die with their parent. */
 export class Reaper {
   readonly #seen = new Map<string, Known>();
-  /** Strays that no sweep has reported dead yet. */
+  /** Strays that a sweep has met, and those of them that none has reported dead yet. */
+  readonly #met = new Set<string>();
   readonly #unreported = new Map<string, Reaped>();
+  #latestListing: Listed[] = [];
 
   constructor(
     private readonly currentClaim: () => Claim,
     private readonly world: World = realWorld,
   ) {}
 
-  /** Rejects only when the process table cannot be read. */
-  async sweep(): Promise<Sweep> {
+  /** Sends no signal. It only remembers who is ours now. */
+  async survey(): Promise<void> {
+    await this.#choose();
+  }
+
+  /**
+   * Rejects only when the process table cannot be read. `announced` are pids that were ours, and may have ended
+   * before they could be recorded.
+   */
+  async sweep(announced: Iterable<number> = []): Promise<Sweep> {
     let victims = await this.#scan();
     if (victims.length > 0 && this.world.hasSignals) {
       await this.#letDetach(victims);
@@ -48,12 +59,27 @@ export class Reaper {
     }
     for (let round = 0; victims.length > 0 && round < MAX_KILL_ROUNDS; round++) {
       if (this.world.hasSignals) victims = await this.#freeze(victims);
-      this.#signal(victims, 'SIGKILL');
+      await this.#signal(victims, 'SIGKILL');
       const died = await this.#awaitDeath(victims, KILL_MS);
       victims = await this.#scan();
       if (!died) break;
     }
-    return { reaped: this.#takeReaped(victims), survivors: victims.map(({ pid }) => pid) };
+    const unverified = await this.#describeSuspects(announced);
+    return { reaped: this.#takeReaped(victims), survivors: victims.map(({ pid }) => pid), unverified };
+  }
+
+  async #describeSuspects(announced: Iterable<number>): Promise<string | undefined> {
+    const claim = this.#claim();
+    const recorded = claim.known.filter(({ role }) => role !== 'attached').map(({ pid }) => pid);
+    const suspects = findSuspects(claim, new Set([...announced, ...recorded]), this.#latestListing);
+    // A program's console host is one of them, and leaves a moment after it.
+    await this.#awaitDeath(
+      suspects.map((pid) => ({ pid })),
+      KILL_MS,
+    );
+    const left = suspects.filter((pid) => this.world.processTable.isAlive(pid));
+    if (left.length === 0) return undefined;
+    return `Left running, since the program may have started them but that cannot be proven: ${left.join(', ')}.`;
   }
 
   #claim(): Claim {
@@ -61,19 +87,24 @@ export class Reaper {
     return { ...claim, known: [...this.#seen.values(), ...claim.known] };
   }
 
-  async #scan(): Promise<Known[]> {
+  async #choose(): Promise<Known[]> {
     const { marks, since } = this.currentClaim();
-    const listing = await this.world.processTable.list(marks, Number(since));
-    const victims = chooseVictims(this.#claim(), listing);
-    for (const victim of victims) {
-      if (victim.role === undefined && !this.#seen.has(keyOf(victim))) this.#noteStray(victim);
-      this.#seen.set(keyOf(victim), victim);
-    }
+    this.#latestListing = await this.world.processTable.list(marks, Number(since));
+    const victims = chooseVictims(this.#claim(), this.#latestListing);
+    for (const victim of victims) this.#seen.set(keyOf(victim), victim);
     return victims;
   }
 
-  #noteStray(stray: Identity): void {
-    const program = this.world.processTable.programOf(stray.pid);
+  async #scan(): Promise<Known[]> {
+    const victims = await this.#choose();
+    const fresh = victims.filter((victim) => victim.role === undefined && !this.#met.has(keyOf(victim)));
+    await Promise.all(fresh.map((stray) => this.#noteStray(stray)));
+    return victims;
+  }
+
+  async #noteStray(stray: Identity): Promise<void> {
+    this.#met.add(keyOf(stray));
+    const program = await this.world.processTable.programOf(stray.pid).catch(ignore);
     if (!program) return;
     const command = shellJoin(program.argv) || (program.executable ?? 'unknown');
     this.#unreported.set(keyOf(stray), { pid: stray.pid, command: clip(command, COMMAND_LIMIT) });
@@ -93,7 +124,7 @@ export class Reaper {
     // A worker that is asked to end detaches, also from a program on another machine, which has no pid here.
     const workers = victims.filter(({ role }) => role === 'worker');
     const debuggers = victims.filter(({ role }) => role === 'adapter');
-    this.#signal(debuggers, 'SIGCONT');
+    await this.#signal(debuggers, 'SIGCONT');
     await this.#ask(workers, 2 * DETACH_MS);
     if (!roles.includes('attached')) return;
     // Some debuggers detach when their input ends, and die of a signal; others need the signal.
@@ -101,9 +132,9 @@ export class Reaper {
   }
 
   async #ask(victims: Known[], timeoutMs: number): Promise<void> {
-    this.#signal(victims, 'SIGTERM');
+    await this.#signal(victims, 'SIGTERM');
     // A stopped process would not act on it.
-    this.#signal(victims, 'SIGCONT');
+    await this.#signal(victims, 'SIGCONT');
     await this.#awaitDeath(victims, timeoutMs);
   }
 
@@ -114,19 +145,19 @@ export class Reaper {
     for (let round = 0; round < MAX_FREEZES; round++) {
       const fresh = victims.filter((victim) => !frozen.has(keyOf(victim)));
       if (fresh.length === 0) break;
-      this.#signal(fresh, 'SIGSTOP');
+      await this.#signal(fresh, 'SIGSTOP');
       for (const victim of fresh) frozen.add(keyOf(victim));
       victims = await this.#scan();
     }
     return victims;
   }
 
-  #signal(victims: Known[], signal: NodeJS.Signals): void {
+  async #signal(victims: Known[], signal: NodeJS.Signals): Promise<void> {
     const claim = this.#claim();
-    for (const victim of victims) this.world.signalOwnedProcess(claim, victim, signal);
+    await Promise.all(victims.map((victim) => this.world.signalOwnedProcess(claim, victim, signal)));
   }
 
-  async #awaitDeath(victims: Known[], timeoutMs: number): Promise<boolean> {
+  async #awaitDeath(victims: { pid: number }[], timeoutMs: number): Promise<boolean> {
     const allDead = (): true | undefined =>
       victims.every(({ pid }) => !this.world.processTable.isAlive(pid)) || undefined;
     return (await poll(allDead, { timeoutMs, intervalMs: 2 })) === true;

@@ -5,14 +5,15 @@ import type { Claim, Known } from './claim.js';
 import type { EnclosureFacts } from './enclosure.js';
 import { startTimeOf } from './identity.js';
 import { processTable } from './platforms/current.js';
-import type { Identity, Marks } from './platforms/platform.js';
+import type { Identity, Marks } from './platforms/process-table.js';
 
 export const RECORD_VERSION = 1;
 
-/** A server, and where its pids have their meaning. */
+/** A server, and where its pids have their meaning. `start` is empty if it could not be looked up. */
 export interface Owner extends Identity {
   host: string;
   boot: string;
+  bootSession?: string;
   namespace: string;
 }
 
@@ -31,12 +32,14 @@ export interface SessionRecord extends EnclosureFacts {
   closed?: { at: string; by: Closer };
 }
 
-export function thisServer(): Owner {
+export async function thisServer(): Promise<Owner> {
+  const [start = '', bootSession] = await Promise.all([startTimeOf(process.pid), processTable.bootSession()]);
   return {
     pid: process.pid,
-    start: startTimeOf(process.pid) ?? '',
+    start,
     host: os.hostname(),
     boot: processTable.bootId(),
+    bootSession,
     namespace: processTable.pidNamespace(),
   };
 }
@@ -68,7 +71,10 @@ const isText = (value: unknown): boolean => typeof value === 'string';
 
 /** A field that fails its check is read as missing. */
 const CHECKS: Record<string, (value: unknown) => boolean> = {
-  server: (value) => isIdentity(value) && hasTexts(value, 'host', 'boot', 'namespace'),
+  server: (value) =>
+    hasTexts(value, 'start', 'host', 'boot', 'namespace') &&
+    isPid(value.pid) &&
+    /^\d*$/.test(value.start as string),
   marks: (value) => hasTexts(value, 'variable') && ['undefined', 'number'].includes(typeof value.limit),
   teardown: (value) =>
     hasTexts(value, 'pendingSince') && Array.isArray(value.survivors) && value.survivors.every(isPid),

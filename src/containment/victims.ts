@@ -1,6 +1,6 @@
 // Chooses what the reaper ends. Pure: it reads a listing, and touches nothing.
 import { isWithinReach, keyOf, type Claim, type Known } from './claim.js';
-import type { Listed } from './platforms/platform.js';
+import type { Listed } from './platforms/process-table.js';
 
 function indexBy(listing: readonly Listed[], key: 'parent' | 'session'): Map<number, Listed[]> {
   const index = new Map<number, Listed[]>();
@@ -59,4 +59,22 @@ export function chooseVictims(claim: Claim, listing: readonly Listed[]): Known[]
       return { pid, start, session, role };
     })
     .filter(({ role }) => role !== undefined || !claim.keepChildren);
+}
+
+/**
+ * Processes that name one of ours as their parent, when that pid is no longer its holder's. Only Windows keeps a
+ * dead parent's pid, and a stranger may have had it since: so these are reported, and never signalled.
+ */
+export function findSuspects(
+  claim: Claim,
+  ownPids: ReadonlySet<number>,
+  listing: readonly Listed[],
+): number[] {
+  if (claim.keepChildren) return [];
+  const known = new Set(claim.known.map(keyOf));
+  const holders = new Map(listing.map((entry) => [entry.pid, Number(entry.start)]));
+  return listing
+    .filter((entry) => isWithinReach(claim, entry) && !known.has(keyOf(entry)) && ownPids.has(entry.parent))
+    .filter(({ parent, start }) => (holders.get(parent) ?? Infinity) > Number(start))
+    .map(({ pid }) => pid);
 }

@@ -21,7 +21,7 @@ import { byDeadline, within } from '../support/deadline.js';
 import { silentLogger, type Logger } from '../support/logger.js';
 import { Tail } from '../support/text.js';
 import { Heartbeat, MISSES_ALLOWED } from './heartbeat.js';
-import { leakCheck } from './leak-check.js';
+import { leakCheck, type Identify } from './leak-check.js';
 import { Teardown, type TeardownSubject } from './teardown.js';
 import { forkWorker, hasExited, type WorkerProcess } from './worker-process.js';
 
@@ -38,7 +38,7 @@ export interface ProxyOptions {
   heartbeatMs?: number;
   /** Replace the worker's process and the look-up of its start time, for faults that a real one cannot produce on demand. */
   fork?: (id: string, enclosure: Enclosure) => WorkerProcess;
-  identify?: (pid: number) => string | undefined;
+  identify?: Identify;
 }
 
 export type ProxyStart = Omit<StartRequest, 'scratch' | 'marks'>;
@@ -195,7 +195,7 @@ export class ProxyManager extends EventEmitter<ProxyEvents> {
       this.#stderr.add(chunk);
       log.debug(`${id}: worker stderr: ${chunk.toString().trimEnd()}`);
     });
-    if (worker.pid !== undefined) enclosure.track('worker', worker.pid);
+    if (worker.pid !== undefined) enclosure.track('worker', worker.pid, () => hasExited(worker));
     const checkForLeak = worker.pid === undefined ? ignore : leakCheck(worker.pid, log, identify);
     return { id, worker, gone: gone.promise, enclosure, log, graceMs, checkForLeak };
   }

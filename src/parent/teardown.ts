@@ -26,6 +26,8 @@ export class Teardown {
   readonly reaped: Reaped[] = [];
   /** Resolves only when everything was seen to be gone. */
   readonly done: Promise<void>;
+  /** Why processes may be left although the teardown is done. */
+  unverified: string | undefined;
   readonly #firstRound = deferred();
   #survivors: number[];
 
@@ -48,13 +50,16 @@ export class Teardown {
   }
 
   async #run(): Promise<void> {
-    const { id, worker, enclosure, log } = this.subject;
+    const { id, worker, enclosure, log, graceMs } = this.subject;
+    const survey = enclosure.survey?.();
+    if (survey) await within(survey, graceMs);
     await this.#endWorker();
     for (let round = 0; ; round++) {
       const sweeps = [await enclosure.reap(), ...(this.endAttached ? [await enclosure.endAttached()] : [])];
       this.reaped.push(...sweeps.flatMap((sweep) => sweep.reaped));
       const stuck = hasExited(worker) ? [] : [worker.pid as number];
       this.#survivors = [...new Set([...stuck, ...sweeps.flatMap((sweep) => sweep.survivors)])];
+      this.unverified = sweeps.find((sweep) => sweep.unverified)?.unverified;
       if (this.#survivors.length === 0) break;
       this.#firstRound.resolve();
       if (round % WARN_EVERY === 0) {
@@ -64,6 +69,7 @@ export class Teardown {
       }
       await delay(RETRY_MS);
     }
+    if (this.unverified) log.warn(`${id}: ${this.unverified}`);
     enclosure.release();
   }
 

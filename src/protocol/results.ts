@@ -258,7 +258,8 @@ export type Endpoint =
     };
 
 export interface Health {
-  process: { state: State; pid?: number; alive: boolean };
+  /** `alive` is absent when it is unknown. */
+  process: { state: State; pid?: number; alive?: boolean };
   endpoint: Endpoint;
   logs?: string;
   notes?: string[];

@@ -34,13 +34,17 @@ function describeSession({
   return oneLine(facts.filter(Boolean).join('; '));
 }
 
+function describeClose(session: string, verified: boolean, survivors: number[]): string {
+  if (verified) return `${session} closed`;
+  if (survivors.length === 0) return `${session} closed, but not all of its processes were seen to end.`;
+  return `${session} is not fully closed: ${survivors.join(', ')} survived. Breakwater keeps trying; ${hint('sessions')} shows when it is done.`;
+}
+
 /** `children` ended with their program, which did not leave them running. */
 export function renderClosed(closed: Closed[], children: number[] = []): string {
   const strays = (reaped: Reaped[]): Reaped[] => reaped.filter(({ pid }) => !children.includes(pid));
   const lines = closed.flatMap(({ session, verified, survivors, reaped, notes }) => [
-    verified
-      ? `${session} closed`
-      : `${session} is not fully closed: ${survivors.join(', ') || 'some processes'} survived. Breakwater keeps trying; ${hint('sessions')} shows when it is done.`,
+    describeClose(session, verified, survivors),
     ...(strays(reaped).length > 0 ? [describeReaped(strays(reaped))] : []),
     ...noteLines(notes),
   ]);
@@ -60,9 +64,14 @@ export function renderOutput(
   ].join('\n');
 }
 
+function describeLiveness(alive: boolean | undefined): string {
+  if (alive === undefined) return 'cannot be looked up, so whether it is alive is unknown';
+  return alive ? 'is alive' : 'is dead';
+}
+
 export function renderHealth({ process, endpoint, logs, notes }: Health): string {
   const lines = [
-    `process: ${process.state}${process.pid === undefined ? '' : `, pid ${process.pid} is ${process.alive ? 'alive' : 'dead'}`}`,
+    `process: ${process.state}${process.pid === undefined ? '' : `, pid ${process.pid} ${describeLiveness(process.alive)}`}`,
   ];
   if (endpoint.state === 'not_checked') {
     lines.push('endpoint: not checked. Pass url to probe one.');

@@ -249,12 +249,14 @@ export class DebugSession {
     const earlier = this.#notes.length;
     if (!isClosed(this.#phase)) this.#finish({ state: 'closed', why }, endAttached);
     const { killGraceMs } = this.services.settings;
-    const verified = await this.until((phase) => !holdsProcesses(phase), killGraceMs + CLOSE_MARGIN_MS);
-    const survivors = verified ? [] : (this.#proxy?.teardown?.survivors ?? []);
+    const ended = await this.until((phase) => !holdsProcesses(phase), killGraceMs + CLOSE_MARGIN_MS);
+    const survivors = ended ? [] : (this.#proxy?.teardown?.survivors ?? []);
     const notes = this.plan.target.kind === 'attach' ? this.#notes.slice(earlier).map(renderMessage) : [];
+    const unverified = this.#proxy?.teardown?.unverified;
+    if (unverified !== undefined) notes.push(unverified);
     return {
       session: this.id,
-      verified,
+      verified: ended && unverified === undefined,
       survivors,
       reaped: this.takeReaped(),
       ...(notes.length > 0 && { notes }),

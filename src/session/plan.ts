@@ -152,7 +152,7 @@ export async function planAttach(input: AttachInput): Promise<Plan> {
   const target: AttachTarget = {
     kind: 'attach',
     pid,
-    pidStart: pid === undefined ? undefined : startTimeOf(pid),
+    pidStart: pid === undefined ? undefined : await startTimeOf(pid),
     port,
     host:
       port === undefined

@@ -1,6 +1,6 @@
 // What is known of one run of a debug session's program.
 import { familyOf } from '../containment/family.js';
-import { startTimeOf } from '../containment/identity.js';
+import { livenessOf, startTimeOf, type Liveness } from '../containment/identity.js';
 import type { Capability } from '../protocol/capabilities.js';
 import type { Crash, ProcessRole } from '../protocol/messages.js';
 import type { Pids } from '../protocol/results.js';
@@ -10,6 +10,8 @@ export interface Run {
   pids: Pids;
   /** Tells the program from a later process with its pid. */
   programStart?: string;
+  /** Settles once `programStart` has been looked up. */
+  identified?: Promise<unknown>;
   capabilities?: readonly Capability[];
   stops: number;
   crash?: Crash;
@@ -24,11 +26,17 @@ export function noteProcess(run: Run, { role, pid }: { role: ProcessRole; pid: n
   if (role === 'adapter') run.pids.adapter ??= pid;
   if (role === 'adapter' || role === 'helper' || run.pids.program !== undefined) return;
   run.pids.program = pid;
-  run.programStart = startTimeOf(pid);
+  run.identified = startTimeOf(pid).then((start) => (run.programStart = start));
 }
 
 /** Undefined once the program has ended. */
 export function livingFamilyOf({ pids: { program }, programStart }: Run): number[] | undefined {
-  const lives = program !== undefined && programStart !== undefined && startTimeOf(program) === programStart;
-  return lives ? familyOf(program) : undefined;
+  if (program === undefined || programStart === undefined) return undefined;
+  return familyOf({ pid: program, start: programStart });
+}
+
+export async function programLiveness(run: Run): Promise<Liveness> {
+  await run.identified;
+  const { program } = run.pids;
+  return program === undefined ? 'unknown' : livenessOf(program, run.programStart);
 }

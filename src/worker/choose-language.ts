@@ -50,8 +50,8 @@ export class LanguageChoice {
     return this.#orByBreakpoints(`which language "${program}" runs`);
   }
 
-  forTarget({ pid, port, program }: AttachTarget): Language {
-    const clues = { port, executable: program, ...(pid === undefined ? {} : programOf(pid)) };
+  async forTarget({ pid, port, program }: AttachTarget): Promise<Language> {
+    const clues = { port, executable: program, ...(pid === undefined ? {} : await programOf(pid)) };
     const chosen = this.#named ?? this.#languages.find((language) => language.recognisesTarget?.(clues));
     if (chosen && (this.#named ?? port === undefined)) return chosen;
     // A port's number is a weaker clue than the breakpoints' files.

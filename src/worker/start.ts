@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { startTimeOf } from '../containment/identity.js';
+import { livenessOf } from '../containment/identity.js';
 import { allLanguages } from '../languages/registry.js';
 import { hasShellPath, withUsualPath } from '../languages/shared/executables.js';
 import { badInput, messageOf, unsupported } from '../protocol/errors.js';
@@ -17,8 +17,8 @@ export async function startTarget(request: StartRequest, host: WorkerHost): Prom
   const choice = new LanguageChoice(request, languages);
 
   if (target.kind === 'attach') {
-    checkTarget(target);
-    const language = choice.forTarget(target);
+    await checkTarget(target);
+    const language = await choice.forTarget(target);
     host.identify(language.name);
     if (!language.attach)
       throw unsupported(`Breakwater cannot attach to ${language.name} programs. Use launch.`);
@@ -50,9 +50,8 @@ export async function startTarget(request: StartRequest, host: WorkerHost): Prom
   return startRecording(language, plan, request.recording, host);
 }
 
-function checkTarget({ pid, pidStart, core, program }: AttachTarget): void {
-  const start = pid === undefined ? undefined : startTimeOf(pid);
-  if (pid !== undefined && (start === undefined || start !== (pidStart ?? start))) {
+async function checkTarget({ pid, pidStart, core, program }: AttachTarget): Promise<void> {
+  if (pid !== undefined && (await livenessOf(pid, pidStart)) === 'dead') {
     throw badInput(`Process ${pid} is not running. Find the program's current pid, or launch it.`);
   }
   const missing = [core, program].find((file) => file !== undefined && !existsSync(file));

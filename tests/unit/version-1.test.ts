@@ -9,13 +9,13 @@ import { ROOT } from '../support/environment.js';
 
 const SAMPLES = path.join(ROOT, 'tests/fixtures/version-1');
 
-test('a session record is read whole, and claims its processes', () => {
+test('a session record is read whole, and claims its processes', async () => {
   const text = readFileSync(path.join(SAMPLES, 'record.json'), 'utf8');
   const saved = JSON.parse(text);
   const record = parseRecord(saved.id, text);
   expect(record).toMatchObject(saved);
   expect(claimOf(record)).toMatchObject({ marks: saved.marks, since: '168256', known: saved.processes });
-  expect(standingOf(record, { ...saved.server, boot: 'a later one' })).toBe('rebooted');
+  expect(await standingOf(record, { ...saved.server, boot: 'a later one' })).toBe('rebooted');
 });
 
 test('a transcript renders with every call and reply', () => {

@@ -1,13 +1,9 @@
-import { platform } from '../../platform/index.js';
+import { platformName } from '../../platform/name.js';
 import { linux } from './linux.js';
 import { macos } from './macos.js';
-import type { ProcessTable } from './platform.js';
-import { systemTools } from './tools.js';
+import type { ProcessTable } from './process-table.js';
 import { windows } from './windows.js';
 
-function choose(): ProcessTable {
-  if (platform.name === 'darwin') return macos(systemTools);
-  return platform.name === 'win32' ? windows(systemTools) : linux;
-}
-
-export const processTable: ProcessTable = choose();
+export const processTable: ProcessTable = { linux: () => linux, darwin: macos, win32: windows }[
+  platformName
+]();

@@ -1,6 +1,6 @@
 import { SocketAddress } from 'node:net';
 import os from 'node:os';
-import type { Listener } from './platform.js';
+import type { Listener } from './process-table.js';
 import { numbersIn, readLink, readText } from './procfs.js';
 
 const LISTENING = '0A';

@@ -4,8 +4,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ignore } from '../../support/async.js';
 import { within } from '../../support/deadline.js';
 import { listeningPorts } from './linux-ports.js';
-import type { Listed, Marks, ProcessTable, ProcessInfo, Program } from './platform.js';
-import { fileLocksIn, lookup, readLink, readPage, readText } from './procfs.js';
+import type { Listed, Marks, ProcessTable, ProcessInfo, Program } from './process-table.js';
+import { fileLocksIn, inspect, lookup, readLink, readPage, readText } from './procfs.js';
 
 const READS_PER_TURN = 200;
 const MAX_PASSES = 8;
@@ -42,6 +42,7 @@ async function read(
 }
 
 async function list(marks: Marks, since: number): Promise<Listed[]> {
+  if (!lookup(process.pid)) throw new Error('/proc cannot be read');
   const seen = new Set<number>();
   const listing: Listed[] = [];
   // A daemon forks and exits: if that happens during a pass, only a further pass sees its child.
@@ -66,10 +67,16 @@ function programOf(pid: number): Program | undefined {
 
 export const linux: ProcessTable = {
   bootId: () => readText('/proc/sys/kernel/random/boot_id')?.trim() ?? '',
+  bootSession: () => Promise.resolve(undefined),
   pidNamespace: () => readLink('/proc/self/ns/pid') ?? '',
-  isAlive: (pid) => lookup(pid) !== undefined,
-  lookup,
+  isAlive: (pid) => inspect(pid) !== undefined,
+  lookup(pid) {
+    const found = inspect(pid);
+    return found === 'unknown'
+      ? Promise.reject(new Error(`/proc/${pid} cannot be read`))
+      : Promise.resolve(found);
+  },
   list,
-  programOf,
-  listeningPorts,
+  programOf: (pid) => Promise.resolve(programOf(pid)),
+  listeningPorts: (pid) => Promise.resolve(listeningPorts(pid)),
 };

@@ -1,15 +1,13 @@
-import type { Listener, ProcessTable, ProcessInfo } from './platform.js';
-import type { Tools } from './tools.js';
+import { ignore } from '../../support/async.js';
+import { exists as pidExists } from './exists.js';
+import type { Listener, ProcessTable } from './process-table.js';
+import { batched, checked, type Row } from './rows.js';
+import { runTool, type RunTool } from './tools.js';
 
 const PS = '/bin/ps';
 // `ps` prints no usable session id on macOS. A process group lies within one session, so it stands in.
 const COLUMNS = ['pid', 'ppid', 'pgid', 'state', 'lstart', 'command'].flatMap((name) => ['-o', `${name}=`]);
 const ROW = /^ *(\d+) +(\d+) +(\d+) +(\S+) +\w{3} (\w{3}) +(\d+) (\d\d:\d\d:\d\d) (\d{4}) *(.*)$/;
-
-interface Row {
-  info: ProcessInfo;
-  command: string;
-}
 
 function parseRows(text: string): Row[] {
   return text.split('\n').flatMap((line) => {
@@ -29,20 +27,23 @@ function parseListeners(text: string): Listener[] {
   });
 }
 
-export function macos(tools: Tools): ProcessTable {
-  const rowOf = (pid: number): Row | undefined =>
-    tools.exists(pid) ? parseRows(tools.ask(PS, ['-ww', ...COLUMNS, '-p', String(pid)]))[0] : undefined;
+export function macos(run: RunTool = runTool, exists = pidExists): ProcessTable {
+  const ps = async (...args: string[]): Promise<Row[]> =>
+    checked(parseRows(await run(PS, [...args, ...COLUMNS])), 'ps');
+  const rowOf = batched((pids) => ps('-ww', '-p', pids.join(',')), exists);
 
   return {
     bootId: () => '',
+    bootSession: () =>
+      run('/usr/sbin/sysctl', ['-n', 'kern.bootsessionuuid']).then((id) => id.trim() || undefined, ignore),
     pidNamespace: () => '',
-    isAlive: (pid) => rowOf(pid) !== undefined,
-    lookup: (pid) => rowOf(pid)?.info,
+    isAlive: exists,
+    lookup: async (pid) => (await rowOf(pid))?.info,
 
     async list(marks, since) {
       // -E appends the environment to the command. The plain listing shows where one ends and the other begins.
-      const plain = parseRows(await tools.survey(PS, ['-axww', ...COLUMNS]));
-      const full = parseRows(await tools.survey(PS, ['-axwwE', ...COLUMNS]));
+      const plain = await ps('-axww');
+      const full = await ps('-axwwE');
       const commands = new Map(plain.map(({ info, command }) => [info.pid, command]));
       return full
         .filter(({ info }) => Number(info.start) >= since)
@@ -53,16 +54,16 @@ export function macos(tools: Tools): ProcessTable {
         });
     },
 
-    programOf(pid) {
-      const row = rowOf(pid);
+    async programOf(pid) {
+      const row = await rowOf(pid);
       if (!row) return undefined;
-      const executable = tools.ask(PS, ['-ww', '-o', 'comm=', '-p', String(pid)]).trim();
+      const executable = (await run(PS, ['-ww', '-o', 'comm=', '-p', String(pid)])).trim();
       return { executable: executable || undefined, argv: row.command.split(' ') };
     },
 
-    listeningPorts: (pid) =>
+    listeningPorts: async (pid) =>
       parseListeners(
-        tools.ask('/usr/sbin/lsof', ['-nP', '-a', '-p', String(pid), '-iTCP', '-sTCP:LISTEN', '-Ftn']),
+        await run('/usr/sbin/lsof', ['-wnP', '-a', '-p', String(pid), '-iTCP', '-sTCP:LISTEN', '-Ftn']),
       ),
   };
 }

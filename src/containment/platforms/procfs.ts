@@ -1,5 +1,6 @@
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
-import type { ProcessInfo } from './platform.js';
+import { exists } from './exists.js';
+import type { ProcessInfo } from './process-table.js';
 
 // Anything under /proc can vanish or be off limits at any moment, so no reader here throws.
 export function orUndefined<T>(read: () => T): T | undefined {
@@ -78,11 +79,21 @@ function hasLivingThread(pid: number): boolean {
   return numbersIn(`/proc/${pid}/task`).some((id) => statOf(`/proc/${pid}/task/${id}`)?.zombie === false);
 }
 
-export function lookup(pid: number): ProcessInfo | undefined {
-  const stat = statOf(`/proc/${pid}`);
-  if (!stat) return undefined;
+/** Undefined for a dead process or a zombie. `unknown` when it is there and cannot be read, as under `hidepid`. */
+export function inspect(pid: number): ProcessInfo | 'unknown' | undefined {
+  let stat = statOf(`/proc/${pid}`);
+  if (!stat && !exists(pid)) return undefined;
+  // The pid may have been taken just now.
+  stat ??= statOf(`/proc/${pid}`);
+  if (!stat) return exists(pid) ? 'unknown' : undefined;
   const { zombie, threads, ...info } = stat;
   return !zombie || (threads > 1 && hasLivingThread(pid)) ? info : undefined;
+}
+
+/** A living process that can be read. */
+export function lookup(pid: number): ProcessInfo | undefined {
+  const found = inspect(pid);
+  return found === 'unknown' ? undefined : found;
 }
 
 export function descendantsOf(ancestor: number): number[] {

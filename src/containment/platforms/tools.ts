@@ -1,37 +1,21 @@
-import { execFile, spawnSync } from 'node:child_process';
-import { promisify } from 'node:util';
+import { execFile } from 'node:child_process';
+import path from 'node:path';
 
-/** How a platform without /proc asks its system's programs. */
-export interface Tools {
-  /** The output, which is empty on failure. */
-  ask(file: string, args: string[]): string;
-  /** The output, or a rejection. */
-  survey(file: string, args: string[]): Promise<string>;
-  /** Whether any process has this pid. Far cheaper than running a program. */
-  exists(pid: number): boolean;
-}
+export const TOOL_MS = 20_000;
 
-const options = {
-  encoding: 'utf8',
-  timeout: 20_000,
-  maxBuffer: 256 * 1024 * 1024,
-  windowsHide: true,
-  // Dates must come out the same for every server that reads a record.
-  env: { ...process.env, LC_ALL: 'C', TZ: 'UTC' },
-} as const;
+/** Runs one of the system's programs, and gives its output. Rejects with the cause, in a few words. */
+export type RunTool = (file: string, args: string[]) => Promise<string>;
 
-export const systemTools: Tools = {
-  ask(file, args) {
-    const result = spawnSync(file, args, options);
-    return result.error ? '' : result.stdout;
-  },
-  survey: async (file, args) => (await promisify(execFile)(file, args, options)).stdout,
-  exists(pid) {
-    if (!Number.isInteger(pid) || pid < 1) return false;
-    try {
-      return process.kill(pid, 0);
-    } catch (error) {
-      return (error as NodeJS.ErrnoException).code === 'EPERM';
-    }
-  },
-};
+export const runTool: RunTool = (file, args) =>
+  new Promise<string>((resolve, reject) => {
+    // Dates must come out the same for every server that reads a record.
+    const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' };
+    const options = { env, timeout: TOOL_MS, maxBuffer: 256 * 1024 * 1024, windowsHide: true };
+    execFile(file, args, options, (error, stdout, stderr) => {
+      // `ps` and `lsof` exit with 1, and say nothing, when a process or a socket is not found.
+      if (!error || (error.code === 1 && stderr === '')) resolve(stdout);
+      else reject(new Error(stderr.trim().split('\n')[0] || String(error.code ?? error.signal)));
+    });
+  }).catch((error: unknown) => {
+    throw new Error(`${path.basename(file)} failed: ${(error as Error).message}`, { cause: error });
+  });

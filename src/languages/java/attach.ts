@@ -17,7 +17,7 @@ interface Address {
 
 export async function attach(plan: AttachPlan, host: Host): Promise<void> {
   const options = readOptions(plan.options, host.root);
-  const addresses = addressesOf(plan);
+  const addresses = await addressesOf(plan);
   // A class names no folder, only its package, so of a mapping the local side is all that is needed.
   const sourcePaths = [...options.sourcePaths, ...(plan.pathMappings ?? []).map(({ local }) => local)];
   const adapter = await Adapter.start(undefined, plan, { ...options, sourcePaths }, host);
@@ -34,11 +34,11 @@ export async function attach(plan: AttachPlan, host: Host): Promise<void> {
   );
 }
 
-function addressesOf({ pid, port, host = '127.0.0.1' }: AttachPlan): Address[] {
+async function addressesOf({ pid, port, host = '127.0.0.1' }: AttachPlan): Promise<Address[]> {
   if (port !== undefined) return [{ host, port }];
   if (pid === undefined) throw unsupported('Java cannot open a core file. Attach by port or pid.');
-  const agent = programOf(pid)?.argv.find(isDebugAgent);
-  const owned = agent !== undefined || mayHaveAgent(pid) ? listeningPorts(pid) : [];
+  const agent = (await programOf(pid))?.argv.find(isDebugAgent);
+  const owned = agent !== undefined || mayHaveAgent(pid) ? await listeningPorts(pid) : [];
   // Where the option names the port, the program's other ports are spared a handshake.
   const named = Number(/address=(?:[^,]*:)?(\d+)/.exec(agent ?? '')?.[1]);
   const ports = owned.filter((listener) => !named || listener.port === named);

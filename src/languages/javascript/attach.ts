@@ -53,9 +53,10 @@ async function byPort({ host = '127.0.0.1', port = DEFAULT_PORT }: AttachPlan): 
 }
 
 async function byPid(pid: number, pidStart: string | undefined, host: Host): Promise<Inspector> {
-  const start = pidStart ?? startTimeOf(pid);
-  const program = programOf(pid);
-  if (!start || !program) throw badInput(`There is no process ${pid}. Check the pid.`);
+  const start = pidStart ?? (await startTimeOf(pid));
+  const program = await programOf(pid);
+  if (!start || !program)
+    throw badInput(`Process ${pid} has ended, or cannot be looked up. Check the pid, or attach by port.`);
   // SIGUSR1 ends most other programs.
   const executable = program.executable?.replace(/ \(deleted\)$/, '') ?? '';
   if (!isNode(executable)) {
@@ -69,8 +70,8 @@ async function byPid(pid: number, pidStart: string | undefined, host: Host): Pro
   const open = await ownInspector(pid, (port) => port === DEFAULT_PORT || program.argv.some(isInspectFlag));
   if (open) return { url: open, ours: false };
 
-  const opened = await nextInspector(pid, host, () => {
-    if (signalIfSame(pid, start, 'SIGUSR1')) return;
+  const opened = await nextInspector(pid, host, async () => {
+    if (await signalIfSame(pid, start, 'SIGUSR1')) return;
     throw badInput(
       `Process ${pid} could not be signalled. It has ended, belongs to another user, or runs Breakwater itself.`,
     );
@@ -87,7 +88,7 @@ async function byPid(pid: number, pidStart: string | undefined, host: Host): Pro
 
 /** The inspector on a port that the process opens after `cause`. */
 async function nextInspector(pid: number, host: Host, cause: () => unknown): Promise<string | undefined> {
-  const before = listeningPorts(pid).map(({ port }) => port);
+  const before = (await listeningPorts(pid)).map(({ port }) => port);
   await cause();
   const options = { timeoutMs: OPEN_MS, intervalMs: 20, signal: host.signal };
   const url = await poll(() => ownInspector(pid, (port) => !before.includes(port)), options);

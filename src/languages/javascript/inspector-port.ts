@@ -12,7 +12,7 @@ export async function ownInspector(
   pid: number,
   wanted: (port: number) => boolean,
 ): Promise<string | undefined> {
-  const listeners = listeningPorts(pid).filter(({ port }) => wanted(port));
+  const listeners = (await listeningPorts(pid)).filter(({ port }) => wanted(port));
   const urls = listeners.map(({ host, port }) => inspectorUrl(LOOPBACK[host] ?? host, port));
   return Promise.any(urls).catch(ignore);
 }

@@ -77,7 +77,7 @@ class Injector {
 
   /** Python's own way, from 3.14. */
   async remoteExec(): Promise<boolean> {
-    const file = programOf(this.pid)?.executable;
+    const file = (await programOf(this.pid))?.executable;
     if (file === undefined || !isInterpreter(commandName(file))) return false;
     const code = 'import sys; sys.remote_exec(int(sys.argv[1]), sys.argv[2])';
     const args = ['-I', '-S', '-c', code, String(this.pid), this.script];

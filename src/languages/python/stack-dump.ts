@@ -1,7 +1,7 @@
 // The stacks of a process whose agent cannot answer, because native code holds the interpreter lock.
 // Python's faulthandler writes them from a signal handler, which needs no lock.
 import { existsSync, readFileSync, truncateSync } from 'node:fs';
-import { lineage, signalIfSame } from '../../containment/identity.js';
+import { ownDescendant, signalIfSame } from '../../containment/identity.js';
 import { poll, TIMED_OUT } from '../../support/deadline.js';
 import { isInside } from '../../support/paths.js';
 import type { DriverFrame, DriverThread } from '../driver.js';
@@ -18,10 +18,10 @@ export async function dumpStacks(
   file: string,
   library: string,
 ): Promise<SampledThread[] | undefined> {
-  const [self, ...ancestors] = lineage(pid);
-  if (!self || !ancestors.some((ancestor) => ancestor.pid === process.pid)) return undefined;
+  const self = await ownDescendant(pid);
+  if (!self) return undefined;
   truncateSync(file);
-  if (!signalIfSame(pid, self.start, 'SIGURG')) return undefined;
+  if (!(await signalIfSame(pid, self.start, 'SIGURG'))) return undefined;
   // Nothing marks the dump's end, so it is taken once it stands still.
   let previous = '';
   const settled = (): string | undefined => {

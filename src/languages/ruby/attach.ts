@@ -11,7 +11,7 @@ import { AttachedDriver } from './attached-driver.js';
 const HOW = 'Start it with "rdbg --open --nonstop -c -- COMMAND", or have it require "debug/open_nonstop".';
 
 export async function attach(plan: AttachPlan, host: Host): Promise<void> {
-  const address = addressOf(plan);
+  const address = await addressOf(plan);
   const socket = await dial(address, host.signal).catch((error: unknown) => {
     throw badInput(`No rdbg answers there (${messageOf(error)}). ${HOW}`);
   });
@@ -23,14 +23,14 @@ export async function attach(plan: AttachPlan, host: Host): Promise<void> {
   await host.connect((events) => new AttachedDriver({ ...setup, events }, plan.pid !== undefined));
 }
 
-function addressOf({ pid, port, host }: AttachPlan): NetConnectOpts {
+async function addressOf({ pid, port, host }: AttachPlan): Promise<NetConnectOpts> {
   if (port !== undefined) return { port, host: host ?? '127.0.0.1' };
   if (pid === undefined) throw unsupported('rdbg cannot open core files. Attach by pid or port.');
   const path = unixSockets(pid).find((name) => /rdbg|ruby-debug/.test(name) && existsSync(name));
   if (path !== undefined) return { path };
   // A server's own port must not be taken for the debugger's.
   const opened = /(?:^|\0)RUBY_DEBUG_PORT=(\d+)/.exec(readProc(`${pid}/environ`))?.[1];
-  const listeners = listeningPorts(pid);
+  const listeners = await listeningPorts(pid);
   const listener =
     listeners.find((candidate) => opened === String(candidate.port)) ??
     (opened === '0' && listeners.length === 1 ? listeners[0] : undefined);

@@ -1,13 +1,16 @@
 import * as z from 'zod';
-import { startTimeOf } from '../../containment/identity.js';
 import type { Endpoint, Health } from '../../protocol/results.js';
 import { renderHealth } from '../../render/status.js';
 import { recentOutput } from '../../session/output-pages.js';
+import { holdsProcesses } from '../../session/phase.js';
 import { withPendingNotes } from '../../session/report.js';
 import { refresh } from '../../session/requests.js';
+import { programLiveness } from '../../session/run.js';
 import { BOOLEAN, INTEGER, objectOf, STRING } from '../json-schema.js';
 import { timeoutOf, defineTool, onSession, type CallContext } from '../tool.js';
 import { flag, natural, text } from './fields.js';
+
+const ALIVE = { alive: true, dead: false, unknown: undefined };
 
 export const health = defineTool({
   name: 'health',
@@ -31,9 +34,9 @@ export const health = defineTool({
       const endpoint = await check(args.url, timeoutOf(args.timeout_ms, context), context);
       if (args.include_logs) await refresh(session);
       const { phase } = session;
-      const { pids, programStart } = session.run;
-      const pid = pids.program;
-      const alive = pid !== undefined && programStart !== undefined && startTimeOf(pid) === programStart;
+      const pid = session.run.pids.program;
+      const neverRan = pid === undefined && session.plan.target.kind === 'launch' && !holdsProcesses(phase);
+      const alive = neverRan ? false : ALIVE[await programLiveness(session.run)];
       const logs = args.include_logs
         ? recentOutput(session.output, { bytes: 3000, lines: 40 }).output
         : undefined;

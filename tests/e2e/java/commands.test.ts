@@ -37,7 +37,7 @@ test('java -jar and a start script: sources are found, and no debug port stays o
   const stop = await server.call('launch', { command, cwd, breakpoints: [{ function: 'twice' }] });
   expect(stop.data.stop).toMatchObject({ function: 'App.twice', file: path.join(cwd, SOURCE), line: 4 });
   const { pids } = (await server.call<Sessions>('sessions')).data.sessions[0]!;
-  expect([...listeningPorts(pids.program!), ...listeningPorts(pids.adapter!)]).toEqual([]);
+  expect([...(await listeningPorts(pids.program!)), ...(await listeningPorts(pids.adapter!))]).toEqual([]);
   expect((await server.call('control', { action: 'step_out' })).data.stop?.returned).toBe('6');
   expect((await server.call('control')).data).toMatchObject({ exit: { code: 0 }, output: '6\n' });
 

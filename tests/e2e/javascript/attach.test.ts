@@ -102,7 +102,7 @@ test('two programs that want one port are both attached to, and their ports clos
   await call('close', { session: 'all' });
   for (const counter of counters) {
     await counter.expectToCount();
-    expect(listeningPorts(counter.pid)).toEqual([]);
+    expect(await listeningPorts(counter.pid)).toEqual([]);
   }
 });
 

@@ -143,7 +143,7 @@ describe('the record', () => {
     enclosure.describe({ session: 's1', state: 'paused' });
     await expect.poll(async () => (await only()).record.state, { timeout: 30_000 }).toBe('paused');
     expect((await only()).record.processes).toEqual([
-      { role: 'worker', pid: worker.pid, start: startTimeOf(worker.pid), session: worker.pid },
+      { role: 'worker', pid: worker.pid, start: await startTimeOf(worker.pid), session: worker.pid },
     ]);
 
     await enclosure.reap();

@@ -9,8 +9,8 @@ it('describes a living process', async () => {
   const child = startChild('sh', ['-c', 'echo; read x', 'two words']);
   await firstLine(child);
   expect(isAlive(child.pid)).toBe(true);
-  expect(Number(startTimeOf(child.pid))).toBeGreaterThanOrEqual(Number(startTimeOf(process.pid)));
-  expect(programOf(child.pid)).toEqual({
+  expect(Number(await startTimeOf(child.pid))).toBeGreaterThanOrEqual(Number(await startTimeOf(process.pid)));
+  expect(await programOf(child.pid)).toEqual({
     executable: expect.stringMatching(/^\/.*sh$/),
     argv: ['sh', '-c', 'echo; read x', 'two words'],
   });
@@ -20,11 +20,17 @@ it('counts a zombie as dead', async () => {
   // The shell becomes a `sleep`, which never waits for the child it has inherited.
   const parent = startChild('sh', ['-c', 'sleep 600 & echo $!; exec sleep 601']);
   const zombie = Number(await firstLine(parent));
-  await expect.poll(() => programOf(parent.pid)?.argv, { timeout: 30_000 }).toEqual(['sleep', '601']);
+  await expect
+    .poll(async () => (await programOf(parent.pid))?.argv, { timeout: 30_000 })
+    .toEqual(['sleep', '601']);
   process.kill(zombie, 'SIGKILL');
   await expectAllToDie([zombie]);
   expect(process.kill(zombie, 0)).toBe(true);
-  expect([isAlive(zombie), startTimeOf(zombie), programOf(zombie)]).toEqual([false, undefined, undefined]);
+  expect([isAlive(zombie), await startTimeOf(zombie), await programOf(zombie)]).toEqual([
+    false,
+    undefined,
+    undefined,
+  ]);
 });
 
 it('counts a process as alive when only its first thread has ended', async () => {
@@ -39,21 +45,23 @@ it('counts a process as alive when only its first thread has ended', async () =>
 });
 
 describe('signalIfSame', () => {
-  it('refuses groups, init, this process and its ancestors', () => {
+  it('refuses groups, init, this process and its ancestors', async () => {
     const kill = vi.spyOn(process, 'kill').mockReturnValue(true);
-    const ancestors = [...lineage(process.pid)].map(({ pid }) => pid);
+    const ancestors: number[] = [];
+    for await (const { pid } of lineage(process.pid)) ancestors.push(pid);
     expect(ancestors.slice(0, 2)).toEqual([process.pid, process.ppid]);
     for (const pid of [-1, -process.pid, 0, 1, 2.5, NaN, ...ancestors]) {
-      expect(signalIfSame(pid, startTimeOf(pid) ?? '1', 'SIGCONT')).toBe(false);
+      expect(await signalIfSame(pid, (await startTimeOf(pid)) ?? '1', 'SIGCONT')).toBe(false);
     }
-    expect(kill).not.toHaveBeenCalled();
+    expect(kill.mock.calls.filter(([, signal]) => signal !== 0)).toEqual([]);
   });
 
   it('signals only the process with that start time', async () => {
     const { pid } = startChild('sleep', ['600']);
-    const start = startTimeOf(pid)!;
-    for (const wrong of ['', `${Number(start) - 1}`]) expect(signalIfSame(pid, wrong, 'SIGKILL')).toBe(false);
-    expect(signalIfSame(pid, start, 'SIGKILL')).toBe(true);
+    const start = (await startTimeOf(pid))!;
+    for (const wrong of ['', `${Number(start) - 1}`])
+      expect(await signalIfSame(pid, wrong, 'SIGKILL')).toBe(false);
+    expect(await signalIfSame(pid, start, 'SIGKILL')).toBe(true);
     await expectAllToDie([pid]);
   });
 });

@@ -15,6 +15,6 @@ it("lists a pid's own listeners, and neither its connections nor another's liste
   });
   await once(client, 'connect');
 
-  expect(listeningPorts(process.pid)).toEqual([{ host: '127.0.0.1', port }]);
-  expect(listeningPorts(startChild('sleep', ['600']).pid)).toEqual([]);
+  expect(await listeningPorts(process.pid)).toEqual([{ host: '127.0.0.1', port }]);
+  expect(await listeningPorts(startChild('sleep', ['600']).pid)).toEqual([]);
 });

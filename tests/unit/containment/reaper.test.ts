@@ -1,7 +1,7 @@
 // A pretend system, for what real processes will not do on demand.
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import type { Known } from '../../../src/containment/claim.js';
-import type { Listed } from '../../../src/containment/platforms/platform.js';
+import type { Listed } from '../../../src/containment/platforms/process-table.js';
 import { Reaper } from '../../../src/containment/reaper.js';
 
 beforeEach(() => void vi.useFakeTimers());
@@ -22,9 +22,9 @@ function setUp(processes: Pretend[], known: Known[], hasSignals = true) {
     processTable: {
       list: async () => [...living.values()],
       isAlive: (pid) => living.has(pid),
-      programOf: (pid) => ({ argv: ['job', `number ${pid}`] }),
+      programOf: async (pid) => ({ argv: ['job', `number ${pid}`] }),
     },
-    signalOwnedProcess(_claim, { pid }, signal) {
+    async signalOwnedProcess(_claim, { pid }, signal) {
       if (!living.has(pid)) return false;
       signals.push(`${signal} ${pid}`);
       if (living.get(pid)!.diesOf.includes(signal)) living.delete(pid);
@@ -88,4 +88,29 @@ it('only kills where there are no signals', async () => {
   );
   expect((await sweep()).survivors).toEqual([]);
   expect(signals).toEqual(['SIGKILL 5', 'SIGKILL 6']);
+});
+
+it('ends the children of a program that was ended after a survey, which itself signals nobody', async () => {
+  const processes = [
+    { pid: 5, diesOf: [] },
+    { pid: 6, parent: 5, diesOf: ['SIGKILL'] },
+    { pid: 7, parent: 6, diesOf: [] },
+  ];
+  const { living, signals, reaper, sweep } = setUp(processes, [program], false);
+  await reaper.survey();
+  expect(signals).toEqual([]);
+  living.delete(5);
+  living.delete(7);
+  expect(await sweep()).toEqual({ reaped: [{ pid: 6, command: "job 'number 6'" }], survivors: [] });
+  expect(signals).toEqual(['SIGKILL 6']);
+});
+
+it("neither signals nor verifies a process whose only tie is a dead parent's pid", async () => {
+  const { signals, sweep } = setUp([{ pid: 6, parent: 5, diesOf: ['SIGKILL'] }], [program], false);
+  expect(await sweep()).toEqual({
+    reaped: [],
+    survivors: [],
+    unverified: expect.stringMatching(/proven: 6\.$/),
+  });
+  expect(signals).toEqual([]);
 });

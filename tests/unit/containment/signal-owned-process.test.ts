@@ -5,9 +5,9 @@ import { newMarks } from '../../../src/containment/marks.js';
 import { signalOwnedProcess } from '../../../src/containment/signal-owned-process.js';
 import { startChild } from '../../support/children.js';
 
-it('signals only under a sound claim, whatever the caller has chosen', () => {
+it('signals only under a sound claim, whatever the caller has chosen', async () => {
   const { pid } = startChild('sleep', ['600']);
-  const victim = { pid, start: startTimeOf(pid)! };
+  const victim = { pid, start: (await startTimeOf(pid))! };
   const marks = newMarks();
   const sound: Claim = { marks, since: victim.start, known: [], keepChildren: false };
   const flaws: Partial<Claim>[] = [
@@ -19,6 +19,7 @@ it('signals only under a sound claim, whatever the caller has chosen', () => {
     { since: `${Number(victim.start) + 1}` },
     { known: [{ ...victim, role: 'attached' }] },
   ];
-  expect(flaws.filter((flaw) => signalOwnedProcess({ ...sound, ...flaw }, victim, 'SIGCONT'))).toEqual([]);
-  expect(signalOwnedProcess(sound, victim, 'SIGCONT')).toBe(true);
+  for (const flaw of flaws)
+    expect(await signalOwnedProcess({ ...sound, ...flaw }, victim, 'SIGCONT')).toBe(false);
+  expect(await signalOwnedProcess(sound, victim, 'SIGCONT')).toBe(true);
 });

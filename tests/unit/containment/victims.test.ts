@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Claim, Known } from '../../../src/containment/claim.js';
-import type { Listed } from '../../../src/containment/platforms/platform.js';
-import { chooseVictims } from '../../../src/containment/victims.js';
+import type { Listed } from '../../../src/containment/platforms/process-table.js';
+import { chooseVictims, findSuspects } from '../../../src/containment/victims.js';
 
 const marks = { variable: `BREAKWATER_MARK_${'A'.repeat(24)}` };
 const worker: Known = { role: 'worker', pid: 100, start: '500', session: 100 };
@@ -186,6 +186,26 @@ describe('on a simulated machine', () => {
         });
         const strangers = living.filter(({ ours }) => !ours).map(({ pid }) => pid);
         expect(pidsChosen(claim, listing).filter((pid) => strangers.includes(pid))).toEqual([]);
+      }),
+      options,
+    );
+  });
+
+  it('suspects nobody where orphans get a new parent, and elsewhere every orphan of a recorded process', () => {
+    fc.assert(
+      fc.property(history, fc.boolean(), (steps, reparents) => {
+        const { living, claim } = play(steps, reparents);
+        const recorded = new Set(claim.known.map(({ pid }) => pid));
+        const suspects = findSuspects(
+          claim,
+          recorded,
+          living.filter(({ pid }) => pid > 2),
+        );
+        const orphans = living
+          .filter(({ ours, pid, parent }) => ours && !recorded.has(pid) && recorded.has(parent))
+          .filter(({ parent }) => !living.some(({ pid }) => pid === parent));
+        if (reparents) expect(suspects).toEqual([]);
+        else expect(suspects).toEqual(expect.arrayContaining(orphans.map(({ pid }) => pid)));
       }),
       options,
     );

@@ -31,7 +31,7 @@ export class Target {
   readonly isCore: boolean;
   /** Settles once the program may run. */
   ready: Promise<void> | undefined;
-  #process: { pid: number; start: string } | undefined;
+  #process: { pid: number; start: Promise<string | undefined> } | undefined;
   #shared = false;
   #busy = false;
 
@@ -58,7 +58,7 @@ export class Target {
     ]);
     if (found) {
       const pid = found.Pid;
-      this.#process = { pid, start: startTimeOf(pid) ?? '' };
+      this.#process = { pid, start: startTimeOf(pid) };
       this.host.programStarted(pid);
       // Once Delve has its next request to work on.
       this.ready = setImmediate().then(() => this.spec.beforeRun?.(pid));
@@ -90,8 +90,8 @@ export class Target {
   async leave(terminate: boolean): Promise<void> {
     if (this.spec.kind === 'launched' && this.#process) {
       // Delve 1.27 would kill its whole process group, even children that are to be kept or reported.
-      signalIfSame(this.#process.pid, this.#process.start, 'SIGKILL');
-      return;
+      const { pid, start } = this.#process;
+      if ((await signalIfSame(pid, (await start) ?? '', 'SIGKILL')) || this.isDead) return;
     }
     if (this.#shared && !terminate) {
       // Its answer comes only with the next stop, but requests are taken in order.

@@ -6,7 +6,7 @@ const SIGNAL_FUNCTIONS = ['pcntl_signal', 'pcntl_async_signals'];
 
 /** Makes the running script break, by a signal that runtime/Interrupts.php handles. */
 export class Interrupts {
-  #signal: (() => boolean) | undefined;
+  #signal: (() => void) | undefined;
   #atOnce = true;
   #breakpoints: (string | undefined)[] = [];
 
@@ -17,8 +17,8 @@ export class Interrupts {
 
   /** PHP delivers all signals in one way, so the helper must hear of it when the script takes up signals itself. */
   async enable(pid: number): Promise<void> {
-    const started = startTimeOf(pid);
-    if (started) this.#signal = () => signalIfSame(pid, started, 'SIGURG');
+    const started = await startTimeOf(pid);
+    if (started) this.#signal = () => void signalIfSame(pid, started, 'SIGURG');
     const replies = SIGNAL_FUNCTIONS.map((m) => this.dbgp.send('breakpoint_set', { t: 'call', m }));
     this.#breakpoints = (await Promise.all(replies)).map(({ attributes }) => attributes.id);
   }
@@ -34,7 +34,10 @@ export class Interrupts {
 
   /** Asks the script to break, or says why it cannot. */
   request(): string | undefined {
-    if (this.#signal && this.#atOnce && this.#signal()) return undefined;
+    if (this.#signal && this.#atOnce) {
+      this.#signal();
+      return undefined;
+    }
     if (this.#breakpoints.length === 0) return 'this PHP lacks the pcntl extension';
     return 'pausing takes a signal, and this script handles signals in its own way';
   }

@@ -1,7 +1,11 @@
 // The listings are written in the formats of ps and lsof. They were not captured on a Mac.
-import { expect, it } from 'vitest';
+import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { macos } from '../../../../src/containment/platforms/macos.js';
 import { chooseVictims } from '../../../../src/containment/victims.js';
+
+// A pid of our own that is none of the table's.
+beforeEach(() => void vi.stubGlobal('process', { ...process, pid: 77 }));
+afterEach(() => void vi.unstubAllGlobals());
 
 const variable = `BREAKWATER_MARK_${'A'.repeat(24)}`;
 const ours = ` HOME=/Users/a ${variable}=1 TERM=xterm`;
@@ -18,37 +22,55 @@ const TABLE: [row: string, environment: string][] = [
 ];
 const LSOF = 'p501\nf5\ntIPv4\nn127.0.0.1:5678\nf6\ntIPv6\nn[::1]:9229\nf7\ntIPv4\nn*:80\nf8\ntIPv6\nn*:81\n';
 
-const platform = macos({
-  exists: () => true,
-  survey: async (_file, args) =>
-    TABLE.map(([row, env]) => row + (args[0]!.includes('E') ? env : '')).join('\n'),
-  ask(file, args) {
-    if (file.endsWith('lsof')) return LSOF;
-    if (args.includes('comm=')) return '/usr/bin/python3\n';
-    return TABLE.find(([row]) => row.trim().startsWith(`${args.at(-1)} `))?.[0] ?? '';
-  },
-});
+const SELF = '77 1 1 S Sun Mar  1 09:00:00 2026 vitest\n';
 
-it('reads one process, and counts a zombie as dead', () => {
+function setUp(self = SELF) {
+  const calls: string[][] = [];
+  const table = macos(
+    async (file, args) => {
+      calls.push(args);
+      if (file.endsWith('lsof')) return LSOF;
+      if (args.includes('comm=')) return '/usr/bin/python3\n';
+      return self + TABLE.map(([row, env]) => row + (args[0]!.includes('E') ? env : '')).join('\n');
+    },
+    (pid) => pid !== 999,
+  );
+  return { table, calls };
+}
+
+it('reads several processes with one ps, and counts a zombie as dead', async () => {
+  const { table, calls } = setUp();
   const start = String(Date.UTC(2026, 2, 2, 9, 30, 1));
-  expect(platform.lookup(501)).toEqual({ pid: 501, parent: 500, session: 501, start });
-  expect(platform.programOf(501)).toEqual({
+  expect(await Promise.all([501, 504, 999].map(table.lookup))).toEqual([
+    { pid: 501, parent: 500, session: 501, start },
+    undefined,
+    undefined,
+  ]);
+  expect([table.isAlive(501), table.isAlive(999)]).toEqual([true, false]);
+  expect(calls).toEqual([expect.arrayContaining(['77,501,504'])]);
+  expect(await table.programOf(501)).toEqual({
     executable: '/usr/bin/python3',
     argv: ['/usr/bin/python3', 'app.py'],
   });
-  expect([501, 504, 999].map(platform.isAlive)).toEqual([true, false, false]);
+});
+
+it('does not believe a ps that leaves out the process that asks', async () => {
+  const { table } = setUp('');
+  await expect(table.lookup(777)).rejects.toThrow('ps does not list');
+  await expect(table.list({ variable }, 1)).rejects.toThrow('ps does not list');
 });
 
 it('proves processes by environment and process group, but not by a mark among the arguments', async () => {
-  const worker = { ...platform.lookup(500)!, role: 'worker' as const };
+  const { table } = setUp();
+  const worker = { ...(await table.lookup(500))!, role: 'worker' as const };
   const claim = { marks: { variable }, since: worker.start, known: [worker], keepChildren: false };
-  const listing = await platform.list(claim.marks, Number(claim.since));
+  const listing = await table.list(claim.marks, Number(claim.since));
   expect(listing.map(({ pid }) => pid)).toEqual([500, 501, 502, 503, 600, 12601]);
   expect(chooseVictims(claim, listing).map(({ pid }) => pid)).toEqual([500, 501, 502, 503]);
 });
 
-it('reads listeners', () => {
-  expect(platform.listeningPorts(501)).toEqual([
+it('reads listeners', async () => {
+  expect(await setUp().table.listeningPorts(501)).toEqual([
     { host: '127.0.0.1', port: 5678 },
     { host: '::1', port: 9229 },
     { host: '0.0.0.0', port: 80 },

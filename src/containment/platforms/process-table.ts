@@ -35,16 +35,20 @@ export interface Listener {
   port: number;
 }
 
-/** What containment needs to know from an operating system. None of it sends a signal. */
+/** What containment needs to know from an operating system. It sends no signal, and never blocks on a program. */
 export interface ProcessTable {
   /** Changes at every boot. Empty where start times are wall-clock times, which no later boot repeats. */
   bootId(): string;
+  /** Where there is no `bootId`, names this machine for as long as it runs, whatever its host name becomes. */
+  bootSession(): Promise<string | undefined>;
   /** Tells apart the containers of one host, whose pids mean different processes. */
   pidNamespace(): string;
+  /** Cheap, and false only for a dead process. On macOS a zombie counts as alive. */
   isAlive(pid: number): boolean;
-  lookup(pid: number): ProcessInfo | undefined;
-  /** The processes that started at `since` or later. Rejects when the table cannot be read. */
+  /** Undefined for a dead process or a zombie. Like all that follows, it rejects when it cannot tell. */
+  lookup(pid: number): Promise<ProcessInfo | undefined>;
+  /** The processes that started at `since` or later. */
   list(marks: Marks, since: number): Promise<Listed[]>;
-  programOf(pid: number): Program | undefined;
-  listeningPorts(pid: number): Listener[];
+  programOf(pid: number): Promise<Program | undefined>;
+  listeningPorts(pid: number): Promise<Listener[]>;
 }

@@ -132,7 +132,8 @@ describe('the record', () => {
     const { enclose, stateDir } = setUp();
     const enclosure = enclose();
     const only = async () => (await readRecords(stateDir))[0]!;
-    expect(await only()).toMatchObject({
+    expect(readdirSync(path.join(stateDir, 'records'))).toHaveLength(1);
+    await expect.poll(only).toMatchObject({
       standing: 'live',
       record: { version: 1, server: { pid: process.pid }, processes: [] },
     });

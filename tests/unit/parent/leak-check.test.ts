@@ -9,7 +9,7 @@ test.each([
   ['a later process with its pid', '100', '200', 0],
   ['no process', '100', undefined, 0],
   ['no process, where the worker was never seen', undefined, undefined, 0],
-])('after a close, the pid of the worker names %s', (_, atFork, afterClose, errors) => {
+])('after a close, the pid of the worker names %s', async (_, atFork, afterClose, errors) => {
   vi.useFakeTimers();
   const lines: string[] = [];
   let start = atFork;
@@ -20,6 +20,6 @@ test.each([
   );
   start = afterClose;
   check();
-  vi.runAllTimers();
+  await vi.runAllTimersAsync();
   expect(lines).toEqual(Array(errors).fill(expect.stringMatching(/^error leaked worker: pid 7/)));
 });

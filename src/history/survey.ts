@@ -36,6 +36,11 @@ export class Survey {
     return { passed: count('passed'), failed: count('failed') };
   }
 
+  /** Whether `counts` has subtests, which most runners leave out of their own. */
+  get countsSubtests(): boolean {
+    return this.tests.some(({ parent, outcome }) => parent && (outcome === 'passed' || outcome === 'failed'));
+  }
+
   process(file: string): ProcessSurvey {
     const process = this.#processes.get(file) ?? new ProcessSurvey(this.coverage);
     this.#processes.set(file, process);

@@ -52,13 +52,14 @@ export function renderExplanation(
   };
 }
 
-function headline({ report, rerun, elapsedMs }: ExplanationView): string {
+function headline({ report, rerun, countsSubtests, elapsedMs }: ExplanationView): string {
   const { session, state, exit, reason, tests, runs } = report;
   if (reason !== undefined) return `${session} ${state}: ${shorten(reason, 2000)}`;
   const how = exit?.signal === undefined ? (exit?.code ?? '(code unknown)') : `on ${exit.signal}`;
   const time = elapsedMs === undefined ? '' : ` after ${(elapsedMs / 1000).toFixed(1)} s`;
   const counts = tests ? `: ${tests.failed} failed, ${tests.passed} passed${exit ? '' : ' so far'}` : '';
   const asides = [
+    ...(countsSubtests ? ['each subtest counts as a test'] : []),
     ...(runs === undefined ? [] : [`run ${runs}`]),
     ...(rerun ? ['it ran a second time, to be recorded'] : []),
   ];

@@ -29,6 +29,7 @@ export interface Explained {
   /** The test that holds the subject, by which a live run finds it again. */
   outermostTest?: string;
   tests?: Counts;
+  countsSubtests?: boolean;
   /** The command was run once more, to record the subject. */
   rerun: boolean;
   notes: Message[];
@@ -180,6 +181,7 @@ export class Explainer implements Series {
       notes.push('Parts of the recording could not be read, so steps may be missing.');
     const summary = {
       tests: survey.runner === undefined ? undefined : survey.counts,
+      countsSubtests: survey.countsSubtests,
       rerun: run !== main,
       notes,
     };

@@ -20,6 +20,7 @@ export interface ExplanationView {
   cwd: string;
   findings?: Findings;
   rerun: boolean;
+  countsSubtests?: boolean;
   elapsedMs?: number;
 }
 
@@ -28,7 +29,13 @@ export async function waitAndExplain(session: DebugSession, wait: Wait): Promise
   await refresh(session);
   await beforeReply(session, wait.signal);
   const { phase } = session;
-  const { findings, tests, rerun = false, notes = [] } = (await session.explainer?.explain()) ?? {};
+  const {
+    findings,
+    tests,
+    countsSubtests,
+    rerun = false,
+    notes = [],
+  } = (await session.explainer?.explain()) ?? {};
   // The run has ended while its recording was being read.
   if (!isSettled(phase) && !session.explainer?.active && session.phase !== phase)
     return waitAndExplain(session, { ...wait, timeoutMs: 0 });
@@ -45,6 +52,7 @@ export async function waitAndExplain(session: DebugSession, wait: Wait): Promise
     cwd: session.plan.cwd,
     findings,
     rerun,
+    countsSubtests,
     elapsedMs,
   };
 }

@@ -242,6 +242,7 @@ test.for(SUBTESTS)(
     const { call } = await startServer({ cwd: project(files) });
     const { data, text } = await call<Explanation>('explain', { command });
     expect(data.tests, text).toEqual({ passed: 2, failed: 1 });
+    expect(text).toContain('2 passed (each subtest counts as a test;');
     const { calls } = (await call<History>('history', { function: 'halve' })).data;
     expect(calls).toMatchObject([{ arguments: { n: '5' }, returned: '2' }]);
     const live = await call('control', { action: 'restart', run_to: `#${calls![0]!.call}` });

@@ -4,7 +4,7 @@
 #
 #   setup.sh             everything
 #   setup.sh NAME...     only those scripts
-#   setup.sh --basic     what `npm test` installs: needs only Node and Python, and writes only to .tools
+#   setup.sh --basic     the Python and JavaScript runners: needs only Node and Python, and writes only to .tools
 #   setup.sh --dry-run   says what it would install
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -30,11 +30,10 @@ need_packages() {
 export -f need_packages
 
 names=()
-basic=false
 dry_run=false
 for word in "$@"; do
   case $word in
-    --basic) basic=true names+=(javascript python) ;;
+    --basic) names+=(javascript python) ;;
     --dry-run) dry_run=true ;;
     *) names+=("$word") ;;
   esac
@@ -65,11 +64,6 @@ if $dry_run; then exit 0; fi
 
 for name in "${pending[@]}"; do
   echo "Setting up $name"
-  if bash -euo pipefail "scripts/setup/$name.sh"; then
-    checksum_of "$name" >"$TOOLS/$name.done"
-  elif $basic; then
-    echo "Setting up $name failed, as shown above. The tests that need it will be listed as not run." >&2
-  else
-    exit 1
-  fi
+  bash -euo pipefail "scripts/setup/$name.sh"
+  checksum_of "$name" >"$TOOLS/$name.done"
 done

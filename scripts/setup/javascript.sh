@@ -1,5 +1,5 @@
 # Test runners and package managers, from npm.
-# `npm test` runs this, so it may need nothing but Node, and write nothing outside .tools.
+# This is part of --basic, so it may need nothing but Node, and write nothing outside .tools.
 mkdir -p "$TOOLS/javascript"
 cp scripts/setup/javascript/package*.json "$TOOLS/javascript"
 cd "$TOOLS/javascript"

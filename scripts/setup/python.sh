@@ -1,5 +1,5 @@
 # The runners and frameworks that the Python tests drive, from PyPI.
-# `npm test` runs this, so it may need nothing but Python, and write nothing outside .tools.
+# This is part of --basic, so it may need nothing but Python, and write nothing outside .tools.
 runners="$(realpath "$TOOLS")/python/runners"
 # The tests take the folder as a sign that all of it is there.
 trap 'rm -rf "$runners"' ERR

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { beforeEach, TestRunner, type TestContext } from 'vitest';
-import { ROOT, serverEnv } from './environment.js';
+import { ROOT, serverEnv, TOOLS } from './environment.js';
 
 const YAMA = '/proc/sys/kernel/yama/ptrace_scope';
 const env = serverEnv();
@@ -51,10 +51,20 @@ export function has(need: string) {
 export function needs(...wanted: string[]) {
   const missing = wanted.filter((need) => !has(need));
   if (missing.length === 0) return true;
-  const reason = `needs ${missing.map((need) => need.replace(`${ROOT}${path.sep}`, '')).join(', ')}`;
+  skipBecause(`needs ${missing.map((need) => need.replace(`${ROOT}${path.sep}`, '')).join(', ')}`);
+  return false;
+}
+
+/** Keeps a fresh clone's `npm test` to a few minutes: these tests join once any set-up has run. Call it like `needs`. */
+export function takesLong() {
+  const isSetUp = existsSync(TOOLS) && readdirSync(TOOLS).some((name) => name.endsWith('.done'));
+  if (!isSetUp) skipBecause('takes long, so it is left out until something is set up');
+  return isSetUp;
+}
+
+function skipBecause(reason: string) {
   const skip = (context: TestContext) => context.skip(reason);
   const running = TestRunner.getCurrentTest();
   if (running) skip(running.context);
   else beforeEach(skip);
-  return false;
 }

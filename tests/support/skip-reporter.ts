@@ -17,7 +17,9 @@ export class SkipReporter implements Reporter {
       const count = files.length === 1 ? '1 test' : `${files.length} tests`;
       logger.log(`  ${reason}: ${count}, in ${[...new Set(files)].sort().join(', ')}`);
     }
-    logger.log('`npm run setup` installs what these need.');
+    logger.log(
+      '`npm run setup` installs what these need. With `-- --basic`, only for Python and JavaScript, without root.',
+    );
     if (process.env.BREAKWATER_TEST_ALL === '1') {
       logger.error('BREAKWATER_TEST_ALL=1 allows no skipped test.');
       process.exitCode = 1;

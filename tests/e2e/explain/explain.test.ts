@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Explanation, History } from '../../../src/protocol/history.js';
-import { needs } from '../../support/needs.js';
+import { needs, takesLong } from '../../support/needs.js';
 import { localsOf, project, startServer, tempDir } from '../../support/server.js';
 
 const LANGUAGES = [
@@ -148,6 +148,7 @@ describe.for(LANGUAGES)('$name', ({ name, ext, run, tests, suite, failsAt }) => 
   });
 
   test('repeat finds a flaky failure, and where it parts from a passing run', async () => {
+    takesLong();
     const { cwd, call } = await start();
     const command = `${tests} flaky_test.${ext}`;
     const { text, data } = await call<Explanation>('explain', { command, repeat: 5 });
@@ -169,6 +170,7 @@ describe.for(LANGUAGES)('$name', ({ name, ext, run, tests, suite, failsAt }) => 
   });
 
   test('a test that hangs shows its open calls and the lines that repeat, and pause ends it', async () => {
+    takesLong();
     const { call } = await start();
     let reply = await call<Explanation>('explain', {
       command: `${tests} hang_test.${ext}`,
@@ -190,6 +192,7 @@ describe.for(LANGUAGES)('$name', ({ name, ext, run, tests, suite, failsAt }) => 
   });
 
   test('past a million steps it keeps the failing statement, and says what it dropped', async () => {
+    takesLong();
     const { call } = await start();
     const { text, data } = await call<Explanation>('explain', { command: `${run} long.${ext}` });
     expect(data.calls, text).toContainEqual(

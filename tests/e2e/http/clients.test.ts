@@ -3,6 +3,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Sessions } from '../../../src/protocol/results.js';
 import { QUICK_REAPING, startHttpServer } from '../../support/http.js';
+import { takesLong } from '../../support/needs.js';
 import { expectAllToDie, isAlive } from '../../support/processes.js';
 import { PATIENT_MS, project, type toolsOf } from '../../support/server.js';
 
@@ -35,6 +36,7 @@ async function status(url: URL) {
 
 describe.each(['connect', 'connectSessionless'] as const)('%s', (connect) => {
   test('a client that vanishes is reaped, after the end and at a pause', async () => {
+    takesLong();
     const server = await startHttpServer({ env: QUICK_REAPING });
     const pids: number[] = [];
     for (const [launch, state] of [
@@ -54,6 +56,7 @@ describe.each(['connect', 'connectSessionless'] as const)('%s', (connect) => {
   });
 
   test('a call in flight keeps its debug session, until its client vanishes', async () => {
+    takesLong();
     const server = await startHttpServer({ env: QUICK_REAPING });
     const client = await server[connect]();
     const { session } = (
@@ -118,6 +121,7 @@ test('a call whose connection drops is cancelled, so it uses up no stop', async 
 });
 
 test('an idle client with an open stream is not stale, and a reaped one is told to start again', async () => {
+  takesLong();
   const server = await startHttpServer({ env: QUICK_REAPING });
   const staying = await server.connect();
   await staying.call('launch', toPause());
@@ -174,6 +178,7 @@ test("no client sees or touches another's debug sessions", async () => {
 });
 
 test('DELETE and shutdown are bounded when a worker hangs and connections stay open', async () => {
+  takesLong();
   const server = await startHttpServer({ env: { BREAKWATER_KILL_GRACE_MS: '3000' } });
   const frozen = async () => {
     const client = await server.connect();

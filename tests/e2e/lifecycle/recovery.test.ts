@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { signal, stillLives, until } from '../../support/lifecycle/census.js';
 import { buildFixture, familyLaunch, launchFamily, summaryOf } from '../../support/lifecycle/family.js';
 import { rowOf } from '../../support/lifecycle/rows.js';
-import { needs } from '../../support/needs.js';
+import { needs, takesLong } from '../../support/needs.js';
 import { project } from '../../support/server.js';
 import { rigFor } from './matrix.js';
 import { close, expectEnded, livingMembersOf } from './scene.js';
@@ -44,6 +44,7 @@ it('refuses a launch at the limit, but waits for a teardown in progress', async 
 });
 
 it('replaces a stopped worker without overlap, until the restarts are used up', async (context) => {
+  takesLong();
   const rig = rigFor(context);
   const host = await rig.startServer({ env: { ...QUICK_HEARTBEATS, BREAKWATER_MAX_SESSIONS: '1' } });
   const breakpoints = [{ file: 'exclusive.py', text: '@ready' }];

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { OutputPage, RecordRow, Report } from '../../../src/protocol/results.js';
 import { localsOf, project, startServer, type Reply, type ServerOptions } from '../../support/server.js';
+import { takesLong } from '../../support/needs.js';
 
 const python = {
   name: 'python',
@@ -62,6 +63,7 @@ describe.for([python, javascript])('$name', (language) => {
   });
 
   test('10,000 recorded hits equal what the program prints', async () => {
+    takesLong();
     const { call, cwd, launch, at } = await open(language);
     const end = await launch('many 10000', { breakpoints: [{ ...at('many'), record: ['i', 'value'] }] });
     expect(end.data.records).toMatchObject([{ hits: 10_000, kept: 10_000 }]);
@@ -79,6 +81,7 @@ describe.for([python, javascript])('$name', (language) => {
   });
 
   test('a trace is a call tree, folded when it is large', async () => {
+    takesLong();
     const { launch } = await open(language);
     const breakpoints = [{ function: 'fib', trace: true }];
     const tree = [
@@ -95,6 +98,7 @@ describe.for([python, javascript])('$name', (language) => {
   });
 
   test('a million items, a 50 MB string and a cycle; then an endless expression', async () => {
+    takesLong();
     const { call, launch, at } = await open(language);
     const stop = await launch('large 1000000', { breakpoints: [at('large')] });
     expect(localsOf(stop)).toMatchObject({
@@ -123,6 +127,7 @@ describe.for([python, javascript])('$name', (language) => {
   });
 
   test('1 GB of output', async () => {
+    takesLong();
     const { call, launch } = await open(language);
     const end = await launch('flood 1024');
     const size = 2 ** 30 + 'first line\nlast line\n'.length;

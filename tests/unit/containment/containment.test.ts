@@ -8,8 +8,11 @@ import { startTimeOf } from '../../../src/containment/identity.js';
 import { readRecords } from '../../../src/containment/leftovers.js';
 import { loggerFrom } from '../../../src/support/logger.js';
 import { firstLine, startChild } from '../../support/children.js';
+import { needs } from '../../support/needs.js';
 import { expectAllToDie, isAlive } from '../../support/processes.js';
 import { tempDir } from '../../support/server.js';
+
+needs('linux', 'setsid', 'prlimit');
 
 function setUp(stateDir = tempDir()) {
   const lines: string[] = [];

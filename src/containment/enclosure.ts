@@ -38,10 +38,10 @@ export interface Enclosure {
   /** Records a process, in the background. `hasExited` guards a child of the caller's against a recycled pid. */
   track(role: ProcessRole | 'worker', pid: number, hasExited?: () => boolean): void;
   /**
-   * Notes the processes inside while their parents live, for `reap` to end later. Returns nothing where the
-   * marks give every orphan away. Never rejects.
+   * Notes the processes inside while their parents live, for `reap` to end later, and gives the program's
+   * family. Returns nothing where the marks give every orphan away. Never rejects.
    */
-  survey?(): Promise<void> | undefined;
+  survey?(): Promise<number[]> | undefined;
   /** Adds to the record on disk. */
   describe(facts: EnclosureFacts): void;
   /** Ends all that is proven ours and not kept. Bounded, never rejects, and may be repeated. */

@@ -8,7 +8,7 @@ import type { Sweep } from './enclosure.js';
 import { processTable } from './platforms/current.js';
 import type { Identity, Listed, ProcessTable } from './platforms/process-table.js';
 import { signalOwnedProcess } from './signal-owned-process.js';
-import { chooseVictims, findSuspects } from './victims.js';
+import { chooseVictims, findSuspects, programFamily } from './victims.js';
 
 /** Each is the longest wait: a stage ends as soon as its processes are gone. */
 const DETACH_MS = 1200;
@@ -41,9 +41,10 @@ export class Reaper {
     private readonly world: World = realWorld,
   ) {}
 
-  /** Sends no signal. It only remembers who is ours now. */
-  async survey(): Promise<void> {
+  /** Sends no signal. It remembers who is ours now, and returns the program's family. */
+  async survey(): Promise<number[]> {
     await this.#choose();
+    return programFamily(this.currentClaim(), this.#latestListing);
   }
 
   /**

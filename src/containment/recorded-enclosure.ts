@@ -100,14 +100,14 @@ export class RecordedEnclosure implements Enclosure {
       .catch((error: unknown) => (this.#lookupFailure = error));
   }
 
-  survey(): Promise<void> | undefined {
+  survey(): Promise<number[]> | undefined {
     if (this.#marks.limit !== undefined) return undefined;
     return this.#sweeps
       .run(async () => {
         await this.#lookups.run(ignore);
-        await this.#reaper.survey();
+        return this.#reaper.survey();
       })
-      .catch(ignore);
+      .catch(() => []);
   }
 
   describe(facts: EnclosureFacts): void {

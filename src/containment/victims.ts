@@ -78,3 +78,14 @@ export function findSuspects(
     .filter(({ parent, start }) => (holders.get(parent) ?? Infinity) > Number(start))
     .map(({ pid }) => pid);
 }
+
+/** The program's descendants, but for those that have left its OS session, as a daemon does. */
+export function programFamily(claim: Claim, listing: readonly Listed[]): number[] {
+  const programs = new Set(claim.known.filter(({ role }) => role === 'program').map(keyOf));
+  const byParent = indexBy(listing, 'parent');
+  const family = closure(
+    listing.filter((entry) => programs.has(keyOf(entry))),
+    ({ pid, session }) => (byParent.get(pid) ?? []).filter((child) => child.session === session),
+  );
+  return [...family].filter((entry) => !programs.has(keyOf(entry))).map(({ pid }) => pid);
+}

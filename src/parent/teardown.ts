@@ -28,6 +28,8 @@ export class Teardown {
   readonly done: Promise<void>;
   /** Why processes may be left although the teardown is done. */
   unverified: string | undefined;
+  /** What the program had not left running: its descendants, if they were listed before it was ended. */
+  family: number[] | undefined;
   readonly #firstRound = deferred();
   #survivors: number[];
 
@@ -52,7 +54,8 @@ export class Teardown {
   async #run(): Promise<void> {
     const { id, worker, enclosure, log, graceMs } = this.subject;
     const survey = enclosure.survey?.();
-    if (survey) await within(survey, graceMs);
+    const family = survey && (await within(survey, graceMs));
+    if (Array.isArray(family) && family.length > 0) this.family = family;
     await this.#endWorker();
     for (let round = 0; ; round++) {
       const sweeps = [await enclosure.reap(), ...(this.endAttached ? [await enclosure.endAttached()] : [])];

@@ -280,8 +280,10 @@ export class DebugSession {
   /** Stops the latest worker, and resolves once all that it started is gone. */
   async #stopWorker(endAttached = false): Promise<void> {
     this.#children = livingFamilyOf(this.#run) ?? this.#children;
+    const proxy = this.#proxy;
     // Each caller shares one list, so whoever comes first reports it.
-    this.#reaped.push(...((await this.#proxy?.stop({ endAttached }))?.splice(0) ?? []));
+    this.#reaped.push(...((await proxy?.stop({ endAttached }))?.splice(0) ?? []));
+    this.#children = proxy?.teardown?.family ?? this.#children;
   }
 
   #startAfter(backoffMs: number, { recovering }: { recovering: boolean }): void {

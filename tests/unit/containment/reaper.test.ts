@@ -97,7 +97,7 @@ it('ends the children of a program that was ended after a survey, which itself s
     { pid: 7, parent: 6, diesOf: [] },
   ];
   const { living, signals, reaper, sweep } = setUp(processes, [program], false);
-  await reaper.survey();
+  expect(await reaper.survey()).toEqual([6, 7]);
   expect(signals).toEqual([]);
   living.delete(5);
   living.delete(7);

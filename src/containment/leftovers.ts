@@ -42,7 +42,8 @@ export async function finish(
 ): Promise<boolean> {
   const whose = `${record.session ?? record.id} of the dead server ${record.server?.pid ?? '?'}`;
   try {
-    const { survivors } = await new Reaper(() => claimOf(record)).sweep();
+    const { survivors, unverified } = await new Reaper(() => claimOf(record)).sweep();
+    if (unverified !== undefined) log.warn(`After ${whose}: ${unverified}`);
     if (survivors.length > 0) {
       log.warn(`Processes survive from ${whose}: ${survivors.join(', ')}`);
       record.teardown = {

@@ -7,6 +7,7 @@ export const linux: Platform = {
   ...unix,
   name: 'linux',
   hasProcfs: true,
+  hasOldSystemTools: false,
   folders: (env) => ({
     stateDir: ourFolder(env.XDG_STATE_HOME, '.local/state'),
     cacheDir: ourFolder(env.XDG_CACHE_HOME, '.cache'),

@@ -6,6 +6,7 @@ export const macos: Platform = {
   ...unix,
   name: 'darwin',
   hasProcfs: false,
+  hasOldSystemTools: true,
   folders: () => ({
     ...allUnder(ourFolder(undefined, 'Library/Application Support')),
     cacheDir: ourFolder(undefined, 'Library/Caches'),

@@ -3,7 +3,7 @@
 /** Any other Unix is taken for Linux. */
 export type PlatformName = 'linux' | 'darwin' | 'win32';
 
-const { platform } = process;
+const platform = process.platform;
 
 export const platformName: PlatformName = platform === 'darwin' || platform === 'win32' ? platform : 'linux';
 

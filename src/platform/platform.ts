@@ -25,6 +25,8 @@ export interface Platform {
   /** `/bin/sh`, and scripts that start with `#!`. */
   hasPosixShell: boolean;
   hasUnixSockets: boolean;
+  /** The system has old tools of its own, such as `python3`, which the user's shell finds only after newer ones. */
+  hasOldSystemTools: boolean;
   /** The endings that a command's name may leave out, in the order of the search. */
   executableSuffixes: readonly string[];
   /** The file name of a compiled program: `java`, or `java.exe`. */

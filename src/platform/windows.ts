@@ -4,6 +4,7 @@ import type { Platform } from './platform.js';
 export const windows: Platform = {
   name: 'win32',
   hasProcfs: false,
+  hasOldSystemTools: false,
   hasSignals: false,
   hasPosixShell: false,
   hasUnixSockets: false,

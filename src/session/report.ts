@@ -145,7 +145,8 @@ function entryNotes({ phase, plan: { target }, run }: DebugSession): string[] {
 
 function stateNotes({ phase, proxy }: DebugSession): string[] {
   if (phase.state === 'closed' && phase.why !== undefined) return [phase.why];
-  const survivors = proxy?.teardown?.survivors ?? [];
+  const { survivors = [], unverified } = proxy?.teardown ?? {};
+  if (unverified !== undefined && (phase.state === 'exited' || phase.state === 'failed')) return [unverified];
   if ((phase.state === 'closing' || phase.state === 'starting') && survivors.length > 0) {
     return [
       renderMessage(

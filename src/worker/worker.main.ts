@@ -1,4 +1,5 @@
 // The worker process: connects its IPC channel and its signals to one `Worker`.
+import { isWindows } from '../platform/name.js';
 import { died, toWire } from '../protocol/errors.js';
 import type { ParentMessage } from '../protocol/messages.js';
 import { Debuggee } from './debuggee.js';
@@ -18,7 +19,7 @@ const worker = new Worker({
 process.on('message', (message: ParentMessage) => worker.receive(message));
 // A target that was waiting comes right behind the first ping.
 process.once('message', () => setImmediate(() => worker.isSpare && openPipesAhead()));
-process.on('disconnect', () => void worker.shutdown({ cause: 'terminated' }));
+process.on('disconnect', () => worker.serverLost(isWindows));
 for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) {
   process.on(signal, () => {
     void worker.shutdown({

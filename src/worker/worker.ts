@@ -15,6 +15,8 @@ import { Outbox } from './outbox.js';
 /** The parent's own deadline, which ends in SIGKILL, stands behind these. */
 const TEARDOWN_MS = 4000;
 const FINAL_MESSAGE_MS = 500;
+/** How long the guardian of a dead server gets to list the program's tree, and end it with this worker. */
+const GUARDIAN_MS = 10_000;
 
 export type Handlers = {
   [M in Exclude<Method, 'start'>]: (params: Methods[M][0]) => Methods[M][1] | Promise<Methods[M][1]>;
@@ -35,7 +37,9 @@ export interface WorkerPorts {
 }
 
 type WorkerState =
-  { phase: 'idle' } | { phase: 'live'; subject: Subject } | { phase: 'ending'; done: Promise<void> };
+  | { phase: 'idle' }
+  | { phase: 'live'; subject: Subject; ownsTree: boolean }
+  | { phase: 'ending'; done: Promise<void> };
 
 /** Answers the parent, and ends exactly once, whoever or whatever asks first. */
 export class Worker {
@@ -54,6 +58,16 @@ export class Worker {
     if (message.kind === 'ping') void this.#outbox.send({ kind: 'pong' });
     else if (message.kind === 'terminate') void this.shutdown({ cause: 'terminated' }, message.endAttached);
     else void this.#answer(message);
+  }
+
+  /**
+   * The server has died. Where only its parent proves a process ours (`orphansAreLost`), ending the program now would
+   * hide its children from the guardian.
+   */
+  serverLost(orphansAreLost: boolean): void {
+    const end = (): void => void this.shutdown({ cause: 'terminated' });
+    if (orphansAreLost && this.#state.phase === 'live' && this.#state.ownsTree) setTimeout(end, GUARDIAN_MS);
+    else end();
   }
 
   /** Latched: the first caller's ending stands, and every caller gets the one promise, which ends in exit. */
@@ -85,7 +99,8 @@ export class Worker {
   #start(request: StartRequest): null {
     if (this.#state.phase !== 'idle') throw wrongState('This worker was started before. Use a new one.');
     const subject = this.ports.createDebuggee(request, this.#outbox, (ending) => void this.shutdown(ending));
-    this.#state = { phase: 'live', subject };
+    const { target } = request;
+    this.#state = { phase: 'live', subject, ownsTree: target.kind === 'launch' && !target.keepChildren };
     subject.start().catch((error: unknown) => this.shutdown({ cause: 'failed', error: toWire(error) }));
     return null;
   }

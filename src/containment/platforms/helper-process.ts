@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
-import type { Socket } from 'node:net';
+import { Socket } from 'node:net';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
+import type { Writable } from 'node:stream';
 import { deferred, ignore, type Deferred } from '../../support/async.js';
 import { byDeadline } from '../../support/deadline.js';
 import { TOOL_MS } from './tools.js';
@@ -13,7 +14,7 @@ const RETRY_MS = 2000;
 export const END = '#end';
 
 interface Running {
-  input: Socket;
+  input: Writable;
   /** Oldest first, which is the order of the answers. */
   waiting: Deferred<string>[];
   stop(cause: string): void;
@@ -51,7 +52,7 @@ export class HelperProcess {
     const cwd = path.parse(process.execPath).root;
     const child = spawn(this.file, this.args, { cwd, stdio: ['pipe', 'pipe', 'ignore'], windowsHide: true });
     const running: Running = {
-      input: child.stdin as Socket,
+      input: child.stdin,
       waiting: [],
       stop: (cause) => {
         if (this.#running !== running) return;
@@ -75,7 +76,8 @@ export class HelperProcess {
       text = '';
     });
     // Only a question's deadline keeps this process from exiting.
-    for (const handle of [child, child.stdin as Socket, child.stdout as Socket]) handle.unref();
+    child.unref();
+    for (const stream of [child.stdin, child.stdout]) if (stream instanceof Socket) stream.unref();
     return running;
   }
 }

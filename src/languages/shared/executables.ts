@@ -20,8 +20,8 @@ export function isExecutable(file: string): boolean {
   }
 }
 
-/** Where toolchains usually are. Hosts often start servers with a bare PATH. */
-export function usualFolders(env: Environment): string[] {
+/** Where version managers and the user's own installs put their commands. */
+function personalFolders(env: Environment): string[] {
   const home = env.HOME ?? os.homedir();
   const personal = [
     '.local/bin',
@@ -37,23 +37,41 @@ export function usualFolders(env: Environment): string[] {
     '.sdkman/candidates/maven/current/bin',
     '.sdkman/candidates/gradle/current/bin',
   ];
-  const system = ['/usr/local/bin', '/usr/local/go/bin', '/opt/homebrew/bin', '/usr/bin', '/bin'];
-  return [path.dirname(process.execPath), ...personal.map((folder) => path.join(home, folder)), ...system];
+  return personal.map((folder) => path.join(home, folder));
 }
 
-/** Hosts often clear the environment, so the usual places of toolchains go at the end of PATH. */
+/** Where toolchains usually are. Hosts often start servers with a bare PATH. */
+export function usualFolders(env: Environment): string[] {
+  const system = ['/opt/homebrew/bin', '/usr/local/bin', '/usr/local/go/bin', '/usr/bin', '/bin'];
+  return [path.dirname(process.execPath), ...personalFolders(env), ...system];
+}
+
+/** The few system folders that a desktop host passes on. */
+function isBarePath(folders: string[]): boolean {
+  return folders.every((folder) => /^((\/usr(\/local)?)?\/s?bin)?$/.test(folder));
+}
+
+/**
+ * Hosts often clear the environment, so the usual places of toolchains go at the end of PATH. On macOS they go
+ * before a bare one, as in the user's shell, where Homebrew and pyenv hide the system's Python and Ruby.
+ */
 export function withUsualPath(env: Environment): Environment {
   const name = Object.keys(env).find((key) => key === 'PATH' || key === 'Path') ?? 'PATH';
   const own = env[name] ? env[name].split(path.delimiter) : [];
+  if (platform.hasOldSystemTools && isBarePath(own)) {
+    const ordered = new Set([...personalFolders(env), ...usualFolders(env), ...own]);
+    return { ...env, [name]: [...ordered].join(path.delimiter) };
+  }
   const missing = new Set(usualFolders(env).filter((folder) => !own.includes(folder)));
   return { ...env, [name]: [...own, ...missing].join(path.delimiter) };
 }
 
-/** Whether PATH looks like a shell's own, and not the few system folders that a desktop host passes on. */
+/** Whether PATH looks like a shell's own. */
 export function hasShellPath(command: string, lookup: Lookup): boolean {
   const folders = (lookup.env.PATH ?? '').split(path.delimiter);
-  const isBare = folders.every((folder) => /^((\/usr(\/local)?)?\/s?bin)?$/.test(folder));
-  return !isBare && [command, 'node'].every((name) => findExecutable(name, lookup) !== undefined);
+  return (
+    !isBarePath(folders) && [command, 'node'].every((name) => findExecutable(name, lookup) !== undefined)
+  );
 }
 
 /** The executable that a shell would run for `name`, else the project's own in `node_modules/.bin`. */

@@ -18,6 +18,8 @@ export function toForeground(group: string): string {
  */
 export function inOwnGroup(spec: SpawnSpec, { foreground = false } = {}): SpawnSpec & { detached: boolean } {
   if (!platform.hasSignals) return { ...spec, detached: false };
+  // macOS takes these variables from any system program, and so from all that its Perl starts.
+  if (Object.keys(spec.env).some((name) => name.startsWith('DYLD_'))) return { ...spec, detached: true };
   // A file that cannot run is left to `spawn`, whose error says why.
   if (!isExecutable(PERL) || !isExecutable(path.resolve(spec.cwd, spec.file)))
     return { ...spec, detached: true };

@@ -68,3 +68,13 @@ test('a start after terminate starts nothing', async () => {
   expect(process.outbox).toBeUndefined();
   expect(process.exitCalls).toBe(1);
 });
+
+test('where orphans are lost, the worker of a dead server leaves its program to the guardian, but not for ever', async () => {
+  const [waiting, hasty] = [started(), started()];
+  waiting.worker.serverLost(true);
+  hasty.worker.serverLost(false);
+  await vi.advanceTimersByTimeAsync(5000);
+  expect([waiting.process.teardowns, hasty.process.teardowns]).toEqual([0, 1]);
+  await vi.runAllTimersAsync();
+  expect(waiting.process).toMatchObject({ alive: false, teardowns: 1 });
+});

@@ -63,7 +63,16 @@ function importRules(layer, { files = `src/${layer}/**/*.ts`, except } = {}) {
 }
 
 export default defineConfig(
-  { ignores: ['dist', '.tools', 'tests/fixtures', 'examples', 'bench/seeded/programs'] },
+  {
+    ignores: [
+      'dist',
+      '.tools',
+      'tests/fixtures',
+      'examples',
+      'bench/seeded/programs',
+      'bench/overhead/javascript',
+    ],
+  },
   js.configs.recommended,
   {
     files: ['src/**/*.ts'],

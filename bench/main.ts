@@ -4,17 +4,14 @@ import path from 'node:path';
 import { InvalidArgumentError, Option, program } from 'commander';
 import { Family } from './family.js';
 import { measureBugs } from './measures/bugs.js';
-import { measureFlood } from './measures/flood.js';
-import { measureIdle } from './measures/idle.js';
 import { measureMemory } from './measures/memory.js';
-import { measureOverhead } from './measures/overhead.js';
+import { measureOverhead, OVERHEAD_CASES } from './measures/overhead.js';
 import type { Run } from './measures/run.js';
-import { measureScale } from './measures/scale.js';
 import { measureSession } from './measures/session.js';
 import { measureStart } from './measures/start.js';
+import type { OverheadLanguage } from './overhead/case.js';
 import { LANGUAGES, type Language } from './programs.js';
-import { describeSetup, writePage } from './report/page.js';
-import { renderTables } from './report/tables.js';
+import { reportComparisons, reportOverhead } from './report/page.js';
 import { Samples, timed } from './samples.js';
 import { prepareWorkbench } from './workbench.js';
 
@@ -24,9 +21,6 @@ const MEASURES = {
   overhead: measureOverhead,
   memory: measureMemory,
   bugs: measureBugs,
-  scale: measureScale,
-  flood: measureFlood,
-  idle: measureIdle,
 };
 
 function someOf(flags: string, description: string, all: object): Option {
@@ -38,16 +32,29 @@ function count(text: string): number {
   return Number(text);
 }
 
-const { measures, languages, repeats, write } = program
+const { measures, languages, rows, repeats, write } = program
   .name('npm run bench --')
   .addOption(someOf('--measures <names...>', 'session is launch, step, 1,000 values and close', MEASURES))
-  .addOption(someOf('--languages <names...>', 'the languages to debug', LANGUAGES))
+  .addOption(someOf('--languages <names...>', 'only overhead has java and ruby', OVERHEAD_CASES))
+  .option('--rows <text>', 'of overhead, only the rows whose title holds this', '')
   .option('--repeats <n>', 'rounds of the timed comparisons', count, 3)
-  .option('--write', 'put the results into docs/performance.md, and draw its chart')
+  .option('--write', 'replace the tables of these measures in docs/performance.md')
   .parse()
-  .opts<{ measures: (keyof typeof MEASURES)[]; languages: Language[]; repeats: number; write?: true }>();
+  .opts<{
+    measures: (keyof typeof MEASURES)[];
+    languages: OverheadLanguage[];
+    rows: string;
+    repeats: number;
+    write?: true;
+  }>();
 
-const run: Run = { bench: prepareWorkbench(), languages, repeats, samples: new Samples() };
+const run: Run = {
+  bench: prepareWorkbench(),
+  languages: languages.filter((name): name is Language => name in LANGUAGES),
+  repeats,
+  samples: new Samples(),
+  overhead: { languages, titlePart: rows, rows: [], samples: new Samples() },
+};
 
 async function cleanUp(): Promise<void> {
   await Family.endAll();
@@ -59,14 +66,14 @@ for (const signal of ['SIGINT', 'SIGTERM'])
 
 try {
   for (const name of measures) {
-    const [ms] = await timed(() => run.samples.attempt(name, () => MEASURES[name](run)));
+    const { samples } = name === 'overhead' ? run.overhead : run;
+    const [ms] = await timed(() => samples.attempt(name, () => MEASURES[name](run)));
     console.error(`${name} took ${Math.round(ms / 1000)} s`);
   }
+  writeFileSync(path.join(run.bench.home, 'samples.json'), JSON.stringify([run.samples, run.overhead]));
+  if (measures.some((name) => name !== 'overhead')) reportComparisons(run, write === true);
+  if (measures.includes('overhead')) reportOverhead(run, write === true);
 } finally {
   await cleanUp();
 }
-const results = `${describeSetup(run)}\n\n${renderTables(run.samples)}`;
-console.log(results);
-writeFileSync(path.join(run.bench.home, 'samples.json'), JSON.stringify(run.samples));
-if (write) writePage(run, results);
-process.exit(run.samples.failures.length > 0 ? 1 : 0);
+process.exit(run.samples.failures.length + run.overhead.samples.failures.length > 0 ? 1 : 0);

@@ -31,9 +31,8 @@ export interface Work extends Program {
   loops: Loop[];
 }
 
-const SOURCES: Record<Language, { work: string; flood: string }> = {
-  python: {
-    work: `import os
+const SOURCES: Record<Language, string> = {
+  python: `import os
 def work(pid):
     name, items, prices = "cart", [1, 2, 3], {"tea": 4, "jam": 7}
     total = 0
@@ -48,10 +47,7 @@ def main():
     work(os.getpid())
 main()
 `,
-    flood: 'while True:\n    print("x" * 200)\n',
-  },
-  javascript: {
-    work: `function work(pid) {
+  javascript: `function work(pid) {
   const name = 'cart', items = [1, 2, 3], prices = { tea: 4, jam: 7 };
   let total = 0;
   ${ADDITIONS}
@@ -68,11 +64,7 @@ function main() {
 }
 main();
 `,
-    flood:
-      "(function flood() {\n  process.stdout.write('x'.repeat(200) + '\\n', () => setImmediate(flood));\n})();\n",
-  },
-  go: {
-    work: `package main
+  go: `package main
 import "os"
 func work(pid int) int {
   name, items, prices := "cart", []int{1, 2, 3}, map[string]int{"tea": 4, "jam": 7}
@@ -90,15 +82,6 @@ func main() {
   println(work(os.Getpid()))
 }
 `,
-    flood: `package main
-import ("os"; "strings")
-func main() {
-  for {
-    os.Stdout.WriteString(strings.Repeat("x", 200) + "\\n")
-  }
-}
-`,
-  },
 };
 
 const RUNNERS: Record<Language, { extension: string; runner: string }> = {
@@ -122,10 +105,10 @@ export function linesWith(source: string, text: string): number[] {
 }
 
 /** An `edit` changes a string in the program, so that a compiler has to build it again. */
-export function writeWork(folder: string, language: Language, { edit = '', steps = STEPS } = {}): Work {
+export function writeWork(folder: string, language: Language, { edit = '' } = {}): Work {
   const additions = (_: string, indent: string): string =>
-    Array.from({ length: steps + 1 }, (_, index) => `${indent}total = total + ${index + 1}`).join('\n');
-  const source = SOURCES[language].work
+    Array.from({ length: STEPS + 1 }, (_, index) => `${indent}total = total + ${index + 1}`).join('\n');
+  const source = SOURCES[language]
     .replace(new RegExp(`( +)${ADDITIONS}`), additions)
     .replace('jam', `jam${edit}`);
   const ends = linesWith(source, 'total -= 1');
@@ -138,10 +121,6 @@ export function writeWork(folder: string, language: Language, { edit = '', steps
       after: ends[index] ?? 0,
     })),
   };
-}
-
-export function writeFlood(folder: string, language: Language): Program {
-  return writeProgram(folder, language, 'flood', SOURCES[language].flood);
 }
 
 /** Throws unless this is what the program holds after that many steps. */

@@ -30,13 +30,15 @@ export class Samples {
     return this.series[key] ?? [];
   }
 
-  /** A wrong or missing answer is noted as a failure, and the run goes on. */
-  async attempt(what: string, task: () => Promise<void>): Promise<void> {
+  /** A wrong or missing answer is noted as a failure, and the run goes on. Says whether the task worked. */
+  async attempt(what: string, task: () => Promise<void>): Promise<boolean> {
     try {
       await task();
+      return true;
     } catch (error) {
       this.failures.push(`${what}: ${messageOf(error).slice(0, 600)}`);
       console.error(`FAILED ${this.failures.at(-1)}`);
+      return false;
     }
   }
 }

@@ -28,6 +28,9 @@ if [ ! -d "$tools/bench/toolz" ]; then
   "$venv/bin/pip" install --quiet --disable-pip-version-check --target "$tools/bench/toolz" toolz==1.0.0 >&2
 fi
 
+# Its rows for Ruby run on the tests' newer one.
+[ -x "$tools/ruby/bin/ruby" ] || bash scripts/setup.sh ruby >&2
+
 # The peer needs Node 22 or later. The tests' setup puts the same release in the same place.
 if [ "$("$node" -p 'parseInt(process.versions.node)')" -lt 22 ]; then
   node="$tools/node22/bin/node"

@@ -33,6 +33,8 @@ export function prepareWorkbench(): Workbench {
     ...process.env,
     PATH: [...bins, process.env.PATH].join(path.delimiter),
     TMPDIR: temporary,
+    // Where the peer finds Ruby's debugger.
+    RDBG_PATH: path.join(tools, 'ruby/bin/rdbg'),
     // Otherwise Go's tools start a telemetry process, which would count against the side that ran them.
     GO_TELEMETRY_CHILD: '2',
     // These slow every start, and users rarely have them.

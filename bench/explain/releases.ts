@@ -73,7 +73,7 @@ export function release(
 }
 
 /** The release's dependencies, and of those for development only the ones that its code or tests load. */
-export function nodeModules(bug: Bug): string {
+export function nodeModules(bug: Pick<Bug, 'language' | 'package' | 'new' | 'needs'>): string {
   const source = release(bug, bug.new);
   const folder = once(`modules/${[`${bug.package}-${bug.new}`, ...(bug.needs ?? [])].join('+')}`, (into) => {
     const manifest = JSON.parse(readFileSync(path.join(source, 'package.json'), 'utf8'));

@@ -9,7 +9,7 @@ import { launchMany, using, type Checked, type Run } from './run.js';
 const SESSIONS = 8;
 
 /** All that the side started, the server and any spare worker included. */
-export async function memoryOf(side: Side, open: Checked[]): Promise<{ tools: number; all: number }> {
+async function memoryOf(side: Side, open: Checked[]): Promise<{ tools: number; all: number }> {
   await side.family.settle();
   const members = side.family.members();
   const programs = new Set(open.map(({ program }) => program));

@@ -1,4 +1,6 @@
+import type { OverheadLanguage } from '../overhead/case.js';
 import { checkView, type Language, type Work } from '../programs.js';
+import type { OverheadRow } from '../report/overhead.js';
 import { timed, type Samples } from '../samples.js';
 import type { Session, Side } from '../sides/side.js';
 import type { Workbench } from '../workbench.js';
@@ -8,6 +10,8 @@ export interface Run {
   languages: Language[];
   repeats: number;
   samples: Samples;
+  /** The program's own speed has more languages, and a table of its own. */
+  overhead: { languages: OverheadLanguage[]; titlePart: string; rows: OverheadRow[]; samples: Samples };
 }
 
 /** Each round begins with another side. */
@@ -54,9 +58,12 @@ export async function launchMany(side: Side, work: Work, count: number, atOnce: 
   return open;
 }
 
-export async function using<S extends Side>(side: S, task: (side: S) => Promise<void>): Promise<void> {
+export async function using<S extends Side, Result>(
+  side: S,
+  task: (side: S) => Promise<Result>,
+): Promise<Result> {
   try {
-    await task(side);
+    return await task(side);
   } finally {
     await side.stop();
   }

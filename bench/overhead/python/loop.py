@@ -11,11 +11,11 @@ def step(x):
 
 def main():
     floor.trace_new_calls()
-    began, total = time.process_time(), 0
-    for i in range(1009 * 500):
+    began, total = time.perf_counter(), 0
+    for i in range(1009 * 1000):
         total += step(i)
-    assert total == 500 * sum(range(1009))
-    print("CPU", (time.process_time() - began) * 1000)
+    assert total == 1000 * sum(range(1009))
+    print("TOOK", (time.perf_counter() - began) * 1000, "ms")
 
 
 main()

@@ -6,8 +6,8 @@ import floor
 
 os.chdir(os.path.dirname(os.path.abspath(__file__)))
 floor.trace_new_calls()
-began = time.process_time()
+began = time.perf_counter()
 import pytest
 
 assert pytest.main(["-q", "-p", "no:cacheprovider", "--ignore=toolz/tests/test_inspect_args.py", "toolz/tests"]) == 0
-print("CPU", (time.process_time() - began) * 1000)
+print("TOOK", (time.perf_counter() - began) * 1000, "ms")

@@ -66,11 +66,19 @@ export interface PlacedBreakpoint {
   text?: string;
 }
 
+/** How long a probe's passes have held up the program, as running totals. A stop's own time is not counted. */
+export interface Cost {
+  /** The time that was measured. Where several threads were in the probe at once, it counts once. */
+  timedMs?: number;
+  /** An estimate of the debugger's work around that, which cannot be timed. */
+  untimedMs?: number;
+}
+
 /**
  * What one process has seen at a probe. The counts are running totals for that process, so an event with
  * counts alone may be skipped; the first pass, the first error and the totals at a stop or the end may not.
  */
-export interface ProbeEvent {
+export interface ProbeEvent extends Cost {
   id: number;
   passes: number;
   hits: number;
@@ -103,7 +111,7 @@ export interface Binding {
 }
 
 /** All that the worker has observed about one breakpoint, summed over the program's processes. */
-export interface Observation {
+export interface Observation extends Cost {
   id: number;
   binding?: Binding;
   /** Where its text is now, if an edit has moved it. */

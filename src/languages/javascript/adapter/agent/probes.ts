@@ -5,6 +5,11 @@ import type { Previews } from './previews.js';
 import type { Tests } from './tests.js';
 import type { Tracer } from './tracer.js';
 
+/** Kept from before a test can fake it. Its whole milliseconds average out over many passes. */
+const now = Date.now;
+/** Roughly what V8 takes to compile and run a breakpoint's condition, as it does at every pass (Node 20 to 24). */
+const CONDITION_MS = 0.3;
+
 /** Runs the probes of a breakpoint from inside its condition, so that only a stop costs a pause. */
 export class Probes {
   readonly #totals = new Map<number, ProbeEvent>();
@@ -25,10 +30,12 @@ export class Probes {
   #pass(probe: LiveProbe): boolean {
     const totals = this.#totals.get(probe.id) ?? { id: probe.id, passes: 0, hits: 0 };
     this.#totals.set(probe.id, totals);
-    totals.passes++;
+    const began = now();
+    totals.untimedMs = ++totals.passes * CONDITION_MS;
     const counted =
       this.tests.admits(probe) && this.#holds(probe, totals) && hitMatches(probe.hit, ++totals.hits);
     const notes = counted && (probe.record ?? probe.log ?? probe.trace) && this.#notes(probe, totals);
+    totals.timedMs = (totals.timedMs ?? 0) + now() - began;
     if (notes || totals.passes === 1) this.outbox.event({ ...totals, ...notes });
     else this.outbox.counts(totals);
     return counted;

@@ -40,10 +40,6 @@ export class DapConnection {
     );
   }
 
-  get open(): boolean {
-    return this.#open;
-  }
-
   /** Resolves with the response's body. A refusal is a `debugger` error in the debugger's words. */
   async request<Body = unknown>(
     command: string,

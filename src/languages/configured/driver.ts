@@ -47,7 +47,7 @@ export class ConfiguredDriver extends DapDriver {
       this.#console.report();
       throw error;
     });
-    const hasOurStdio = this.#terminalPid !== undefined || this.declaration.inheritsStdio === true;
+    const hasOurStdio = this.#terminalPid !== undefined || this.declaration.inheritsStdio;
     if ('argv' in this.plan && this.plan.tty === true && !hasOurStdio) {
       throw unsupported(
         `"${this.declaration.name}" started the program without our terminal. Launch without tty, or declare a launch that asks for runInTerminal.`,

@@ -1,6 +1,8 @@
 // `breakwater config`: the file's text goes to stdout, and where it belongs to stderr.
 import { readFileSync } from 'node:fs';
-import { distPath } from '../support/paths.js';
+import path from 'node:path';
+import { platform } from '../platform/index.js';
+import { distPath, realPath } from '../support/paths.js';
 import { shellJoin } from '../support/text.js';
 
 interface Printed {
@@ -8,8 +10,21 @@ interface Printed {
   text: () => string;
 }
 
+/**
+ * This Node by its name on PATH. `execPath` has its links resolved, and so names a version's folder, which an upgrade by
+ * Homebrew removes. fnm's links last only as long as their shell.
+ */
+function lastingNodePath(): string {
+  const own = realPath(process.execPath);
+  const names = (process.env.PATH ?? '')
+    .split(path.delimiter)
+    .filter((folder) => path.isAbsolute(folder) && !folder.includes('fnm_multishells'))
+    .map((folder) => path.join(folder, platform.executableName('node')));
+  return names.find((file) => realPath(file) === own) ?? process.execPath;
+}
+
 /** Absolute paths, since hosts start servers with a bare PATH and in any folder. */
-const server = { command: process.execPath, args: [distPath('breakwater.cjs'), 'stdio'] };
+const server = { command: lastingNodePath(), args: [distPath('breakwater.cjs'), 'stdio'] };
 const json = (value: object) => (): string => `${JSON.stringify(value, undefined, 2)}\n`;
 const shipped = (file: string) => (): string => readFileSync(distPath('..', 'agents', file), 'utf8');
 /** For hosts that cut a call short at 60 s, whatever progress is sent. */
@@ -65,5 +80,10 @@ export const CONFIG_NAMES = Object.keys(CONFIGS);
 
 export function printConfig(name: keyof typeof CONFIGS): void {
   process.stderr.write(`${CONFIGS[name].where}\n`);
+  if (distPath().split(path.sep).includes('_npx')) {
+    process.stderr.write(
+      'This copy is in the cache of npx, which may be cleared. Run "install" in place of "config" first.\n',
+    );
+  }
   process.stdout.write(CONFIGS[name].text());
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -10,8 +10,8 @@ import { inputSchemaOf, TOOLS } from '../../../src/mcp/catalogue.js';
 import { BIN, ROOT } from '../../support/environment.js';
 import { project, tempDir, toolsOf } from '../../support/server.js';
 
-const print = (name: string) =>
-  execFileSync(process.execPath, [BIN, 'config', name], { encoding: 'utf8', stdio: 'pipe' });
+const print = (name: string, env = process.env) =>
+  execFileSync(process.execPath, [BIN, 'config', name], { encoding: 'utf8', stdio: 'pipe', env });
 
 test.for([
   ['claude-code', 'mcpServers'],
@@ -42,6 +42,15 @@ test("Codex is told to pass on the user's variables, and hosts that cut calls sh
   const env = { BREAKWATER_MAX_WAIT_MS: '50000' };
   expect(mcp_servers.breakwater).toMatchObject({ env, env_vars: expect.arrayContaining(['PATH', 'VITEST']) });
   expect(JSON.parse(print('claude-desktop')).mcpServers.breakwater).toMatchObject({ env });
+});
+
+test('a configuration names Node as PATH does, and not by the folder of its version', () => {
+  const [other, perShell, stable] = [project({ node: '#!/bin/sh\n' }), tempDir('fnm_multishells'), tempDir()];
+  for (const folder of [perShell, stable]) symlinkSync(process.execPath, path.join(folder, 'node'));
+  const nodeWith = (...folders: string[]) =>
+    JSON.parse(print('cursor', { PATH: folders.join(path.delimiter) })).mcpServers.breakwater.command;
+  expect(nodeWith(other, perShell, stable)).toBe(path.join(stable, 'node'));
+  expect(nodeWith(other)).toBe(process.execPath);
 });
 
 test('every call that the skill teaches is valid, and the subagent names real tools', () => {

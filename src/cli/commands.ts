@@ -5,6 +5,7 @@ import { createApp, type App, type CommonFlags } from './app.js';
 import { reportFailure } from './failure.js';
 import { CONFIG_NAMES, printConfig } from './host-config.js';
 import type { HttpFlags } from './http.js';
+import type { InstallFlags } from './install.js';
 import { codeForSignal, runOnce, type RunFlags } from './run.js';
 import { addToolCommands } from './shell/tool-commands.js';
 import { runStdio } from './stdio.js';
@@ -88,6 +89,14 @@ command('doctor', 'prove each language by a real launch, and list leftovers')
       (await import('./doctor.js')).runDoctor(app, languages, flags.json === true),
     ),
   );
+
+program
+  .command('install')
+  .description('install this copy for good, as a global npm package: npx -y git+URL install')
+  .option('--prefix <folder>', "in place of npm's own, such as ~/.local")
+  .action(async (flags: InstallFlags) => {
+    (await import('./install.js')).install(flags);
+  });
 
 program
   .command('config')

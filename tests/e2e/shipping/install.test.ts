@@ -1,5 +1,14 @@
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
@@ -48,6 +57,7 @@ afterAll(() => rmSync(repository, { recursive: true, force: true }));
 test('the tarball holds only what a user needs, with the notices of bundled code', async () => {
   const needed = [
     /^(package\.json|README\.md|LICENSE)$/,
+    /^(\.claude-plugin\/\w+|gemini-extension|server)\.json$/,
     /^agents\/.+\.md$/,
     /^dist\/([\w-]+\.cjs|index\.js|THIRD-PARTY-NOTICES\.txt)$/,
     /^dist\/types\/.+\.d\.ts$/,
@@ -87,6 +97,26 @@ test('a TypeScript project that has only the package gets its exports and their 
   expect(await sh(`${tsc} && node main.js`, cwd)).toBe('false\n');
 });
 
+async function installAsTheReadmeSays(env: Record<string, string>) {
+  const [line] = /^npx .*git\+URL install/m.exec(readFileSync(path.join(ROOT, 'README.md'), 'utf8'))!;
+  const cwd = tempDir();
+  const said = await sh(line.replace('URL', `file://${repository}`), cwd, env);
+  expect(said).toContain(`in ${env.npm_config_prefix}/bin. Add that folder to PATH.`);
+  expect(readdirSync(cwd)).toEqual([]);
+
+  // The install must outlast the copy that npx made.
+  const cache = path.join((await sh('npm config get cache', cwd, env)).trim(), '_npx');
+  const copies = readdirSync(cache).filter((name) => {
+    const manifest = path.join(cache, name, 'package.json');
+    return existsSync(manifest) && readFileSync(manifest, 'utf8').includes(repository);
+  });
+  expect(copies).toHaveLength(1);
+  const copy = path.join(cache, copies[0]!);
+  const warned = await sh(`"${copy}/node_modules/.bin/breakwater" config cursor 2>&1`, cwd, env);
+  expect(warned).toContain('in the cache of npx');
+  rmSync(copy, { recursive: true });
+}
+
 /** One install for each Node: from git on the oldest, and from the tarball on the others. */
 const INSTALLS = NODES.map((node, index) => ({ ...node, route: index === 0 ? 'git' : 'tarball' }));
 
@@ -95,8 +125,8 @@ test.each(INSTALLS)(
   async ({ node, env: nodeEnv, route }) => {
     const prefix = tempDir();
     const env = serverEnv({ ...nodeEnv, npm_config_prefix: prefix, npm_config_prefer_offline: 'true' });
-    const fetch = route === 'git' ? `npm pack "git+file://${repository}"` : `cp "${repository}"/*.tgz .`;
-    await sh(`${fetch} && npm install --global ./breakwater-*.tgz`, tempDir(), env);
+    if (route === 'git') await installAsTheReadmeSays(env);
+    else await sh(`npm install --global "${repository}"/*.tgz`, tempDir(), env);
 
     const cwd = tempDir();
     for (const file of ['cart.py', 'cart.js']) cpSync(path.join(EXAMPLES, file), path.join(cwd, file));

@@ -1,5 +1,6 @@
 // What a language provides, and what the worker provides to it.
 import type { ChildProcess } from 'node:child_process';
+import type { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
 import type { BreakwaterError } from '../protocol/errors.js';
 import type { Message } from '../protocol/message.js';
@@ -98,13 +99,22 @@ export interface SpawnSpec {
  */
 export type DebuggerStdio = 'dap' | 'dap+program' | 'program' | 'none';
 
+/** It emits `exit`, as a `ChildProcess` does. In a line that a shell runs, it is not the worker's own child. */
+export type StartedProcess = EventEmitter &
+  Pick<ChildProcess, 'pid' | 'stdin' | 'stdout' | 'stderr' | 'exitCode'> & {
+    kill(signal?: NodeJS.Signals): boolean;
+  };
+
 export interface ToolResult {
   code: number | null;
   stdout: string;
   stderr: string;
 }
 
-/** Every process, socket and clean-up goes through the host, so all of it ends with the debug session. */
+/**
+ * Every process, socket and clean-up goes through the host, so all of it ends with the debug session. Where a line
+ * runs several commands, or one many times, each launch has a host of its own, and its program's exit ends only that.
+ */
 export interface Host {
   readonly settings: WorkerSettings;
   /** A private folder with a short path, removed afterwards. */
@@ -118,12 +128,12 @@ export interface Host {
   readonly outputPipe: string | undefined;
 
   /** Starts the command's first process, with the program's stdio. Its exit ends the debug session. */
-  spawnProgram(spec: SpawnSpec): Promise<ChildProcess>;
+  spawnProgram(spec: SpawnSpec): Promise<StartedProcess>;
   /**
    * Starts a debugger. If it exits before the program has, the debug session fails: the debugger died.
    * With `only`, it serves that one process of the command, and its exit ends nothing but its connection.
    */
-  spawnDebugger(spec: SpawnSpec, stdio: DebuggerStdio, only?: { pid: number }): Promise<ChildProcess>;
+  spawnDebugger(spec: SpawnSpec, stdio: DebuggerStdio, only?: { pid: number }): Promise<StartedProcess>;
   /** Runs a compiler or a probe to its end. Rejects only if it cannot start or passes its deadline. */
   run(spec: SpawnSpec, timeoutMs?: number): Promise<ToolResult>;
   /** Listens on a new private socket (a named pipe on Windows), and returns its path. */

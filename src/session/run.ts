@@ -1,6 +1,6 @@
 // What is known of one run of a debug session's program.
 import { familyOf } from '../containment/family.js';
-import { livenessOf, startTimeOf, type Liveness } from '../containment/identity.js';
+import { isAlive, livenessOf, startTimeOf, type Liveness } from '../containment/identity.js';
 import type { Capability } from '../protocol/capabilities.js';
 import type { Crash, ProcessRole } from '../protocol/messages.js';
 import type { Pids } from '../protocol/results.js';
@@ -21,10 +21,11 @@ export function newRun(): Run {
   return { startedAt: Date.now(), pids: {}, stops: 0 };
 }
 
-/** The first debugger and the first program are the ones that replies name. */
+/** Replies name the first debugger, and the first program until it has ended and another starts, as in a loop. */
 export function noteProcess(run: Run, { role, pid }: { role: ProcessRole; pid: number }): void {
   if (role === 'adapter') run.pids.adapter ??= pid;
-  if (role === 'adapter' || role === 'helper' || run.pids.program !== undefined) return;
+  if (role === 'adapter' || role === 'helper') return;
+  if (run.pids.program !== undefined && isAlive(run.pids.program)) return;
   run.pids.program = pid;
   run.identified = startTimeOf(pid).then((start) => (run.programStart = start));
 }

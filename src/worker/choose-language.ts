@@ -6,14 +6,19 @@ import { findExecutable } from '../languages/shared/executables.js';
 import { whyUnsupported } from '../languages/shared/unsupported-runtimes.js';
 import { badInput, unsupported } from '../protocol/errors.js';
 import type { AttachTarget, StartRequest } from '../protocol/messages.js';
+import { isWrapper } from './command/vocabulary.js';
+import { languageOfScript, languageOfSources } from './project-language.js';
 
-/** Picks a debug session's language: the one named, else by what is run, else by the breakpoints' files. */
+/** Picks a debug session's language: the one named, else by what is run, the breakpoints' files or the project. */
 export class LanguageChoice {
   readonly #languages: Language[];
   readonly #named: Language | undefined;
+  readonly #ofBreakpoints: Language[];
   readonly #byBreakpoints: Language | undefined;
+  readonly #root: string;
 
-  constructor({ language, breakpoints }: StartRequest, languages: Language[]) {
+  constructor({ language, breakpoints, cwd }: StartRequest, languages: Language[]) {
+    this.#root = cwd;
     this.#languages = languages;
     const wanted = language?.toLowerCase();
     this.#named = this.#languages.find(
@@ -25,13 +30,33 @@ export class LanguageChoice {
     const extensions = breakpoints.map(({ place }) =>
       'file' in place ? path.extname(place.file ?? '') : '',
     );
-    this.#byBreakpoints = this.#languages.find((each) =>
+    this.#ofBreakpoints = this.#languages.filter((each) =>
       extensions.some((ext) => each.extensions.includes(ext)),
     );
+    this.#byBreakpoints = this.#ofBreakpoints[0];
   }
 
-  forCommand(invocation: Invocation): Language {
-    const recognised = this.#named ?? this.#languages.find((language) => language.recognises(invocation));
+  /** By the command alone. */
+  recognise(invocation: Invocation): Language | undefined {
+    const wraps = isWrapper(invocation.argv[0]);
+    return this.#languages.find((each) => !(wraps && each.lastResort) && each.recognises(invocation));
+  }
+
+  /** False if `language` or the breakpoints show that the caller is after another. */
+  wants(language: Language): boolean {
+    if (this.#named) return language === this.#named;
+    return this.#ofBreakpoints.length === 0 || this.#ofBreakpoints.includes(language);
+  }
+
+  /** For a command beside the program, which is debugged only for the sake of the breakpoints. */
+  forOtherCommand(invocation: Invocation): Language | undefined {
+    const language = this.recognise(invocation) ?? this.#byScript(invocation);
+    return language && this.wants(language) ? language : undefined;
+  }
+
+  /** `note` hears of a choice that was a guess. */
+  forCommand(invocation: Invocation, note: (text: string) => void): Language {
+    const recognised = this.#named ?? this.recognise(invocation);
     const declared = [recognised, this.#byBreakpoints].some((each) => each && isDeclared(each));
     const refusal = declared ? undefined : whyUnsupported(invocation);
     if (refusal !== undefined) throw unsupported(refusal);
@@ -47,7 +72,14 @@ export class LanguageChoice {
         `"${program}" is not a program on PATH or an executable file in ${invocation.cwd}. Check its name and cwd; for a script, put its interpreter first.`,
       );
     }
-    return this.#orByBreakpoints(`which language "${program}" runs`);
+    if (this.#byBreakpoints) return this.#byBreakpoints;
+    const guess =
+      this.#byScript(invocation) ??
+      languageOfSources(invocation.cwd, this.#languages) ??
+      languageOfSources(this.#root, this.#languages);
+    if (!guess) return this.#orByBreakpoints(`which language "${program}" runs`);
+    note(`Going by the project's files, "${program}" runs ${guess.name} code. For another, pass language.`);
+    return guess;
   }
 
   async forTarget({ pid, port, program }: AttachTarget): Promise<Language> {
@@ -56,6 +88,10 @@ export class LanguageChoice {
     if (chosen && (this.#named ?? port === undefined)) return chosen;
     // A port's number is a weaker clue than the breakpoints' files.
     return this.#byBreakpoints ?? chosen ?? this.#orByBreakpoints("the program's language");
+  }
+
+  #byScript(invocation: Invocation): Language | undefined {
+    return languageOfScript(invocation, (inner) => this.recognise(inner));
   }
 
   #orByBreakpoints(what: string): Language {

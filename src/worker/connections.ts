@@ -13,6 +13,8 @@ export class DebuggerConnection {
   readonly configuring = new Sequence();
   /** `configuring` from the moment it takes breakpoints, `open` once the handshake is done. */
   phase: 'new' | 'configuring' | 'open' | 'closed' = 'new';
+  /** False in a command that runs beside the program, as before its `&&`. */
+  stopsAtExceptions = true;
   readonly driver: Driver;
 
   constructor(create: (connection: DebuggerConnection) => Driver) {

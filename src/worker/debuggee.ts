@@ -11,7 +11,7 @@ import { TestFilter } from './breakpoints/test-filter.js';
 import { TextLines } from './breakpoints/text-lines.js';
 import { Execution, type ReportedStop } from './execution/execution.js';
 import { ExitDiagnosis } from './host/exit-diagnosis.js';
-import { WorkerHost, type DriverRecorder } from './host/host.js';
+import { WorkerHost, type CommandScope, type DriverRecorder } from './host/host.js';
 import { DebuggerConnection, Connections } from './connections.js';
 import type { Note, Outbox } from './outbox.js';
 import { CaughtExceptions } from './report/aside.js';
@@ -72,8 +72,8 @@ export class Debuggee implements Subject {
       },
       note,
     );
-    this.#host = new WorkerHost(request, outbox, this.#diagnosis, this.#gaps, (create) =>
-      this.#connect(create),
+    this.#host = new WorkerHost(request, outbox, this.#diagnosis, this.#gaps, (create, host) =>
+      this.#connect(create, host),
     );
     this.#tally = new Tally(outbox, changed, request.settings.masking);
     this.#table = new BreakpointTable(
@@ -148,7 +148,8 @@ export class Debuggee implements Subject {
     this.#diagnosis.markEnded();
     this.#recorders.clear();
     const { target } = this.request;
-    const { children, io, disposer } = this.#host;
+    const host = this.#host;
+    const { io, line } = host;
     const detach = (connections: DebuggerConnection[], terminate: boolean, ms: number): Promise<unknown> =>
       within(
         Promise.all(connections.map((connection) => connection.driver.detach(terminate).catch(ignore))),
@@ -161,25 +162,28 @@ export class Debuggee implements Subject {
     } else {
       // A paused program must not run on, not even to handle a signal.
       const paused = ready.filter((connection) => this.#execution.isStopped(connection));
-      const ending = !this.#diagnosis.ownsProgram ? ready : target.keepChildren ? [] : paused;
-      if (paused.length > 0) io?.mute();
+      const ending = !host.ownsProgram ? ready : target.keepChildren ? [] : paused;
+      if (paused.length > 0 && !line?.isPiped) io?.mute();
+      await line?.halt();
       await Promise.all([
-        children.end('program', paused.length > 0 ? 'forced' : 'polite'),
+        host.endChildren('program', paused.length > 0 ? 'forced' : 'polite'),
         detach(ending, true, END_MS),
       ]);
       if (target.keepChildren) await detach(this.#connections.ready, false, END_MS);
     }
-    await children.end('adapter', 'forced');
-    if ((await io?.finish()) === false)
+    await host.endChildren('adapter', 'forced');
+    if ((await line?.finish()) === false)
       this.outbox.note('The rest of the pipeline did not finish, so output may be missing.');
-    await Promise.all([children.end('helper', 'forced'), disposer.dispose()]);
+    io?.drain();
+    await Promise.all([host.endChildren('helper', 'forced'), host.disposer.dispose()]);
   }
 
-  async #connect(create: (events: DriverEvents) => Driver): Promise<void> {
+  async #connect(create: (events: DriverEvents) => Driver, host: WorkerHost): Promise<void> {
+    const { command } = host;
     let recorder: DriverRecorder | undefined;
     const connection = new DebuggerConnection((self) => {
       const events = this.#eventsOf(self);
-      if (!this.#host.recorderFor) return create(events);
+      if (!host.recorderFor) return create(events);
       const driver = create({
         ...events,
         stopped: (stop) => recorder?.stopped(stop),
@@ -189,20 +193,32 @@ export class Debuggee implements Subject {
           events.finished();
         },
       });
-      recorder = this.#host.recorderFor(driver);
+      recorder = host.recorderFor(driver);
       this.#recorders.add(recorder);
       return driver;
     });
     this.#connections.add(connection);
+    if (command) this.#joinCommand(connection, command, host.diagnosis);
     await connection.driver.open(() => {
       if (connection.phase === 'new') connection.phase = 'configuring';
       const { capabilities } = connection.driver;
       if (!this.#connections.everOpened) this.outbox.event({ event: 'capabilities', capabilities });
       this.#connections.everOpened = true;
+      if (command) command.connections.everOpened = true;
       this.#tests.joined(connection);
       return recorder ? recorder.configure() : this.#table.join(connection);
     });
     if (connection.phase === 'configuring') connection.phase = 'open';
+  }
+
+  /** A command of a line ends by the same signs as a whole debug session, so it keeps its own connections. */
+  #joinCommand(connection: DebuggerConnection, command: CommandScope, diagnosis: ExitDiagnosis): void {
+    connection.stopsAtExceptions = command.isProgram;
+    command.connections.add(connection);
+    void connection.closed.promise.then(async () => {
+      command.connections.remove(connection);
+      if (command.connections.size === 0) await diagnosis.lastConnectionClosed();
+    });
   }
 
   #eventsOf(connection: DebuggerConnection): DriverEvents {
@@ -234,8 +250,11 @@ export class Debuggee implements Subject {
   /** A program that a debugger started is ended by the teardown. */
   async #endProgram(): Promise<void> {
     this.#recorders.clear();
-    await this.#host.children.end('program', 'polite');
-    if (this.#host.recorderFor) this.#host.programExited({});
+    const { line } = this.#host;
+    await line?.halt();
+    await this.#host.endChildren('program', 'polite');
+    if (line) this.#host.endRun();
+    else if (this.#host.recorderFor) this.#host.programExited({});
   }
 
   async #configure({ breakpoints, exceptions, show }: Params<'configure'>): Promise<void> {
@@ -293,7 +312,7 @@ export class Debuggee implements Subject {
       // A recorder takes every stop, so a pause would go unanswered.
       ({ driver }) =>
         !suspended.includes(driver.pid ?? this.#host.programPid ?? 0) &&
-        (!this.#host.recorderFor || driver.sample !== undefined),
+        (this.#recorders.size === 0 || driver.sample !== undefined),
     );
     // Before the sample's own pause can disturb a blocked read.
     const waiting = !this.#execution.current && this.#host.io?.awaitsInput === true;

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { livenessOf } from '../containment/identity.js';
 import { allLanguages } from '../languages/registry.js';
-import { hasShellPath, withUsualPath } from '../languages/shared/executables.js';
+import { withUsualPath } from '../languages/shared/executables.js';
 import { badInput, messageOf, unsupported } from '../protocol/errors.js';
 import type { AttachTarget, StartRequest } from '../protocol/messages.js';
 import { LanguageChoice } from './choose-language.js';
-import { prepareCommand } from './command/prepare.js';
+import { startCommand } from './command/start.js';
 import type { WorkerHost } from './host/host.js';
 
 /** Launches the command or attaches to the target, through its language. */
@@ -26,28 +26,7 @@ export async function startTarget(request: StartRequest, host: WorkerHost): Prom
     return language.attach({ ...target, cwd, env, options }, host);
   }
 
-  const io = await host.openIo(target.tty === true);
-  const { invocation, wiring } = await prepareCommand(target.command, { cwd, env }, host);
-  const language = choice.forCommand(invocation);
-  host.identify(language.name);
-  if (hasShellPath(invocation.argv[0], { cwd: invocation.cwd, env: request.env })) {
-    host.searchOnlyPath = env.PATH?.slice(request.env.PATH?.length) ?? '';
-  }
-  await io.wire(wiring, io.terminal ? undefined : target.stdin);
-  if (target.stdin !== undefined) io.terminal?.answerWith(target.stdin);
-  const breakpointFiles = request.breakpoints.flatMap(({ place }) =>
-    'file' in place ? (place.file ?? []) : [],
-  );
-  const plan = {
-    ...invocation,
-    stopOnEntry: target.stopOnEntry === true,
-    tty: target.tty,
-    breakpointFiles,
-    options,
-  };
-  if (!request.recording) return language.launch(plan, host);
-  const { startRecording } = await import('./recording/start.js');
-  return startRecording(language, plan, request.recording, host);
+  return startCommand({ ...request, target }, { cwd, env }, choice, host);
 }
 
 async function checkTarget({ pid, pidStart, core, program }: AttachTarget): Promise<void> {

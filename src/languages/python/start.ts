@@ -1,9 +1,8 @@
 // The command runs as typed, with a start-up hook in its environment that every Python process finds.
-import type { ChildProcess } from 'node:child_process';
 import path from 'node:path';
 import { badInput } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
-import type { Host, LaunchPlan } from '../language.js';
+import type { Host, LaunchPlan, StartedProcess } from '../language.js';
 import { parseArguments, resolveCommand, type Command } from './command.js';
 
 export function commandOf(plan: LaunchPlan, host: Host): Command {
@@ -20,7 +19,7 @@ export function spawnWithHook(
   host: Host,
   runtime: string,
   variables: Environment,
-): Promise<ChildProcess> {
+): Promise<StartedProcess> {
   return host.spawnProgram({
     file: command.file,
     args: command.direct ? hookable(command.args, runtime) : command.args,

@@ -119,13 +119,14 @@ export class BreakpointTable {
       this.#sent.set(connection, sent);
       const all = this.sitesOf(connection);
       const groups = new Set([...all.map(({ place }) => groupOf(place)), ...sent.keys(), 'exceptions']);
+      const exceptions = connection.stopsAtExceptions ? this.exceptions : 'none';
       const work = [...groups].map(async (group) => {
         const sites = all.filter(({ place }) => groupOf(place) === group);
-        const wanted = group === 'exceptions' ? this.exceptions : JSON.stringify(sites);
+        const wanted = group === 'exceptions' ? exceptions : JSON.stringify(sites);
         const retry = group === 'data' && frame && sites.some((site) => this.bindingOf(site)?.pending);
         if (wanted === (sent.get(group) ?? '[]') && !retry) return;
         sent.set(group, wanted);
-        if (group === 'exceptions') await connection.driver.setExceptions(this.exceptions);
+        if (group === 'exceptions') await connection.driver.setExceptions(exceptions);
         else await this.#send(connection, group, sites, frame);
       });
       await Promise.all(work).catch((error: unknown) => {

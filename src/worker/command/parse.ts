@@ -1,145 +1,142 @@
-import { badInput, type BreakwaterError } from '../../protocol/errors.js';
-import { say, toolCall } from '../../protocol/message.js';
-import { literal, tokenise, type Token } from './tokens.js';
+// Finds the commands in a line. What the line means is left to the shell.
+import { forEachChild, parse, type Command, type ParsedScript, type SyntaxNode, type Word } from 'unbash';
+import { commandName } from '../../languages/shared/executables.js';
+import { platform } from '../../platform/index.js';
+import { badInput } from '../../protocol/errors.js';
+import { shellJoin } from '../../support/text.js';
+import { skipPrefixes, type Prefix } from './prefixes.js';
 
-/** `target` is a word that is not yet expanded. */
-export interface Redirect {
-  operator: string;
-  target: string;
-}
-
-/** One command of a pipeline. */
-export interface Stage {
+/** A program's name with its arguments, anywhere in a line: in a loop, a pipeline or `bash -c`. */
+export interface SimpleCommand {
   text: string;
-  words: string[];
-  redirects: Redirect[];
+  /** From the program's name on. A word that only the shell can expand is undefined. */
+  words: (string | undefined)[];
+  /** `nice`, `env` and the like, in front of the name. */
+  prefixes: Prefix[];
+  /** Where the name starts, in its script. */
+  at: number;
+  /** The same for all commands of one pipeline. */
+  pipeline: SyntaxNode;
+  /** No command starts after its pipeline. */
+  last: boolean;
+  background: boolean;
+  /** It is inside `$(…)` or `<(…)`. */
+  substituted: boolean;
+  /** Its stdin comes from `<` or `|`. */
+  fed: boolean;
 }
 
-export interface ParsedLine {
-  /** The commands that run first, each with the operator that follows it. */
-  before: { text: string; words: string[]; operator: string }[];
-  /** The last pipeline, which holds the program. */
-  stages: Stage[];
+export interface Script {
+  text: string;
+  /** In the order of the text, with those of `nested`. */
+  commands: SimpleCommand[];
+  /** The scripts of `bash -c`, each with its place in `text`. */
+  nested: { pos: number; end: number; script: Script }[];
+  /** The names of the functions that it defines. */
+  functions: string[];
+  tree: ParsedScript;
 }
 
-const SEPARATORS = new Set(['&&', '||', ';', '&', '\n']);
-const KEYWORDS = new Set(['if', 'for', 'while', 'until', 'case', '{', '!']);
-/** Commands that people put around the one that matters. */
-const UTILITIES = new Set(
-  'echo printf true false : exit cat tail head grep ls rm wc sort tee sed awk cd pwd sleep yes seq jq diff'.split(
-    ' ',
-  ),
-);
+type Context = Pick<SimpleCommand, 'last' | 'background' | 'substituted' | 'fed'> & { pipeline?: SyntaxNode };
 
-export function isUtility(word: string | undefined): boolean {
-  return UTILITIES.has(word ?? '');
-}
+const TOP: Context = { last: true, background: false, substituted: false, fed: false };
+/** On Windows a backslash is part of a path, so it is hidden from the parser. */
+const BACKSLASH = '\uE000';
 
-export function refusal(cause: string, corrected: string): BreakwaterError {
-  return badInput(say`${cause}. Use ${toolCall('launch', { command: corrected.trim() })}.`);
-}
-
-/** Finds the structure of a command line, and refuses what a debug session cannot honour. */
-export function parseLine(line: string): ParsedLine {
-  const tokens = tokenise(line);
-  refuseCompounds(line, tokens);
-  const items = split(tokens, SEPARATORS).filter((item) => item.tokens.length > 0);
-  const last = items.pop();
-  if (!last) throw badInput('The command is empty. Give it as typed in a shell, such as "python app.py".');
-  const upTo = (item: Part): string => line.slice(0, item.tokens.at(-1)?.end);
-
-  if (last.operator === '&') throw refusal('A program cannot be sent to the background with &', upTo(last));
-  if (last.operator === '&&' || last.operator === '||')
-    throw refusal(`Nothing follows ${last.operator}`, upTo(last));
-  const stages = split(last.tokens, new Set(['|', '|&'])).map((part) => toStage(line, part));
-  const earlier = items.findLast((item) => !isUtility(item.tokens[0]?.text));
-  const previous = items.at(-1);
-  if (earlier && stages.every((stage) => isUtility(stage.words[0]))) {
-    throw refusal(
-      'The program to debug must be the last command; the report gives its exit code',
-      upTo(earlier),
-    );
+export function parseLine(line: string): Script {
+  const script = parseScript(line.replace(/\r(\n|$)/g, '$1'));
+  const [error] = script.tree.errors ?? [];
+  if (error) {
+    const place = script.text.slice(error.pos, error.pos + 60).trim() || 'its end';
+    throw badInput(`The command is not valid in a shell: ${error.message}, at ${place}. Correct it.`);
   }
-  if (previous?.operator === '||')
-    throw refusal('With ||, it is not certain which program to debug', upTo(previous));
-
-  const before = items.map((item) => ({
-    text: textOf(line, item.tokens),
-    words: item.tokens.map((token) => token.text),
-    operator: item.operator ?? ';',
-  }));
-  return { before, stages };
+  if (script.tree.commands.length === 0)
+    throw badInput('The command is empty. Give it as typed in a shell, such as "python app.py".');
+  return script;
 }
 
-function refuseCompounds(line: string, tokens: Token[]): void {
-  if (tokens.some((token) => token.kind === 'redirect' && /^\d?<<$/.test(token.text))) {
-    throw badInput(
-      'A here-document (<<) cannot be used. Pass its text as stdin, or save a script in it to a file.',
-    );
-  }
-  const [first, last] = [tokens[0], tokens.at(-1)];
-  if (first?.text === '(' && last?.text === ')') {
-    throw refusal('A subshell cannot be debugged', line.slice(first.end, last.start));
-  }
-  const compound = tokens.find(
-    (token, index) =>
-      token.text === '(' ||
-      token.text === ')' ||
-      (KEYWORDS.has(token.text) && (index === 0 || tokens[index - 1]?.kind === 'operator')),
-  );
-  if (compound) {
-    throw badInput(
-      `The shell's "${compound.text}" cannot be used here. Quote it if it is part of an argument; else give just the command to debug.`,
-    );
-  }
+/** Reads as much as it can of a script that has errors. */
+export function parseScript(text: string, outer = TOP): Script {
+  const tree = parse(platform.hasPosixShell ? text : text.replaceAll('\\', BACKSLASH));
+  const script: Script = { text, commands: [], nested: [], functions: [], tree };
+  visit(tree, outer, script);
+  return script;
 }
 
-interface Part {
-  tokens: Token[];
-  operator?: string;
+function visit(node: SyntaxNode, context: Context, script: Script): void {
+  // The positions inside escaped backticks are not those of the line.
+  if (node.type === 'Script' && node.source !== undefined) return;
+  if (node.type === 'Function') script.functions.push(node.name.value);
+  if (node.type === 'Command') addCommand(node, context, script);
+  forEachChild(node, (child) => visit(child, contextOf(child, node, context), script));
 }
 
-function split(tokens: Token[], operators: Set<string>): Part[] {
-  let part: Part = { tokens: [] };
-  const parts = [part];
-  for (const token of tokens) {
-    if (token.kind === 'operator' && operators.has(token.text)) {
-      part.operator = token.text;
-      parts.push((part = { tokens: [] }));
-    } else {
-      part.tokens.push(token);
+function contextOf(child: SyntaxNode, parent: SyntaxNode, context: Context): Context {
+  switch (parent.type) {
+    case 'Script':
+    case 'AndOr':
+      return { ...context, last: context.last && child === parent.commands.at(-1) };
+    case 'Statement':
+      return { ...context, background: context.background || parent.background === true };
+    case 'Pipeline': {
+      const negated = parent.prefixes.some(({ type }) => type === 'Negation');
+      const fed = context.fed || child !== parent.commands[0];
+      return { ...context, pipeline: parent, fed, last: context.last && !negated };
     }
+    default:
+      return { ...context, last: false, substituted: context.substituted || parent.type === 'Word' };
   }
-  return parts;
 }
 
-function textOf(line: string, tokens: Token[]): string {
-  return line.slice(tokens[0]?.start, tokens.at(-1)?.end);
-}
+function addCommand(node: Command, context: Context, script: Script): void {
+  if (!node.name) return;
+  const all = [node.name, ...node.args];
+  const values = all.map((word) => (word.type === 'Word' ? literal(word) : undefined));
+  const { prefixes, index } = skipPrefixes(all);
+  const words = values.slice(index);
+  const fed = context.fed || node.redirects.some((each) => each.operator.startsWith('<') && !each.descriptor);
+  const here = { ...context, fed, last: context.last && !prefixes.some(({ name }) => name === 'xargs') };
 
-function toStage(line: string, { tokens, operator }: Part): Stage {
-  const stage: Stage = { text: textOf(line, tokens), words: [], redirects: [] };
-  for (let index = 0; index < tokens.length; index++) {
-    const { kind, text } = tokens[index] as Token;
-    if (kind === 'word') {
-      stage.words.push(text);
-      continue;
-    }
-    const target = tokens[++index];
-    if (target?.kind !== 'word')
-      throw badInput(`The command has no file after ${text}. Name one, or remove it.`);
-    stage.redirects.push({ operator: text, target: target.text });
+  const [shell = '', flags = '', inner] = words;
+  const innerWord = all[index + 2];
+  const runsScript = /^(ba|z|da)?sh$/.test(commandName(shell)) && /^-[a-z]*c$/.test(flags);
+  if (runsScript && inner !== undefined && innerWord && prefixes.every(({ isKept }) => isKept)) {
+    const nested = parseScript(inner, here);
+    script.nested.push({ pos: innerWord.pos, end: innerWord.end, script: nested });
+    script.commands.push(...nested.commands);
+    script.functions.push(...nested.functions);
+    return;
   }
-  if (stage.words.length === 0)
-    throw badInput('The command has a | or a redirection with no program. Name one.');
-  if (operator === '|&') stage.redirects.push({ operator: '2>&', target: '1' });
-  return stage;
+  const text = script.text.slice(node.pos, node.end);
+  const at = all[index]?.pos ?? node.pos;
+  script.commands.push({ ...here, pipeline: context.pipeline ?? node, text, words, prefixes, at });
 }
 
-/** The script of `bash -c SCRIPT`, when that is the whole stage. */
-export function innerScript({ words, redirects }: Stage): string | undefined {
-  const [shell = '', flag = '', script = ''] = words;
-  const wraps =
-    words.length === 3 && redirects.length === 0 && /(^|\/)(ba|z|da)?sh$/.test(shell) && /^-l?c$/.test(flag);
-  return wraps ? literal(script) : undefined;
+/** The word without its quotes, or undefined when only a shell can say: it holds a variable, a glob or the like. */
+export function literal(word: Word): string | undefined {
+  const isPlain = (part: SyntaxNode): boolean =>
+    part.type === 'DoubleQuoted'
+      ? part.parts.every(isPlain)
+      : ['Literal', 'SingleQuoted'].includes(part.type);
+  if (/^(~|[^'"]*[=:]~)/.test(word.text) || !(word.parts ?? []).every(isPlain)) return undefined;
+  return word.value.replaceAll(BACKSLASH, '\\');
+}
+
+export interface Edit {
+  pos: number;
+  end: number;
+  text: string;
+}
+
+/** The script's text, with the edits that are wanted for each command. */
+export function rewrite(script: Script, editsOf: (command: SimpleCommand) => Edit[]): string {
+  const inner = script.nested.flatMap((nested) => nested.script.commands);
+  const edits = script.commands.filter((command) => !inner.includes(command)).flatMap(editsOf);
+  for (const { pos, end, script: nested } of script.nested) {
+    const text = rewrite(nested, editsOf);
+    if (text !== nested.text) edits.push({ pos, end, text: shellJoin([text]) });
+  }
+  return edits
+    .sort((one, other) => other.pos - one.pos)
+    .reduce((text, edit) => text.slice(0, edit.pos) + edit.text + text.slice(edit.end), script.text);
 }

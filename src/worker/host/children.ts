@@ -1,8 +1,8 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { isatty } from 'node:tty';
-import type { SpawnSpec, ToolResult } from '../../languages/language.js';
+import type { SpawnSpec, StartedProcess, ToolResult } from '../../languages/language.js';
 import { badInput, messageOf, timedOut, wrongState } from '../../protocol/errors.js';
 import { exitFrom } from '../../protocol/exit.js';
 import type { Environment, ProcessRole } from '../../protocol/messages.js';
@@ -23,8 +23,20 @@ export type Stdio = (Descriptor | 'pipe' | 'ignore')[];
 
 export interface Child {
   role: ProcessRole;
-  process: ChildProcess;
+  process: StartedProcess;
   exited: Promise<Exit>;
+}
+
+/** Starts a process elsewhere than in the worker. */
+export type Spawner = (spec: SpawnSpec & { detached?: boolean }, stdio: Stdio) => Promise<StartedProcess>;
+
+async function spawnHere(
+  { file, args, cwd, env, detached }: Parameters<Spawner>[0],
+  stdio: Stdio,
+): Promise<StartedProcess> {
+  const process = spawn(file, args, { cwd, env, stdio, detached, windowsHide: true });
+  if (process.pid === undefined) await once(process, 'spawn');
+  return process.on('error', ignore);
 }
 
 /** The worker's own child processes. Their descendants are the reaper's. */
@@ -38,27 +50,24 @@ export class Children {
   ) {}
 
   /** For whatever runs the user's code: it gets a process group of its own, as in a shell. */
-  spawnInOwnGroup(spec: SpawnSpec, role: ProcessRole, stdio: Stdio): Promise<Child> {
+  spawnInOwnGroup(spec: SpawnSpec, role: ProcessRole, stdio: Stdio, spawner?: Spawner): Promise<Child> {
     const [stdin] = stdio;
     const foreground = role === 'program' || (typeof stdin === 'number' && isatty(stdin));
-    return this.spawn(inOwnGroup(spec, { foreground }), role, stdio);
+    return this.spawn(inOwnGroup(spec, { foreground }), role, stdio, spawner);
   }
 
-  async spawn(spec: SpawnSpec & { detached?: boolean }, role: ProcessRole, stdio: Stdio): Promise<Child> {
-    const { file, args, cwd, env, detached } = spec;
+  async spawn(
+    spec: Parameters<Spawner>[0],
+    role: ProcessRole,
+    stdio: Stdio,
+    spawner: Spawner = spawnHere,
+  ): Promise<Child> {
+    const { file, env } = spec;
     if (this.signal.aborted) throw wrongState('The debug session has ended.');
     try {
-      const process = spawn(file, args, {
-        cwd,
-        env: { ...env, ...this.marks },
-        stdio,
-        detached,
-        windowsHide: true,
-      });
-      if (process.pid === undefined) await once(process, 'spawn');
-      process.on('error', ignore);
+      const process = await spawner({ ...spec, env: { ...env, ...this.marks } }, stdio);
       const exited = new Promise<Exit>((resolve) => {
-        process.once('exit', (code, signal) => {
+        process.once('exit', (code: number | null, signal: string | null) => {
           this.#alive.delete(child);
           resolve(exitFrom(code, signal));
         });

@@ -130,14 +130,14 @@ export class ExitDiagnosis {
     if (this.#debuggerDeath && exit.code !== 0) {
       this.#failNow(this.#debuggerDeath);
     } else if (exit.code !== 0 && this.explanation) {
-      this.#end({ cause: 'failed', error: toWire(this.explanation), exit });
+      this.end({ cause: 'failed', error: toWire(this.explanation), exit });
     } else if (exit.code !== 0 && !this.connections.everOpened) {
       const cause = `The command ${describeExit(exit)} before a debugger could connect. Fix what it reports, then restart.`;
-      this.#end({ cause: 'failed', error: toWire(debuggerError(cause)), exit });
+      this.end({ cause: 'failed', error: toWire(debuggerError(cause)), exit });
     } else {
       if (!this.connections.everOpened)
         this.note('No process of this language was started, so nothing was debugged.');
-      this.#end({ cause: 'exited', exit });
+      this.end({ cause: 'exited', exit });
     }
   }
 
@@ -146,10 +146,10 @@ export class ExitDiagnosis {
     const words = String(own) || (this.connections.everOpened ? '' : String(program));
     const quoted = isKind(error, 'died', 'debugger') && words && !error.message.includes(words);
     const failure = quoted ? new BreakwaterError(error.kind, say`${error.parts}\nIt wrote: ${words}`) : error;
-    this.#end({ cause: 'failed', error: toWire(failure) });
+    this.end({ cause: 'failed', error: toWire(failure) });
   }
 
-  #end(ending: Ending): void {
+  end(ending: Ending): void {
     this.markEnded();
     this.onEnd(ending);
   }

@@ -1,14 +1,14 @@
-import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { fstatSync } from 'node:fs';
+import { fstatSync, mkdtempSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
+import path from 'node:path';
 import { suspendedUnder } from '../../containment/suspended.js';
 import type { Driver, DriverEvents, PastFrame } from '../../languages/driver.js';
-import type { DebuggerStdio, Host, SpawnSpec, ToolResult } from '../../languages/language.js';
+import type { DebuggerStdio, Host, SpawnSpec, StartedProcess, ToolResult } from '../../languages/language.js';
 import { platform } from '../../platform/index.js';
 import { debuggerError, type BreakwaterError } from '../../protocol/errors.js';
 import type { Message } from '../../protocol/message.js';
-import type { StartRequest, WorkerSettings } from '../../protocol/messages.js';
+import type { Ending, ProcessRole, StartRequest, WorkerSettings } from '../../protocol/messages.js';
 import type { Exit } from '../../protocol/results.js';
 import { ignore } from '../../support/async.js';
 import { byDeadline } from '../../support/deadline.js';
@@ -16,11 +16,13 @@ import { Disposer, type Cleanup } from '../../support/disposal.js';
 import type { Logger } from '../../support/logger.js';
 import { Tail } from '../../support/text.js';
 import type { TracingGaps } from '../breakpoints/gaps.js';
+import { Connections } from '../connections.js';
 import type { Outbox } from '../outbox.js';
 import { describeCrash, HeldOutput } from '../report/aside.js';
 import { TestRun } from '../report/test-run.js';
-import { Children, type Stdio } from './children.js';
-import type { ExitDiagnosis } from './exit-diagnosis.js';
+import { Children, type Child, type Spawner, type Stdio } from './children.js';
+import { ExitDiagnosis } from './exit-diagnosis.js';
+import { signaller, type Handover } from './handover.js';
 import { ProgramIo } from './program-io.js';
 
 /** It takes a driver's stops and probes, and alone moves the program. */
@@ -28,6 +30,29 @@ export interface DriverRecorder extends Pick<DriverEvents, 'stopped' | 'probes' 
   /** Before the program runs. */
   configure(): Promise<void>;
 }
+
+/** A line that a shell runs, as the teardown sees it. */
+export interface RunningLine {
+  readonly isPiped: boolean;
+  halt(): Promise<void>;
+  finish(): Promise<boolean>;
+}
+
+/** One command of such a line. */
+export interface HandedOver {
+  handover: Handover;
+  /** False for a command that runs beside the program. */
+  isProgram: boolean;
+  onEnd: (ending: Ending) => void;
+}
+
+export interface CommandScope extends HandedOver {
+  session: WorkerHost;
+  /** Those of this command alone. */
+  connections: Connections;
+}
+
+type Connect = (create: (events: DriverEvents) => Driver, host: WorkerHost) => Promise<void>;
 
 /** The worker's side of the language interface: processes, sockets and messages to the caller. */
 export class WorkerHost implements Host {
@@ -47,6 +72,9 @@ export class WorkerHost implements Host {
   readonly heldOutput = new HeldOutput();
   /** Set where a recording is made by stepping. */
   recorderFor: ((driver: Driver) => DriverRecorder) | undefined;
+  line: RunningLine | undefined;
+  readonly #commands: WorkerHost[] = [];
+  #signalProgram: ReturnType<typeof signaller> | undefined;
   #sockets = 0;
   readonly #banners: string[] = [];
   readonly #latestOutput = new Tail(20_000);
@@ -54,18 +82,44 @@ export class WorkerHost implements Host {
   constructor(
     private readonly request: StartRequest,
     private readonly outbox: Outbox,
-    private readonly diagnosis: ExitDiagnosis,
+    readonly diagnosis: ExitDiagnosis,
     readonly gaps: TracingGaps,
-    readonly connect: (create: (events: DriverEvents) => Driver) => Promise<void>,
+    private readonly onConnect: Connect,
+    /** Set in the host of one command of a line. */
+    readonly command?: CommandScope,
   ) {
     this.settings = request.settings;
     this.scratch = request.scratch;
     this.root = request.cwd;
     this.signal = diagnosis.signal;
     this.log = outbox.log;
-    this.children = new Children(request.marks, this.signal, (role, pid) =>
-      outbox.event({ event: 'process', role, pid }),
-    );
+    this.children = new Children(request.marks, this.signal, (role, pid) => this.#announce(role, pid));
+    this.signal.addEventListener('abort', () => this.#commands.forEach((each) => each.diagnosis.markEnded()));
+  }
+
+  /** A host whose program has the stdio that the shell gave the command, and whose end is only that command's. */
+  forCommand(command: HandedOver): WorkerHost {
+    const connections = new Connections();
+    // A recorder never connects, and a command beside the program need not.
+    connections.everOpened = this.request.recording !== undefined || !command.isProgram;
+    const diagnosis = new ExitDiagnosis(connections, command.onEnd, (text) => this.note(text));
+    const request = { ...this.request, scratch: mkdtempSync(this.scratch + path.sep) };
+    const scope = { ...command, session: this, connections };
+    const host = new WorkerHost(request, this.outbox, diagnosis, this.gaps, this.onConnect, scope);
+    host.io = this.io;
+    if (this.signal.aborted) diagnosis.markEnded();
+    this.#commands.push(host);
+    this.defer(() => host.disposer.dispose());
+    return host;
+  }
+
+  /** False while a debugger has the program for its child. */
+  get ownsProgram(): boolean {
+    return this.diagnosis.ownsProgram && this.#commands.every((each) => each.diagnosis.ownsProgram);
+  }
+
+  connect(create: (events: DriverEvents) => Driver): Promise<void> {
+    return this.onConnect(create, this);
   }
 
   /** The program's processes that a signal has stopped. */
@@ -92,18 +146,25 @@ export class WorkerHost implements Host {
     return this.io;
   }
 
-  async spawnProgram(spec: SpawnSpec): Promise<ChildProcess> {
-    const child = await this.children.spawnInOwnGroup(
-      this.#withCallersPath(spec),
-      'program',
-      this.#programStdio(),
-    );
+  async spawnProgram(spec: SpawnSpec): Promise<StartedProcess> {
+    const own = this.#withCallersPath(spec);
+    // In a line, the program stays in the shell's process group.
+    const child = this.command
+      ? await this.children.spawn(own, 'program', this.#programStdio(), this.#handover)
+      : await this.children.spawnInOwnGroup(own, 'program', this.#programStdio());
     this.programPid = child.process.pid;
     this.diagnosis.watchProgram(child.exited);
     return child.process;
   }
 
-  async spawnDebugger(spec: SpawnSpec, mode: DebuggerStdio, only?: { pid: number }): Promise<ChildProcess> {
+  /** Starts the shell that runs a whole line. `conclude` turns its exit into the one that ends the debug session. */
+  async spawnShell(spec: SpawnSpec, conclude: (exit: Exit) => Promise<Exit>): Promise<Child> {
+    const child = await this.children.spawnInOwnGroup(spec, 'helper', this.#programStdio());
+    this.diagnosis.watchProgram(child.exited.then(conclude));
+    return child;
+  }
+
+  async spawnDebugger(spec: SpawnSpec, mode: DebuggerStdio, only?: { pid: number }): Promise<StartedProcess> {
     const pipes: Stdio = [mode === 'none' ? 'ignore' : 'pipe', 'pipe', 'pipe'];
     const stdio =
       mode === 'program'
@@ -115,6 +176,7 @@ export class WorkerHost implements Host {
       this.#withCallersPath(spec),
       'adapter',
       stdio,
+      mode.endsWith('program') ? this.#handover : undefined,
     );
     const onData = (chunk: Buffer): void => this.diagnosis.recordOutput(chunk, 'debugger');
     process.stderr?.on('data', onData);
@@ -128,10 +190,20 @@ export class WorkerHost implements Host {
     return this.children.run(spec, timeoutMs);
   }
 
-  /** Runs one of the user's own commands to its end. Its output counts as the program's. */
-  async runVisibly(spec: SpawnSpec): Promise<Exit> {
-    const shared = this.io?.shared ?? 'ignore';
-    return (await this.children.spawnInOwnGroup(spec, 'helper', ['ignore', shared, shared])).exited;
+  /** Ends the children in one role, with those of a line's commands. */
+  async endChildren(role: ProcessRole, manner: 'polite' | 'forced'): Promise<void> {
+    await Promise.all([this, ...this.#commands].map(({ children }) => children.end(role, manner)));
+  }
+
+  /** After a command's exit. A debugger stays for a process that the command has left running. */
+  async endDebuggers(): Promise<void> {
+    const isInUse = this.diagnosis.ownsProgram && (this.command?.connections.size ?? 0) > 0;
+    if (!isInUse) await this.children.end('adapter', 'forced');
+  }
+
+  /** Of a command of a line. False if its program has not started. */
+  signalProgram(signal: NodeJS.Signals): boolean {
+    return this.#signalProgram?.(signal).catch(ignore) !== undefined;
   }
 
   async listen(onConnection: (socket: Socket) => void): Promise<string> {
@@ -158,11 +230,7 @@ export class WorkerHost implements Host {
     this.io?.terminal?.giveToGroupOf(pid);
     this.programPid ??= pid;
     this.diagnosis.knowProgram(pid);
-    this.outbox.event({
-      event: 'process',
-      role: this.request.target.kind === 'attach' ? 'attached' : 'program',
-      pid,
-    });
+    this.#announce(this.request.target.kind === 'attach' ? 'attached' : 'program', pid);
   }
 
   programExited(exit: Exit): void {
@@ -174,7 +242,11 @@ export class WorkerHost implements Host {
   }
 
   endRun(): void {
-    this.diagnosis.endRun();
+    this.#session.diagnosis.endRun();
+  }
+
+  end(ending: Ending): void {
+    this.diagnosis.end(ending);
   }
 
   explainFailure(error: BreakwaterError): void {
@@ -185,7 +257,7 @@ export class WorkerHost implements Host {
     this.outbox.event({ event: 'crashed', crash: describeCrash(frames) });
   }
 
-  fail(error: BreakwaterError): void {
+  fail(error: unknown): void {
     void this.diagnosis.fail(error);
   }
 
@@ -194,12 +266,12 @@ export class WorkerHost implements Host {
   }
 
   outputUnderWay(text: string): void {
-    const missing = text.split('\n').filter((line) => !this.#latestOutput.whole.includes(line));
+    const missing = text.split('\n').filter((line) => !this.#session.#latestOutput.whole.includes(line));
     this.outbox.outputLines(missing.join('\n'));
   }
 
   hideOutput(text: string): void {
-    this.#banners.push(text);
+    this.#session.#banners.push(text);
   }
 
   note(text: Message, { again = false } = {}): void {
@@ -218,6 +290,25 @@ export class WorkerHost implements Host {
     this.disposer.add(cleanup);
   }
 
+  get #session(): WorkerHost {
+    return this.command?.session ?? this;
+  }
+
+  get #handover(): Spawner | undefined {
+    const handover = this.command?.handover;
+    return handover && ((spec, stdio) => handover.spawn(spec, stdio));
+  }
+
+  #announce(role: ProcessRole, pid: number): void {
+    const { command } = this;
+    if (command && role === 'program') {
+      this.#signalProgram = signaller(pid);
+      if (command.isProgram) command.session.programPid = pid;
+    }
+    const isBeside = command?.isProgram === false && role === 'program';
+    this.outbox.event({ event: 'process', role: isBeside ? 'helper' : role, pid });
+  }
+
   #withCallersPath(spec: SpawnSpec): SpawnSpec {
     const { PATH } = spec.env;
     if (!this.searchOnlyPath || !PATH?.endsWith(this.searchOnlyPath)) return spec;
@@ -225,6 +316,7 @@ export class WorkerHost implements Host {
   }
 
   #programStdio(): Stdio {
+    if (this.command) return [0, 1, 2];
     return this.io?.stdio ?? ['ignore', 'pipe', 'pipe'];
   }
 }

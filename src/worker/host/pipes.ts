@@ -10,22 +10,17 @@ import { Children, type Child, type Descriptor } from './children.js';
 const { O_RDONLY, O_WRONLY, O_NONBLOCK } = constants;
 const DRAIN_CHUNK = 65_536;
 const DRAIN_TURNS = 16;
-/** Holds three pipes as descriptors 4, 5 and 6, prints its pid, and waits for its own stdin to end. */
-const HOLD_PIPES = `exec 3<&0; : | { : | { : | exec /bin/sh -c 'echo $$; read _ <&3' 6<&0; } 5<&0; } 4<&0`;
-
-export function closeDescriptor(descriptor: Descriptor): void {
-  if (typeof descriptor === 'number') closeSync(descriptor);
-  else descriptor.destroy();
-}
+/** Holds two pipes as descriptors 4 and 5, prints its pid, and waits for its own stdin to end. */
+const HOLD_PIPES = `exec 3<&0; : | { : | exec /bin/sh -c 'echo $$; read _ <&3' 5<&0; } 4<&0`;
 
 export interface Pipe {
   reader: Descriptor;
   writer: Descriptor;
 }
 
-type ThreePipes = [Pipe, Pipe, Pipe];
+type TwoPipes = [Pipe, Pipe];
 
-let ahead: Promise<ThreePipes | undefined> | undefined;
+let ahead: Promise<TwoPipes | undefined> | undefined;
 
 /** For a spare worker, whose launch then finds them ready. The shell ends with the worker, if not before. */
 export function openPipesAhead(): void {
@@ -33,15 +28,15 @@ export function openPipesAhead(): void {
   ahead = openNow('/', new Children({}, new AbortController().signal, ignore)).catch(ignore);
 }
 
-export async function openThreePipes(scratch: string, children: Children): Promise<ThreePipes> {
+export async function openTwoPipes(scratch: string, children: Children): Promise<TwoPipes> {
   const ready = ahead;
   ahead = undefined;
   return (await ready) ?? openNow(scratch, children);
 }
 
-/** Node cannot make a pipe, so a shell does. Three at once, since each shell costs a fork. */
-async function openNow(scratch: string, children: Children): Promise<ThreePipes> {
-  const names = ['in', 'out', 'piped'];
+/** Node cannot make a pipe, so a shell does. Both at once, since each shell costs a fork. */
+async function openNow(scratch: string, children: Children): Promise<TwoPipes> {
+  const names = ['in', 'out'];
   const env = { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` };
   let pipes: Pipe[];
   if (!platform.hasPosixShell) {
@@ -58,14 +53,14 @@ async function openNow(scratch: string, children: Children): Promise<ThreePipes>
     await children.run({ file: 'mkfifo', args: names, cwd: scratch, env });
     pipes = names.map((name) => openEnds(path.join(scratch, name)));
   }
-  return pipes as ThreePipes;
+  return pipes as TwoPipes;
 }
 
 /** On Linux a named FIFO will not do: once its writer has gone, opening `/dev/stdin` would block for ever. */
 async function borrowPipes({ process: holder, exited }: Child): Promise<Pipe[]> {
   const ended = exited.then(() => Promise.reject(new Error('The shell that makes pipes ended early.')));
   const [pid] = (await Promise.race([once(holder.stdout as Readable, 'data'), ended])) as [Buffer];
-  const pipes = [4, 5, 6].map((descriptor) => openEnds(`/proc/${Number(pid.toString())}/fd/${descriptor}`));
+  const pipes = [4, 5].map((descriptor) => openEnds(`/proc/${Number(pid.toString())}/fd/${descriptor}`));
   holder.stdin?.destroy();
   return pipes;
 }

@@ -49,11 +49,12 @@ test('earlier commands, producers, env and bash -c are honoured', async () => {
 test('what cannot be honoured is refused, with the corrected call', async () => {
   const { launch } = await open();
   for (const [line, advice] of [
-    ['timeout -s KILL 5 node show.js', `launch {command: "cd 'sub dir' && node show.js"}`],
     ['sudo node show.js', `launch {command: "cd 'sub dir' && node show.js"}`],
+    ['nice sudo -u nobody node show.js | cat', `launch {command: "cd 'sub dir' && nice node show.js | cat"}`],
     ['cd nowhere && node show.js', 'cd nowhere: there is no folder'],
-    ['node show.js < absent.txt', 'absent.txt cannot be opened'],
-    ['node show.js 3> x', 'only stdin, stdout and stderr'],
+    ['node show.js < absent.txt', 'absent.txt: No such file'],
+    ['node "show.js', 'unterminated double quote'],
+    ['node absent.js; echo $?', 'absent.js does not exist'],
   ]) {
     expect(await launch(line!)).toMatchObject({ isError: true, text: expect.stringContaining(advice!) });
   }

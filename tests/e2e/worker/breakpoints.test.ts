@@ -84,8 +84,8 @@ test('"never" is not said of code that ran where the debugger did not see', asyn
   const launch = (command: string, breakpoint: string) =>
     call('launch', { command, cwd, breakpoints: [breakpoint] });
   expect(messages(await launch('python3 b.py', 'b.py:5'))).toEqual(['never reached']);
-  expect(messages(await launch('python3 a.py && python3 b.py', 'a.py:1'))).toEqual([
-    expect.stringMatching(/may have run: "python3 a.py" is .* not debugged/),
+  expect(messages(await launch('find a.py -exec python3 {} + && python3 b.py', 'a.py:1'))).toEqual([
+    expect.stringMatching(/may have run: "find a.py .*" is .* not debugged/),
   ]);
   expect(messages(await launch('ABRUPT=1 python3 b.py', 'b.py:5'))).toEqual([
     expect.stringMatching(/may have run: .*last counts/),

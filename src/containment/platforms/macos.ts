@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { ignore } from '../../support/async.js';
 import { exists as pidExists } from './exists.js';
 import type { Listener, ProcessTable } from './process-table.js';
@@ -5,6 +6,7 @@ import { batched, checked, type Row } from './rows.js';
 import { runTool, type RunTool } from './tools.js';
 
 const PS = '/bin/ps';
+const LSOF = '/usr/sbin/lsof';
 // `ps` prints no usable session id on macOS. A process group lies within one session, so it stands in.
 const COLUMNS = ['pid', 'ppid', 'pgid', 'state', 'lstart', 'command'].flatMap((name) => ['-o', `${name}=`]);
 const ROW = /^ *(\d+) +(\d+) +(\d+) +(\S+) +\w{3} (\w{3}) +(\d+) (\d\d:\d\d:\d\d) (\d{4}) *(.*)$/;
@@ -32,6 +34,14 @@ export function macos(run: RunTool = runTool, exists = pidExists): ProcessTable 
     checked(parseRows(await run(PS, [...args, ...COLUMNS])), 'ps');
   const rowOf = batched((pids) => ps('-ww', '-p', pids.join(',')), exists);
 
+  /** `ps` gives the name that the program was started by, such as `./a.out`. `lsof` is slower, but gives its path. */
+  async function executableOf(pid: number): Promise<string | undefined> {
+    const name = (await run(PS, ['-ww', '-o', 'comm=', '-p', String(pid)])).trim();
+    if (path.isAbsolute(name)) return name;
+    const mapped = await run(LSOF, ['-wnP', '-a', '-p', String(pid), '-d', 'txt', '-Fn']).catch(ignore);
+    return /^n(\/.*)$/m.exec(mapped ?? '')?.[1] ?? (name || undefined);
+  }
+
   return {
     bootId: () => '',
     bootSession: () =>
@@ -57,13 +67,10 @@ export function macos(run: RunTool = runTool, exists = pidExists): ProcessTable 
     async programOf(pid) {
       const row = await rowOf(pid);
       if (!row) return undefined;
-      const executable = (await run(PS, ['-ww', '-o', 'comm=', '-p', String(pid)])).trim();
-      return { executable: executable || undefined, argv: row.command.split(' ') };
+      return { executable: await executableOf(pid), argv: row.command.split(' ') };
     },
 
     listeningPorts: async (pid) =>
-      parseListeners(
-        await run('/usr/sbin/lsof', ['-wnP', '-a', '-p', String(pid), '-iTCP', '-sTCP:LISTEN', '-Ftn']),
-      ),
+      parseListeners(await run(LSOF, ['-wnP', '-a', '-p', String(pid), '-iTCP', '-sTCP:LISTEN', '-Ftn'])),
   };
 }

@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { programOf } from '../../containment/identity.js';
+import { platform } from '../../platform/index.js';
 import { badInput, unsupported } from '../../protocol/errors.js';
 import { realPath } from '../../support/paths.js';
 import type { AttachPlan, Host } from '../language.js';
@@ -7,6 +9,7 @@ import { readBinary, type Binary } from './binary.js';
 import { connect } from './connect.js';
 import { readElf } from './elf.js';
 import { Sources } from './frames.js';
+import { readMachO } from './macho.js';
 import { readOptions } from './options.js';
 import { refusedAccess } from './ptrace.js';
 import type { Target } from './setup.js';
@@ -14,7 +17,7 @@ import { findDebugger } from './toolchain.js';
 
 export async function attach(plan: AttachPlan, host: Host): Promise<void> {
   const options = readOptions(plan.options);
-  const { target, binary } = plan.core === undefined ? runningProcess(plan) : coreDump(plan.core, plan);
+  const { target, binary } = plan.core === undefined ? await runningProcess(plan) : coreDump(plan.core, plan);
   const found = await findDebugger(options, plan, host);
   if (target.kind === 'attach') host.programStarted(target.pid);
   await connect(found, plan.env, {
@@ -27,17 +30,19 @@ export async function attach(plan: AttachPlan, host: Host): Promise<void> {
   });
 }
 
-function runningProcess({ pid }: AttachPlan): { target: Target; binary: Binary } {
+async function runningProcess({ pid }: AttachPlan): Promise<{ target: Target; binary: Binary }> {
   if (pid === undefined)
     throw unsupported('C, C++ and Rust have no debug port. Attach by pid, or to a core.');
-  const binary = readBinary(`/proc/${pid}/exe`);
+  // The link opens even when the file has been built anew since.
+  const file = platform.hasProcfs ? `/proc/${pid}/exe` : (await programOf(pid))?.executable;
+  const binary = file === undefined ? undefined : readBinary(file);
   if (!binary) throw refusedAccess(`the executable of process ${pid} cannot be read`, pid);
   return { target: { kind: 'attach', pid }, binary: { ...binary, file: realPath(binary.file) } };
 }
 
 function coreDump(given: string, { program, cwd }: AttachPlan): { target: Target; binary: Binary } {
   const core = path.resolve(cwd, given);
-  if (!readElf(core)?.isCore) {
+  if (!(readElf(core) ?? readMachO(core))?.isCore) {
     throw badInput(
       `${given} is no core dump. If systemd keeps it, write it out with: coredumpctl dump -o core`,
     );

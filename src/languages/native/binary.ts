@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { readElf } from './elf.js';
+import { readMachO } from './macho.js';
 
 export type NativeLanguage = 'c' | 'cpp' | 'rust';
 
@@ -20,6 +21,28 @@ const OWN_RUST_UNIT = /(?:^|\0)(?!library\/|\/rust(?:c|\/deps)\/)[^\0]*\.rs\/@\/
 
 /** What an executable says of itself. Undefined if it is none, or a script. */
 export function readBinary(file: string): Binary | undefined {
+  return fromElf(file) ?? fromMachO(file);
+}
+
+function fromMachO(file: string): Binary | undefined {
+  const machO = readMachO(file);
+  if (!machO || machO.isCore) return undefined;
+  const { libraries, symbols, objectFiles } = machO;
+  let language: NativeLanguage = 'c';
+  if (symbols.includes('rust_eh_personality')) language = 'rust';
+  else if (libraries.some((library) => library.includes('c++'))) language = 'cpp';
+  return {
+    file,
+    language,
+    // Rust's standard library has some in any build.
+    hasDebugInfo: objectFiles.some((objectFile) => !objectFile.includes('/lib/rustlib/')),
+    isOptimised: false,
+    hasSanitizer: /__[atl]san_init/.test(symbols),
+    checksUndefined: symbols.includes('__ubsan_handle_'),
+  };
+}
+
+function fromElf(file: string): Binary | undefined {
   const elf = readElf(file, ['.comment', '.dynstr', '.debug_str']);
   if (!elf || elf.isCore) return undefined;
   const imports = elf.text.get('.dynstr') ?? '';

@@ -6,7 +6,7 @@ import type { PathMap } from '../shared/path-map.js';
 
 /** Sources of the toolchain, the system and package managers. Python reads this expression too. */
 export const LIBRARY_PATHS =
-  /^\/usr\/(local\/)?(include|lib|lib64)\/|^\/usr\/src\/debug\/|\/include\/c\+\+\/|^\/rustc\/|^\/rust\/deps\/|^library\/|\/\.cargo\/(registry|git)\/|\/\.rustup\/|\/(_deps|\.conan2?|vcpkg_installed)\/|\/google(test|mock)\/(src|include)\/|\/catch2\/(\w+\/)?catch_\w+\.[ch]pp$|\/catch(\.h|_amalgamated\.[ch])pp$/;
+  /^\/usr\/(local\/)?(include|lib|lib64)\/|^\/usr\/src\/debug\/|\.sdk\/usr\/include\/|^\/opt\/homebrew\/|\/include\/c\+\+\/|^\/rustc\/|^\/rust\/deps\/|^library\/|\/\.cargo\/(registry|git)\/|\/\.rustup\/|\/(_deps|\.conan2?|vcpkg_installed)\/|\/google(test|mock)\/(src|include)\/|\/catch2\/(\w+\/)?catch_\w+\.[ch]pp$|\/catch(\.h|_amalgamated\.[ch])pp$/;
 
 export interface NativeFrame extends DriverFrame {
   /** Where its stack frame begins. It is the same throughout a call, and higher in callers. */

@@ -1,8 +1,10 @@
+import { platform } from '../../platform/index.js';
 import { debuggerError, isKind } from '../../protocol/errors.js';
 import { readHead } from '../shared/executables.js';
+import { refusedByMacos } from './xcode.js';
 
 const REFUSAL =
-  /not permitted|ptrace|already (being )?(traced|debugged)|could not trace|lost connection|attach failed/i;
+  /not permitted|ptrace|already (being )?(traced|debugged)|could not trace|lost connection|attach failed|developer mode|permission to debug|not allowed to attach/i;
 
 /** If the error says that the kernel would not let the debugger trace, one with the fix; else itself. */
 export function explainRefusal(error: unknown, pid: number | undefined): unknown {
@@ -10,6 +12,7 @@ export function explainRefusal(error: unknown, pid: number | undefined): unknown
 }
 
 export function refusedAccess(cause: string, pid: number | undefined): Error {
+  if (platform.name === 'darwin') return refusedByMacos(cause);
   const status = pid === undefined ? '' : readHead(`/proc/${pid}/status`, 4096).toString();
   const advice = ptraceFix({
     tracer: Number(/^TracerPid:\s*(\d+)/m.exec(status)?.[1] ?? 0),

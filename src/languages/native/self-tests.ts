@@ -1,3 +1,4 @@
+import { platform } from '../../platform/index.js';
 import type { SelfTest } from '../language.js';
 import { installCommand } from '../shared/install-hint.js';
 
@@ -7,6 +8,7 @@ const DEBUGGER_VERSIONS = ['gdb --version', 'lldb --version', 'lldb-19 --version
 
 /** Debian 12's own GDB is too old, so there the advice is LLDB. */
 export function installDebugger(name?: 'gdb' | 'lldb'): string {
+  if (platform.name === 'darwin') return 'xcode-select --install';
   if (name === 'gdb') {
     const distribution = installCommand({ apt: 'gdb', dnf: 'gdb', brew: 'gdb' });
     return `${distribution} (or, where that is older than 14, micromamba install -c conda-forge gdb)`;

@@ -15,6 +15,7 @@ import { gdb } from './gdb.js';
 import { lldb } from './lldb.js';
 import type { NativeOptions } from './options.js';
 import { installDebugger } from './self-tests.js';
+import { INSTALL_XCODE_TOOLS, xcodeLldbDap } from './xcode.js';
 
 export interface Debugger {
   backend: Backend;
@@ -26,11 +27,8 @@ const LLDB_NAMES = ['lldb-dap', ...[24, 23, 22, 21, 20, 19].map((version) => `ll
 
 /** GDB comes first: it can record, watch any amount of memory, and read Rust's syntax. */
 export async function findDebugger(options: NativeOptions, lookup: Lookup, host: Host): Promise<Debugger> {
-  if (platform.name !== 'linux') {
-    throw unsupported(
-      'C, C++ and Rust can be debugged on Linux only. Run Breakwater in a Linux container or VM.',
-    );
-  }
+  if (platform.name === 'win32')
+    throw unsupported('C, C++ and Rust cannot be debugged on Windows. Run Breakwater inside WSL.');
   const wanted = options.debugger;
   if (options.file !== undefined) {
     const file = findExecutable(options.file, lookup);
@@ -38,12 +36,13 @@ export async function findDebugger(options: NativeOptions, lookup: Lookup, host:
       throw badInput(`${options.file} is no executable. Correct it in adapter_options.`);
     return { backend: wanted === 'gdb' ? gdb : lldb, file };
   }
+  if (platform.name === 'darwin') return findOnMacos(wanted, lookup, host);
   const unfit: string[] = [];
   for (const file of wanted === 'lldb' ? [] : everyOnPath('gdb', lookup)) {
     if (await speaksDap(file, lookup.env, host)) return { backend: gdb, file };
     unfit.push(` ${file} is older than 14, or lacks Python.`);
   }
-  const file = LLDB_NAMES.map((name) => findExecutable(name, lookup)).find(Boolean);
+  const file = lldbOnPath(lookup);
   if (wanted !== 'gdb' && file !== undefined) return { backend: lldb, file };
   const missing = { gdb: 'GDB 14 or later', lldb: 'lldb-dap', either: 'lldb-dap, or GDB 14 or later,' };
   throw missingTool(
@@ -51,9 +50,27 @@ export async function findDebugger(options: NativeOptions, lookup: Lookup, host:
   );
 }
 
+function lldbOnPath(lookup: Lookup): string | undefined {
+  return LLDB_NAMES.map((name) => findExecutable(name, lookup)).find(Boolean);
+}
+
+/** Xcode's comes first: it is signed for debugging, and matches the compiler. */
+async function findOnMacos(wanted: NativeOptions['debugger'], lookup: Lookup, host: Host): Promise<Debugger> {
+  if (wanted === 'gdb')
+    throw unsupported('GDB is not supported on macOS. Leave "debugger" out, to use LLDB.');
+  const file = (await xcodeLldbDap(lookup, host)) ?? lldbOnPath(lookup);
+  if (file === undefined)
+    throw missingTool(
+      `lldb-dap is needed, and is neither in Xcode nor on PATH. Install it: ${INSTALL_XCODE_TOOLS}`,
+    );
+  return { backend: lldb, file };
+}
+
 /** The program's variables, less those that would load its libraries or its Python into the debugger. */
 export function debuggerEnv(env: Environment): Environment {
-  const kept = Object.entries(env).filter(([name]) => !/^(LD_|PYTHON|DEBUGINFOD_|GLIBC_|MALLOC_)/.test(name));
+  const kept = Object.entries(env).filter(
+    ([name]) => !/^(LD_|DYLD_|PYTHON|DEBUGINFOD_|GLIBC_|MALLOC_)/.test(name),
+  );
   // GDB starts the program through this shell, with POSIX redirections.
   return { ...Object.fromEntries(kept), SHELL: '/bin/sh' };
 }

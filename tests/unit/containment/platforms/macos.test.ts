@@ -29,8 +29,9 @@ function setUp(self = SELF) {
   const table = macos(
     async (file, args) => {
       calls.push(args);
+      if (args.includes('txt')) return 'p600\nftxt\nn/usr/bin/grep\nftxt\nn/usr/lib/dyld\n';
       if (file.endsWith('lsof')) return LSOF;
-      if (args.includes('comm=')) return '/usr/bin/python3\n';
+      if (args.includes('comm=')) return args.includes('600') ? 'grep\n' : '/usr/bin/python3\n';
       return self + TABLE.map(([row, env]) => row + (args[0]!.includes('E') ? env : '')).join('\n');
     },
     (pid) => pid !== 999,
@@ -52,6 +53,10 @@ it('reads several processes with one ps, and counts a zombie as dead', async () 
     executable: '/usr/bin/python3',
     argv: ['/usr/bin/python3', 'app.py'],
   });
+});
+
+it('finds the path of a program that was started by a relative name', async () => {
+  expect((await setUp().table.programOf(600))?.executable).toBe('/usr/bin/grep');
 });
 
 it('does not believe a ps that leaves out the process that asks', async () => {

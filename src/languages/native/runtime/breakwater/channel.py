@@ -6,6 +6,8 @@ import json
 import socket
 
 _socket = socket.socket(socket.AF_UNIX)
+#: Xcode's Python 3.9 may lack the flag.
+NO_SIGPIPE = getattr(socket, "MSG_NOSIGNAL", 0)
 
 
 def connect(path: str) -> None:
@@ -14,7 +16,7 @@ def connect(path: str) -> None:
 
 def send(event: str, body: object) -> None:
     try:
-        _socket.sendall(json.dumps({"event": event, "body": body}).encode() + b"\n", socket.MSG_NOSIGNAL)
+        _socket.sendall(json.dumps({"event": event, "body": body}).encode() + b"\n", NO_SIGPIPE)
     except OSError:
         pass  # The worker is gone, and the debugger is about to follow.
 

@@ -11,7 +11,7 @@ from .model import Debugger, Frame, Json
 
 Describe = Callable[[Debugger, Frame], Optional[Json]]
 
-IS_ARM = platform.machine() == "aarch64"
+IS_ARM = platform.machine() in ("aarch64", "arm64")
 ARGUMENTS = ("x0", "x1", "x2") if IS_ARM else ("rdi", "rsi", "rdx")
 CALLEE_SAVED = [f"x{n}" for n in range(19, 29)] if IS_ARM else ["rbx", "rbp", "r12", "r13", "r14", "r15"]
 
@@ -32,13 +32,6 @@ STACK_REACH = 65536
 # The Itanium C++ ABI's exception header, as offsets from the unwinder's part of it.
 EXCEPTION_CLASS = b"++CCUNG"
 TYPE_INFO, THROWN_OBJECT = -80, 32
-
-
-def handles(pid: int, number: int) -> bool:
-    """Whether the process has a handler for this signal."""
-    with open(f"/proc/{pid}/status", encoding="latin1") as status:
-        caught = next(line.split()[1] for line in status if line.startswith("SigCgt:"))
-    return bool(int(caught, 16) >> (number - 1) & 1)
 
 
 def of_signal(debugger: Debugger, thread: int, signal: str) -> Json:

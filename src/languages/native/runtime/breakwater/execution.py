@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import signal
-import struct
 
 from . import channel, crashes, sanitizers
 from .awaits import AwaitStep
@@ -18,9 +17,6 @@ from .sites import Functions, Sites
 from .traces import Traces
 from .values.reader import Reader
 from .watches import Watches
-
-AT_ENTRY = 9
-IO_UNBUFFERED = 2
 
 #: By runtime: what hooks into it, and what is missed if that fails.
 CRASH_HOOKS = {
@@ -70,14 +66,14 @@ class Execution:
         # The debug session's marks came with the debugger's environment, and the program must carry them too.
         marks = {name: value for name, value in os.environ.items() if name.startswith("BREAKWATER_")}
         self._debugger.launch(argv, cwd, {**marks, **env})
-        entry = self._entry_address()
+        entry = self._debugger.entry_address()
         channel.send("started", {"pid": self._debugger.pid})
         self._debugger.stop_at_crashes(True)
         if self._debugger.top().register("pc") != entry:
             self._debugger.run_to(entry)
         if self._debugger.exit() is not None:
             return False
-        self._unbuffer_stdout()
+        self._debugger.unbuffer_stdout()
         self._debugger.on_child(_report_child)
         return self._debugger.top().register("pc") == entry
 
@@ -171,10 +167,6 @@ class Execution:
         for name, value in facts.items():
             known[name] = known.get(name, []) + value if isinstance(value, list) else value
 
-    def _entry_address(self) -> int:
-        with open(f"/proc/{self._debugger.pid}/auxv", "rb") as auxv:
-            return int(dict(struct.iter_unpack("QQ", auxv.read()))[AT_ENTRY])
-
     def _on_exec(self) -> None:
         """Addresses mean nothing in the new program, and its libraries have yet to load."""
 
@@ -185,20 +177,18 @@ class Execution:
         self._has_execed = True
         self._traces.clear()
         self._hooks.clear()
-        self._loaded_breakpoint = self._debugger.break_at_address(self._entry_address(), on_pass)
+        self._loaded_breakpoint = self._debugger.break_at_address(self._debugger.entry_address(), on_pass)
 
     def _on_loaded(self) -> None:
         if self._loaded_breakpoint:
             self._loaded_breakpoint.delete()
             self._loaded_breakpoint = None
-        self._unbuffer_stdout()
+        self._debugger.unbuffer_stdout()
         self.setExceptions(self._exceptions)
 
     def _is_crash(self, name: str) -> bool:
         """Both debuggers stop at every SIGTRAP, even one that the program expects."""
-        return name != "SIGTRAP" or not (
-            self._exceptions == "none" or crashes.handles(self._debugger.pid, signal.SIGTRAP)
-        )
+        return name != "SIGTRAP" or not (self._exceptions == "none" or self._debugger.handles(signal.SIGTRAP))
 
     def _describe(self, stop: StoppedThread) -> Json:
         facts: Json = {"thread": stop.thread, "reason": stop.reason, **self._remembered.get(stop.thread, {})}
@@ -242,11 +232,3 @@ class Execution:
         if value is None or value.kind == "void" or value.size == 0:
             return None
         return Reader(self._debugger, top.is_rust()).line(value)
-
-    def _unbuffer_stdout(self) -> None:
-        """On a pipe, glibc would hold `printf`'s text back until the exit, and lose it in a crash."""
-        flags = self._debugger.address_of("_IO_2_1_stdout_")
-        if flags:
-            self._debugger.write(flags, (self._debugger.word(flags, 4) | IO_UNBUFFERED).to_bytes(4, "little"))
-        elif self._debugger.address_of("__stdout_used"):
-            channel.note("This program uses musl, whose stdout Breakwater cannot unbuffer: output may come late.")

@@ -240,7 +240,7 @@ class StoppedThread(NamedTuple):
 
 class Debugger(ABC):
     name: str
-    #: The major versions that are known to work, oldest first.
+    #: The major versions that are known to work, oldest first. With none, there is no other to advise.
     tested: tuple[str, ...]
     #: Beyond those that both debuggers have.
     capabilities: list[str]
@@ -339,6 +339,18 @@ class Debugger(ABC):
 
     @abstractmethod
     def instructions(self, address: int, count: int) -> list[tuple[int, str]]: ...
+
+    @abstractmethod
+    def entry_address(self) -> int:
+        """Where the libraries have loaded, and none of the program's own code has run."""
+
+    @abstractmethod
+    def handles(self, signal: int) -> bool:
+        """Whether the program is known to have a handler for it."""
+
+    @abstractmethod
+    def unbuffer_stdout(self) -> None:
+        """On a pipe, the C library would hold `printf`'s text back until the exit, and lose it in a crash."""
 
     def pending_awaits(self, is_library: Callable[[str], object]) -> list[str]:
         return []

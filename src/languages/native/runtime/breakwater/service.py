@@ -25,7 +25,7 @@ class Service:
         self._handlers += [execution, Inspection(self._debugger, execution.sites, libraries)]
         self._handlers.append(Project(self._symbols, execution.remember))
         name, version, tested = self._debugger.name, self._debugger.version(), self._debugger.tested
-        if version.partition(".")[0] not in tested:
+        if tested and version.partition(".")[0] not in tested:
             advice = f"If stops or values look wrong, use {name} {tested[-1]}."
             channel.note(f"Breakwater was not tested with {name} {version}. {advice}")
         pending = ["pending"] if "rust" in runtimes and name == "GDB" else []

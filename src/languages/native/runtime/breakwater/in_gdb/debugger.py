@@ -9,10 +9,10 @@ from typing import Callable
 import gdb
 
 from .. import channel
+from ..linux import LinuxDebugger
 from ..model import (
     BACKWARDS,
     CRASH_SIGNALS,
-    Debugger,
     Frame,
     StoppedThread,
     Json,
@@ -54,7 +54,7 @@ def run(command: str) -> str:
     return str(gdb.execute(command, to_string=True))
 
 
-class Gdb(Debugger):
+class Gdb(LinuxDebugger):
     name = "GDB"
     tested = ("14", "15", "16", "17")
     capabilities = ["reverse"]

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import base64
 import json
+import sys
 
 import lldb
 
 from ..service import Service
 from .debugger import Lldb
+from .macos import MacLldb
 from .project import LldbSymbols
 
 _services: list[Service] = []
 
 
 def install(debugger: lldb.SBDebugger) -> None:
-    _services.append(Service(Lldb(debugger), LldbSymbols(debugger)))
+    for_system = MacLldb if sys.platform == "darwin" else Lldb
+    _services.append(Service(for_system(debugger), LldbSymbols(debugger)))
     debugger.HandleCommand(f"command script add -s current -f {__name__}.answer breakwater")
 
 

@@ -8,7 +8,8 @@ from typing import Callable, Iterator
 
 import lldb
 
-from ..model import CRASH_SIGNALS, Debugger, Frame, StoppedThread, Json, OnPass, RequestError, Breakpoint, Value
+from ..linux import LinuxDebugger
+from ..model import CRASH_SIGNALS, Frame, StoppedThread, Json, OnPass, RequestError, Breakpoint, Value
 from ..names import rust_pattern
 from .child import Child
 from .frames import LldbFrame, place_of
@@ -31,7 +32,7 @@ REASONS = {
 STARTERS = ("fork", "_Fork", "vfork", "posix_spawn", "posix_spawnp")
 
 
-class Lldb(Debugger):
+class Lldb(LinuxDebugger):
     name = "LLDB"
     tested = ("19",)
     capabilities = []

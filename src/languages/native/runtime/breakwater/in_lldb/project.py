@@ -9,7 +9,7 @@ from ..names import shorten
 from ..project import CompiledFunction, Switch, Symbols
 from .breakpoints import CodeBreakpoint
 
-SYSTEM_FOLDERS = ("/lib", "/usr/lib", "[")
+SYSTEM_FOLDERS = ("/lib", "/usr/lib", "/System/", "[")
 
 
 class LldbSymbols(Symbols):

@@ -50,8 +50,9 @@ async function openNow(scratch: string, children: Children): Promise<TwoPipes> {
       ]),
     );
   } else {
-    await children.run({ file: 'mkfifo', args: names, cwd: scratch, env });
-    pipes = names.map((name) => openEnds(path.join(scratch, name)));
+    // On macOS kqueue never reports the end of a FIFO, so Node would wait for ever at the end of its input.
+    await children.run({ file: 'mkfifo', args: ['out'], cwd: scratch, env });
+    pipes = [await openSocketPair(scratch, 'in'), openEnds(path.join(scratch, 'out'))];
   }
   return pipes as TwoPipes;
 }

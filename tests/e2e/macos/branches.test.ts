@@ -76,6 +76,21 @@ test('Python takes input to its end, and close ends its whole family and no byst
   expect([...ours, bystander.pid].filter(isAlive)).toEqual([bystander.pid]);
 });
 
+test('input is never a named FIFO, whose end kqueue would not report', async () => {
+  const mac = await startAsMacos();
+  const cwd = project({
+    'a.js': `const link = require('fs').readlinkSync('/proc/self/fd/0');
+process.stdin.on('data', (text) => console.log(link.split(':')[0], String(text)));
+`,
+  });
+  await mac.call('launch', { command: 'node a.js', cwd, breakpoints: ['a.js:2'] });
+  await mac.call('output', { input: 'typed', eof: true });
+  expect((await mac.call('control')).data).toMatchObject({ output: expect.stringContaining('socket typed') });
+
+  const piped = await mac.call('launch', { command: 'echo piped | node a.js', cwd });
+  expect(piped.data).toMatchObject({ exit: { code: 0 }, output: expect.stringContaining('pipe piped') });
+});
+
 test('npm test stops at its failure, and the guardian cleans up after a killed server', async () => {
   const mac = await startAsMacos();
   const stop = await mac.call('launch', { command: 'npm test', cwd: project(NPM_PROJECT) });

@@ -32,7 +32,11 @@ export function javascriptCases(bench: Workbench): OverheadCase[] {
     argv: [bench.node, main],
   });
   const inLoop = lineWith(inProject('loop.cjs'), 'return value');
-  const everyTurn = { passes: TURNS, target: { microsecondsPerHit: 10 } };
+  const everyTurn = {
+    passes: TURNS,
+    floor: [bench.node, 'loop.cjs', String(inLoop.line)],
+    target: { microsecondsPerHit: 10 },
+  };
   return [
     { ...run('a test suite, no breakpoint', 'suite.cjs'), target: { times: 1.3, of: 'plain' } },
     {

@@ -112,8 +112,8 @@ export async function runUnderPeer(server: McpServer, each: OverheadCase): Promi
       );
       return TIMED_OUT;
     }
-    // For Go it lists a breakpoint that was set before the launch as unverified, whether or not it bound.
-    if (breakpoint && language !== 'go') {
+    // In the other languages it lists a breakpoint that was set before the launch as unverified, whether or not it bound.
+    if (breakpoint && language === 'javascript') {
       const { breakpoints } = await call<{ breakpoints: { verified: boolean }[] }>('list_breakpoints');
       assert.ok(breakpoints[0]?.verified, `the breakpoint did not bind: ${JSON.stringify(breakpoints)}`);
     }

@@ -1,7 +1,7 @@
 import { BreakwaterError, messageOf, wrongState } from '../protocol/errors.js';
 import { say } from '../protocol/message.js';
 import type { Sample } from '../protocol/messages.js';
-import { describeCostly, findCostly, type PassCounts } from './breakpoints/slowness.js';
+import { describeSlowdown, findSlowdown, type PassCounts, type Traffic } from './breakpoints/slowness.js';
 import type { DebugSession } from './debug-session.js';
 import { isSettled, outcomeOf, type Phase } from './phase.js';
 import type { Plan } from './plan.js';
@@ -11,6 +11,8 @@ import { refresh } from './requests.js';
 
 const SAMPLE_MS = 8000;
 const SECOND_COUNT_MS = 250;
+/** A breakpoint that took this share of a wait is named even if its hits are over. */
+const MOST_OF_THE_WAIT = 0.5;
 /** An end that has begun is worth a little more waiting, to report it whole. */
 const CLOSING_MS = 2000;
 
@@ -49,15 +51,24 @@ async function noteCostlyBreakpoint(
   before: PassCounts,
   signal: AbortSignal | undefined,
 ): Promise<void> {
-  const inProgram = session.run.capabilities?.includes('recordsWithoutStop') === true;
-  const costly = findCostly(before, session.breakpoints.countPasses(), inProgram);
-  if (!costly) return;
-  // Its loop may be over, with the program held up by something else. A sample brings the latest counts.
-  if (await session.until(({ state }) => state !== 'running', SECOND_COUNT_MS, signal)) return;
+  const slowdown = findSlowdown(before, session.breakpoints.countPasses());
+  if (!slowdown) return;
+  const matters =
+    slowdown.timedShare >= MOST_OF_THE_WAIT || (await isStillHit(session, slowdown.worst, signal));
+  if (matters && session.phase.state === 'running') session.note(describeSlowdown(slowdown));
+}
+
+/** Its loop may be over, with the program held up by something else. A sample brings the latest counts. */
+async function isStillHit(
+  session: DebugSession,
+  { status, passes }: Traffic,
+  signal: AbortSignal | undefined,
+): Promise<boolean> {
+  if (await session.until(({ state }) => state !== 'running', SECOND_COUNT_MS, signal)) return false;
   await takeSample(session);
-  const now = session.breakpoints.countPasses().traffic.find(({ status }) => status.id === costly.status.id);
-  if (now && now.passes > costly.passes && session.phase.state === 'running')
-    session.note(describeCostly(costly));
+  return session.breakpoints
+    .countPasses()
+    .traffic.some((now) => now.status.id === status.id && now.passes > passes);
 }
 
 async function takeSample({ proxy }: DebugSession): Promise<Sample | undefined> {

@@ -49,10 +49,6 @@ export class BreakpointList {
     private readonly test?: string,
   ) {}
 
-  get size(): number {
-    return this.#entries.length;
-  }
-
   get placed(): PlacedBreakpoint[] {
     return this.#entries.flatMap(({ spec, placement, probe }) =>
       placement.place ? { place: placement.place, probe, text: spec.text } : [],
@@ -109,11 +105,17 @@ export class BreakpointList {
   }
 
   countPasses(): PassCounts {
-    const traffic = this.#entries.flatMap((entry) =>
-      entry.firstPassAt === undefined
-        ? []
-        : { status: this.#status(entry, 'stop').status, passes: passesOf(entry), since: entry.firstPassAt },
-    );
+    const traffic = this.#entries.flatMap((entry) => {
+      const { firstPassAt: since, seen: { timedMs = 0, untimedMs = 0 } = {} } = entry;
+      if (since === undefined) return [];
+      return {
+        status: this.#status(entry, 'stop').status,
+        passes: passesOf(entry),
+        since,
+        timedMs,
+        untimedMs,
+      };
+    });
     return { at: Date.now(), traffic };
   }
 

@@ -46,6 +46,7 @@ export async function runProbe(
   { table, tally }: { table: BreakpointTable; tally: Tally },
 ): Promise<boolean> {
   const { connection } = stopped;
+  const began = performance.now();
   const frame = await stopped.top();
   if (!frame) return probe.stops;
   const before = tally.countsAt(connection, probe.id);
@@ -63,6 +64,7 @@ export async function runProbe(
   }
   const counts = event.hits > before.hits && hitMatches(probe.hit, event.hits);
   if (counts) Object.assign(event, await collectValues(probe, stopped, frame, table.sitesOf(connection)));
+  event.timedMs = (before.timedMs ?? 0) + performance.now() - began;
   tally.add(connection, event);
   if (event.call) {
     const { id, passes, hits } = event;

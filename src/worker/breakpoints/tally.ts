@@ -1,9 +1,9 @@
-import type { Probe, ProbeEvent } from '../../protocol/breakpoints.js';
+import type { Cost, Probe, ProbeEvent } from '../../protocol/breakpoints.js';
 import { maskFilled } from '../../support/mask.js';
 import type { DebuggerConnection } from '../connections.js';
 import type { Outbox } from '../outbox.js';
 
-export interface Counts {
+export interface Counts extends Cost {
   passes: number;
   hits: number;
   errors: number;
@@ -29,6 +29,9 @@ interface OpenCall {
 
 /** Calls that never end, such as abandoned generators, must not pile up. */
 const MAX_OPEN_CALLS = 50_000;
+
+/** Roughly what Delve, GDB or LLDB takes to stop the program and resume it. */
+const STOP_MS = 1;
 
 const none = (): Counts => ({ passes: 0, hits: 0, errors: 0 });
 
@@ -71,6 +74,11 @@ export class Tally {
       total[name] += growth;
     }
     total.error ??= event.error;
+    // Processes run side by side, so the slowest one's time stands for all.
+    own.timedMs = Math.max(own.timedMs ?? 0, event.timedMs ?? 0);
+    total.timedMs = Math.max(total.timedMs ?? 0, own.timedMs);
+    const untimedMs = connection.can('recordsWithoutStop') ? event.untimedMs : own.passes * STOP_MS;
+    total.untimedMs = Math.max(total.untimedMs ?? 0, untimedMs ?? 0);
 
     this.#addRows(connection, probe, event, total.hits - (own.hits - event.hits));
     if (event.log !== undefined)

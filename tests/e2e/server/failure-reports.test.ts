@@ -78,7 +78,7 @@ process.exitCode = 1;`,
   expect(reply.text).toContain('"node verify.js" is no test runner that Breakwater knows');
 });
 
-test('a wait that runs out shows the loop, and names a breakpoint only while it is being hit', async () => {
+test('a wait that runs out shows the loop, and does not blame a breakpoint whose hits came before it', async () => {
   const { call } = await launchIn(
     {
       'a.py': `import os, sys
@@ -96,7 +96,6 @@ spin()
   );
   const { text } = await call('control', { timeout_ms: 2000 });
   expect(text).toMatch(/(lines that repeat|inside this loop):\n.* 4 {2}while.*\n.* 5 +turn \+= 1/);
-  expect(text).toMatch(/Breakpoint 2, a\.py:5, is hit about [\d,]+ times a second.*remove: \[2\]/);
 
   await call('control', { action: 'pause' });
   await call('evaluate', { expressions: ['open("enough", "w").close()'] });

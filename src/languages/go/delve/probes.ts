@@ -21,6 +21,7 @@ interface ProbeCounts {
   hits: number;
   errors: number;
   error?: string;
+  timedMs: number;
 }
 
 export function expressionsOf({ condition, record = [], log = [] }: Probe): string[] {
@@ -67,12 +68,14 @@ export class Probes {
     if (!isInlined && probes.some(({ trace }) => trace)) this.#unwind(pass.goroutine, offsetOf(pass) + 1);
     for (const probe of probes) {
       const totals = this.#countsOf(probe);
+      const began = performance.now();
       totals.passes++;
       const isHit = await this.#holds(probe, totals, pass);
       if (isHit) totals.hits++;
       const counts = isHit && hitMatches(probe.hit, totals.hits);
       const notes = counts ? await this.#notes(probe, pass) : {};
       if (counts && probe.trace) notes.call = this.#beginCall(probe, pass, isInlined);
+      totals.timedMs += performance.now() - began;
       this.#send(probe, notes);
       if (counts && probe.stops) stopping.push(probe.id);
     }
@@ -94,7 +97,7 @@ export class Probes {
   }
 
   #countsOf({ id }: Probe): ProbeCounts {
-    const totals = this.#counts.get(id) ?? { passes: 0, hits: 0, errors: 0 };
+    const totals = this.#counts.get(id) ?? { passes: 0, hits: 0, errors: 0, timedMs: 0 };
     this.#counts.set(id, totals);
     return totals;
   }

@@ -18,11 +18,13 @@ final class Probes {
     int hits;
     int errors;
     String error;
+    long timedNanos;
 
     Json event(int id) {
       return Json.of("id", id)
           .with("passes", passes)
           .with("hits", hits)
+          .with("timedMs", timedNanos / 1_000_000)
           .with("errors", errors)
           .with("error", error);
     }
@@ -55,17 +57,20 @@ final class Probes {
     for (Json probe : probes) {
       int id = probe.integer("id", 0);
       ProbeCounts counts = countsById.computeIfAbsent(id, unused -> new ProbeCounts());
+      long began = System.nanoTime();
       counts.passes++;
       boolean hit =
           holds(probe.string("condition"), frame, counts)
               && matches(probe.object("hit"), ++counts.hits);
       if (!hit) {
+        counts.timedNanos += System.nanoTime() - began;
         if (unsent.isEmpty()) executor.schedule(this::flush, FLUSH_MS, TimeUnit.MILLISECONDS);
         unsent.add(id);
         continue;
       }
       Json report = counts.event(id);
       takeNotes(probe, frame, counts, report);
+      counts.timedNanos += System.nanoTime() - began;
       send(report);
       if (!probe.flag("stops")) continue;
       decision.sites.add(site.string("key"));
@@ -80,6 +85,10 @@ final class Probes {
                 .with("new", preview.line(write.valueToBe()));
       }
     }
+  }
+
+  boolean wasReached(int id) {
+    return countsById.containsKey(id);
   }
 
   void flush() {

@@ -89,7 +89,7 @@ final class Session {
         return threads.stack(
             args.integer("thread", 0), args.integer("start", 0), args.integer("count", 0));
       case "sample":
-        return threads.sample();
+        return sample();
       case "pending":
         return threads.lockWaits();
       case "variables":
@@ -106,6 +106,24 @@ final class Session {
       default:
         throw new RequestError("internal", "The Java debugger has no request " + command + ".");
     }
+  }
+
+  /** HotSpot only interprets a method that holds a breakpoint, even one that is never hit. */
+  private List<Json> sample() throws IncompatibleThreadStateException {
+    Set<Method> busy = new LinkedHashSet<>();
+    List<Json> sampled = threads.sample(busy::add);
+    for (Method method : busy) {
+      int line = sites.unreachedLineIn(method);
+      if (line == 0) continue;
+      target.note(
+          String.format(
+              "The program is busy in %s, which has a breakpoint on line %d. The JVM does not"
+                  + " compile such a method, even if the breakpoint is never hit, so it can run"
+                  + " tens of times slower. A breakpoint in a method that the line calls, or after"
+                  + " the work in its caller, avoids that.",
+              method.name(), line));
+    }
+    return sampled;
   }
 
   private void checkVersion() {

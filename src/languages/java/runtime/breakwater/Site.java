@@ -52,6 +52,16 @@ abstract class Site {
     if (bound.containsKey(type)) target.requests.deleteEventRequests(bound.remove(type));
   }
 
+  /** The line of that method where it is bound, or 0. */
+  int lineIn(Method method) {
+    for (EventRequest request : bound.getOrDefault(method.declaringType(), List.of())) {
+      if (!(request instanceof BreakpointRequest)) continue;
+      Location location = ((BreakpointRequest) request).location();
+      if (location.method().equals(method)) return location.lineNumber();
+    }
+    return 0;
+  }
+
   void close() {
     target.requests.deleteEventRequests(watchers);
     bound.values().forEach(target.requests::deleteEventRequests);

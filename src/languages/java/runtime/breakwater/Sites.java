@@ -94,6 +94,20 @@ final class Sites {
         });
   }
 
+  /** A line of that method whose breakpoint was never reached, or 0. */
+  synchronized int unreachedLineIn(Method method) {
+    for (Map<String, Site> group : groups.values()) {
+      for (Site site : group.values()) {
+        int line = site.lineIn(method);
+        if (line <= 0 || !site.spec.has("probes")) continue;
+        for (Json probe : site.spec.list("probes", Json.class)) {
+          if (!probes.wasReached(probe.integer("id", 0))) return line;
+        }
+      }
+    }
+    return 0;
+  }
+
   synchronized void prepared(ReferenceType type) {
     for (Map<String, Site> group : groups.values()) {
       for (Site site : group.values()) {

@@ -3,6 +3,7 @@ package breakwater;
 import com.sun.jdi.*;
 import java.nio.file.Path;
 import java.util.*;
+import java.util.function.Consumer;
 
 /** The program's threads, their stacks, and the locks that they wait for. */
 final class Threads {
@@ -49,13 +50,17 @@ final class Threads {
     return describeAll(thread -> Json.of("id", idOf(thread)).with("name", nameOf(thread)));
   }
 
-  List<Json> sample() throws IncompatibleThreadStateException {
+  /** `busyIn` is told the method of each thread that is running in the user's code. */
+  List<Json> sample(Consumer<Method> busyIn) throws IncompatibleThreadStateException {
     // Threads that work in the user's code, and those that wait beneath it, are counted apart.
     Map<Boolean, Integer> seen = new HashMap<>();
     return describeAll(
         thread -> {
           Json sampled = stack(idOf(thread), 0, SAMPLED_FRAMES);
           int own = firstUserFrame(target, thread);
+          if (own == 0 && thread.status() == ThreadReference.THREAD_STATUS_RUNNING) {
+            busyIn.accept(thread.frame(0).location().method());
+          }
           if (own >= 0 && seen.merge(own == 0, 1, Integer::sum) <= SAMPLED_LOCALS) {
             Frame frame = new Frame(target, thread, own, Frame.DEFAULT_TIMEOUT_MS, Map.of());
             sampled.with("locals", new Inspector(frame).variables("locals", null));

@@ -23,12 +23,13 @@ class Probe:
     def __init__(self, spec: Json, traces: Traces) -> None:
         self._traces = traces
         self.spec = spec
-        self._counts: Json = {"id": spec["id"], "passes": 0, "hits": 0, "errors": 0}
+        self._counts: Json = {"id": spec["id"], "passes": 0, "hits": 0, "errors": 0, "timedMs": 0.0}
         self._sent_at = 0.0
         self._unsent = False
 
     def run(self, frame: Frame, evaluator: Evaluator) -> bool:
         """One pass. Returns whether to stop."""
+        began = time.monotonic()
         self._counts["passes"] += 1
         self._unsent = True
         counted = self._holds(evaluator) and self._count_hit()
@@ -41,7 +42,9 @@ class Probe:
             )
         if counted and self.spec.get("trace"):
             notes["call"] = self._traces.begin(frame, partial(self._end_call, self._counts["hits"]))
-        if notes or time.monotonic() - self._sent_at > COUNT_INTERVAL:
+        now = time.monotonic()
+        self._counts["timedMs"] += (now - began) * 1000
+        if notes or now - self._sent_at > COUNT_INTERVAL:
             self.flush(notes)
         return counted and bool(self.spec["stops"])
 

@@ -67,6 +67,12 @@ class LineSites:
         lines = self._sites.get(frames.real_path(code.co_filename))
         return lines is not None and any(line in lines for _, line in dis.findlinestarts(code))
 
+    def unreached_in(self, code: CodeType) -> int | None:
+        """A line of that code whose breakpoint was never reached."""
+        sites = self._sites.get(frames.real_path(code.co_filename), {})
+        lines = (line for _, line in dis.findlinestarts(code) if line in sites)
+        return next((line for line in lines if any(probe.passes == 0 for probe in sites[line].probes)), None)
+
     def running(self, filename: str) -> bool:
         """Code of this file runs. Returns whether it has breakpoints."""
         real = frames.real_path(filename)

@@ -29,10 +29,11 @@ class Probe:
         self.error: str | None = None
         self.sent_passes = 0
         self.sent_at = float("-inf")
+        self.timed = self.timed_until = 0.0
 
     def counts(self) -> Message:
         self.sent_passes, self.sent_at = self.passes, monotonic()
-        counts = {"id": self.spec["id"], "passes": self.passes, "hits": self.hits}
+        counts = {"id": self.spec["id"], "passes": self.passes, "hits": self.hits, "timedMs": int(self.timed * 1000)}
         return {**counts, "errors": self.errors, "error": self.error} if self.errors else counts
 
 
@@ -92,6 +93,7 @@ class Probes:
             self._send([{**probe.counts(), "result": {"hit": hit, **result}} for probe, hit in hits])
 
     def _pass(self, probe: Probe, frame: FrameType, function: str | None) -> bool:
+        began = monotonic()
         spec = probe.spec
         failure = None
         holds = "test" not in spec or self._is_in_test(spec)
@@ -114,8 +116,12 @@ class Probes:
             if notes and "call" in notes:
                 self._calls.setdefault(frame, (notes["call"]["depth"], []))[1].append((probe, probe.hits))
             first_hit = holds and probe.hits == 1
-            if notes is not None or first_error or first_hit or monotonic() - probe.sent_at > self._interval:
+            if notes is not None or first_error or first_hit or began - probe.sent_at > self._interval:
                 self._send([{**probe.counts(), **(notes or {})}])
+            # Threads can be in the probe at once, and that time counts once.
+            now = monotonic()
+            probe.timed += now - (began if began > probe.timed_until else probe.timed_until)
+            probe.timed_until = now
         return notes is not None
 
     def _is_in_test(self, spec: Message) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from _queue import Empty, SimpleQueue
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Callable
 
 from . import frames, scopes
@@ -28,6 +28,7 @@ class _Watch:
         own = [frame for frame, _ in stack if not frames.is_library(frame)]
         self.depths = {(id(frame), id(frame.f_code)): depth for depth, frame in enumerate(reversed(own))}
         self.files = {frame.f_code.co_filename for frame in own}
+        self.innermost = own[0].f_code if own else None
         self.passes: dict[tuple[int, int], int] = {}
         self.has_moved = False
         # The outermost frame in which a line has run twice; and the thread as it was at that line, or at its first.
@@ -50,9 +51,13 @@ class Sampler:
         self._enough: SimpleQueue[None] = SimpleQueue()
         # The files whose lines are wanted now.
         self.files: set[str] = set()
+        # The functions that the latest sample found running lines at full pace, and not waiting.
+        self.busy: list[CodeType] = []
 
     def sample(self, may_trace: bool) -> list[Message]:
         watches = self._watch() if may_trace and not self._stops.current else {}
+        moving = [watch for watch in watches.values() if watch.has_moved and self._lines_left <= 0]
+        self.busy = [watch.innermost for watch in moving if watch.innermost]
         threads: list[Message] = []
         for ident, top in self._threads.tops().items():
             watch, waiting = watches.get(ident), self._stops.waiting.get(ident)

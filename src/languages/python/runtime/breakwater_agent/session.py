@@ -166,7 +166,19 @@ class Session:
     def _sample(self) -> list[Message]:
         self._probes.flush()
         self._tracer.verify()
-        return self._sampler.sample(self._tracer.can_trace_unnoticed())
+        threads = self._sampler.sample(self._tracer.can_trace_unnoticed())
+        if sys.version_info < (3, 12):
+            self._note_traced_lines()
+        return threads
+
+    def _note_traced_lines(self) -> None:
+        for code in self._sampler.busy:
+            if line := self._lines.unreached_in(code):
+                self.reporter.note(
+                    f"The program is busy in {code.co_name}, which has a breakpoint on line {line}. Before Python 3.12,"
+                    " every line of such a function is traced, even if the breakpoint is never hit, so it can run"
+                    " many times slower. A breakpoint after the work, in its caller, costs less."
+                )
 
     def _detach(self, terminate: bool) -> None:
         if terminate:

@@ -3,7 +3,7 @@
 module BreakwaterAgent
   # Runs conditions, hit counts, records and logs inside the program, so that a pass costs no round trip.
   class Probes
-    Tally = Struct.new(:passes, :hits, :errors, :error, :sent)
+    Tally = Struct.new(:passes, :hits, :errors, :timed, :timed_until, :error, :sent)
     REPORT_SECONDS = 0.1
 
     def initialize(agent)
@@ -56,15 +56,24 @@ module BreakwaterAgent
 
     def run(probe, trace, events)
       id = probe['id']
-      tally = @tallies[id] ||= Tally.new(0, 0, 0)
+      tally = @tallies[id] ||= Tally.new(0, 0, 0, 0, 0)
+      began = Latch.now
       tally.passes += 1
       errors = tally.errors
       matched = holds?(probe['condition'], trace, tally) && matches?(probe['hit'], hit = tally.hits += 1)
       notes = matched ? notes(probe, trace) : {}
       notes[:call] = yield(id, hit) if matched && probe['trace'] && block_given?
+      add_time(tally, began)
       first = tally.passes == 1 || (errors.zero? && tally.errors == 1)
       events << counts(id).merge(notes, matched ? { hits: hit } : {}) if first || notes.any?
       matched && probe['stops']
+    end
+
+    # Threads can be in the probe at once, and that time counts once.
+    def add_time(tally, began)
+      now = Latch.now
+      tally.timed += now - (began > tally.timed_until ? began : tally.timed_until)
+      tally.timed_until = now
     end
 
     def holds?(condition, trace, tally)
@@ -98,7 +107,8 @@ module BreakwaterAgent
     def counts(id)
       tally = @tallies[id]
       tally.sent = tally.passes
-      { id: id, passes: tally.passes, hits: tally.hits, errors: tally.errors, error: tally.error }.compact
+      timed = (tally.timed * 1000).to_i
+      { id: id, passes: tally.passes, hits: tally.hits, timedMs: timed, errors: tally.errors, error: tally.error }.compact
     end
   end
 end

@@ -1,5 +1,5 @@
 # LLDB from Debian, and GDB from conda-forge: Debian 12's GDB 13 does not speak DAP.
-need_packages gcc g++ make lldb-19
+need_packages gcc g++ make cmake strace lldb-19
 
 if ! command -v cargo >/dev/null && [ ! -x "$HOME/.cargo/bin/cargo" ]; then
   echo "The Rust tests need cargo and rustc. Install them with rustup, then run this again." >&2

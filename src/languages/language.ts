@@ -151,6 +151,8 @@ export interface Host {
   programExited(exit: Exit): void;
   /** The same, when the OS tells it and the debugger has not: the debugger's own death may be the cause. */
   programFoundDead(exit: Exit): void;
+  /** One of the command's programs runs with no debugger, on purpose. So a failure is no failure to start. */
+  programSkipped(): void;
   /** Ends the run here, with no exit to report: a recorder has all that it came for. */
   endRun(): void;
   /** Should the program exit with an error, this is why: it does not compile, say. The state is then `failed`. */

@@ -1,63 +1,43 @@
 // Starts or reaches a Delve, and joins it to the debug session.
 import { statSync } from 'node:fs';
-import type net from 'node:net';
-import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { platform } from '../../platform/index.js';
 import { badInput, debuggerError, messageOf, unsupported } from '../../protocol/errors.js';
 import { Tail } from '../../support/text.js';
 import type { AttachPlan, Host, LaunchPlan } from '../language.js';
 import { dial, dialWhenListening } from '../shared/dial.js';
-import { findExecutable, type Lookup } from '../shared/executables.js';
+import { commandName, findExecutable } from '../shared/executables.js';
 import { CpuAffinity, type PinnedStart } from './affinity.js';
 import { isGoBinary, isGoTool } from './binary.js';
 import { build, type Program } from './command/build.js';
-import { DelveClient } from './delve/client.js';
-import { DelveDriver } from './delve/driver.js';
-import { Target, type TargetSpec } from './delve/target.js';
-import { parseOptions, type GoOptions } from './options.js';
+import { parseGoCommand } from './command/parse.js';
+import { testsSeveralPackages } from './command/test-package.js';
+import { connect, delveCommand, type DelveRun } from './delve/start.js';
+import type { TargetSpec } from './delve/target.js';
+import { parseOptions } from './options.js';
 import { explainRefusal } from './refusals.js';
-import { findDelve, withoutTelemetry } from './toolchain.js';
+import { findDelve } from './toolchain.js';
 
 /** A larger binary's debug information may be worth more than one processor. */
 const SMALL_BINARY_BYTES = 25_000_000;
+/** Written in Go themselves, but only there to run the project's own programs. */
+const GO_WRAPPERS = new Set(['task', 'gotestsum', 'richgo']);
 
-function connect(socket: net.Socket, spec: TargetSpec, host: Host): Promise<void> {
-  const client = new DelveClient(socket);
-  host.defer(() => client.close());
-  return host.connect((events) => new DelveDriver(client, host, events, new Target(client, host, spec)));
-}
-
-interface DelveRun extends Lookup {
-  dlv: string;
-  options: GoOptions;
-  /** Delve's subcommand and its arguments. */
-  args: string[];
-  pinned?: PinnedStart;
-}
-
-async function runDelve(
-  { dlv, options, args, pinned, cwd, env }: DelveRun,
-  spec: TargetSpec,
-  host: Host,
-): Promise<void> {
+function requireUnixSockets(): void {
   if (!platform.hasUnixSockets)
     throw unsupported(
       'Go is debugged on Windows only inside WSL, or by attaching to the port of a headless Delve.',
     );
-  const address = path.join(host.scratch, 'dlv.sock');
-  const flags = [
-    '--headless',
-    '--api-version=2',
-    `--listen=unix:${address}`,
-    '--check-go-version=false',
-    // A launched program shares Delve's stdio, which must stay free of Delve's own words.
-    `--log-dest=${path.join(host.scratch, 'dlv.log')}`,
-    ...options.dlvFlags,
-  ];
-  // Delve prints a warning if this is set. It matters only to builds.
-  const { CGO_CFLAGS, ...rest } = env;
-  const delve = { file: dlv, args: [...flags, ...args], cwd, env: withoutTelemetry(rest) };
+}
+
+async function runDelve(
+  run: DelveRun & { pinned?: PinnedStart },
+  spec: TargetSpec,
+  host: Host,
+): Promise<void> {
+  requireUnixSockets();
+  const { pinned, cwd, env } = run;
+  const { spec: delve, address } = delveCommand(run, host.scratch);
   const child = await host.spawnDebugger(
     pinned?.wrap(delve) ?? delve,
     spec.kind === 'launched' ? 'program' : 'none',
@@ -78,20 +58,30 @@ async function runDelve(
   );
 }
 
-function binaryOf({ argv: [name, ...args], cwd, env }: LaunchPlan): Program {
+/** Undefined for a wrapper: a script, or a tool such as make. */
+function binaryOf({ argv: [name, ...args], cwd, env }: LaunchPlan): Program | undefined {
   const file = findExecutable(name, { cwd, env });
   if (!file) throw badInput(`${name} is no executable in ${cwd}. Launch go run, go test, or a built binary.`);
-  if (!isGoBinary(file))
-    throw badInput(
-      `${name} is no Go binary. Launch the go run, go test or binary that it starts, or attach to that by pid.`,
-    );
-  return { file, args, cwd };
+  return isGoBinary(file) && !GO_WRAPPERS.has(commandName(name)) ? { file, args, cwd } : undefined;
+}
+
+/** The one program that the command comes to, if it does. */
+function directProgram(plan: LaunchPlan, host: Host): Program | Promise<Program> | undefined {
+  if (!isGoTool(plan.argv[0])) return binaryOf(plan);
+  const command = parseGoCommand(plan.argv.slice(1));
+  return testsSeveralPackages(command) ? undefined : build(plan, command, host);
 }
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const options = parseOptions(plan.options);
+  const program = directProgram(plan, host);
+  if (!program) {
+    requireUnixSockets();
+    const delve = { dlv: await findDelve(options.dlv, plan, host), options, stopOnEntry: plan.stopOnEntry };
+    return (await import('./wrapped/launch.js')).launchWrapped(plan, delve, host);
+  }
   const [{ file, args, cwd }, dlv, start] = await Promise.all([
-    isGoTool(plan.argv[0]) ? build(plan, host) : binaryOf(plan),
+    program,
     findDelve(options.dlv, plan, host),
     // The user's flags or their own Delve might let the program run before it is released. The build starts first.
     options.dlv === undefined && options.dlvFlags.length === 0

@@ -3,6 +3,9 @@ import type { LaunchPlan } from '../language.js';
 import { outcomeOf, type TestRunner } from '../project-code.js';
 import { isGoTool } from './binary.js';
 
+/** Tells a wrapped launch that it is for a recording, which needs one test at a time. */
+export const SERIAL_TESTS = 'BREAKWATER_SERIAL_TESTS';
+
 const START = 'testing.tRunner';
 
 /** The runner's own outermost test has no name. */
@@ -48,6 +51,7 @@ export function withSerialTests(plan: LaunchPlan): LaunchPlan {
   const [name, ...words] = plan.argv;
   if (name.endsWith('.test')) return { ...plan, argv: [name, ...words, '-test.parallel=1'] };
   const verb = words.indexOf('test');
-  if (!isGoTool(name) || verb < 0 || words.slice(0, verb).includes('run')) return plan;
+  if (!isGoTool(name)) return { ...plan, env: { ...plan.env, [SERIAL_TESTS]: '1' } };
+  if (verb < 0 || words.slice(0, verb).includes('run')) return plan;
   return { ...plan, argv: [name, ...words.toSpliced(verb + 1, 0, '-parallel=1')] };
 }

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { readElf } from './elf.js';
+import { readElf } from '../shared/elf.js';
 import { readMachO } from './macho.js';
 
 export type NativeLanguage = 'c' | 'cpp' | 'rust';
@@ -48,13 +48,17 @@ function fromElf(file: string): Binary | undefined {
   const imports = elf.text.get('.dynstr') ?? '';
   const strings = elf.text.get('.debug_str');
   const isRust = elf.text.get('.comment')?.includes('rustc version') === true;
-  const isCpp = /lib(?:std)?c\+\+\.so/.test(imports) || /GNU C\+\+|\.(?:cpp|cc|cxx)\0/.test(strings ?? '');
+  const producers = ownProducers(strings ?? '');
+  const isCpp =
+    /lib(?:std)?c\+\+\.so/.test(imports) ||
+    producers.some((producer) => producer.startsWith('GNU C++')) ||
+    (producers.length === 0 && /\.(?:cpp|cc|cxx)\0/.test(strings ?? ''));
   return {
     file,
     language: isRust ? 'rust' : isCpp ? 'cpp' : 'c',
     hasDebugInfo:
       elf.sections.has('.debug_info') && (!isRust || strings === undefined || OWN_RUST_UNIT.test(strings)),
-    isOptimised: !isRust && isOptimised(strings ?? ''),
+    isOptimised: !isRust && isOptimised(producers[0] ?? ''),
     hasSanitizer: /__[atlm]san_init|lib[atl]san\.so/.test(imports),
     checksUndefined: imports.includes('__ubsan_handle_'),
   };
@@ -74,9 +78,16 @@ export async function runtimesOf(binary: Binary): Promise<string[]> {
   return runtimes;
 }
 
-/** By the last such flag of the first unit, which is the program's own. */
-function isOptimised(debugStrings: string): boolean {
-  const flags = /GNU C[^\0]*/.exec(debugStrings)?.[0].split(' ') ?? [];
+/** GCC's line for each kind of unit. A sanitizer's own start-up unit, which is optimised C++, is linked in first. */
+function ownProducers(debugStrings: string): string[] {
+  const all = debugStrings.match(/GNU C[^\0]*/g) ?? [];
+  const sanitized = all.filter((producer) => producer.includes(' -fsanitize='));
+  return sanitized.length > 0 ? sanitized : [...all];
+}
+
+/** The last such flag decides. */
+function isOptimised(producer: string): boolean {
+  const flags = producer.split(' ');
   return (flags.findLast((flag) => flag.startsWith('-O')) ?? '-O0') !== '-O0';
 }
 

@@ -11,19 +11,22 @@ import { addressOf, AgentDriver } from '../agent/driver.js';
 import type { AgentEvent, AgentFrame } from '../agent/protocol.js';
 import type { DriverEvents, DriverFrame, DriverStack, FunctionSite, LineSite } from '../driver.js';
 import { disassemble, readMemory } from '../shared/dap-memory.js';
+import { pendingElsewhere } from '../shared/wrapper.js';
 import { rebuildAdvice, runtimesOf } from './binary.js';
 import { DebuggerConnection } from './debugger-connection.js';
 import { LIBRARY_PATHS, type NativeFrame } from './frames.js';
 import { NativeProjectCode } from './project-code.js';
 import type { NativeEvent, StoppedThread } from './protocol.js';
 import { RunController } from './run-controller.js';
-import type { DriverSetup } from './setup.js';
+import type { DriverSetup, Target } from './setup.js';
 
 /** Reading a large program's symbols takes its time, which the caller's own timeout reports on. */
 const LOAD_TIMEOUT_MS = 600_000;
 const LOADING = new Set([
   'launch',
   'attach',
+  'join',
+  'enter',
   'openCore',
   'setLineSites',
   'setFunctionSites',
@@ -71,7 +74,7 @@ export class NativeDriver extends AgentDriver {
       stopped: (stop) => this.onStopped(stop),
       note: (text) => host.note(text),
       record: setup.record,
-      stopOnEntry: target.kind === 'launch' && target.stopOnEntry,
+      stopOnEntry: 'stopOnEntry' in target && target.stopOnEntry,
     });
   }
 
@@ -89,19 +92,20 @@ export class NativeDriver extends AgentDriver {
       this.onStopped({ ...stopped, reason: stopped.exception ? 'exception' : 'pause' });
       return;
     }
-    const { kind, stopOnEntry, ...args } = { stopOnEntry: false, ...target };
     // It may end or crash while its libraries are loading.
-    if (!(await this.request<boolean>(kind, args))) return this.request('report', {});
+    if (!(await this.#takeHold(target))) return this.request('report', {});
     await this.connection.adopt();
     await configure();
-    await this.ask('start', { stopOnEntry: kind === 'launch' && (stopOnEntry || record === 'main') });
+    await this.ask('start', {
+      stopOnEntry: 'stopOnEntry' in target && (target.stopOnEntry || record === 'main'),
+    });
     await this.#controller.resume('continue');
   }
 
   override async detach(terminate: boolean): Promise<void> {
     const { kind } = this.setup.target;
     // Told to leave a program that is passing a breakpoint, LLDB 19 may hang, or leave it a SIGTRAP.
-    if (kind === 'attach' && !terminate)
+    if ((kind === 'attach' || kind === 'join') && !terminate)
       await within(this.#controller.stopForDetach(), FINAL_STOP_MS).catch(ignore);
     if (kind !== 'core') await super.detach(terminate);
   }
@@ -180,7 +184,8 @@ export class NativeDriver extends AgentDriver {
     switch (message.event) {
       case 'started':
         this.#watchForDeath(message.body.pid);
-        return this.host.programStarted(message.body.pid);
+        if (this.setup.target.kind !== 'join') this.host.programStarted(message.body.pid);
+        return;
       case 'entered':
         return this.code.onEntered?.(message.body.index);
       case 'threadsStopped':
@@ -189,10 +194,8 @@ export class NativeDriver extends AgentDriver {
       case 'finished':
         this.#controller.onExit();
         this.events.finished();
-        // With no connection left, the debug session would be taken to be over.
-        return void Promise.resolve(this.setup.exited(message.body.exit ?? {})).then(() =>
-          this.events.closed(),
-        );
+        this.setup.exited(message.body.exit ?? {});
+        return this.events.closed();
       default:
         return super.onEvent(message);
     }
@@ -205,6 +208,16 @@ export class NativeDriver extends AgentDriver {
       this.host.log.debug(`debugger: ${clip((body as { output: string }).output.trimEnd(), 500)}`);
   }
 
+  /** Resolves to whether the program is stopped, and ready for its breakpoints. */
+  async #takeHold(target: Exclude<Target, { kind: 'core' }>): Promise<boolean> {
+    if (target.kind === 'attach') return this.request('attach', { pid: target.pid });
+    if (target.kind === 'launch')
+      return this.request('launch', { argv: target.argv, cwd: target.cwd, env: target.env });
+    await this.request('join', { pid: target.pid });
+    target.release();
+    return this.request('enter', { execs: target.execs });
+  }
+
   /** Adds why a breakpoint did not bind. */
   async #bind(sites: unknown[], set: () => Promise<Binding[]>, absent: string): Promise<Binding[]> {
     const { binary, target } = this.setup;
@@ -213,7 +226,8 @@ export class NativeDriver extends AgentDriver {
     const message = binary.hasDebugInfo
       ? `the program has ${absent} (so far); check that it is compiled in, with debug information`
       : `the program has no debug information. ${rebuildAdvice(binary.language)}`;
-    return (await set()).map((binding) => (binding.verified ? binding : { message, ...binding }));
+    const bindings = (await set()).map((binding) => (binding.verified ? binding : { message, ...binding }));
+    return target.kind === 'join' ? pendingElsewhere(bindings) : bindings;
   }
 
   async #addressOf(expression: string, frame: DriverFrame): Promise<string> {

@@ -13,13 +13,18 @@ export function explainRefusal(error: unknown, pid: number | undefined): unknown
 
 export function refusedAccess(cause: string, pid: number | undefined): Error {
   if (platform.name === 'darwin') return refusedByMacos(cause);
-  const status = pid === undefined ? '' : readHead(`/proc/${pid}/status`, 4096).toString();
   const advice = ptraceFix({
-    tracer: Number(/^TracerPid:\s*(\d+)/m.exec(status)?.[1] ?? 0),
+    tracer: pid === undefined ? 0 : tracerOf(pid),
     scope: Number(readHead('/proc/sys/kernel/yama/ptrace_scope').toString()),
     attaching: pid !== undefined,
   });
   return debuggerError(`The system refused ptrace (${cause.replace(/\.$/, '')}). ${advice}`);
+}
+
+/** 0 if nothing traces it. */
+export function tracerOf(pid: number): number {
+  const status = readHead(`/proc/${pid}/status`, 4096).toString();
+  return Number(/^TracerPid:\s*(\d+)/m.exec(status)?.[1] ?? 0);
 }
 
 export function ptraceFix({

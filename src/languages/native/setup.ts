@@ -4,8 +4,21 @@ import type { Sources } from './frames.js';
 import type { ConnectionSetup } from './debugger-connection.js';
 import type { NativeOptions } from './options.js';
 
+/** A process that a wrapper has started, and that waits in the exec hook. */
+export interface JoinTarget {
+  kind: 'join';
+  pid: number;
+  start: string;
+  /** It is still a shell, which will execute the program. */
+  execs: boolean;
+  stopOnEntry: boolean;
+  /** Ends its wait. */
+  release(): void;
+}
+
 export type Target =
   | ({ kind: 'launch'; stopOnEntry: boolean } & Invocation)
+  | JoinTarget
   | { kind: 'attach'; pid: number }
   | { kind: 'core'; core: string };
 
@@ -13,6 +26,5 @@ export interface DriverSetup extends ConnectionSetup {
   target: Target;
   sources: Sources;
   record: NativeOptions['record'];
-  /** Resolves once any program that follows this one is under way. */
-  exited(exit: Exit): void | Promise<void>;
+  exited: (exit: Exit) => void;
 }

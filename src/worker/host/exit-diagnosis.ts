@@ -22,6 +22,8 @@ const START_AGAIN = say`Use ${toolCall('control', { action: 'restart' })} to sta
 export class ExitDiagnosis {
   /** Why the program will fail, if its language knows. */
   explanation: BreakwaterError | undefined;
+  /** A program has run that was not meant to get a debugger. */
+  hasSkippedProgram = false;
   readonly #ended = new AbortController();
   readonly #output = { debugger: new Tail(), program: new Tail(1000) };
   /** `own`: we spawned it, so its exit will be seen. */
@@ -127,16 +129,16 @@ export class ExitDiagnosis {
   }
 
   #conclude(exit: Exit): void {
+    const hasStarted = this.connections.everOpened || this.hasSkippedProgram;
     if (this.#debuggerDeath && exit.code !== 0) {
       this.#failNow(this.#debuggerDeath);
     } else if (exit.code !== 0 && this.explanation) {
       this.end({ cause: 'failed', error: toWire(this.explanation), exit });
-    } else if (exit.code !== 0 && !this.connections.everOpened) {
+    } else if (exit.code !== 0 && !hasStarted) {
       const cause = `The command ${describeExit(exit)} before a debugger could connect. Fix what it reports, then restart.`;
       this.end({ cause: 'failed', error: toWire(debuggerError(cause)), exit });
     } else {
-      if (!this.connections.everOpened)
-        this.note('No process of this language was started, so nothing was debugged.');
+      if (!hasStarted) this.note('No process of this language was started, so nothing was debugged.');
       this.end({ cause: 'exited', exit });
     }
   }

@@ -241,6 +241,10 @@ export class WorkerHost implements Host {
     this.diagnosis.programFoundDead(exit);
   }
 
+  programSkipped(): void {
+    this.diagnosis.hasSkippedProgram = this.#session.diagnosis.hasSkippedProgram = true;
+  }
+
   endRun(): void {
     this.#session.diagnosis.endRun();
   }

@@ -64,23 +64,6 @@ test('go test stops at each failure, in the test, and at nothing else', async ()
   expect((await next()).exit).toEqual({ code: 2 });
 });
 
-test('of several packages, -run or the breakpoints choose one; else the corrected call is given', async () => {
-  const [server, cwd] = [await startServer(), project('go/shop')];
-  const refused = await server.attempt('launch', { command: 'go test -v ./...', cwd });
-  expect(refused.isError).toBe(true);
-  expect(refused.text).toContain('./cart ./tax. Launch one, as in: go test ./cart -v');
-
-  const byName = await server.call('launch', { command: 'go test -run TestGross ./...', cwd });
-  expect(byName.data).toMatchObject({ output: 'PASS\n', exit: { code: 0 } });
-  const byFile = await server.call('launch', {
-    command: 'go test ./...',
-    cwd,
-    breakpoints: [marked('shop', 'tax/tax.go', 'gross')],
-  });
-  expect(localsOf(byFile)).toEqual({ net: '4' });
-  expect(byFile.text).toContain('only the tests in ./tax run');
-});
-
 test('what cannot be built or run is named', async () => {
   const server = await startServer();
   const cwd = project('go/shop', { 'bad/main.go': 'package main\n\nfunc main() {\n\tnope()\n}\n' });

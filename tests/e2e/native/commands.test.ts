@@ -129,7 +129,6 @@ test('what cannot be debugged is refused with the next step', async () => {
   const { server, cwd } = await built('faults.c', 'gdb');
   const refusal = async (args: object) =>
     (await server.attempt('launch', { command: './program', cwd, ...args })).text;
-  expect(await refusal({ command: 'make', breakpoints: [fault('tick')] })).toContain('make && ./program');
   expect(await refusal({ command: 'cargo build' })).toContain('cargo run and cargo test');
   expect(await refusal({ command: 'echo "int main( {" >b.c && gcc -g b.c && ./a.out' })).toMatch(
     /b\.c:1.*error/,

@@ -1,14 +1,11 @@
 import { expect, test } from 'vitest';
-import { cargoArguments } from '../../../src/languages/native/cargo.js';
+import { isCargoRun } from '../../../src/languages/native/cargo.js';
 
 test.each([
-  ['cargo +nightly t cart', '+nightly t --tests --message-format=json-render-diagnostics cart'],
-  ['cargo test --lib cart', 'test --lib cart'],
-  [
-    'cargo test -- --test-threads=2 --lib',
-    'test --tests --message-format=json-render-diagnostics -- --test-threads=2 --lib',
-  ],
-  ['cargo run -- test', 'run -- test'],
-])('%s builds no documentation tests', (command, expected) => {
-  expect(cargoArguments(command.split(' ')).args.join(' ')).toBe(expected);
+  ['cargo run -- test', true],
+  ['cargo +nightly --color never r', true],
+  ['cargo test run', false],
+  ['cargo nextest run', false],
+])('%s is told from a wrapper', (command, expected) => {
+  expect(isCargoRun(command.split(' '))).toBe(expected);
 });

@@ -6,8 +6,8 @@ import type { Host, LaunchPlan } from '../../language.js';
 import { isGoBinary } from '../binary.js';
 import { BUILD_TIMEOUT_MS, findGo, withoutTelemetry } from '../toolchain.js';
 import { withLastBinary } from './last-binary.js';
-import { parseGoCommand, type GoCommand } from './parse.js';
-import { chooseTestPackage, type GoTool, type TestPackage } from './test-package.js';
+import type { GoCommand } from './parse.js';
+import { testFolder, type GoTool } from './test-package.js';
 
 export interface Program {
   file: string;
@@ -22,10 +22,8 @@ function debugFlags({ buildFlags }: GoCommand): string[] {
 }
 
 /** Builds what `go run` or `go test` would run, with debug information. */
-export async function build(plan: LaunchPlan, host: Host): Promise<Program> {
-  const [name, ...words] = plan.argv;
-  const command = parseGoCommand(words);
-  const file = findGo(name, plan);
+export async function build(plan: LaunchPlan, command: GoCommand, host: Host): Promise<Program> {
+  const file = findGo(plan.argv[0], plan);
   const cwd = realPath(path.resolve(plan.cwd, command.folder));
   const missing = [
     '.',
@@ -38,13 +36,8 @@ export async function build(plan: LaunchPlan, host: Host): Promise<Program> {
   const env = withoutTelemetry({ CGO_CFLAGS: '-O0 -g', ...plan.env, PWD: cwd });
   const go: GoTool = { cwd, run: (args) => host.run({ file, args, cwd, env }, BUILD_TIMEOUT_MS) };
   const isTest = command.verb === 'test';
-  const { folder, targets, isPartial }: TestPackage = isTest
-    ? await chooseTestPackage(command, go, plan.breakpointFiles)
-    : { folder: cwd, targets: command.targets };
-  if (isPartial)
-    host.tracingLost(
-      `only the tests in ./${path.relative(cwd, folder)} run; launch each other package by itself`,
-    );
+  const { targets } = command;
+  const folder = isTest ? await testFolder(command, go) : cwd;
   if (command.ignored.length > 0) host.note(`Left out for debugging: ${command.ignored.join(' ')}.`);
 
   const source = isTest ? folder : path.resolve(cwd, targets[0] ?? '.');

@@ -28,7 +28,7 @@ const IGNORED_VALUES = words('covermode coverpkg coverprofile exec o timeout vet
 const IGNORED_SWITCHES = words('cover json trimpath');
 const RUNS_NOTHING = words('c n');
 
-interface Flag {
+export interface Flag {
   name: string;
   value: string | undefined;
 }
@@ -106,4 +106,44 @@ export function parseGoCommand(argv: readonly string[]): GoCommand {
   };
   (verb === 'run' ? parseRun : parseTest)(command, rest);
   return command;
+}
+
+/** Where a command's own flags are, for one that the real `go` is to run. */
+export interface FlaggedCommand {
+  /** Up to and with the verb. */
+  head: string[];
+  verb: 'run' | 'test';
+  /** The flags that were taken out. */
+  taken: Flag[];
+  rest: string[];
+  /** For `go run`. */
+  target?: string;
+}
+
+/** Takes the named flags out of `go run` or `go test`. Undefined for any other command, and one that runs nothing. */
+export function takeFlags(argv: readonly string[], names: string[]): FlaggedCommand | undefined {
+  const words = [...argv];
+  try {
+    if (/^--?C(=|$)/.test(words[0] ?? '')) takeFlag(words);
+    const verb = words.shift();
+    if (verb !== 'run' && verb !== 'test') return undefined;
+    const command: FlaggedCommand = {
+      head: argv.slice(0, argv.length - words.length),
+      verb,
+      taken: [],
+      rest: [],
+    };
+    for (let word = words[0]; word !== undefined && !/^(--?args|--)$/.test(word); word = words[0]) {
+      if (!word.startsWith('-') && verb === 'run') break;
+      const before = [...words];
+      const flag = word.startsWith('-') ? takeFlag(words) : void words.shift();
+      if (flag && RUNS_NOTHING.has(flag.name)) return undefined;
+      if (flag && names.includes(flag.name)) command.taken.push(flag);
+      else command.rest.push(...before.slice(0, before.length - words.length));
+    }
+    return { ...command, rest: [...command.rest, ...words], target: verb === 'run' ? words[0] : undefined };
+  } catch {
+    // A flag lacks its value, which go will say itself.
+    return undefined;
+  }
 }

@@ -16,6 +16,7 @@ import type {
 } from '../../driver.js';
 import type { Host } from '../../language.js';
 import { exitFromStatus } from '../../shared/exit-status.js';
+import { pendingElsewhere } from '../../shared/wrapper.js';
 import type { CallOptions } from '../values/evaluator.js';
 import { formatResults } from '../values/format.js';
 import { CURRENT, type Command, type State, type Value } from './api.js';
@@ -92,7 +93,7 @@ export class DelveDriver extends Inspector implements Driver {
       stopped: (stops, state) => this.#report(stops, state),
       exited: (status) => {
         events.finished();
-        host.programExited(exitFromStatus(status));
+        target.owner.exited(exitFromStatus(status));
       },
       failed: (error) => {
         // A lost connection and a dead program are reported by their own paths.
@@ -202,6 +203,7 @@ export class DelveDriver extends Inspector implements Driver {
   }
 
   #bind(sites: unknown[], set: () => Promise<Binding[]>): Promise<Binding[]> {
+    if (this.target.spec.owner) return this.#runner.whileStopped(set).then(pendingElsewhere);
     if (!this.target.isCore) return this.#runner.whileStopped(set);
     return Promise.resolve(sites.map(() => ({ verified: false, message: 'a core file does not run' })));
   }

@@ -1,10 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { badInput } from '../../../protocol/errors.js';
 import type { PathMapping } from '../../../protocol/messages.js';
-import { ancestors, realPath } from '../../../support/paths.js';
+import { realPath } from '../../../support/paths.js';
 import type { DriverFrame } from '../../driver.js';
 import { PathMap } from '../../shared/path-map.js';
+import { moduleAround } from '../module.js';
 import { shortName } from '../values/format.js';
 import { hex, quoteRegExp, type Location } from './api.js';
 import type { DelveClient } from './client.js';
@@ -81,8 +82,6 @@ export class Sources {
 
 /** With -trimpath, the main module's files go by its import path. */
 function moduleMapping(project: string): PathMapping[] {
-  const local = ancestors(project).find((folder) => existsSync(path.join(folder, 'go.mod')));
-  if (local === undefined) return [];
-  const remote = /^module\s+"?([^\s"]+)/m.exec(readFileSync(path.join(local, 'go.mod'), 'utf8'))?.[1];
-  return remote === undefined ? [] : [{ local, remote }];
+  const module = moduleAround(project);
+  return module ? [{ local: module.folder, remote: module.name }] : [];
 }

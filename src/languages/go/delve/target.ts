@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { isAlive, signalIfSame, startTimeOf } from '../../../containment/identity.js';
 import { debuggerError, isKind } from '../../../protocol/errors.js';
 import type { PathMapping } from '../../../protocol/messages.js';
+import type { Exit } from '../../../protocol/results.js';
 import { ignore } from '../../../support/async.js';
 import { delay, poll } from '../../../support/deadline.js';
 import type { Host } from '../../language.js';
@@ -14,11 +15,21 @@ import type { DelveClient } from './client.js';
 const LIVENESS_INTERVAL_MS = 200;
 const REPORT_MS = 2000;
 
+/** Who hears of the program's start and end. */
+export interface ProgramOwner {
+  started(pid: number): void;
+  exited(exit: Exit): void;
+  /** The system has told of its end, and Delve has not. */
+  foundDead(exit: Exit): void;
+}
+
 export interface TargetSpec {
   /** `headless` is somebody else's Delve, perhaps on another machine. */
   kind: 'launched' | 'attached' | 'headless' | 'core';
   cwd: string;
   stopOnEntry?: boolean;
+  /** Set for one program among those of a command. Otherwise its end is that of the run. */
+  owner?: ProgramOwner;
   pathMappings?: PathMapping[];
   /** Called once, when the cost of Delve's ptrace calls begins to matter. */
   onBusy?: () => void;
@@ -29,6 +40,7 @@ export interface TargetSpec {
 /** How the program is attached to and detached from, which depends on whose it is. */
 export class Target {
   readonly isCore: boolean;
+  readonly owner: ProgramOwner;
   /** Settles once the program may run. */
   ready: Promise<void> | undefined;
   #process: { pid: number; start: Promise<string | undefined> } | undefined;
@@ -41,6 +53,11 @@ export class Target {
     readonly spec: TargetSpec,
   ) {
     this.isCore = spec.kind === 'core';
+    this.owner = spec.owner ?? {
+      started: (pid) => host.programStarted(pid),
+      exited: (exit) => host.programExited(exit),
+      foundDead: (exit) => host.programFoundDead(exit),
+    };
   }
 
   /** Resolves with the program stopped. */
@@ -59,7 +76,7 @@ export class Target {
     if (found) {
       const pid = found.Pid;
       this.#process = { pid, start: startTimeOf(pid) };
-      this.host.programStarted(pid);
+      this.owner.started(pid);
       // Once Delve has its next request to work on.
       this.ready = setImmediate().then(() => this.spec.beforeRun?.(pid));
       void this.#watchForDeath(pid);
@@ -116,7 +133,7 @@ export class Target {
     const exit = exitOfZombie(pid);
     // If there is no zombie, Delve has collected it, and its report is on the way.
     if (!exit) await delay(REPORT_MS, signal);
-    if (!signal.aborted) this.host.programFoundDead(exit ?? {});
+    if (!signal.aborted) this.owner.foundDead(exit ?? {});
   }
 
   async #join(state: State): Promise<State> {

@@ -1,9 +1,7 @@
 # Stands in as cargo's runner: writes down how the program would be run, instead of running it.
 # The fields end in NUL: the folder, the number of words, the words, then the environment.
 set -e
-count=0
-while [ -e "${0%/*}/$count" ]; do count=$((count + 1)); done
 {
   printf '%s\0' "$PWD" "$#" "$@"
   env -0
-} >"${0%/*}/$count"
+} >"${0%/*}/command-$$"

@@ -123,7 +123,10 @@ export class Recorder implements DriverRecorder {
 
   #isSubjectOver(signs: TestSign[]): boolean {
     const hasEnded = signs.some(({ kind }) => kind === 'ended') && !this.#tests.find(this.#subject ?? '');
-    return this.#hasFailed || hasEnded;
+    const { detail } = this.request;
+    // If it has passed, the one that failed may be a test of the same name in another of the command's programs.
+    const awaitsFailure = detail.kind === 'test' && detail.subject?.failure !== undefined;
+    return this.#hasFailed || (hasEnded && !awaitsFailure);
   }
 
   async #step(stop: DriverStop, entered: ProjectFunction | undefined): Promise<Move | undefined> {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import signal
+from typing import Callable
 
 from . import channel, crashes, sanitizers
 from .awaits import AwaitStep
@@ -38,6 +39,10 @@ def _report_child() -> None:
     channel.lost("the program started a child process, which is not debugged; to see into it, attach to it by pid")
 
 
+def _report_fork() -> None:
+    channel.lost("a program started a child process, which is debugged only from its exec of a program of yours")
+
+
 class Execution:
     def __init__(self, debugger: Debugger, runtimes: list[str], libraries: str) -> None:
         self._debugger = debugger
@@ -66,15 +71,29 @@ class Execution:
         # The debug session's marks came with the debugger's environment, and the program must carry them too.
         marks = {name: value for name, value in os.environ.items() if name.startswith("BREAKWATER_")}
         self._debugger.launch(argv, cwd, {**marks, **env})
-        entry = self._debugger.entry_address()
         channel.send("started", {"pid": self._debugger.pid})
+        return self._run_to_entry(_report_child)
+
+    def join(self, pid: int) -> None:
+        """Attaches to a process that waits in the exec hook. `enter` follows, once its wait is over."""
+        self._debugger.attach(pid)
+        channel.send("started", {"pid": pid})
+
+    def enter(self, execs: bool) -> bool:
+        """As `launch`. With `execs`, the process is still the shell that will execute the program."""
+        if execs:
+            self._debugger.run_to_exec()
+        return self._debugger.exit() is None and self._run_to_entry(_report_fork)
+
+    def _run_to_entry(self, on_child: Callable[[], None]) -> bool:
+        entry = self._debugger.entry_address()
         self._debugger.stop_at_crashes(True)
         if self._debugger.top().register("pc") != entry:
             self._debugger.run_to(entry)
         if self._debugger.exit() is not None:
             return False
         self._debugger.unbuffer_stdout()
-        self._debugger.on_child(_report_child)
+        self._debugger.on_child(on_child)
         return self._debugger.top().register("pc") == entry
 
     def attach(self, pid: int) -> bool:

@@ -268,6 +268,10 @@ class Debugger(ABC):
     def open_core(self, core: str, program: str) -> StoppedThread: ...
 
     @abstractmethod
+    def run_to_exec(self) -> None:
+        """Waits until the process has executed another program, or has ended."""
+
+    @abstractmethod
     def run_to(self, address: int) -> None:
         """Waits until the program gets there, stops or ends."""
 

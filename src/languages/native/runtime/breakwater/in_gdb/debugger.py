@@ -117,6 +117,10 @@ class Gdb(LinuxDebugger):
         name = signal.Signals(number).name if number else ""
         return StoppedThread(gdb.selected_thread().global_num, "signal" if name in CRASH_SIGNALS else "pause", name)
 
+    def run_to_exec(self) -> None:
+        run("continue")
+        self._forget_stops()
+
     def run_to(self, address: int) -> None:
         breakpoint = gdb.Breakpoint(f"*{address:#x}", internal=True)
         run("continue")
@@ -181,7 +185,11 @@ class Gdb(LinuxDebugger):
         return by_name if fits else breakpoint
 
     def break_in_function(self, name: str, rust: bool, on_pass: OnPass) -> Breakpoint:
-        return CodeBreakpoint(on_pass, (rust_functions(name) if rust else []) or [{"function": name}])
+        places = rust_functions(name) if rust else []
+        if not places or name.rpartition("::")[2] == "main":
+            return CodeBreakpoint(on_pass, places or [{"function": name}])
+        # The `main` that rustc writes for a test program claims the crate's first line too.
+        return CodeBreakpoint(lambda frame: not frame.function().endswith("::main") and on_pass(frame), places)
 
     def break_at_symbol(self, name: str, on_pass: OnPass) -> Breakpoint:
         address = self.address_of(name) or self.address_of(f"__rustc::{name}")

@@ -68,8 +68,7 @@ class Lldb(LinuxDebugger):
         self._child = Child(argv, cwd, env)
         self.attach(self._child.pid)
         self._child.release()
-        with self._waiting():
-            self._process.Continue()
+        self.run_to_exec()
         if self._process.GetState() != lldb.eStateStopped:
             raise RequestError(f"{argv[0]} could not be started.")
 
@@ -87,6 +86,10 @@ class Lldb(LinuxDebugger):
         _check(error)
         crashed = [stop for stop in self._stops() if stop.signal in CRASH_SIGNALS]
         return crashed[0] if crashed else StoppedThread(self._process.GetThreadAtIndex(0).GetIndexID(), "pause")
+
+    def run_to_exec(self) -> None:
+        with self._waiting():
+            self._process.Continue()
 
     def run_to(self, address: int) -> None:
         breakpoint = self._target.BreakpointCreateByAddress(address)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ..crashes import ARGUMENTS, IS_ARM
 from ..failures import FailureHooks, or_else
-from ..model import Frame, Json
-from .escapes import watch_escapes
+from ..model import Frame
+from .escapes import Escapes
 
 MARK = "_ZN5Catch7SessionC1Ev"
 #: Where each assertion that is to be reported ends: in version 3, and in version 2.
@@ -24,7 +24,8 @@ class Catch2:
     def __init__(self, hooks: FailureHooks) -> None:
         self._hooks = hooks
         self.test: str | None = None
-        self._has_escaped = False
+        # A failed REQUIRE leaves its test by an exception of Catch2's own.
+        self._escapes = Escapes(hooks, "Catch::RunContext::runCurrentTest", "Catch::")
 
     def watch(self, stops_at_throws: bool) -> None:
         hooks = self._hooks
@@ -33,24 +34,18 @@ class Catch2:
             hooks.missed("Catch2", "failing tests will not stop")
         hooks.at_symbol("_ZN5Catch10RunContext20invokeActiveTestCaseEv", self._on_start)
         if not stops_at_throws:
-            watch_escapes(hooks, "Catch::RunContext::runCurrentTest", self._on_escape)
+            self._escapes.watch()
 
     def _on_start(self, frame: Frame) -> bool:
         self.test = self._text(frame, TEST_NAME, frame.register(ARGUMENTS[0]))
         return False
-
-    def _on_escape(self, frame: Frame, exception: Json) -> bool:
-        # A failed REQUIRE leaves its test by an exception of Catch2's own.
-        self._has_escaped = not exception["type"].startswith("Catch::")
-        return self._has_escaped and self._hooks.stop(frame, exception)
 
     def _on_assertion(self, frame: Frame) -> bool:
         context, result = frame.register(ARGUMENTS[0]), frame.register(ARGUMENTS[1])
         if self._hooks.call(frame, IS_OK, result) & 0xFF:
             return False
         kind = self._hooks.call(frame, KIND, result) & 0xFFFFFFFF
-        was_reported, self._has_escaped = self._has_escaped, False
-        if was_reported or kind == SIGNALLED:
+        if self._escapes.was_reported() or kind == SIGNALLED:
             return False
         lines = [self._text(frame, f"{RESULT}20getExpressionInMacroB5cxx11Ev", result)]
         if kind != THREW:

@@ -6,8 +6,8 @@ import re
 
 from ..crashes import ARGUMENTS
 from ..failures import FailureHooks, or_else
-from ..model import Frame, Json
-from .escapes import watch_escapes
+from ..model import Frame
+from .escapes import Escapes
 
 MARK = "_ZN7testing8UnitTest3RunEv"
 REPEATER = "_ZN7testing8internal17TestEventRepeater"
@@ -23,7 +23,7 @@ class GoogleTest:
     def __init__(self, hooks: FailureHooks) -> None:
         self._hooks = hooks
         self.test: str | None = None
-        self._has_escaped = False
+        self._escapes = Escapes(hooks, "testing::internal::HandleExceptionsInMethodIfSupported", "testing::")
 
     def watch(self, stops_at_throws: bool) -> None:
         hooks = self._hooks
@@ -32,7 +32,7 @@ class GoogleTest:
         if not hooks.at_symbol(f"{REPEATER}16OnTestPartResultERKNS_14TestPartResultE", self._on_result):
             hooks.missed("GoogleTest", "failing tests will not stop")
         if not stops_at_throws:
-            watch_escapes(hooks, "testing::internal::HandleExceptionsInMethodIfSupported", self._on_escape)
+            self._escapes.watch()
 
     def _on_start(self, frame: Frame) -> bool:
         info, text = frame.register(ARGUMENTS[1]), self._hooks.text
@@ -43,14 +43,9 @@ class GoogleTest:
         self.test = None
         return False
 
-    def _on_escape(self, frame: Frame, exception: Json) -> bool:
-        self._has_escaped = not exception["type"].startswith("testing::")
-        return self._has_escaped and self._hooks.stop(frame, exception)
-
     def _on_result(self, frame: Frame) -> bool:
         result = frame.register(ARGUMENTS[1])
-        was_reported, self._has_escaped = self._has_escaped, False
-        if was_reported or self._hooks.debugger.word(result, 4) not in FAILURES:
+        if self._escapes.was_reported() or self._hooks.debugger.word(result, 4) not in FAILURES:
             return False
         message = or_else(lambda: self._hooks.text(result + SUMMARY).strip(), "continue, and see the output")
         sides = {side.lower(): value for side, value in SIDES.findall(message)}

@@ -87,6 +87,8 @@ export interface SpawnSpec {
   cwd: string;
   /** The host adds the debug session's marks. */
   env: Environment;
+  /** For `cmd.exe`, which reads quotes by rules of its own. */
+  windowsVerbatimArguments?: boolean;
 }
 
 /**

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { variableIn } from '../support/environment.js';
 import { isRecord } from '../support/json.js';
 import { FILE_VARIABLES } from './file-variables.js';
 import { objectOf, readJsonc } from './files.js';
@@ -71,7 +72,7 @@ export class Variables {
       case '/':
         return path.sep;
       case 'env':
-        return this.env[argument] ?? '';
+        return variableIn(this.env, argument) ?? '';
       case 'input':
         return this.#input(argument);
       case 'config':

@@ -27,8 +27,12 @@ export interface Platform {
   hasUnixSockets: boolean;
   /** The system has old tools of its own, such as `python3`, which the user's shell finds only after newer ones. */
   hasOldSystemTools: boolean;
-  /** The endings that a command's name may leave out, in the order of the search. */
-  executableSuffixes: readonly string[];
+  /** In the names of variables, and of every file. */
+  ignoresCase: boolean;
+  /** What activating a virtual or conda environment puts on PATH, from its prefix. */
+  pythonFolders: readonly string[];
+  /** The endings under which a command of this name is looked for, in order. */
+  executableSuffixes(name: string): readonly string[];
   /** The file name of a compiled program: `java`, or `java.exe`. */
   executableName(name: string): string;
   /** The address for a new local socket that only this user can find. `folder` is a private one. */

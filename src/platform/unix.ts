@@ -6,7 +6,9 @@ export const unix = {
   hasSignals: true,
   hasPosixShell: true,
   hasUnixSockets: true,
-  executableSuffixes: [''],
+  ignoresCase: false,
+  pythonFolders: ['bin'],
+  executableSuffixes: () => [''],
   executableName: (name) => name,
   socketPath: (folder, name) => path.join(folder, name),
 } satisfies Partial<Platform>;

@@ -7,6 +7,7 @@ import type { OpenFile } from '../launch-json/load.js';
 import type { BreakpointSpec, ExceptionMode } from '../protocol/breakpoints.js';
 import { badInput } from '../protocol/errors.js';
 import type { AttachTarget, Environment, LaunchTarget } from '../protocol/messages.js';
+import { mergeVariables } from '../support/environment.js';
 import { realPath } from '../support/paths.js';
 import { findFile } from './breakpoints/find-file.js';
 
@@ -186,7 +187,7 @@ function plan(target: Plan['target'], input: CommonInput): Plan {
 }
 
 function folderOf({ base, cwd = '.' }: CommonInput): string {
-  const folder = path.resolve(base, cwd.replace(/^~(?=$|\/)/, os.homedir()));
+  const folder = path.resolve(base, cwd.replace(/^~(?=$|[\\/])/, os.homedir()));
   try {
     if (statSync(folder).isDirectory()) return realPath(folder);
   } catch {
@@ -197,10 +198,7 @@ function folderOf({ base, cwd = '.' }: CommonInput): string {
 
 /** The base, changed as asked. The server's token is no business of the program's. */
 function environment(changes: EnvChanges = {}, base: NodeJS.ProcessEnv = process.env): Environment {
-  const merged = Object.entries({ ...base, BREAKWATER_TOKEN: null, ...changes });
-  return Object.fromEntries(
-    merged.filter(([, value]) => typeof value === 'string'),
-  ) as unknown as Environment;
+  return mergeVariables(base, { BREAKWATER_TOKEN: null }, changes);
 }
 
 /** What is being debugged, in a few words. */

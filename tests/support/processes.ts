@@ -14,6 +14,14 @@ function stateOf(pid: number) {
       throw error;
     }
   }
+  if (process.platform === 'win32') {
+    try {
+      return process.kill(pid, 0) && 'R';
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === 'ESRCH') return '';
+      throw error;
+    }
+  }
   const { stdout, stderr, error } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
   if (error || stderr) throw new Error(`ps cannot say whether process ${pid} lives: ${error ?? stderr}`);
   return stdout.trim().charAt(0);

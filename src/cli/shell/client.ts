@@ -1,14 +1,14 @@
 // One tool call from a shell: finds or starts the project's background server, and prints its reply.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { connect } from 'node:net';
 import { died } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
 import { byDeadline, within } from '../../support/deadline.js';
 import { distPath } from '../../support/paths.js';
 import { readSettings } from '../settings.js';
 import { Address, enterSocketFolder, projectOf } from './address.js';
-import { Channel, ownVariables, thisBuild, type Greeting, type Request, type Response } from './wire.js';
+import { dial } from './endpoint.js';
+import { ownVariables, thisBuild, type Channel, type Greeting, type Request, type Response } from './wire.js';
 
 /** For a server to start, to greet or to exit. None of these runs the user's code. */
 const SERVER_MS = 30_000;
@@ -49,26 +49,32 @@ async function reachServer(cwd: string): Promise<Connection> {
   const address = new Address(project);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const number = address.current;
-    const connection: Connection = new Channel(connect(address.socket(number)));
-    const greeting = await byDeadline(connection.receive<Greeting>(), SERVER_MS, () =>
+    const met = await byDeadline(meet(address.socket(number)), SERVER_MS, () =>
       died(`The background server does not answer. End the process "breakwater shell-server ${project}".`),
     );
-    if (greeting?.build === thisBuild()) {
-      noteOtherSettings(greeting);
-      return connection;
+    if (met?.greeting.build === thisBuild()) {
+      noteOtherSettings(met.greeting);
+      return met.connection;
     }
-    if (greeting) {
+    if (met) {
       note(
         'The background server was of another version. It was replaced, and its debug sessions were closed.',
       );
-      connection.send({ stop: true });
-      await within(connection.receive(), SERVER_MS);
+      met.connection.send({ stop: true });
+      await within(met.connection.receive(), SERVER_MS);
     } else if (address.current === number) {
       if (number > 0) note('The background server had died, so its debug sessions are gone.');
       await startServer(cwd, project, number + 1);
     }
   }
   throw died('The background server keeps exiting. `breakwater doctor` checks the installation.');
+}
+
+/** Undefined if no server is there. */
+async function meet(socket: string): Promise<{ connection: Connection; greeting: Greeting } | undefined> {
+  const connection: Connection | undefined = await dial(socket);
+  const greeting = await connection?.receive<Greeting>();
+  return connection && greeting && { connection, greeting };
 }
 
 function noteOtherSettings({ variables }: Greeting): void {
@@ -91,6 +97,7 @@ async function startServer(cwd: string, project: string, number: number): Promis
       // These are for the program. Python's launcher takes an environment that the server has too for the host's.
       env: { ...process.env, NODE_OPTIONS: undefined, VIRTUAL_ENV: undefined, CONDA_PREFIX: undefined },
       detached: true,
+      windowsHide: true,
       stdio: ['ignore', 'pipe', 'pipe'],
     },
   );

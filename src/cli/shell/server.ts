@@ -1,6 +1,5 @@
 // The background server, which keeps a project's debug sessions from one shell command to the next.
-import { once } from 'node:events';
-import { chmodSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { callTool } from '../../mcp/call.js';
 import { messageOf } from '../../protocol/errors.js';
@@ -8,6 +7,7 @@ import { ignore } from '../../support/async.js';
 import type { App } from '../app.js';
 import { readSettings } from '../settings.js';
 import { Address, enterSocketFolder } from './address.js';
+import { Endpoint } from './endpoint.js';
 import {
   Channel,
   ownVariables,
@@ -25,6 +25,7 @@ export async function serveShell(app: App, project: string, number: number): Pro
   const owner = { sessionless: false };
   const greeting: Greeting = { build: thisBuild(), variables: ownVariables() };
   const address = new Address(project);
+  const endpoint = new Endpoint();
   const connections = new Set<Socket>();
   let idle: NodeJS.Timeout | undefined;
 
@@ -40,6 +41,7 @@ export async function serveShell(app: App, project: string, number: number): Pro
 
   const serve = async (socket: Socket, signal: AbortSignal): Promise<void> => {
     const channel = new Channel<Request, Greeting | Response>(socket);
+    if (!(await endpoint.admit(channel))) return;
     channel.send(greeting);
     const request = await channel.receive();
     if (!request) return;
@@ -69,8 +71,7 @@ export async function serveShell(app: App, project: string, number: number): Pro
 
   enterSocketFolder(settings.stateDir);
   const listening = `./new-${process.pid}`;
-  await once(server.listen(listening), 'listening');
-  chmodSync(listening, 0o600);
+  await endpoint.listen(server, listening);
   const { ino } = statSync(listening);
   if (!address.claim(listening, number)) return app.exit(0, 'another server was first');
 

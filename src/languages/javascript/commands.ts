@@ -25,7 +25,8 @@ export function isInRunner(file: string): boolean {
 export function recognises(invocation: Invocation): boolean {
   const [command] = invocation.argv;
   const known = (word: string): boolean => isNode(word) || TOOLS.test(commandName(word));
-  if (known(command) || EXTENSIONS.some((extension) => command.endsWith(extension))) return true;
+  if (known(command) || EXTENSIONS.some((extension) => command.toLowerCase().endsWith(extension)))
+    return true;
   const file = findExecutable(command, invocation);
   // pnpm's bins are shell scripts.
   return (

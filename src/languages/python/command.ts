@@ -1,6 +1,7 @@
 // What a command line means to Python.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { platform } from '../../platform/index.js';
 import { badInput, missingTool } from '../../protocol/errors.js';
 import type { Invocation, SpawnSpec } from '../language.js';
 import { commandName, findExecutable, isExecutable, shebang, type Lookup } from '../shared/executables.js';
@@ -10,7 +11,7 @@ import { inProjectEnvironment, pastShim } from './environment.js';
 /** They pick an environment themselves, and run the rest of the command in it. */
 const MANAGERS = ['uv', 'uvx', 'poetry', 'pipenv', 'pdm', 'hatch', 'rye', 'conda', 'tox', 'nox'];
 /** Python's even when they are not installed, so that the error can say how to get them. */
-const TOOLS = ['pytest', 'py.test', 'flask', 'django-admin', 'uvicorn', 'gunicorn', 'celery'];
+const TOOLS = ['py', 'pytest', 'py.test', 'flask', 'django-admin', 'uvicorn', 'gunicorn', 'celery'];
 
 export interface Command extends SpawnSpec {
   /** The file is the interpreter itself, not something that may start one. */
@@ -18,7 +19,12 @@ export interface Command extends SpawnSpec {
 }
 
 export function installPython(): string {
-  return installCommand({ apt: 'python3 python3-pip', dnf: 'python3 python3-pip', brew: 'python' });
+  return installCommand({
+    apt: 'python3 python3-pip',
+    dnf: 'python3 python3-pip',
+    brew: 'python',
+    winget: 'Python.Python.3.13',
+  });
 }
 
 export function isInterpreter(name: string): boolean {
@@ -26,16 +32,25 @@ export function isInterpreter(name: string): boolean {
 }
 
 function isSource(word: string): boolean {
-  return /\.py[wz]?$/.test(word);
+  return /\.py[wz]?$/i.test(word);
 }
 
 export function isPythonCommand({ argv: [first], cwd, env }: Invocation): boolean {
   const name = commandName(first);
   if (isInterpreter(name) || isSource(name) || MANAGERS.includes(name) || TOOLS.includes(name)) return true;
   const file = findExecutable(first, { cwd, env: inProjectEnvironment({ cwd, env }, cwd) });
+  if (file === undefined) return false;
   return (
-    file !== undefined && isInterpreter(commandName(shebang(pastShim(file, { cwd, env }).file)?.[0] ?? ''))
+    isWindowsScript(file) || isInterpreter(commandName(shebang(pastShim(file, { cwd, env }).file)?.[0] ?? ''))
   );
+}
+
+/** Where pip would write a script with `#!`, on Windows it makes an .exe that starts Python. */
+function isWindowsScript(file: string): boolean {
+  const besidePython = ['python.exe', '../python.exe'].some((name) =>
+    existsSync(path.join(file, '..', name)),
+  );
+  return /\\Scripts\\[^\\]+\.exe$/i.test(file) && besidePython;
 }
 
 /** The process to start. `python` takes the place of whatever interpreter the command would use. */
@@ -101,7 +116,9 @@ export function parseArguments(args: readonly string[]): Arguments {
 }
 
 export function findInterpreter(name: string, lookup: Lookup): string {
-  const names = name === 'python' || name === 'python3' ? [name, 'python3', 'python'] : [name];
+  // On Windows a virtual environment has no `python3`, and the one on PATH often only opens the Store.
+  const usual = platform.hasPosixShell ? [name, 'python3', 'python'] : ['python', 'python3', 'py'];
+  const names = name === 'python' || name === 'python3' ? usual : [name];
   for (const candidate of names) {
     const found = findExecutable(candidate, lookup);
     if (found) return found;

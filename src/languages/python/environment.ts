@@ -1,6 +1,7 @@
 // Which Python environment a project's terminal would have.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { platform } from '../../platform/index.js';
 import type { Environment } from '../../protocol/messages.js';
 import { ancestors, isInside } from '../../support/paths.js';
 import { isExecutable, readHead, type Lookup } from '../shared/executables.js';
@@ -10,12 +11,13 @@ const PROJECT_MARKS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.
 
 /** The variables as they are once the project's environment is activated. */
 export function inProjectEnvironment({ cwd, env }: Lookup, root: string, python?: string): Environment {
-  if (python?.includes(path.sep)) return onPath(env, path.dirname(path.resolve(cwd, python)));
+  if (python !== undefined && path.basename(python) !== python)
+    return onPath(env, path.dirname(path.resolve(cwd, python)));
   // What the call itself activated wins. What the server merely inherited may be another project's.
   const chosen = ['VIRTUAL_ENV', 'CONDA_PREFIX'].find((name) => env[name] !== process.env[name] && env[name]);
   const prefix = chosen ? env[chosen] : (projectPrefix(cwd, root) ?? env.VIRTUAL_ENV ?? env.CONDA_PREFIX);
   if (!prefix) return env;
-  const activated = onPath(env, path.resolve(cwd, prefix, 'bin'));
+  const activated = onPath(env, ...platform.pythonFolders.map((folder) => path.resolve(cwd, prefix, folder)));
   return existsSync(path.join(prefix, 'pyvenv.cfg')) ? { ...activated, VIRTUAL_ENV: prefix } : activated;
 }
 
@@ -32,8 +34,8 @@ function projectPrefix(cwd: string, root: string): string | undefined {
   return undefined;
 }
 
-function onPath(env: Environment, folder: string): Environment {
-  return { ...env, PATH: [folder, env.PATH].filter(Boolean).join(path.delimiter) };
+function onPath(env: Environment, ...folders: string[]): Environment {
+  return { ...env, PATH: [...folders, env.PATH].filter(Boolean).join(path.delimiter) };
 }
 
 /**

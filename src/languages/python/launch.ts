@@ -1,7 +1,5 @@
 // The start-up hook brings each Python process to the worker.
 import { once } from 'node:events';
-import { platform } from '../../platform/index.js';
-import { unsupported } from '../../protocol/errors.js';
 import type { Host, LaunchPlan } from '../language.js';
 import { PythonProcesses } from './processes.js';
 import { runtimeFolder } from './runtime-files.js';
@@ -9,11 +7,6 @@ import { commandOf, spawnWithHook } from './start.js';
 import { whyUnhooked } from './unhooked.js';
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
-  if (!platform.hasUnixSockets) {
-    throw unsupported(
-      'Launching Python needs Unix sockets. Use WSL, or start it with debugpy --listen and attach by port.',
-    );
-  }
   const command = commandOf(plan, host);
   const processes = new PythonProcesses(host, plan.stopOnEntry);
   const [runtime, socket] = await Promise.all([runtimeFolder(host.settings.cacheDir), processes.listen()]);

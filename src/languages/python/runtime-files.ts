@@ -13,7 +13,9 @@ export function runtimeSources(): Record<string, string> {
     file.endsWith('.py'),
   );
   return Object.fromEntries(
-    files.sort().map((file) => [file, readFileSync(path.join(folder, file), 'utf8')]),
+    files
+      .sort()
+      .map((file) => [file.replaceAll(path.sep, '/'), readFileSync(path.join(folder, file), 'utf8')]),
   );
 }
 

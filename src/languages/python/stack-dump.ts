@@ -2,6 +2,7 @@
 // Python's faulthandler writes them from a signal handler, which needs no lock.
 import { existsSync, readFileSync, truncateSync } from 'node:fs';
 import { ownDescendant, signalIfSame } from '../../containment/identity.js';
+import { platform } from '../../platform/index.js';
 import { poll, TIMED_OUT } from '../../support/deadline.js';
 import { isInside } from '../../support/paths.js';
 import type { DriverFrame, DriverThread } from '../driver.js';
@@ -18,6 +19,7 @@ export async function dumpStacks(
   file: string,
   library: string,
 ): Promise<SampledThread[] | undefined> {
+  if (!platform.hasSignals) return undefined;
   const self = await ownDescendant(pid);
   if (!self) return undefined;
   truncateSync(file);

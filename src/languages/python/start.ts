@@ -1,5 +1,6 @@
 // The command runs as typed, with a start-up hook in its environment that every Python process finds.
 import path from 'node:path';
+import { platform } from '../../platform/index.js';
 import { badInput } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
 import type { Host, LaunchPlan, StartedProcess } from '../language.js';
@@ -25,6 +26,8 @@ export function spawnWithHook(
     args: command.direct ? hookable(command.args, runtime) : command.args,
     cwd: command.cwd,
     env: {
+      // On Windows a pipe would get the old code page, in which printing "✓" raises.
+      ...(platform.name === 'win32' && { PYTHONIOENCODING: 'utf-8' }),
       ...command.env,
       // The agent knows this value for its own, and hides it from the program.
       PYTHONUNBUFFERED: command.env.PYTHONUNBUFFERED?.trim() ? command.env.PYTHONUNBUFFERED : 'breakwater',

@@ -43,7 +43,7 @@ function personalFolders(env: Environment): string[] {
 /** Where toolchains usually are. Hosts often start servers with a bare PATH. */
 export function usualFolders(env: Environment): string[] {
   const system = ['/opt/homebrew/bin', '/usr/local/bin', '/usr/local/go/bin', '/usr/bin', '/bin'];
-  return [path.dirname(process.execPath), ...personalFolders(env), ...system];
+  return [path.dirname(process.execPath), ...personalFolders(env), ...(platform.hasPosixShell ? system : [])];
 }
 
 /** The few system folders that a desktop host passes on. */
@@ -56,14 +56,13 @@ function isBarePath(folders: string[]): boolean {
  * before a bare one, as in the user's shell, where Homebrew and pyenv hide the system's Python and Ruby.
  */
 export function withUsualPath(env: Environment): Environment {
-  const name = Object.keys(env).find((key) => key === 'PATH' || key === 'Path') ?? 'PATH';
-  const own = env[name] ? env[name].split(path.delimiter) : [];
+  const own = env.PATH ? env.PATH.split(path.delimiter) : [];
   if (platform.hasOldSystemTools && isBarePath(own)) {
     const ordered = new Set([...personalFolders(env), ...usualFolders(env), ...own]);
-    return { ...env, [name]: [...ordered].join(path.delimiter) };
+    return { ...env, PATH: [...ordered].join(path.delimiter) };
   }
   const missing = new Set(usualFolders(env).filter((folder) => !own.includes(folder)));
-  return { ...env, [name]: [...own, ...missing].join(path.delimiter) };
+  return { ...env, PATH: [...own, ...missing].join(path.delimiter) };
 }
 
 /** Whether PATH looks like a shell's own. */
@@ -79,7 +78,7 @@ export function findExecutable(name: string, { cwd, env }: Lookup): string | und
   const isBare = path.basename(name) === name;
   const folders = isBare
     ? [
-        ...(env.PATH ?? env.Path ?? '').split(path.delimiter).filter(Boolean),
+        ...(env.PATH ?? '').split(path.delimiter).filter(Boolean),
         ...ancestors(cwd).map((folder) => path.join(folder, 'node_modules', '.bin')),
       ]
     : [cwd];
@@ -87,7 +86,7 @@ export function findExecutable(name: string, { cwd, env }: Lookup): string | und
     // Resolving every candidate would cost a fresh worker more than looking for it does.
     const stem =
       path.isAbsolute(folder) && isBare ? folder + path.sep + name : path.resolve(cwd, folder, name);
-    const suffix = platform.executableSuffixes.find((each) => isExecutable(stem + each));
+    const suffix = platform.executableSuffixes(name).find((each) => isExecutable(stem + each));
     if (suffix !== undefined) return path.normalize(stem + suffix);
   }
   return undefined;
@@ -117,5 +116,6 @@ export function shebang(file: string): string[] | undefined {
 
 /** A command's name without its folder or Windows suffix. */
 export function commandName(word: string): string {
-  return path.basename(word).replace(/\.(exe|cmd|bat)$/i, '');
+  const name = path.basename(word).replace(/\.(exe|cmd|bat)$/i, '');
+  return platform.ignoresCase ? name.toLowerCase() : name;
 }

@@ -1,6 +1,7 @@
 // Finds a breakpoint's file when it is given by its name alone, or by the end of its path.
 import { existsSync, readdirSync, type Dirent } from 'node:fs';
 import path from 'node:path';
+import { foldCase } from '../../support/environment.js';
 import { realPath } from '../../support/paths.js';
 
 const SEARCHED_FOLDERS = 5000;
@@ -17,7 +18,9 @@ export function findFile(given: string, cwd: string): FoundFile {
   const file = realPath(path.resolve(cwd, given));
   if (existsSync(file)) return { file, namesakes: [] };
   const { files, searchedAll } = filesNamed(path.basename(file), cwd);
-  const [only, ...others] = files.filter((each) => each.endsWith(path.sep + path.normalize(given)));
+  const [only, ...others] = files.filter((each) =>
+    foldCase(each).endsWith(foldCase(path.sep + path.normalize(given))),
+  );
   if (only !== undefined && others.length === 0 && searchedAll)
     return { file: realPath(only), namesakes: [] };
   return { file, namesakes: files.slice(0, SUGGESTIONS).map((each) => path.relative(cwd, each)) };
@@ -34,7 +37,7 @@ function filesNamed(name: string, cwd: string): { files: string[]; searchedAll: 
     for (const entry of entries) {
       const full = path.join(folder, entry.name);
       if (entry.isDirectory() && !NOT_SOURCE.test(entry.name)) folders.push(full);
-      if (!entry.isDirectory() && entry.name === name) files.push(full);
+      if (!entry.isDirectory() && foldCase(entry.name) === foldCase(name)) files.push(full);
     }
   }
   return { files, searchedAll: true };

@@ -9,7 +9,7 @@ const NARROWING = new RegExp(
 );
 const TEST_IN_FILE = /(\.\w+)::[^\s'"]+/g;
 const DOTTED_TEST = /(\s[\w.]+?)\.[A-Z]\w*(?:\.\w+)?(?=\s|$)/g;
-const TEST_FILE = /\s((?:[\w./-]*\/)?(?:test[\w.-]*|[\w.-]*(?:test|spec))\.\w+)(?=\s|$)/g;
+const TEST_FILE = /\s((?:[\w./\\-]*[\\/])?(?:test[\w.-]*|[\w.-]*(?:test|spec))\.\w+)(?=\s|$)/g;
 
 export function widerCommand(command: string, runner: string): string | undefined {
   let whole = command.replace(NARROWING, '').replace(TEST_IN_FILE, '$1');

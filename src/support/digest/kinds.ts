@@ -26,7 +26,7 @@ const FRAME = anyOf(
 );
 
 const LIBRARY = anyOf(
-  /node_modules|\bnode:|(?:site|dist)-packages|\/lib\/python\d|<frozen |\/gems\/|\/lib\/ruby\/|<internal:|\/vendor\//,
+  /node_modules|\bnode:|(?:site|dist)-packages|\/lib\/python\d|\\Lib\\|<frozen |\/gems\/|\/lib\/ruby\/|<internal:|\/vendor\//,
   /\/rustc\/|\.cargo\/registry|\/go[\d.-]*\/src\/|\/pkg\/mod\/|_testmain\.go|\/usr\/(?:lib|include|share)\/|\.so[.\d]*[+)]/,
   /\bat (?:java|jdk|sun|org\.(?:junit|apache|gradle|springframework|opentest4j))\.|\((?:<anonymous>|Native Method)\)/,
   /\/libsanitizer\/|compiler-rt|\b(?:__libc_start|_start\b|__interceptor_)|^\s*\d+: 0x/,

@@ -1,6 +1,7 @@
 // A command line that runs in the real shell, which hands the project's programs over to be debugged.
 import { lineage, signalIfSame } from '../../containment/identity.js';
 import type { Lookup } from '../../languages/shared/executables.js';
+import { platform } from '../../platform/index.js';
 import { buildFailed, fromWire } from '../../protocol/errors.js';
 import { describeExit } from '../../protocol/exit.js';
 import { say, toolCall } from '../../protocol/message.js';
@@ -56,7 +57,7 @@ export class LineRun {
     const text = rewrite(script, (command) => this.#editsOf(command, handover));
     if (program !== script.commands[0]) host.progress(`running the commands before ${shown(program)}`);
     // A debug session lasts as long as its program.
-    const whole = program.background ? `trap wait EXIT; ${text}` : text;
+    const whole = program.background && platform.hasPosixShell ? `trap wait EXIT; ${text}` : text;
     this.#shell = await host.spawnShell(shellCommand(whole, where), (exit) => this.#conclude(exit));
     await Promise.race([this.#underWay.promise, this.#shell.exited]);
   }

@@ -57,10 +57,15 @@ export function parseLine(line: string): Script {
 
 /** Reads as much as it can of a script that has errors. */
 export function parseScript(text: string, outer = TOP): Script {
-  const tree = parse(platform.hasPosixShell ? text : text.replaceAll('\\', BACKSLASH));
+  const tree = parse(platform.hasPosixShell ? text : hideBackslashes(text));
   const script: Script = { text, commands: [], nested: [], functions: [], tree };
   visit(tree, outer, script);
   return script;
+}
+
+/** But for those that escape a quote: `\"` does so on Windows too, and `'\''` is how `shellJoin` writes one. */
+function hideBackslashes(text: string): string {
+  return text.replace(/'\\''|\\"|\\/g, (found) => (found === '\\' ? BACKSLASH : found));
 }
 
 function visit(node: SyntaxNode, context: Context, script: Script): void {
@@ -99,7 +104,8 @@ function addCommand(node: Command, context: Context, script: Script): void {
 
   const [shell = '', flags = '', inner] = words;
   const innerWord = all[index + 2];
-  const runsScript = /^(ba|z|da)?sh$/.test(commandName(shell)) && /^-[a-z]*c$/.test(flags);
+  const runsScript =
+    platform.hasPosixShell && /^(ba|z|da)?sh$/.test(commandName(shell)) && /^-[a-z]*c$/.test(flags);
   if (runsScript && inner !== undefined && innerWord && prefixes.every(({ isKept }) => isKept)) {
     const nested = parseScript(inner, here);
     script.nested.push({ pos: innerWord.pos, end: innerWord.end, script: nested });
@@ -119,6 +125,7 @@ export function literal(word: Word): string | undefined {
       ? part.parts.every(isPlain)
       : ['Literal', 'SingleQuoted'].includes(part.type);
   if (/^(~|[^'"]*[=:]~)/.test(word.text) || !(word.parts ?? []).every(isPlain)) return undefined;
+  if (!platform.hasPosixShell && /^[^']*%\w+%/.test(word.text)) return undefined;
   return word.value.replaceAll(BACKSLASH, '\\');
 }
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Command } from 'unbash';
 import type { Invocation } from '../../languages/language.js';
 import type { Lookup } from '../../languages/shared/executables.js';
+import { platform } from '../../platform/index.js';
 import { badInput } from '../../protocol/errors.js';
 import { literal, type Script, type SimpleCommand } from './parse.js';
 import { isBuiltin } from './vocabulary.js';
@@ -32,7 +33,10 @@ export function plainInvocation({ tree, commands, nested }: Script, start: Looku
 }
 
 /** Where this command leads, if it is `cd` with a plain name. */
-export function folderOf({ words: [name, folder, ...rest] }: SimpleCommand): string | undefined {
+export function folderOf({ words: [name, ...args] }: SimpleCommand): string | undefined {
+  // cmd.exe needs /d to change the drive too.
+  const [folder, ...rest] =
+    args.length > 1 && !platform.hasPosixShell && /^\/d$/i.test(args[0] ?? '') ? args.slice(1) : args;
   return name === 'cd' && rest.length === 0 && !folder?.startsWith('-') ? folder : undefined;
 }
 

@@ -6,10 +6,10 @@ import type { Lookup } from '../../languages/shared/executables.js';
 import { platform } from '../../platform/index.js';
 import { distPath } from '../../support/paths.js';
 import { shellJoin } from '../../support/text.js';
+import { cmdCommand } from './cmd.js';
 
 export function shellCommand(script: string, { cwd, env }: Lookup): SpawnSpec {
-  if (!platform.hasPosixShell)
-    return { file: env.ComSpec ?? 'cmd.exe', args: ['/d', '/c', script], cwd, env };
+  if (!platform.hasPosixShell) return cmdCommand(script, { cwd, env });
   return { file: posixShell(), args: ['-c', script], cwd, env };
 }
 

@@ -1,11 +1,13 @@
 // Starts a command line: a plain command by itself, and any other in the shell.
 import type { Invocation, Language } from '../../languages/language.js';
 import { hasShellPath, type Lookup } from '../../languages/shared/executables.js';
+import { platform } from '../../platform/index.js';
 import { badInput } from '../../protocol/errors.js';
 import { say, toolCall } from '../../protocol/message.js';
 import type { LaunchTarget, StartRequest } from '../../protocol/messages.js';
 import type { LanguageChoice } from '../choose-language.js';
 import type { WorkerHost } from '../host/host.js';
+import { requireCmdSyntax } from './cmd.js';
 import { notDebugged, type Launcher } from './command-run.js';
 import { LineRun } from './line-run.js';
 import { parseLine, rewrite, type Script, type SimpleCommand } from './parse.js';
@@ -27,9 +29,12 @@ export async function startCommand(
   const plain = plainInvocation(script, where);
   if (plain) return launcher.program(plain, host);
 
+  if (!platform.hasPosixShell) requireCmdSyntax(script.text);
   const candidates = findCandidates(script, where, choice);
   const program = chooseProgram(candidates, choice);
   if (!program) {
+    if (!platform.hasPosixShell)
+      throw badInput('The command starts no program to debug. Give the one that does.');
     // As with `. ./test.sh` or `eval`: the shell is a wrapper like any other.
     const { file, args } = shellCommand(script.text, where);
     return launcher.program({ ...where, argv: [file, ...args] }, host);

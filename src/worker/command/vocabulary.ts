@@ -1,5 +1,6 @@
 // What is known of a command by its name alone.
 import { commandName } from '../../languages/shared/executables.js';
+import { platform } from '../../platform/index.js';
 
 const words = (list: string): Set<string> => new Set(list.trim().split(/\s+/));
 
@@ -18,6 +19,11 @@ const UTILITIES = words(`
 const BUILD_STEP =
   /^(gcc|g\+\+|cc|c\+\+|clang(\+\+)?|rustc|javac|tsc|pip3?|apt(-get)?|cmake|conda (de)?activate|npm (ci|i|install)|go (build|fmt|install|mod|tool|vet)|cargo (build|check|clippy|doc|fmt))( |$)/;
 
+/** The same for cmd.exe. A virtual environment's `activate` sets the shell's own variables, so it must run there. */
+const OF_CMD = words(
+  'activate call chcp cls copy deactivate del dir find findstr md more move path rd rem ren rmdir where',
+);
+
 const SHELLS = words('sh bash dash zsh');
 const TASK_RUNNERS = words('make gmake just ctest task ninja meson');
 
@@ -27,6 +33,7 @@ export function isBuiltin(name: string): boolean {
 
 export function runsNoProjectCode([name, verb = '']: readonly (string | undefined)[]): boolean {
   if (name === undefined) return false;
+  if (!platform.hasPosixShell && OF_CMD.has(commandName(name))) return true;
   const bare = name.replace(/^(\/usr)?\/bin\//, '');
   return BUILTINS.has(bare) || UTILITIES.has(bare) || BUILD_STEP.test(`${bare} ${verb}`);
 }

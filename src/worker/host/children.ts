@@ -1,7 +1,7 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { isatty } from 'node:tty';
+import spawn from 'cross-spawn';
 import type { SpawnSpec, StartedProcess, ToolResult } from '../../languages/language.js';
 import { badInput, messageOf, timedOut, wrongState } from '../../protocol/errors.js';
 import { exitFrom } from '../../protocol/exit.js';
@@ -31,10 +31,17 @@ export interface Child {
 export type Spawner = (spec: SpawnSpec & { detached?: boolean }, stdio: Stdio) => Promise<StartedProcess>;
 
 async function spawnHere(
-  { file, args, cwd, env, detached }: Parameters<Spawner>[0],
+  { file, args, cwd, env, detached, windowsVerbatimArguments }: Parameters<Spawner>[0],
   stdio: Stdio,
 ): Promise<StartedProcess> {
-  const process = spawn(file, args, { cwd, env, stdio, detached, windowsHide: true });
+  const process = spawn(file, args, {
+    cwd,
+    env,
+    stdio,
+    detached,
+    windowsVerbatimArguments,
+    windowsHide: true,
+  });
   if (process.pid === undefined) await once(process, 'spawn');
   return process.on('error', ignore);
 }

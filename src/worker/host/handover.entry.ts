@@ -1,11 +1,12 @@
 // The shell runs this in a command's place, so it has that command's words, variables, pipes and redirections.
 // It tells them to the worker, starts what the worker asks for, and exits with the command's status.
-import { spawn, type ChildProcess } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { isatty } from 'node:tty';
-import type { Environment } from '../../protocol/messages.js';
+import spawn from 'cross-spawn';
 import { ignore } from '../../support/async.js';
+import { mergeVariables } from '../../support/environment.js';
 import { onLines } from '../../support/lines.js';
 import type { FromHandover, HandoverStream, ToHandover } from './handover-messages.js';
 
@@ -65,7 +66,7 @@ worker.once('close', () => {
 });
 
 // The shell's `_` names this Node.
-const { _, ...env } = process.env as Environment;
+const env = mergeVariables(process.env, { _: null });
 if (nodeOptions) env.NODE_OPTIONS = nodeOptions.slice('='.length);
 send({
   kind: 'hello',

@@ -7,7 +7,7 @@ import { platform } from '../../platform/index.js';
 import { ignore } from '../../support/async.js';
 import { Children, type Child, type Descriptor } from './children.js';
 
-const { O_RDONLY, O_WRONLY, O_NONBLOCK } = constants;
+const { O_RDONLY, O_WRONLY, O_RDWR, O_NONBLOCK } = constants;
 const DRAIN_CHUNK = 65_536;
 const DRAIN_TURNS = 16;
 /** Holds two pipes as descriptors 4 and 5, prints its pid, and waits for its own stdin to end. */
@@ -40,7 +40,7 @@ async function openNow(scratch: string, children: Children): Promise<TwoPipes> {
   const env = { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` };
   let pipes: Pipe[];
   if (!platform.hasPosixShell) {
-    pipes = await Promise.all(names.map((name) => openSocketPair(scratch, name)));
+    pipes = await Promise.all(names.map((name) => openNamedPipe(scratch, name)));
   } else if (platform.hasProcfs) {
     pipes = await borrowPipes(
       await children.spawn({ file: '/bin/sh', args: ['-c', HOLD_PIPES], cwd: scratch, env }, 'helper', [
@@ -75,7 +75,6 @@ function openEnds(file: string): Pipe {
   return { reader, writer };
 }
 
-/** Windows has no FIFOs. */
 async function openSocketPair(scratch: string, name: string): Promise<Pipe> {
   const address = platform.socketPath(scratch, name);
   const server = createServer({ pauseOnConnect: true }).listen(address);
@@ -86,6 +85,17 @@ async function openSocketPair(scratch: string, name: string): Promise<Pipe> {
   ];
   server.close();
   return { reader, writer };
+}
+
+/** On Windows. The program's end is a plain handle, as a shell would give it: one of Node's sockets is overlapped. */
+async function openNamedPipe(scratch: string, name: string): Promise<Pipe> {
+  const address = platform.socketPath(scratch, name);
+  const server = createServer({ pauseOnConnect: true }).listen(address);
+  await once(server, 'listening');
+  const theirs = openSync(address, O_RDWR);
+  const [ours] = (await once(server, 'connection')) as [Socket];
+  server.close();
+  return name === 'in' ? { reader: theirs, writer: ours } : { reader: ours, writer: theirs };
 }
 
 /** Our own end as a stream. Opening it so makes the descriptor non-blocking. */

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Closed, Evaluation, Report, Sessions } from '../../../src/protocol/results.js';
 import type { LanguageRow } from '../../support/language-row.js';
-import { needs } from '../../support/needs.js';
+import { has, needs } from '../../support/needs.js';
 import { isAlive } from '../../support/processes.js';
 import { localsOf, project, startServer } from '../../support/server.js';
 import { lineOf, rows } from './rows.js';
@@ -204,9 +204,10 @@ describe.for(rows.map((row) => [row.title, row] as const))('%s', ([, row]) => {
     const { call, cwd, launch } = await open(row);
     const entry = await launch('echo', { stop_on_entry: true });
     expect(entry.data.stop).toMatchObject({ reason: 'entry', file: path.join(cwd, file) });
+    // Only Linux shows what a process is blocked on.
     await expect
       .poll(async () => (await call('control', { timeout_ms: 100 })).text)
-      .toContain('waits for input');
+      .toContain(has('linux') ? 'waits for input' : 's1 running');
     const fed = await call<{ output: string }>('output', { input: 'ab', eof: true });
     const end = await call('control', { action: 'wait' });
     expect(end.data.exit).toEqual({ code: 0 });

@@ -1,5 +1,6 @@
 import type childProcess from 'node:child_process';
 import path from 'node:path';
+import { isWindows } from '../../../platform/name.js';
 import { withoutInspectFlags } from '../node-arguments.js';
 import { builtin } from './builtin.js';
 import { joiningVariables, pathWithShim } from './variables.js';
@@ -36,7 +37,9 @@ export function followChildren(
   const prototype = module.ChildProcess.prototype as unknown as { spawn: (options: SpawnOptions) => unknown };
   const { spawn } = prototype;
   prototype.spawn = function (options) {
-    if (startsNode(options.file, options.args) || runsScripts) {
+    // Windows has no shim to restore the preload, as after `cross-env NODE_OPTIONS=… jest`, which starts a .cmd file.
+    const mayLeadToNode = runsScripts || (isWindows && /(^|\\)cmd(\.exe)?$/i.test(options.file));
+    if (startsNode(options.file, options.args) || mayLeadToNode) {
       const pairs = (options.envPairs ?? []).map(
         (pair) => /^(.[^=]*)=(.*)$/s.exec(pair)?.slice(1) ?? [pair, ''],
       );

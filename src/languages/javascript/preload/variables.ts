@@ -1,6 +1,6 @@
-import os from 'node:os';
 import path from 'node:path';
 import { isWindows } from '../../../platform/name.js';
+import { pathOfAddress } from '../../../platform/pipe-names.js';
 
 /** Names the socket on which the debug session waits for Node processes. */
 export const SOCKET_VARIABLE = 'BREAKWATER_NODE_SOCKET';
@@ -11,8 +11,7 @@ type Variables = Record<string, string | undefined>;
 
 /** The files through which a preload and its debug session tell each other things without a connection. */
 export function sessionFile(socket: string, name: 'output' | 'not-debugged'): string {
-  const folder = isWindows ? os.tmpdir() : path.dirname(socket);
-  return path.join(folder, `${path.basename(socket)}.${name}`);
+  return `${pathOfAddress(socket)}.${name}`;
 }
 
 export function requireOption(preload: string): string {

@@ -1,6 +1,9 @@
 // Decides whether and how a file is instrumented, in the program's thread or in Node's thread for module hooks.
+import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { isWindows } from '../../../platform/name.js';
 import type { RecordingRequest } from '../../../protocol/recording.js';
+import { realPath } from '../../../support/paths.js';
 import type { Runner } from '../runners/index.js';
 import { loadPrivately } from './private-realm.js';
 import { projectPath } from './project.js';
@@ -41,7 +44,9 @@ export class Instrumenting {
   /** The file that a script's name stands for, if it is the project's. */
   fileOf(script: unknown): string | undefined {
     if (typeof script !== 'string' || script.startsWith(import.meta.dirname)) return undefined;
-    const file = script.startsWith('file:///') ? fileURLToPath(script) : script.replace(/\?[^\\/]*$/, '');
+    const named = script.startsWith('file:///') ? fileURLToPath(script) : script.replace(/\?[^\\/]*$/, '');
+    // On Windows a script's name has the letter case that it was asked for in, and under Vite forward slashes.
+    const file = isWindows && path.isAbsolute(named) ? realPath(named) : named;
     return projectPath(file, this.request.roots) === undefined ? undefined : file;
   }
 

@@ -14,7 +14,7 @@ from typing import Any
 
 _PREFIX = "breakwater_"
 # The packages call these as the program runs, so they get copies even if Python has imported them already.
-_COPIED = set("ast contextlib copyreg dis genericpath json os posixpath re sre_compile sre_parse".split())
+_COPIED = set("ast contextlib copyreg dis genericpath json ntpath os posixpath re sre_compile sre_parse".split())
 # Before Python 3.10, importing it again would drop the handlers registered so far.
 _KEPT = ("atexit",) if sys.version_info < (3, 10) else ()
 
@@ -30,7 +30,7 @@ class _Importer:
         loader: Any = self
         if name.startswith(_PREFIX):
             package, _, module = name.partition(".")
-            file = f"{self._folder}/{package}/{module or '__init__'}.py"
+            file = os.path.join(self._folder, package, f"{module or '__init__'}.py")
             return ModuleSpec(name, loader, origin=file, is_package=not module)
         spec = PathFinder.find_spec(name, path) if self._standard_too else None
         if spec is None or not isinstance(spec.loader, SourceFileLoader):
@@ -44,7 +44,8 @@ class _Importer:
     def exec_module(self, module: Any) -> None:
         file = module.__file__ = module.__spec__.origin
         if self._sources:
-            code: Any = compile(self._sources[file[len(self._folder) + 1 :]], file, "exec", dont_inherit=True)
+            name = file[len(self._folder) + 1 :].replace(os.sep, "/")
+            code: Any = compile(self._sources[name], file, "exec", dont_inherit=True)
         else:
             code = SourceFileLoader(module.__name__, file).get_code(module.__name__)
         module.__builtins__ = self._builtins

@@ -9,7 +9,9 @@ import sys
 from _thread import RLock
 from typing import Any, Callable, Dict
 
-if sys.platform != "win32":
+if sys.platform == "win32":
+    from .named_pipe import NamedPipe
+else:
     import fcntl
 
 Message = Dict[str, Any]
@@ -43,6 +45,8 @@ class Channel:
 
 def out_of_the_way(descriptor: int) -> int:
     """Gives the descriptor a high number, where there is one."""
+    if sys.platform == "win32":
+        return descriptor
     try:
         moved: int = fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, _FIRST_DESCRIPTOR)
     except OSError:
@@ -56,9 +60,7 @@ class _Socket(_socket.socket):
         """By then its number may be a file of the program's, and a warning would be in the program's output."""
 
 
-class SocketChannel(Channel):
-    """Writes before it returns, so what was sent survives any death of the program."""
-
+class _UnixSocket:
     def __init__(self, address: str) -> None:
         connection = _socket.socket(_socket.AF_UNIX)
         connection.settimeout(None)
@@ -69,6 +71,36 @@ class SocketChannel(Channel):
             connection.close()
         self._socket.settimeout(None)
         self._identity = self._identify()
+
+    def write(self, data: bytes) -> None:
+        self._socket.sendall(data, getattr(_socket, "MSG_NOSIGNAL", 0))
+
+    def read(self, size: int) -> bytes:
+        return self._socket.recv(size)
+
+    def is_intact(self) -> bool:
+        """False once the program has closed our descriptor."""
+        return self._identify() == self._identity
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def _identify(self) -> tuple[int, int] | None:
+        try:
+            status = os.fstat(self._socket.fileno())
+        except OSError:
+            return None
+        return status.st_dev, status.st_ino
+
+
+class SocketChannel(Channel):
+    """Writes before it returns, so what was sent survives any death of the program."""
+
+    def __init__(self, address: str) -> None:
+        if sys.platform == "win32":
+            self._stream = NamedPipe(address)
+        else:
+            self._stream = _UnixSocket(address)
         self._writing = RLock()
         self._unread = b""
         self._open = True
@@ -81,8 +113,7 @@ class SocketChannel(Channel):
             return
         with self._writing:
             try:
-                frame = b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
-                self._socket.sendall(frame, getattr(_socket, "MSG_NOSIGNAL", 0))
+                self._stream.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
             except OSError:
                 pass  # The reader sees the end too, and winds up.
 
@@ -95,7 +126,7 @@ class SocketChannel(Channel):
                 message: Message = decode(rest[:length].decode())
                 return message
             try:
-                chunk = self._socket.recv(65536)
+                chunk = self._stream.read(65536)
             except OSError:
                 chunk = b""
             if not chunk and self.is_open():
@@ -104,23 +135,16 @@ class SocketChannel(Channel):
         return None
 
     def is_open(self) -> bool:
-        if self._open and self._identify() != self._identity:
+        if self._open and not self._stream.is_intact():
             self._open = False
             self.on_cut()
         return self._open
 
     def close(self) -> None:
-        if self._open and self._identify() == self._identity:
+        if self._open and self._stream.is_intact():
             self._open = False
-            self._socket.close()
+            self._stream.close()
         self._open = False
 
     def forget_other_threads(self) -> None:
         self._writing = RLock()
-
-    def _identify(self) -> tuple[int, int] | None:
-        try:
-            status = os.fstat(self._socket.fileno())
-        except OSError:
-            return None
-        return status.st_dev, status.st_ino

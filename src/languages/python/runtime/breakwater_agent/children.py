@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from typing import Any, Callable, Mapping
 
 from .patches import Patches
@@ -15,6 +16,7 @@ _HOOK = os.path.join(os.path.dirname(os.path.dirname(__file__)), "hook")
 # An interpreter's flags that make it ignore the hook, or that end its flags.
 _ISOLATING = re.compile(r"-[^-cmWX]*[IES]")
 _LAST_FLAG = re.compile(r"[^-]|-$|-[^-WX]*[cm]")
+_WINDOWS_WORD = re.compile(r'(?:"[^"]*"|\S)+')
 
 
 def pass_hook_on(
@@ -34,7 +36,7 @@ def pass_hook_on(
         if is_python and _is_isolated(words):
             lost("a Python child process was started with -I, -E or -S, and is not debugged")
         starting(words)
-        source = program_os.environb if given is None else given
+        source = environ if given is None else given
         env = {os.fsdecode(name): os.fsdecode(value) for name, value in source.items()}
         # One that was made from `os.environ` may lead to Python by way of a shell.
         if not is_python and variables.keys().isdisjoint(env):
@@ -57,6 +59,15 @@ def pass_hook_on(
 
         patches.set(module, name, fork_exec)
 
+    def patch_windows(module: Any) -> None:
+        original = module.CreateProcess
+
+        def create_process(program: Any, line: str | None, *args: Any) -> Any:
+            words = [word.replace('"', "") for word in _WINDOWS_WORD.findall(line or "")]
+            return original(program, line, *args[:4], hooked(words, args[4]), *args[5:])
+
+        patches.set(module, "CreateProcess", create_process)
+
     def patch_os(name: str) -> None:
         original = getattr(program_os, name)
 
@@ -72,7 +83,10 @@ def pass_hook_on(
     program_os = patches.module("os")
     run_in_shell: Callable[[Any], int] = program_os.system
     patches.set(program_os, "system", system)
-    _hide(program_os.environb)
+    environ = getattr(program_os, "environb", program_os.environ)
+    _hide(environ)
+    if sys.platform == "win32":
+        patches.on_import("_winapi", patch_windows)
     # From Python 3.11 it keeps a reference of its own, which it may have taken before we came.
     if hasattr(patches.module("subprocess"), "_fork_exec"):
         patch_subprocess(patches.module("subprocess"))
@@ -84,14 +98,15 @@ def pass_hook_on(
 
 def _hide(environ: Any) -> None:
     """Only from Python's copy of the environment, so that children still inherit the real one."""
-    copy: dict[bytes, bytes] = environ._data
-    if copy.get(b"PYTHONUNBUFFERED") == UNBUFFERED.encode():
-        del copy[b"PYTHONUNBUFFERED"]
-    entries = copy.get(b"PYTHONPATH", b"").split(b":")
-    if entries == [os.fsencode(_HOOK)]:
-        del copy[b"PYTHONPATH"]
-    elif os.fsencode(_HOOK) in entries:
-        copy[b"PYTHONPATH"] = b":".join(entry for entry in entries if entry != os.fsencode(_HOOK))
+    copy: dict[Any, Any] = environ._data
+    stored: Callable[[str], Any] = str if sys.platform == "win32" else os.fsencode
+    if copy.get(stored("PYTHONUNBUFFERED")) == stored(UNBUFFERED):
+        del copy[stored("PYTHONUNBUFFERED")]
+    entries = os.fsdecode(copy.get(stored("PYTHONPATH"), "")).split(os.pathsep)
+    if entries == [_HOOK]:
+        del copy[stored("PYTHONPATH")]
+    elif _HOOK in entries:
+        copy[stored("PYTHONPATH")] = stored(os.pathsep.join(entry for entry in entries if entry != _HOOK))
 
 
 def _is_isolated(argv: list[str]) -> bool:

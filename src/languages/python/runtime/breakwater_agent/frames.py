@@ -23,6 +23,7 @@ _DEBUGPY = os.path.realpath(_PYDEVD).rpartition("_vendored")[0] or _AGENT
 _CYTHON_SOURCES = ("_pydevd_", "<stringsource>", "stringsource")
 _STANDARD = os.path.dirname(os.path.realpath(os.__file__)) + os.sep
 _PACKAGE_FOLDERS = {"site-packages", "dist-packages", "__pypackages__"}
+_SCRIPTS = os.path.realpath(os.path.join(sys.prefix, "Scripts" if sys.platform == "win32" else "bin"))
 _MAIN_WITHOUT_FILE = ("<string>", "<stdin>")
 _FROZEN = "<frozen "
 # How the name of a frame that stands for a doctest's example begins.
@@ -59,7 +60,15 @@ def may_be_user_file(filename: str) -> bool:
 
 def _is_console_script(path: str) -> bool:
     folder = os.path.dirname(path)
-    return not path.endswith(".py") and folder == os.path.realpath(os.path.join(sys.prefix, "bin"))
+    # On Windows it is an archive within an .exe.
+    if folder.endswith(".exe"):
+        return os.path.dirname(folder) == _SCRIPTS
+    return not path.endswith(".py") and folder == _SCRIPTS
+
+
+def command_name(script: str) -> str:
+    """`pytest`, also for what `sys.argv[0]` is on Windows: `pytest.exe`, or `pytest.exe/__main__.py`."""
+    return os.path.basename(script.partition(".exe" + os.sep)[0]).partition(".exe")[0]
 
 
 def is_library(frame: FrameType) -> bool:

@@ -40,7 +40,8 @@ class Runners:
     def verify(self) -> None:
         """At the exit: a process that was pytest must have been heard from."""
         command = os.path.normpath(sys.argv[0]).split(os.sep) if sys.argv else []
-        is_pytest = command[-1:] in (["pytest"], ["py.test"]) or command[-2:] == ["pytest", "__main__.py"]
+        name = frames.command_name(sys.argv[0]) if sys.argv else ""
+        is_pytest = name in ("pytest", "py.test") or command[-2:] == ["pytest", "__main__.py"]
         if is_pytest and "_pytest" in sys.modules and not self.run.runner and {"--version", "-V"}.isdisjoint(sys.argv):
             self._reporter.hook_missed("pytest", NO_TEST_EVENTS)
 

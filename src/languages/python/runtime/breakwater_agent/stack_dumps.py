@@ -27,7 +27,7 @@ class StackDumps:
         except OSError:
             return  # This process has dropped the rights to the folder.
         # For when native code holds the interpreter lock. SIGURG is otherwise ignored.
-        if _signal.getsignal(_signal.SIGURG) == _signal.SIG_DFL:
+        if hasattr(_signal, "SIGURG") and _signal.getsignal(_signal.SIGURG) == _signal.SIG_DFL:
             faulthandler.register(_signal.SIGURG, dump)
         if not self._program_handles_crashes:
             faulthandler.enable(dump)

@@ -42,7 +42,7 @@ class _LaunchedProcess:
         self._session: Session | None = None
         # These outlast a fork.
         self._patches = Patches()
-        self._dumps = StackDumps(os.path.dirname(address), self._patches)
+        self._dumps = StackDumps(_folder_of(address), self._patches)
 
     def start(self) -> None:
         self._join()
@@ -63,6 +63,11 @@ class _LaunchedProcess:
     def _starting(self, argv: list[str]) -> None:
         if self._session:
             self._session.reporter.event("starting", {"argv": argv})
+
+
+def _folder_of(address: str) -> str:
+    """The name of a pipe on Windows holds that folder too."""
+    return os.path.dirname(address.replace("\\\\.\\pipe\\", "", 1))
 
 
 def _connect(address: str, cut_off: bool = False) -> SocketChannel | None:
@@ -88,7 +93,7 @@ def _serve(session: Session, channel: SocketChannel, address: str) -> None:
 
 
 def _is_auxiliary() -> bool:
-    if os.path.basename(sys.argv[0]) in FRONT_ENDS:
+    if frames.command_name(sys.argv[0]) in FRONT_ENDS:
         return True
     command = " ".join(getattr(sys, "orig_argv", ()))
     return sys.argv[0] == "-c" and any(f"from {service} import" in command for service in SERVICES)

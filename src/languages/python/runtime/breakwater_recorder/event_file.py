@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import mmap
 import os
+import sys
 from _thread import RLock
 from json import dumps
 
@@ -86,7 +87,7 @@ class EventFile:
         position = self._map_start + self._map.tell() if self._map else 0
         added = needed + min(max(self._size, _FIRST_CHUNK), _LARGEST_CHUNK)
         start = position - position % mmap.ALLOCATIONGRANULARITY
-        descriptor = os.open(self._path, os.O_RDWR | os.O_APPEND)
+        descriptor = os.open(self._path, os.O_RDWR | os.O_APPEND | getattr(os, "O_BINARY", 0))
         try:
             # Real zeros, since writing to a mapped hole on a full disk would end the program with SIGBUS.
             self._size += os.write(descriptor, bytes(added))
@@ -100,6 +101,8 @@ class EventFile:
 
 def _map_out_of_the_way(descriptor: int, size: int, offset: int) -> mmap.mmap:
     """Before Python 3.13 a mapping always keeps a copy of the descriptor, under the lowest free number."""
+    if sys.platform == "win32":
+        return mmap.mmap(descriptor, size, offset=offset)  # It keeps a handle, which takes no number.
     taken = [os.dup(descriptor)]
     try:
         while taken[-1] < _FIRST_DESCRIPTOR:

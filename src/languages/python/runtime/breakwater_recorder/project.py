@@ -18,7 +18,8 @@ class Project:
     def __init__(self, roots: list[str]) -> None:
         self._roots = tuple(map(_folder, roots))
         runtime = os.path.dirname(os.path.dirname(__file__))
-        foreign = map(_folder, (runtime, os.path.dirname(os.__file__), os.path.join(sys.prefix, "bin")))
+        scripts = os.path.join(sys.prefix, "Scripts" if sys.platform == "win32" else "bin")
+        foreign = map(_folder, (runtime, os.path.dirname(os.__file__), scripts))
         self._foreign = tuple(folder for folder in foreign if folder not in self._roots)
         self._paths: dict[str, str | None] = {}
         self._started_in = os.getcwd()

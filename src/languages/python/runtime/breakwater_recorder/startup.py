@@ -53,7 +53,8 @@ class _Process:
                 patches.set(sys, name, hook)
         # multiprocessing ends its children that way.
         patches.set(patches.module("os"), "_exit", self._on_exit)
-        os.register_at_fork(after_in_child=self._on_fork)
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._on_fork)
         atexit.register(self._at_exit)
 
     def runner_started(self, name: str, version: str | None) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mmap
 import os
 from typing import Any, Callable
 
@@ -59,4 +60,12 @@ def _captured(capture: Any) -> str:
         return ""
     if hasattr(file, "getvalue"):
         return str(file.getvalue())
-    return os.pread(file.fileno(), os.fstat(file.fileno()).st_size, 0).decode(errors="replace")
+    descriptor = file.fileno()
+    size = os.fstat(descriptor).st_size
+    if hasattr(os, "pread"):
+        return os.pread(descriptor, size, 0).decode(errors="replace")
+    if size == 0:
+        return ""
+    # On Windows. A plain read would move the position that the program writes at.
+    with mmap.mmap(descriptor, size, access=mmap.ACCESS_READ) as content:
+        return content[:].decode(errors="replace")

@@ -59,18 +59,30 @@ def _note_too_old():
 def _report_too_old():
     # type: () -> None
     import json
-    import socket
 
     hello = {"pid": os.getpid(), "executable": sys.executable, "version": list(sys.version_info[:2])}
     body = json.dumps({"type": "event", "event": "breakwater/hello", "body": hello})
-    connection = socket.socket(socket.AF_UNIX)
     try:
-        connection.connect(os.environ["BREAKWATER_PYTHON_SOCKET"])
-        connection.sendall(("Content-Length: %d\r\n\r\n%s" % (len(body), body)).encode())
-        connection.recv(1)  # The worker either ends this process or lets it go by closing.
+        with _connect(os.environ["BREAKWATER_PYTHON_SOCKET"]) as stream:
+            stream.write(("Content-Length: %d\r\n\r\n%s" % (len(body), body)).encode())
+            stream.read(1)  # The worker either ends this process or lets it go by closing.
     except (KeyError, EnvironmentError):
         pass
-    connection.close()
+
+
+def _connect(address):
+    # type: (str) -> object
+    import io
+    import socket
+
+    if sys.platform == "win32":
+        return io.open(address, "r+b", 0)
+    connection = socket.socket(socket.AF_UNIX)
+    try:
+        connection.connect(address)
+        return io.open(os.dup(connection.fileno()), "r+b", 0)
+    finally:
+        connection.close()
 
 
 _start()

@@ -72,9 +72,10 @@ export class CaughtExceptions {
 
 function describeCaught({ type, message, at, by = 'A framework' }: CaughtException, cwd: string): Message {
   const { file = '?', line = '?' } = at;
-  const place = `${isInside(cwd, file) ? path.relative(cwd, file) : file}:${line}`;
+  const shown = isInside(cwd, file) ? path.relative(cwd, file) : file;
+  const stop = toolCall('breakpoints', { add: [{ file: shown, line }] });
   const what = `${clip(type, 120)}${message && `: ${clip(message, 300)}`}`.replaceAll('\n', ' ');
-  return say`${by} caught ${what}, from ${at.function}, ${place}. The program went on. To stop there next time: ${toolCall('breakpoints', { add: [place] })}.`;
+  return say`${by} caught ${what}, from ${at.function}, ${shown}:${line}. The program went on. To stop there next time: ${stop}.`;
 }
 
 export function describeCrash(frames: PastFrame[]): Crash {

@@ -22,7 +22,7 @@ export class TestRun {
     if (this.recognised || this.stoppedAtFailure) return undefined;
     const runner = findUnknownRunner(command, toPlainText(`${this.#head}\n${this.#tail.whole}`));
     if (runner === undefined) return undefined;
-    const restart = toolCall('control', { action: 'restart', breakpoints: ['FILE:LINE'] });
+    const restart = toolCall('control', { action: 'restart', breakpoints: [{ file: '…', text: '…' }] });
     return say`"${clip(runner, 100)}" is no test runner that Breakwater knows, so a failing test does not stop by itself. Stop at the failing line with ${restart}, or at every throw with exceptions: "all".`;
   }
 }

@@ -76,6 +76,7 @@ process.exitCode = 1;`,
   expect(reply.data.output).toMatch(/^RangeError: no such size\n.*verify\.js:3[^]*step 2999\n$/);
   expect(reply.data.output).not.toContain('node:internal');
   expect(reply.text).toContain('"node verify.js" is no test runner that Breakwater knows');
+  expect(reply.text).toContain('breakpoints: [{file: "…", text: "…"}]');
 });
 
 test('a wait that runs out shows the loop, and does not blame a breakpoint whose hits came before it', async () => {

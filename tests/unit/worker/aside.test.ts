@@ -19,6 +19,8 @@ test('a flood of caught exceptions makes a few notes for each reply', () => {
   for (let turn = 0; turn < 1000; turn++) add(1 + (turn % 20), String(turn));
   expect(notes).toHaveLength(6);
   expect(notes[0]).toContain('Flask caught KeyError: 0, from get, a.py:1.');
+  // As the schema has it: Gemini refuses a breakpoint that is a string.
+  expect(notes[0]).toContain('breakpoints {add: [{file: "a.py", line: 1}]}');
   expect(notes[5]).toContain('further places');
   caught.replied();
   add(1);

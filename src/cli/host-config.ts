@@ -63,7 +63,7 @@ const CONFIGS = {
   },
   gemini: {
     where:
-      "Merge this into ~/.gemini/settings.json, or .gemini/settings.json in the project. Gemini starts no server in a folder that you have not trusted, and withholds variables whose names look secret unless the entry's env lists them.",
+      'Merge this into ~/.gemini/settings.json, or .gemini/settings.json in the project. Gemini starts no server in a folder that you have not trusted, and withholds variables whose names look secret unless the entry\'s env lists them, as "NAME": "$NAME".',
     text: common,
   },
   skill: {

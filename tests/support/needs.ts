@@ -11,12 +11,18 @@ const searchPath = env.PATH!.split(path.delimiter).filter((folder) => existsSync
 const printed = (file: string, ...args: string[]) =>
   spawnSync(file, args, { env, encoding: 'utf8', timeout: 60_000 }).stdout ?? '';
 
+/** The flag with which `unshare` may make a network namespace here. All but root need a user namespace too. */
+export const netnsFlag = () =>
+  ['-n', '-rn'].find((flag) => printed('unshare', flag, 'echo', 'ok') === 'ok\n');
+
 /** Needs that take more than a file of that name. */
 const CHECKS: Record<string, () => boolean> = {
   linux: () => process.platform === 'linux',
   'gdb 14': () => Number(/ (\d+)\.\d+\S*$/m.exec(printed('gdb', '--version'))?.[1]) >= 14,
   'lldb-dap': () =>
     searchPath.some((folder) => readdirSync(folder).some((name) => name.startsWith('lldb-dap'))),
+  // Permission to cut a process off from the network.
+  netns: () => netnsFlag() !== undefined,
   // Permission to trace a process that is not a child.
   ptrace: () => process.getuid?.() === 0 || !existsSync(YAMA) || readFileSync(YAMA, 'utf8').trim() === '0',
   rdbg: () => printed('ruby', '-e', 'print gem("debug")') === 'true',

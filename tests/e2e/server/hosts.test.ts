@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
@@ -6,7 +6,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { parse as parseToml } from 'smol-toml';
 import { expect, onTestFinished, test } from 'vitest';
 import { parseArguments } from '../../../src/mcp/arguments.js';
-import { inputSchemaOf, TOOLS } from '../../../src/mcp/catalogue.js';
+import { inputSchemaOf, listTools, TOOLS } from '../../../src/mcp/catalogue.js';
 import { BIN, ROOT } from '../../support/environment.js';
 import { project, tempDir, toolsOf } from '../../support/server.js';
 
@@ -42,6 +42,29 @@ test("Codex is told to pass on the user's variables, and hosts that cut calls sh
   const env = { BREAKWATER_MAX_WAIT_MS: '50000' };
   expect(mcp_servers.breakwater).toMatchObject({ env, env_vars: expect.arrayContaining(['PATH', 'VITEST']) });
   expect(JSON.parse(print('claude-desktop')).mcpServers.breakwater).toMatchObject({ env });
+});
+
+test("Gemini's configuration says when Gemini starts no server, and how to pass it a secret", () => {
+  const { stderr } = spawnSync(process.execPath, [BIN, 'config', 'gemini'], { encoding: 'utf8' });
+  expect(stderr).toMatch(/not trusted.*"NAME": "\$NAME"/);
+});
+
+test('a breakpoint is advertised only as an object, since Gemini checks the schema itself', () => {
+  const lists = TOOLS.flatMap((tool) => Object.values(inputSchemaOf(tool).properties ?? {})).filter(
+    ({ items }) => items?.properties?.line,
+  );
+  expect(new Set(lists.map(({ items }) => items!.type))).toEqual(new Set(['object']));
+  expect(JSON.stringify(lists)).not.toContain('FILE:LINE');
+});
+
+test('hosts are told that a tool is harmless only if it runs no code, and read-only only if it opens no port', () => {
+  const named = (hint: object) =>
+    listTools(false)
+      .filter(({ annotations }) => expect.objectContaining(hint).asymmetricMatch(annotations))
+      .map(({ name }) => name)
+      .sort();
+  expect(named({ readOnlyHint: true })).toEqual(['health', 'history', 'inspect']);
+  expect(named({ destructiveHint: false })).toEqual(['output', 'sessions']);
 });
 
 test('a configuration names Node as PATH does, and not by the folder of its version', () => {

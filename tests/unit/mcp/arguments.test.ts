@@ -34,6 +34,7 @@ test.for<[string, object, string]>([
     'breakpoints[0] has no argument "lien". Did you mean "line"?',
   ],
   ['launch', { record: ['x'] }, 'launch has no argument "record". It goes inside an item of "breakpoints".'],
+  ['control', { wait_for_previos: true }, 'control has no argument "wait_for_previos"'],
   ['launch', { verbose: true }, 'launch has no argument "verbose". It takes: command'],
   ['launch', { breakpoints: ['main'] }, '"main" is not a breakpoint'],
   ['evaluate', {}, 'expressions is required'],

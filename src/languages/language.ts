@@ -174,6 +174,8 @@ export interface Host {
   note(text: Message, options?: { again?: boolean }): void;
   /** As `DriverEvents.tracingLost`, for what no connection sees: a part of the command that was left out. */
   tracingLost(cause: string, file?: string): void;
+  /** As `tracingLost`, for a mere suspicion: it is told only of a breakpoint that was not hit, or if nothing connects. */
+  mayHaveMissed(cause: string): void;
   /** What a long start is doing now. */
   progress(message: string): void;
   defer(cleanup: Cleanup): void;

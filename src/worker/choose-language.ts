@@ -39,7 +39,10 @@ export class LanguageChoice {
   /** By the command alone. */
   recognise(invocation: Invocation): Language | undefined {
     const wraps = isWrapper(invocation.argv[0]);
-    return this.#languages.find((each) => !(wraps && each.lastResort) && each.recognises(invocation));
+    const language = this.#languages.find(
+      (each) => !(wraps && each.lastResort) && each.recognises(invocation),
+    );
+    return language && !language.lastResort ? language : (this.#byArguments(invocation) ?? language);
   }
 
   /** False if `language` or the breakpoints show that the caller is after another. */
@@ -88,6 +91,18 @@ export class LanguageChoice {
     if (chosen && (this.#named ?? port === undefined)) return chosen;
     // A port's number is a weaker clue than the breakpoints' files.
     return this.#byBreakpoints ?? chosen ?? this.#orByBreakpoints("the program's language");
+  }
+
+  /** A system's tool that runs the command in its arguments: `xvfb-run pytest`, `find -exec node`. */
+  #byArguments({ argv: [program, ...args], cwd, env }: Invocation): Language | undefined {
+    if (path.basename(program) !== program || isWrapper(program)) return undefined;
+    const commands = args.filter((word) => /^\w[\w.-]*$/.test(word) && findExecutable(word, { cwd, env }));
+    return this.#languages.find(
+      (each) =>
+        !each.lastResort &&
+        this.wants(each) &&
+        commands.some((word) => each.recognises({ argv: [word], cwd, env })),
+    );
   }
 
   #byScript(invocation: Invocation): Language | undefined {

@@ -3,13 +3,10 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Invocation, Language } from '../languages/language.js';
 import { commandName, findExecutable, readHead } from '../languages/shared/executables.js';
+import { RECIPE_FILES } from '../languages/shared/wrapper-scripts.js';
 import { parseScript } from './command/parse.js';
 import { isShell, runsNoProjectCode } from './command/vocabulary.js';
 
-const RECIPE_FILES: Record<string, string[] | undefined> = {
-  make: ['GNUmakefile', 'makefile', 'Makefile'],
-  just: ['justfile', 'Justfile', '.justfile'],
-};
 const SCRIPT_BYTES = 200_000;
 /** How many scripts deep to look for the command that names a language. */
 const MAX_DEPTH = 4;

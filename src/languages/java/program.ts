@@ -5,6 +5,7 @@ import path from 'node:path';
 import { badInput } from '../../protocol/errors.js';
 import { realPath } from '../../support/paths.js';
 import type { Host, LaunchPlan } from '../language.js';
+import { scriptsBehind, whyNotJoining } from '../shared/wrapper-scripts.js';
 import { everyJvm, gradle, maven, type Prepared } from './build-tools.js';
 import {
   classPathOf,
@@ -42,8 +43,11 @@ export async function spawnWithAgent(
   } else if (tool === 'gradle') prepared = gradle(plan, agent, host.scratch);
   else prepared = (tool === 'maven' ? maven : everyJvm)(plan, agent);
   const { JAVA_TOOL_OPTIONS } = prepared.env;
-  if (JAVA_TOOL_OPTIONS?.includes(agent))
+  if (JAVA_TOOL_OPTIONS?.includes(agent)) {
     host.hideOutput(`Picked up JAVA_TOOL_OPTIONS: ${JAVA_TOOL_OPTIONS}${EOL}`);
+    const cause = whyNotJoining(scriptsBehind([file, ...prepared.args], plan.cwd), ['JAVA_TOOL_OPTIONS']);
+    if (cause !== undefined) host.mayHaveMissed(cause);
+  }
   await host.spawnProgram({ file, cwd: plan.cwd, ...prepared });
 }
 

@@ -6,6 +6,7 @@ import { deferred, ignore } from '../../support/async.js';
 import { distPath } from '../../support/paths.js';
 import type { Host, LaunchPlan } from '../language.js';
 import { commandName, findExecutable } from '../shared/executables.js';
+import { scriptsBehind, whyNotJoining } from '../shared/wrapper-scripts.js';
 import { INSTALL_NODE, isNode } from './commands.js';
 import { entryStopOf } from './entry.js';
 import { scriptOf, withoutInspectFlags } from './node-arguments.js';
@@ -13,6 +14,8 @@ import { writeNodeShim, writeUnsupportedShim } from './node-shim.js';
 import { joiningVariables, pathWithShim, sessionFile } from './preload/variables.js';
 
 const OTHER_RUNTIMES = { deno: 'Deno', bun: 'Bun', bunx: 'Bun' };
+/** Ways for a script to come to Node without the one that stands first on PATH. */
+const PASSES_SHIM = /bin\/node\b|\bPATH *:?=|\b(nvm|fnm) |\benv +-|npm_node_execpath/;
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const { file, args } = resolveCommand(plan);
@@ -41,6 +44,12 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
       if (findExecutable(command, plan)) writeUnsupportedShim(socket, command, runtime);
     }
     env.PATH = pathWithShim(env.PATH ?? '', socket);
+  }
+  if (!isNode(file)) {
+    const scripts = scriptsBehind([file, ...args], plan.cwd);
+    const cause = whyNotJoining(scripts, ['NODE_OPTIONS']);
+    if (cause !== undefined && (!platform.hasPosixShell || PASSES_SHIM.test(scripts)))
+      host.mayHaveMissed(cause);
   }
   writeFileSync(sessionFile(socket, 'output'), host.outputPipe ?? '');
   const readNotDebugged = watchNotDebugged(socket, host);

@@ -3,6 +3,7 @@ import { missingTool } from '../../protocol/errors.js';
 import { ignore } from '../../support/async.js';
 import { distPath, realPath } from '../../support/paths.js';
 import type { Host, LaunchPlan } from '../language.js';
+import { scriptsBehind, whyNotJoining } from '../shared/wrapper-scripts.js';
 import { resolveCommand } from './command.js';
 import { Declarations } from './declarations.js';
 import { isLibrary, PhpDriver } from './driver.js';
@@ -45,6 +46,11 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const helped = command.script !== undefined || command.args.includes('-S');
   const own = helped ? [`disable_functions="${disabled},sleep,usleep"`] : [];
   const flags = [...settings, ...own].flatMap((setting) => ['-d', setting]);
+  if (command.starter) {
+    const scripts = scriptsBehind([command.starter, ...command.args], plan.cwd);
+    const cause = whyNotJoining(scripts, ['XDEBUG_MODE', 'PHP_INI_SCAN_DIR']);
+    if (cause !== undefined) host.mayHaveMissed(cause);
+  }
   await host.spawnProgram({
     file: command.starter ?? command.php,
     args: command.starter ? command.args : [...flags, ...command.args],

@@ -4,7 +4,7 @@ import type { Host, LaunchPlan } from '../language.js';
 import { PythonProcesses } from './processes.js';
 import { runtimeFolder } from './runtime-files.js';
 import { commandOf, spawnWithHook } from './start.js';
-import { whyUnhooked } from './unhooked.js';
+import { whyIsolated } from './unhooked.js';
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const command = commandOf(plan, host);
@@ -13,8 +13,8 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
 
   const program = await spawnWithHook(command, host, runtime, { BREAKWATER_PYTHON_SOCKET: socket });
   if (!command.direct) {
-    const cause = whyUnhooked([command.file, ...command.args], command.cwd);
-    if (cause !== undefined) host.tracingLost(cause);
+    const cause = whyIsolated([command.file, ...command.args], command.cwd);
+    if (cause !== undefined) host.mayHaveMissed(cause);
     // A wrapper may take any time to reach Python.
     return;
   }

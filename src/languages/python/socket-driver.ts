@@ -126,7 +126,7 @@ export class SocketDriver extends PythonDriver {
 
   #checkChild(argv: string[]): void {
     const cause = whyUnhooked(argv, this.host.root);
-    if (cause !== undefined) this.events.tracingLost(cause);
+    if (cause !== undefined) this.host.mayHaveMissed(cause);
   }
 
   /** The earlier connection looks open for as long as the agent waits on it. */

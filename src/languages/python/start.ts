@@ -4,7 +4,8 @@ import { platform } from '../../platform/index.js';
 import { badInput } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
 import type { Host, LaunchPlan, StartedProcess } from '../language.js';
-import { parseArguments, resolveCommand, type Command } from './command.js';
+import { withStandIns } from '../shared/stand-ins.js';
+import { isPythonCommand, parseArguments, resolveCommand, type Command } from './command.js';
 
 export function commandOf(plan: LaunchPlan, host: Host): Command {
   const { python } = plan.options;
@@ -21,7 +22,7 @@ export function spawnWithHook(
   runtime: string,
   variables: Environment,
 ): Promise<StartedProcess> {
-  return host.spawnProgram({
+  const spec = {
     file: command.file,
     args: command.direct ? hookable(command.args, runtime) : command.args,
     cwd: command.cwd,
@@ -34,7 +35,16 @@ export function spawnWithHook(
       PYTHONPATH: [path.join(runtime, 'hook'), command.env.PYTHONPATH].filter(Boolean).join(path.delimiter),
       ...variables,
     },
-  });
+  };
+  if (command.direct) return host.spawnProgram(spec);
+  const joining = {
+    variable: 'PYTHONPATH',
+    separator: path.delimiter,
+    others: variables,
+    interpreters: ['python', 'python3'],
+    recognises: isPythonCommand,
+  };
+  return host.spawnProgram({ ...spec, env: withStandIns(spec, joining, host) });
 }
 
 function hookable(args: readonly string[], runtime: string): readonly string[] {

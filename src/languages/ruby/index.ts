@@ -1,21 +1,13 @@
 import type { Language } from '../language.js';
-import { commandName, findExecutable, shebang } from '../shared/executables.js';
-import { installRuby, RUBY } from './toolchain.js';
-
-const TOOLS = /^(bundler?|rake|rspec|rails|rackup|puma)[\d.]*$/;
+import { commandName } from '../shared/executables.js';
+import { installRuby, isRubyCommand, RUBY } from './toolchain.js';
 
 export const ruby: Language = {
   name: 'ruby',
   aliases: ['rb', 'rdbg'],
   extensions: ['.rb', '.rake', '.ru'],
 
-  recognises(invocation) {
-    const [word] = invocation.argv;
-    const name = commandName(word);
-    if (RUBY.test(name) || TOOLS.test(name) || name.endsWith('.rb')) return true;
-    const file = findExecutable(word, invocation);
-    return file !== undefined && RUBY.test(commandName(shebang(file)?.[0] ?? ''));
-  },
+  recognises: isRubyCommand,
 
   recognisesTarget: ({ executable }) => executable !== undefined && RUBY.test(commandName(executable)),
 

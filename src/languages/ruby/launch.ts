@@ -6,9 +6,10 @@ import type { AgentSetup } from '../agent/driver.js';
 import type { AgentStop } from '../agent/protocol.js';
 import type { Host, LaunchPlan } from '../language.js';
 import { commandName } from '../shared/executables.js';
+import { withStandIns } from '../shared/stand-ins.js';
 import { preloading, resolveCommand } from './command.js';
 import { RubyDriver } from './driver.js';
-import { installRuby, RUBY } from './toolchain.js';
+import { installRuby, isRubyCommand, RUBY } from './toolchain.js';
 
 /** One process of a launch. It connected with the agent already loaded, and waits for its start. */
 class LaunchedDriver extends RubyDriver {
@@ -36,8 +37,16 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
       .connect((events) => new LaunchedDriver({ connect, host, events }, entry))
       .then(connected.resolve, ignore);
   });
-  const env = { ...preloading('boot.rb', plan.env, host), BREAKWATER_RUBY_SOCKET: socket };
-  const child = await host.spawnProgram({ file, args, cwd: plan.cwd, env });
+  const others = { BREAKWATER_RUBY_SOCKET: socket };
+  const spec = { file, args, cwd: plan.cwd, env: { ...preloading('boot.rb', plan.env, host), ...others } };
+  const joining = {
+    variable: 'RUBYOPT',
+    separator: ' ',
+    others,
+    interpreters: ['ruby'],
+    recognises: isRubyCommand,
+  };
+  const child = await host.spawnProgram({ ...spec, env: withStandIns(spec, joining, host) });
   const unfit = (): void => refuseUnfit(`${socket}.unfit`, host);
   child.once('exit', () => {
     unfit();

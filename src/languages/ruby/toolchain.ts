@@ -1,3 +1,5 @@
+import type { Invocation } from '../language.js';
+import { commandName, findExecutable, shebang } from '../shared/executables.js';
 import { installCommand } from '../shared/install-hint.js';
 
 export const RUBY = /^ruby[\d.]*$/;
@@ -8,4 +10,14 @@ export function installRuby(): string {
     dnf: 'ruby ruby-bundled-gems',
     brew: 'ruby',
   });
+}
+
+const TOOLS = /^(bundler?|rake|rspec|rails|rackup|puma)[\d.]*$/;
+
+export function isRubyCommand(invocation: Invocation): boolean {
+  const [word] = invocation.argv;
+  const name = commandName(word);
+  if (RUBY.test(name) || TOOLS.test(name) || name.endsWith('.rb')) return true;
+  const file = findExecutable(word, invocation);
+  return file !== undefined && RUBY.test(commandName(shebang(file)?.[0] ?? ''));
 }

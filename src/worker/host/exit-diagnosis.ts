@@ -24,6 +24,8 @@ export class ExitDiagnosis {
   explanation: BreakwaterError | undefined;
   /** A program has run that was not meant to get a debugger. */
   hasSkippedProgram = false;
+  /** Why a process of the language may have run without connecting, as a clause. */
+  whyNotConnected: string | undefined;
   readonly #ended = new AbortController();
   readonly #output = { debugger: new Tail(), program: new Tail(1000) };
   /** `own`: we spawned it, so its exit will be seen. */
@@ -134,11 +136,15 @@ export class ExitDiagnosis {
       this.#failNow(this.#debuggerDeath);
     } else if (exit.code !== 0 && this.explanation) {
       this.end({ cause: 'failed', error: toWire(this.explanation), exit });
+    } else if (this.whyNotConnected !== undefined && !hasStarted) {
+      this.note(`Nothing was debugged: ${this.whyNotConnected}.`);
+      this.end({ cause: 'exited', exit });
     } else if (exit.code !== 0 && !hasStarted) {
       const cause = `The command ${describeExit(exit)} before a debugger could connect. Fix what it reports, then restart.`;
       this.end({ cause: 'failed', error: toWire(debuggerError(cause)), exit });
     } else {
-      if (!hasStarted) this.note('No process of this language was started, so nothing was debugged.');
+      if (!hasStarted)
+        this.note('No process of this language connected to the debugger, so nothing was debugged.');
       this.end({ cause: 'exited', exit });
     }
   }

@@ -286,6 +286,11 @@ export class WorkerHost implements Host {
     this.gaps.add({ cause, file });
   }
 
+  mayHaveMissed(cause: string): void {
+    this.gaps.add({ cause, quiet: true });
+    this.diagnosis.whyNotConnected ??= cause;
+  }
+
   progress(message: string): void {
     this.outbox.event({ event: 'progress', message });
   }

@@ -1,8 +1,10 @@
 // Commands whose first process is not the program.
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { describe } from 'vitest';
 import type { LanguageRow } from '../../support/language-row.js';
 import { rowOf } from '../../support/lifecycle/rows.js';
+import { takesLong } from '../../support/needs.js';
 import { describeMatrix } from './matrix.js';
 import { serverFaults } from './server-faults.js';
 import { sessionFaults } from './session-faults.js';
@@ -36,3 +38,18 @@ const rows = [
 ];
 
 for (const row of rows) describeMatrix(row, { ...sessionFaults, ...serverFaults });
+
+// The program's mode is added as the last word.
+const lines: LanguageRow[] = [
+  {
+    ...python,
+    title: 'subshell in a function',
+    command: `run() { (nice ${python.command} "$1"; exit $?); }; true && run`,
+  },
+  { ...javascript, title: 'end of a list', command: `false || true | ${javascript.command}` },
+];
+
+describe('in a shell', () => {
+  takesLong();
+  for (const row of lines) describeMatrix(row, { ...sessionFaults, ...serverFaults });
+});

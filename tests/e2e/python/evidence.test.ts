@@ -122,8 +122,8 @@ test('a Python that was started out of the reach of the debugger is no ground fo
     'isolated.py': 'import subprocess, sys\nsubprocess.run([sys.executable, "-I", "child.py"])\n',
     'shell.py': 'import subprocess\nsubprocess.run("PYTHONPATH=. python child.py", shell=True)\n',
     'system.py': 'import os\nos.system("python -E child.py")\n',
-    'run.sh': 'PYTHONPATH=. python child.py\n',
-    'both.sh': 'python -c pass\nPYTHONPATH=. python child.py\n',
+    'run.sh': 'PYTHONPATH=. .venv/bin/python child.py\n',
+    'both.sh': 'python -c pass\npython -I child.py\n',
   });
   for (const command of [
     'python isolated.py',

@@ -1,6 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import type { Evaluation, Sessions } from '../../../src/protocol/results.js';
+import { needs } from '../../support/needs.js';
 import { project, startServer } from '../../support/server.js';
 
 const SHOW = `const input = require('fs').readFileSync('/dev/stdin', 'utf8');
@@ -63,5 +66,90 @@ test('what cannot be honoured is refused, with the corrected call', async () => 
   expect(failed).toMatchObject({
     isError: true,
     data: { state: 'failed', output: expect.stringContaining('absent') },
+  });
+});
+
+describe('the program of a line', () => {
+  async function inProject(files: Record<string, string> = {}) {
+    const cwd = project({
+      'app.py': 'import os, sys\npid = os.getpid()\nprint(sys.prefix)\nsys.exit(3)\n',
+      'raises.py': 'print("early")\nraise ValueError("no")\n',
+      ...files,
+    });
+    const server = await startServer();
+    const launch = (command: string, args = {}) => server.call('launch', { command, cwd, ...args });
+    return { ...server, cwd, launch };
+  }
+
+  test('gives its exit to a pipeline, and its pid to pids.program', async () => {
+    const { launch, call } = await inProject();
+    await launch('echo x | nice python3 app.py | tail -n 1', { breakpoints: ['app.py:3'] });
+    const { sessions } = (await call<Sessions>('sessions')).data;
+    const { text } = await call<Evaluation>('evaluate', { expressions: ['pid'] });
+    expect(text).toContain(`pid = ${sessions[0]!.pids.program}`);
+    expect((await call('control')).data.exit).toEqual({ code: 3 });
+  });
+
+  test('is found as a bare script, in .venv and in node_modules/.bin', async () => {
+    const { launch, cwd } = await inProject({
+      'node_modules/.bin/own-tool': '#!/usr/bin/env node\nconsole.log("own");\n',
+      'bare.js': 'console.log("bare");\n',
+    });
+    const venv = path.join(cwd, '.venv');
+    execFileSync('python3', ['-m', 'venv', '--without-pip', venv]);
+    for (const [command, output] of [
+      ['app.py | cat', venv],
+      ['true && python app.py 2>&1', venv],
+      ['bare.js | cat', 'bare'],
+      ['true; own-tool | cat', 'own'],
+    ]) {
+      expect.soft((await launch(command!)).data.output, command).toBe(`${output}\n`);
+    }
+  });
+
+  test('is python3 where there is no python', async () => {
+    const { launch, cwd } = await inProject();
+    const venv = path.join(cwd, 'only3');
+    execFileSync('python3', ['-m', 'venv', '--copies', '--without-pip', venv]);
+    const end = await launch(`rm only3/bin/python; PATH="$PWD/only3/bin" python app.py`);
+    expect(end.data.output).toBe(`${venv}\n`);
+  });
+
+  test('alone stops at an exception: a command before it does not', async () => {
+    const { launch, attempt, cwd } = await inProject();
+    for (const breakpoints of [[], ['app.py:3']]) {
+      const command = 'python3 raises.py && python3 app.py';
+      const { data, text } = await attempt('launch', { command, cwd, breakpoints });
+      expect(data).toMatchObject({ state: 'failed', output: expect.stringContaining('ValueError: no') });
+      expect(text).toContain('before it came to "python3 app.py"');
+    }
+    expect((await launch('python3 raises.py || echo failed')).text).toMatch(/^exception: ValueError/m);
+  });
+
+  test('is not killed by timeout while paused', async () => {
+    const { launch, call } = await inProject();
+    const stop = await launch('timeout -s KILL 0.001 python3 app.py', { breakpoints: ['app.py:3'] });
+    expect(stop.text).toContain('"timeout" was left out');
+    expect((await call('control')).data.exit).toEqual({ code: 3 });
+  });
+
+  test('is the last thing to run once the debug session is closed', async () => {
+    const { launch, call, cwd } = await inProject();
+    await launch('(python3 app.py; touch inner); touch outer', { breakpoints: ['app.py:3'] });
+    expect((await call('close')).data).toMatchObject({ closed: [{ verified: true }] });
+    expect(['inner', 'outer'].filter((name) => existsSync(path.join(cwd, name)))).toEqual([]);
+  });
+
+  test('has its language told by a recipe, a script or the sources', async () => {
+    needs('make');
+    const { launch } = await inProject({
+      Makefile: 'PYTHON ?= python3\nall:\n\tnode a.js\ntest:\n\t@./test.sh\ncheck:\n\t$(PYTHON) raises.py\n',
+      'test.sh': '#!/bin/sh\npython3 raises.py\n',
+      'hidden.sh': '#!/bin/sh\nrun=python3\n$run raises.py\n',
+      'a.js': 'throw new RangeError("no");\n',
+    });
+    for (const command of ['make test', 'make check', './hidden.sh', 'find raises.py -exec python3 {} +'])
+      expect.soft((await launch(command)).text, command).toMatch(/^exception: ValueError/m);
+    expect((await launch('make')).text).toMatch(/^exception: RangeError/m);
   });
 });

@@ -38,8 +38,9 @@ def pass_hook_on(
         starting(words)
         source = environ if given is None else given
         env = {os.fsdecode(name): os.fsdecode(value) for name, value in source.items()}
-        # One that was made from `os.environ` may lead to Python by way of a shell.
-        if not is_python and variables.keys().isdisjoint(env):
+        # One that was made from `os.environ` may lead to Python by way of a shell. So may all that tox runs.
+        if not (is_python or patches.module("tox")) and variables.keys().isdisjoint(env):
+            starting(["env", "-i", *words])
             return given
         if given is None and "PYTHONPATH" not in env and variables.keys() <= env.keys():
             return given

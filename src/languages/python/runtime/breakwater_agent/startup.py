@@ -14,14 +14,17 @@ from .threads import get_ident
 
 SOCKET_VARIABLE = "BREAKWATER_PYTHON_SOCKET"
 # Programs that only start the real one, or that serve it.
-FRONT_ENDS = {"conda", "hatch", "mamba", "pdm", "pip", "pip3", "pipenv", "pipx", "poetry", "tox", "virtualenv"}
+FRONT_ENDS = {"conda", "hatch", "mamba", "pdm", "pip", "pip3", "pipenv", "pipx", "poetry", "virtualenv"}
 SERVICES = ("multiprocessing.resource_tracker",)
 
 
 def launched() -> None:
     """At the start of any Python process that the command leads to."""
     address = os.environ.get(SOCKET_VARIABLE)
-    if address and not _is_auxiliary():
+    if address and _is_tox():
+        # It gives its commands only the variables that it knows.
+        children.pass_hook_on(Patches(), {SOCKET_VARIABLE: address}, lambda _cause: None)
+    elif address and not _is_auxiliary():
         # Python 3.8 keeps the script's name as typed, and the program may leave this folder.
         frames.real_path(sys.argv[0])
         _LaunchedProcess(address).start()
@@ -97,3 +100,7 @@ def _is_auxiliary() -> bool:
         return True
     command = " ".join(getattr(sys, "orig_argv", ()))
     return sys.argv[0] == "-c" and any(f"from {service} import" in command for service in SERVICES)
+
+
+def _is_tox() -> bool:
+    return os.path.basename(sys.argv[0]) == "tox" or getattr(sys, "orig_argv", [])[1:3] == ["-m", "tox"]

@@ -116,7 +116,7 @@ test('paths with spaces, accents and symlinks bind breakpoints', async () => {
 test("a program's own debugpy stands down, and a copy that shadows a breakpoint's file is named", async () => {
   const { launch } = await pythonProject({
     'src/shop/__init__.py': 'x = 1\n',
-    'site-packages/shop/__init__.py': 'x = 1\n',
+    'site-packages/shop/__init__.py': 'x = 0\n',
     'app.py': 'import debugpy, shop\ndebugpy.listen(0)\ndebugpy.wait_for_client()\ndebugpy.breakpoint()\n',
   });
   const stop = await launch('PYTHONPATH=site-packages python app.py', {
@@ -125,6 +125,19 @@ test("a program's own debugpy stands down, and a copy that shadows a breakpoint'
   expect(where(stop)).toBe('<module> app.py:4');
   expect(stop.text).toContain('own call to debugpy was skipped');
   expect(stop.text).toMatch(/runs \S*site-packages\/shop\/__init__.py, not \S*src\/shop/);
+});
+
+test('a breakpoint stops in an exact copy of its file that is installed, as under tox', async () => {
+  const source = 'def price(n):\n    total = n * 2\n    return total\n';
+  const { launch, call } = await pythonProject({
+    'src/shop.py': source,
+    'site-packages/shop.py': source,
+    'app.py': 'import shop\nshop.price(4)\n',
+  });
+  const stop = await launch('PYTHONPATH=site-packages python app.py', { breakpoints: ['src/shop.py:2'] });
+  expect(stop.text).toMatch(/breakpoint 1 in price, site-packages\/shop.py:2[^]*n=4[^]*installed copy/);
+  expect((await call('control', { action: 'next' })).text).toContain('total=8');
+  expect((await call('control')).text).not.toMatch(/never|not loaded/);
 });
 
 test('a missing script, tool or interpreter is refused with the next step', async () => {

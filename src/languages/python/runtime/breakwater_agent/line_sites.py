@@ -32,7 +32,9 @@ class LineSites:
         self._sites: dict[str, dict[int, LineSite]] = {}
         # The files not seen to run yet: their real path, and the worker's name for them.
         self._awaited: dict[str, str] = {}
-        self._compared: set[str] = set()
+        self._compared: set[tuple[str, str]] = set()
+        # For an installed file, the project's file of which it is an exact copy.
+        self._originals: dict[str, str] = {}
 
     def replace(self, file: str, sites: list[Message]) -> list[Message]:
         text = source.read(file)
@@ -60,37 +62,57 @@ class LineSites:
         return {line for lines in self._sites.values() for line in lines}
 
     def at(self, frame: FrameType) -> LineSite | None:
-        lines = self._sites.get(frames.real_path(frame.f_code.co_filename))
+        lines = self._lines_of(frame.f_code)
         return lines.get(frame.f_lineno) if lines else None
 
     def are_in(self, code: CodeType) -> bool:
-        lines = self._sites.get(frames.real_path(code.co_filename))
+        lines = self._lines_of(code)
         return lines is not None and any(line in lines for _, line in dis.findlinestarts(code))
 
     def unreached_in(self, code: CodeType) -> int | None:
         """A line of that code whose breakpoint was never reached."""
-        sites = self._sites.get(frames.real_path(code.co_filename), {})
+        sites = self._lines_of(code) or {}
         lines = (line for _, line in dis.findlinestarts(code) if line in sites)
         return next((line for line in lines if any(probe.passes == 0 for probe in sites[line].probes)), None)
 
     def running(self, filename: str) -> bool:
         """Code of this file runs. Returns whether it has breakpoints."""
         real = frames.real_path(filename)
-        file = self._awaited.pop(real, None)
-        if file is not None:
-            self._reporter.event("loaded", {"file": file})
-        elif self._awaited and "-packages" in real and real not in self._compared:
-            self._compared.add(real)
-            self._warn_of_copy(real)
-        return real in self._sites
+        if "-packages" in real and real not in self._originals:
+            self._find_original(real)
+        names = (real, self._originals.get(real, ""))
+        for name in names:
+            file = self._awaited.pop(name, None)
+            if file is not None:
+                self._reporter.event("loaded", {"file": file})
+        return any(name in self._sites for name in names)
 
-    def _warn_of_copy(self, installed: str) -> None:
+    def _lines_of(self, code: CodeType) -> dict[int, LineSite] | None:
+        real = frames.real_path(code.co_filename)
+        return self._sites.get(real) or self._sites.get(self._originals.get(real, ""))
+
+    def _find_original(self, installed: str) -> None:
+        """tox and `pip install .` copy the project, and the tests then run that copy."""
         module = installed.rpartition("-packages")[2]
-        for file in list(self._awaited):
-            if file.endswith(module) and module.count(os.sep) > 1 and not frames.is_library_file(file):
+        for file in self._sites:
+            if not file.endswith(module) or frames.is_library_file(file) or (installed, file) in self._compared:
+                continue
+            self._compared.add((installed, file))
+            if _have_same_bytes(installed, file):
+                self._originals[installed] = file
+                self._reporter.note(f"The program runs an installed copy of {module[1:]}, so breakpoints apply there.")
+            elif module.count(os.sep) > 1:
                 self._reporter.note(
                     f"The program runs {installed}, not {file}. Break in that copy, or install with pip install -e."
                 )
+
+
+def _have_same_bytes(one: str, other: str) -> bool:
+    try:
+        with open(one, "rb") as first, open(other, "rb") as second:
+            return first.read() == second.read()
+    except OSError:
+        return False
 
 
 def _bind(file: str, text: source.Source | None, line: int) -> Message:

@@ -30,7 +30,7 @@ MAX_MESSAGE = 100_000
 STACK_REACH = 65536
 
 # The Itanium C++ ABI's exception header, as offsets from the unwinder's part of it.
-EXCEPTION_CLASS = b"++CCUNG"
+GNU_EXCEPTION, CLANG_EXCEPTION = b"++CCUNG", b"++CGNLC"
 TYPE_INFO, THROWN_OBJECT = -80, 32
 
 
@@ -75,8 +75,9 @@ def of_throw(debugger: Debugger, frame: Frame) -> Json:
 
 def of_header(debugger: Debugger, header: int) -> Json:
     """Of the unwinder's header of a C++ exception. `rethrow_exception` makes a second, which points to the object."""
-    is_second = debugger.read(header, 1) != b"\0"
-    thrown = debugger.word(header + TYPE_INFO) if is_second else header + THROWN_OBJECT
+    tag = debugger.read(header, 8)
+    first_at = TYPE_INFO - 8 if tag[1:] == CLANG_EXCEPTION else TYPE_INFO
+    thrown = debugger.word(header + first_at) if tag[0] else header + THROWN_OBJECT
     return _thrown(debugger, thrown, debugger.word(thrown - THROWN_OBJECT + TYPE_INFO))
 
 
@@ -100,7 +101,7 @@ def _uncaught(debugger: Debugger, top: Frame) -> Json | None:
                 continue
             for header in (value, value - TYPE_INFO, value - THROWN_OBJECT):
                 tag = debugger.read_some(header, 8) if header > PAGE else b""
-                if tag[1:] == EXCEPTION_CLASS:
+                if tag[1:] in (GNU_EXCEPTION, CLANG_EXCEPTION):
                     return of_header(debugger, header)
     return None
 

@@ -1,4 +1,4 @@
-"""libstdc++'s containers of linked nodes. The debuggers' formatters take minutes over a large one."""
+"""The containers of linked nodes. The debuggers' formatters take minutes over a large one."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import struct
 from typing import Callable, Iterator
 
 from ..model import Debugger, Value
-from .shapes import Entry, Invalid, Items, Shape, field, from_index, plausible
+from .shapes import Entry, Invalid, Items, Shape, field, first_of_kind, from_index, plausible, search
 
 MAX_TREE_HEIGHT = 128
 #: Where a node's element begins: after one link, two links, or a colour and three links.
@@ -23,6 +23,16 @@ def hash_table(value: Value, debugger: Debugger) -> Shape:
     table = field(value, "_M_h")
     first, size = field(table, "_M_nxt").integer(), field(table, "_M_element_count").integer()
     return _items(value, size, table.argument_at(1, 0), HASHED_ELEMENT, lambda: _chain(debugger, first))
+
+
+def libcxx_hash_table(value: Value, debugger: Debugger) -> Shape:
+    """LLDB's formatter gives copies, in which a short string has no address to be read from."""
+    table = field(value, "__table_")
+    first = field(table, "__next_").integer()
+    size = first_of_kind(search(table, lambda name, _: name in ("__size_", "__p2_")), "int").integer()
+    allocator = value.argument_at(4 if value.canonical.partition("<")[0].endswith("map") else 3, 0)
+    # A link and the hash come before the element.
+    return _items(value, size, allocator.argument_at(0, 0), LIST_ELEMENT, lambda: _chain(debugger, first))
 
 
 def tree(value: Value, debugger: Debugger) -> Shape:

@@ -32,7 +32,7 @@ function noticeOf(folder: string): string {
 
 /** A built-in package's notice is read from its own copy, so that must be among the devDependencies. */
 function packagesIn(root: string, file: string): string[] {
-  const own = PACKAGE_FOLDER.exec(file)?.[0];
+  const own = PACKAGE_FOLDER.exec(file.replaceAll(path.sep, '/'))?.[0];
   if (own === undefined) return [];
   const builtIn = readFileSync(file, 'utf8').matchAll(BUILT_IN_PACKAGE);
   return [own, ...Array.from(builtIn, ([, folder = '']) => path.join(root, folder))];

@@ -23,8 +23,9 @@ export function handoverCommand(socket: string, scratch: string): string {
   if (!platform.hasPosixShell) return [...words, '', ''].map((word) => `"${word}"`).join(' ');
   const file = path.join(scratch, 'handover');
   // Node cannot tell the descriptors that it inherits from its own. NODE_OPTIONS is meant for the program.
+  // Bash reads this script through descriptor 255, which on macOS `-ef` does not recognise.
   const script = `for bw_file in /dev/fd/*; do
-  [ -e "$bw_file" ] && ! [ "$bw_file" -ef "$0" ] && bw_open="$bw_open \${bw_file##*/}"
+  [ "$bw_file" != /dev/fd/255 ] && [ -e "$bw_file" ] && ! [ "$bw_file" -ef "$0" ] && bw_open="$bw_open \${bw_file##*/}"
 done
 bw_options=\${NODE_OPTIONS+=$NODE_OPTIONS}
 unset NODE_OPTIONS

@@ -39,7 +39,7 @@ export interface Enclosure {
   track(role: ProcessRole | 'worker', pid: number, hasExited?: () => boolean): void;
   /**
    * Notes the processes inside while their parents live, for `reap` to end later, and gives the program's
-   * family. Returns nothing where the marks give every orphan away. Never rejects.
+   * family. Returns nothing where the marks give every orphan away. Rejects if they cannot be listed.
    */
   survey?(): Promise<number[]> | undefined;
   /** Adds to the record on disk. */

@@ -102,12 +102,10 @@ export class RecordedEnclosure implements Enclosure {
 
   survey(): Promise<number[]> | undefined {
     if (this.#marks.limit !== undefined) return undefined;
-    return this.#sweeps
-      .run(async () => {
-        await this.#lookups.run(ignore);
-        return this.#reaper.survey();
-      })
-      .catch(() => []);
+    return this.#sweeps.run(async () => {
+      await this.#lookups.run(ignore);
+      return this.#reaper.survey();
+    });
   }
 
   describe(facts: EnclosureFacts): void {

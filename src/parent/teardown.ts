@@ -53,10 +53,10 @@ export class Teardown {
 
   async #run(): Promise<void> {
     const { id, worker, enclosure, log, graceMs } = this.subject;
-    const survey = enclosure.survey?.();
+    const survey = enclosure.survey?.()?.catch(() => 'unlisted' as const);
     const family = survey && (await within(survey, graceMs));
     if (Array.isArray(family) && family.length > 0) this.family = family;
-    await this.#endWorker();
+    await this.#endWorker(family === 'unlisted');
     for (let round = 0; ; round++) {
       const sweeps = [await enclosure.reap(), ...(this.endAttached ? [await enclosure.endAttached()] : [])];
       this.reaped.push(...sweeps.flatMap((sweep) => sweep.reaped));
@@ -76,10 +76,10 @@ export class Teardown {
     enclosure.release();
   }
 
-  async #endWorker(): Promise<void> {
+  async #endWorker(endGroups: boolean): Promise<void> {
     const { id, worker, gone, log, graceMs } = this.subject;
     if (!hasExited(worker) && worker.connected) {
-      worker.send({ kind: 'terminate', endAttached: this.endAttached }, () => undefined);
+      worker.send({ kind: 'terminate', endAttached: this.endAttached, endGroups }, () => undefined);
     }
     if ((await within(gone, graceMs)) !== TIMED_OUT || hasExited(worker)) return;
     log.warn(`${id}: Force killing worker ${worker.pid ?? ''}, which did not exit within ${graceMs} ms`);

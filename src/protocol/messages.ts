@@ -196,7 +196,8 @@ export type WorkerEvent =
 export type ParentMessage =
   | { [M in Method]: { kind: 'request'; id: number; method: M; params: Params<M> } }[Method]
   | { kind: 'ping' }
-  | { kind: 'terminate'; endAttached: boolean };
+  /** `endGroups`: processes cannot be listed, so no reaper will follow, and the worker ends what it can. */
+  | { kind: 'terminate'; endAttached: boolean; endGroups?: boolean };
 
 export type WorkerMessage = { feed?: Feed } & (
   | { kind: 'response'; id: number; result?: unknown; error?: WireError }

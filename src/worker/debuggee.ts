@@ -144,6 +144,10 @@ export class Debuggee implements Subject {
     }
   }
 
+  killGroups(): void {
+    this.#host.children.killGroups();
+  }
+
   async teardown(endAttached: boolean): Promise<void> {
     this.#diagnosis.markEnded();
     this.#recorders.clear();

@@ -27,6 +27,8 @@ export interface Subject {
   readonly handlers: Handlers;
   start(): Promise<void>;
   teardown(endAttached: boolean): Promise<void>;
+  /** Kills the program with all that has stayed in its process group. */
+  killGroups(): void;
 }
 
 export interface WorkerPorts {
@@ -56,7 +58,7 @@ export class Worker {
 
   receive(message: ParentMessage): void {
     if (message.kind === 'ping') void this.#outbox.send({ kind: 'pong' });
-    else if (message.kind === 'terminate') void this.shutdown({ cause: 'terminated' }, message.endAttached);
+    else if (message.kind === 'terminate') this.#terminate(message);
     else void this.#answer(message);
   }
 
@@ -84,6 +86,11 @@ export class Worker {
       .finally(() => this.ports.exit(ending.cause === 'failed' ? 1 : 0));
     this.#state = { phase: 'ending', done };
     return done;
+  }
+
+  #terminate({ endAttached, endGroups }: Extract<ParentMessage, { kind: 'terminate' }>): void {
+    if (endGroups && this.#state.phase === 'live' && this.#state.ownsTree) this.#state.subject.killGroups();
+    void this.shutdown({ cause: 'terminated' }, endAttached);
   }
 
   async #answer(request: Extract<ParentMessage, { kind: 'request' }>): Promise<void> {

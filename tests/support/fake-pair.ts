@@ -73,6 +73,7 @@ export class FakeProcess extends EventEmitter {
         return {
           handlers: { flush: () => null, resume: () => null, sample: () => ({}) } as unknown as Handlers,
           start: async () => outbox.event({ event: 'running' }),
+          killGroups: () => undefined,
           teardown: async () => {
             this.teardowns++;
             await new Promise((resolve) => setTimeout(resolve, behaviour.teardownMs ?? 10));

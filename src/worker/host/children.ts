@@ -110,6 +110,17 @@ export class Children {
     return { code: process.exitCode, stdout: stdout.whole, stderr: stderr.whole };
   }
 
+  /** A group with the id of a living child can only be the one that this child has made. */
+  killGroups(): void {
+    for (const child of this.#alive) {
+      try {
+        process.kill(-(child.process.pid as number), 'SIGKILL');
+      } catch {
+        // It leads no group, or the system has none.
+      }
+    }
+  }
+
   /** Ends the children in one role, and waits to see them die. */
   async end(role: ProcessRole, manner: 'polite' | 'forced'): Promise<void> {
     const chosen = [...this.#alive].filter((child) => child.role === role);

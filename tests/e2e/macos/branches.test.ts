@@ -128,7 +128,7 @@ test('where ps is denied, it debugs all the same, and claims neither death nor a
   const closed = await close(mac);
   expect(closed).toMatchObject({ verified: false, survivors: [], reaped: [] });
   expect(closed.text).toMatch(/not all of its processes were seen to end.*\n.*Operation not permitted/);
-  await expectAllToDie(ours.filter((pid) => !children.includes(pid)));
+  await expectAllToDie(ours.filter((pid) => !daemons.some((daemon) => daemon.pid === pid)));
 
   // The one slot is free, and the server has not taken its host for dead.
   const end = await mac.call('launch', { command: 'node -e 1', cwd: project({}) });

@@ -5,14 +5,14 @@ import { platform } from '../../platform/index.js';
 import { badInput, debuggerError, messageOf, unsupported } from '../../protocol/errors.js';
 import { Tail } from '../../support/text.js';
 import type { AttachPlan, Host, LaunchPlan } from '../language.js';
-import { dial, dialWhenListening } from '../shared/dial.js';
+import { dial } from '../shared/dial.js';
 import { commandName, findExecutable } from '../shared/executables.js';
 import { CpuAffinity, type PinnedStart } from './affinity.js';
 import { isGoBinary, isGoTool } from './binary.js';
 import { build, type Program } from './command/build.js';
 import { parseGoCommand } from './command/parse.js';
 import { testsSeveralPackages } from './command/test-package.js';
-import { connect, delveCommand, type DelveRun } from './delve/start.js';
+import { connect, delveCommand, dialDelve, type DelveRun } from './delve/start.js';
 import type { TargetSpec } from './delve/target.js';
 import { parseOptions } from './options.js';
 import { explainRefusal } from './refusals.js';
@@ -23,21 +23,13 @@ const SMALL_BINARY_BYTES = 25_000_000;
 /** Written in Go themselves, but only there to run the project's own programs. */
 const GO_WRAPPERS = new Set(['task', 'gotestsum', 'richgo']);
 
-function requireUnixSockets(): void {
-  if (!platform.hasUnixSockets)
-    throw unsupported(
-      'Go is debugged on Windows only inside WSL, or by attaching to the port of a headless Delve.',
-    );
-}
-
 async function runDelve(
   run: DelveRun & { pinned?: PinnedStart },
   spec: TargetSpec,
   host: Host,
 ): Promise<void> {
-  requireUnixSockets();
   const { pinned, cwd, env } = run;
-  const { spec: delve, address } = delveCommand(run, host.scratch);
+  const delve = delveCommand(run, host.scratch);
   const child = await host.spawnDebugger(
     pinned?.wrap(delve) ?? delve,
     spec.kind === 'launched' ? 'program' : 'none',
@@ -52,7 +44,7 @@ async function runDelve(
     if (refusal) host.fail(refusal);
   });
   await connect(
-    await host.expect(dialWhenListening({ path: address }, host.signal), 'Delve did not start'),
+    await host.expect(dialDelve(host.scratch, host.signal), 'Delve did not start'),
     { ...spec, ...hooks },
     host,
   );
@@ -76,7 +68,11 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const options = parseOptions(plan.options);
   const program = directProgram(plan, host);
   if (!program) {
-    requireUnixSockets();
+    if (!platform.hasPosixShell) {
+      throw unsupported(
+        'On Windows, one launch debugs one Go program. Give go run, go test of one package, or the built binary.',
+      );
+    }
     const delve = { dlv: await findDelve(options.dlv, plan, host), options, stopOnEntry: plan.stopOnEntry };
     return (await import('./wrapped/launch.js')).launchWrapped(plan, delve, host);
   }

@@ -1,5 +1,6 @@
 // Finding Go and Delve, and building Delve where none fits.
 import path from 'node:path';
+import { platform } from '../../platform/index.js';
 import { isKind, missingTool } from '../../protocol/errors.js';
 import type { Environment } from '../../protocol/messages.js';
 import type { Host, SpawnSpec } from '../language.js';
@@ -105,7 +106,7 @@ async function describeGo(file: string | undefined, lookup: Lookup, host: Host):
   const { stdout } = await host.run({ ...lookup, file, args: ['env', 'GOVERSION', 'GOBIN', 'GOPATH'] });
   const [release = '', gobin = '', gopath = ''] = stdout.split(/\r?\n/);
   const installed = [gobin, ...gopath.split(path.delimiter).map((folder) => path.join(folder, 'bin'))]
-    .map((folder) => path.join(folder, 'dlv'))
+    .map((folder) => path.join(folder, platform.executableName('dlv')))
     .filter((dlv) => path.isAbsolute(dlv) && isExecutable(dlv));
   return { file, release: release || 'this Go', minor: minorOf(release), installed };
 }
@@ -133,5 +134,5 @@ async function buildDelve(
       throw missingTool(`${problem}, and building one failed:\n${cause}\nRun: ${INSTALL_DELVE}`);
     },
   );
-  return path.join(folder, 'dlv');
+  return path.join(folder, platform.executableName('dlv'));
 }

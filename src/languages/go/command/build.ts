@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
+import { platform } from '../../../platform/index.js';
 import { badInput, buildFailed } from '../../../protocol/errors.js';
 import { realPath } from '../../../support/paths.js';
 import type { Host, LaunchPlan } from '../../language.js';
@@ -41,7 +42,8 @@ export async function build(plan: LaunchPlan, command: GoCommand, host: Host): P
   if (command.ignored.length > 0) host.note(`Left out for debugging: ${command.ignored.join(' ')}.`);
 
   const source = isTest ? folder : path.resolve(cwd, targets[0] ?? '.');
-  const output = path.join(host.scratch, 'bin', path.basename(source, '.go') + (isTest ? '.test' : ''));
+  const name = path.basename(source, '.go') + (isTest ? '.test' : '');
+  const output = path.join(host.scratch, 'bin', platform.executableName(name));
   const verb = isTest ? ['test', '-c', '-vet=off'] : ['build', '-buildvcs=false'];
   const args = [...verb, ...command.buildFlags, ...debugFlags(command)];
   mkdirSync(path.dirname(output), { recursive: true });

@@ -1,12 +1,13 @@
 // Notices when the program does what Delve does not follow: it starts another, or sends a signal that Delve keeps.
 import os from 'node:os';
 import path from 'node:path';
+import { platform } from '../../../platform/index.js';
 import { addressesOf, type Places } from './places.js';
 import type { Pass, SharedBreakpoints } from './shared-breakpoints.js';
 
 /** Every way of the standard library's to start a program ends in one of these. Both name it `argv0`. */
 const STARTERS = {
-  'syscall.forkExec': 'started a child process',
+  [platform.name === 'win32' ? 'syscall.StartProcess' : 'syscall.forkExec']: 'started a child process',
   'syscall.Exec': 'replaced itself by exec',
 };
 

@@ -9,10 +9,9 @@ import type { Exit } from '../../../protocol/results.js';
 import { deferred } from '../../../support/async.js';
 import { onLines } from '../../../support/lines.js';
 import type { Host } from '../../language.js';
-import { dialWhenListening } from '../../shared/dial.js';
 import { debuggerDied } from '../../shared/wrapper.js';
 import { CpuAffinity } from '../affinity.js';
-import { connect, delveCommand } from '../delve/start.js';
+import { connect, delveCommand, dialDelve } from '../delve/start.js';
 import type { GoOptions } from '../options.js';
 import type { FromStandIn, Hello, ToStandIn } from './messages.js';
 
@@ -64,9 +63,9 @@ export class StandIn {
     const folder = mkdtempSync(path.join(host.scratch, 'd'));
     // Otherwise Delve 1.27 kills the program's whole process group when its client leaves.
     const command = ['exec', '--accept-multiclient', file, '--', ...args];
-    const { spec, address } = delveCommand({ dlv, options, args: command, cwd, env }, folder);
+    const spec = delveCommand({ dlv, options, args: command, cwd, env }, folder);
     this.send({ kind: 'startDelve', spec });
-    const listening = dialWhenListening({ path: address }, host.signal);
+    const listening = dialDelve(folder, host.signal);
     const socket = await host.expect(
       Promise.race([listening, this.#delveExit.promise]),
       'Delve did not start',

@@ -86,9 +86,14 @@ class Injector {
 
   async gdb(calls: string[]): Promise<void> {
     const { pid, host, plan } = this;
-    const file = platform.hasProcfs ? findExecutable('gdb', plan) : undefined;
+    if (!platform.hasProcfs) {
+      throw unsupported(
+        `On macOS, attaching to Python by pid needs root, Python 3.14 and a main thread that is not blocked. Or ${BY_PORT}.`,
+      );
+    }
+    const file = findExecutable('gdb', plan);
     if (file === undefined) {
-      const install = installCommand({ apt: 'gdb', dnf: 'gdb', brew: 'python@3.14' });
+      const install = installCommand({ apt: 'gdb', dnf: 'gdb', brew: 'gdb' });
       throw missingTool(
         `Attaching to Python by pid needs GDB on Linux, or Python 3.14 and a main thread that is not blocked (${install}). Or ${BY_PORT}.`,
       );

@@ -1,12 +1,12 @@
 // The macOS branches, run on Linux: see tests/support/as-macos.ts.
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { lookup } from '../../../src/containment/platforms/procfs.js';
 import type { Closed, Health, Pids } from '../../../src/protocol/results.js';
 import { startAsMacos } from '../../support/as-macos.js';
 import { startChild } from '../../support/children.js';
-import { GO, needs, takesLong } from '../../support/needs.js';
+import { GO, JAVA, needs, PHP, RUBY, takesLong } from '../../support/needs.js';
 import { expectAllToDie, isAlive } from '../../support/processes.js';
 import { localsOf, PATIENT_MS, project } from '../../support/server.js';
 
@@ -144,15 +144,61 @@ test("under a desktop host's bare PATH, pyenv's Python comes before the system's
   expect((await mac.call('launch', { command: 'python3 a.py', cwd })).data.output).toContain('via pyenv');
 });
 
-test('Go stops, steps and is closed', async () => {
-  needs(...GO);
+test('a line runs in the shell, and explain records it', async () => {
   const mac = await startAsMacos();
-  const cwd = project({ 'main.go': 'package main\n\nfunc main() {\n\tn := 1\n\tn++\n\tprintln(n)\n}\n' });
-  await mac.call('launch', { command: 'go run main.go', cwd, breakpoints: ['main.go:5'] });
+  const cwd = project({ 'a.py': 'def half(n):\n    return n // 2\n\nassert half(3) == 2\n' });
+  const command = 'echo first && python3 a.py | cat';
+  const stop = await mac.call('launch', { command, cwd });
+  expect(stop.data).toMatchObject({ stop: { line: 4 }, output: expect.stringContaining('first') });
+  const ours = Object.values(await pidsOf(mac)) as number[];
+  expect(await close(mac)).toMatchObject({ verified: true });
+  expect(ours.filter(isAlive)).toEqual([]);
+  expect((await mac.call('explain', { command, cwd })).text).toMatch(/half\(n=3\)/);
+});
+
+test('Go stops and steps under make, and is closed', async () => {
+  needs(...GO, 'make');
+  const mac = await startAsMacos();
+  const cwd = project({
+    'main.go': 'package main\n\nfunc main() {\n\tn := 1\n\tn++\n\tprintln(n)\n}\n',
+    Makefile: 'run:\n\tgo run main.go\n',
+  });
+  await mac.call('launch', { command: 'make run', cwd, breakpoints: ['main.go:5'] });
   const ours = Object.values(await pidsOf(mac)) as number[];
   expect(localsOf(await mac.call('control', { action: 'next' })).n).toBe('2');
   expect(await close(mac)).toMatchObject({ verified: true });
   expect(ours.filter(isAlive)).toEqual([]);
+});
+
+const JAVA_APP = `class App {
+  public static void main(String[] args) throws Exception {
+    int size = System.in.readAllBytes().length;
+    System.out.println(size);
+  }
+}
+`;
+
+describe.for([
+  ['java App.java', JAVA, JAVA_APP],
+  ['ruby app.rb', RUBY, '\n\nsize = $stdin.read.size\nputs size\n'],
+  ['php app.php', PHP, '<?php\n\n$size = strlen(stream_get_contents(STDIN));\necho $size;\n'],
+] as const)('%s', ([command, needed, source]) => {
+  needs(...needed);
+
+  test('reads its input, stops and is closed', async () => {
+    const file = command.split(' ')[1]!;
+    const mac = await startAsMacos();
+    await mac.call('launch', {
+      command,
+      cwd: project({ [file]: source }),
+      breakpoints: [`${file}:3`, `${file}:4`],
+    });
+    await mac.call('output', { input: 'ab', eof: true });
+    expect(Object.values(localsOf(await mac.call('control')))).toContain('2');
+    const ours = Object.values(await pidsOf(mac)) as number[];
+    expect(await close(mac)).toMatchObject({ verified: true });
+    expect(ours.filter(isAlive)).toEqual([]);
+  });
 });
 
 test('C runs under the lldb-dap that xcrun names, and a refusal names developer mode', async () => {
@@ -176,4 +222,19 @@ test('C runs under the lldb-dap that xcrun names, and a refusal names developer 
   // A process that is being traced cannot be attached to, which stands in for macOS's refusal.
   const refused = await mac.attempt('attach', { pid: (await pidsOf(mac)).program, cwd });
   expect(refused.text).toContain('DevToolsSecurity -enable');
+});
+
+test('cargo test stops in one program; several programs, and make, are refused with the way on', async () => {
+  needs('cargo', 'rustc', 'make', 'lldb-dap');
+  const cwd = project({
+    'Cargo.toml': '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n',
+    'src/lib.rs': '#[test]\nfn adds() {\n    let sum = 1 + 1;\n    assert_eq!(sum, 3);\n}\n',
+    'tests/other.rs': '#[test]\nfn passes() {}\n',
+    Makefile: 'test:\n\tcargo test\n',
+  });
+  const mac = await startAsMacos();
+  expect((await mac.attempt('launch', { command: 'cargo test', cwd })).text).toMatch(/2 programs.*--lib/);
+  const wrapped = await mac.attempt('launch', { command: 'make test', cwd, breakpoints: ['src/lib.rs:4'] });
+  expect(wrapped.text).toMatch(/on Linux only\. Give the binary/);
+  expect(localsOf(await mac.call('launch', { command: 'cargo test --lib', cwd })).sum).toBe('2');
 });

@@ -56,7 +56,7 @@ test("libc++'s containers read as values, and an uncaught exception is named", a
 
 test('so do its long strings and small types, and an exception has its message', async () => {
   const { stop } = await launch('more.cpp');
-  expect(stop.data.stop?.exception).toMatchObject({ type: 'std::runtime_error', message: "lost" });
+  expect(stop.data.stop?.exception).toMatchObject({ type: 'std::runtime_error', message: 'lost' });
   expect(localsOf(stop)).toEqual({
     text: `"${'x'.repeat(30)}"`,
     view: '"seen"',

@@ -20,6 +20,7 @@ const CHECKS: Record<string, () => boolean> = {
   linux: () => process.platform === 'linux',
   'gdb 14': () => Number(/ (\d+)\.\d+\S*$/m.exec(printed('gdb', '--version'))?.[1]) >= 14,
   'lldb-dap': () =>
+    (process.platform === 'darwin' && printed('xcrun', '-f', 'lldb-dap') !== '') ||
     searchPath.some((folder) => readdirSync(folder).some((name) => name.startsWith('lldb-dap'))),
   // Permission to cut a process off from the network.
   netns: () => netnsFlag() !== undefined,

@@ -8,7 +8,7 @@ import { expectAllToDie } from '../../support/processes.js';
 import { localsOf, project, startServer } from '../../support/server.js';
 import { evaluateAll, marked } from './support.js';
 
-needs(...JAVA, 'mvn', 'gradle');
+needs('linux', ...JAVA, 'mvn', 'gradle');
 
 const CART = 'src/main/java/shop/Cart.java';
 const CART_TEST = 'src/test/java/shop/CartTest.java';

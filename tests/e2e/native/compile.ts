@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
 import path from 'node:path';
 import { serverEnv, TOOLS } from '../../support/environment.js';
+import { has } from '../../support/needs.js';
 
 /** With the folder left out of the debug information, one build serves every copy of a source. */
 const COMPILERS: Record<string, (folder: string) => string[]> = {
@@ -14,6 +15,12 @@ const COMPILERS: Record<string, (folder: string) => string[]> = {
 /** Builds `file` to `program`, both in `folder`. */
 export function compile(folder: string, file: string, extra: string[] = []) {
   const commandFor = COMPILERS[path.extname(file)]!;
+  const build = () => {
+    const [compiler, ...flags] = commandFor(folder);
+    execFileSync(compiler!, [...flags, file, '-o', 'program', ...extra], { cwd: folder, env: serverEnv() });
+  };
+  // On macOS the debug information is a folder beside the program, so a copy of the program will not do.
+  if (!has('linux')) return build();
   const source = readFileSync(path.join(folder, file));
   const key = createHash('sha256')
     .update(`${commandFor('')} ${file}${extra}`)
@@ -21,9 +28,8 @@ export function compile(folder: string, file: string, extra: string[] = []) {
     .digest('hex');
   const cached = path.join(TOOLS, 'native-builds', key);
   if (!existsSync(cached)) {
-    const [compiler, ...flags] = commandFor(folder);
     mkdirSync(path.dirname(cached), { recursive: true });
-    execFileSync(compiler!, [...flags, file, '-o', 'program', ...extra], { cwd: folder, env: serverEnv() });
+    build();
     copyFileSync(path.join(folder, 'program'), `${cached}.${process.pid}`);
     renameSync(`${cached}.${process.pid}`, cached);
   }

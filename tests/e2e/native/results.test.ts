@@ -39,7 +39,7 @@ const CPP = {
 const traces = (results: object) => Object.keys(results).map((name) => ({ function: name, trace: true }));
 
 describe.each(DEBUGGERS)('%s', (name) => {
-  needs('g++', 'rustc', name === 'gdb' ? 'gdb 14' : 'lldb-dap');
+  needs('linux', 'g++', 'rustc', name === 'gdb' ? 'gdb 14' : 'lldb-dap');
 
   test("Rust's results that come in registers, in a trace and after step_out", async () => {
     const { server, launch } = await built('results.rs', name);

@@ -32,7 +32,7 @@ pub fn twice(n: i32) -> i32 {
 `;
 
 describe.each(DEBUGGERS)('%s', (name) => {
-  needs('gcc', 'g++', 'rustc', name === 'gdb' ? 'gdb 14' : 'lldb-dap');
+  needs('linux', 'gcc', 'g++', 'rustc', name === 'gdb' ? 'gdb 14' : 'lldb-dap');
 
   test('a forked child, a SIGSTOP, and a SIGTRAP after an exec', async () => {
     const { server, cwd, launch } = await built('children.c', name);

@@ -1,7 +1,7 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { needs } from '../../support/needs.js';
+import { has, needs } from '../../support/needs.js';
 import { localsOf, project, startServer, tempDir } from '../../support/server.js';
 import { bareVenv, py, PYTHON, pythonProject, RUNNERS, valuesOf, where } from './support.js';
 
@@ -166,7 +166,7 @@ test('output is not held back in a buffer, and stdin is fed while the program wa
   await call('control', { timeout_ms: 0 });
   await expect
     .poll(async () => (await call('control', { action: 'wait', timeout_ms: 100 })).text)
-    .toContain('waits for input');
+    .toContain(has('linux') ? 'waits for input' : 's1 running');
   expect(where(await call('control', { action: 'pause' }))).toBe('<module> app.py:2');
   const fed = await call<{ output: string }>('output', { input: 'ab\n' });
   const end = await call('control');

@@ -64,7 +64,6 @@ const LINES: Line[] = [
   'xargs -n 1 python3 app.py < in.txt',
   'find . -name in.txt -exec python3 app.py {} \\;',
   'nice -n 5 python3 app.py a',
-  'timeout 100 env A=1 python3 app.py a',
   'env -i A=bare /usr/bin/env python3 app.py a',
   'python3 app.py a & wait $!; echo "status $?"',
   'RUN="python3 app.py"; $RUN {a,b}',
@@ -81,6 +80,7 @@ const LINES: Line[] = [
 
 const GROUPS: [title: string, needed: string[], lines: Line[]][] = [
   ['shell', ['bash'], LINES],
+  ['timeout', ['timeout'], ['timeout 100 env A=1 python3 app.py a']],
   ['make', ['make'], ['make test', ['make -s web && echo made', 'app.js']]],
   ['ruby', RUBY, [['for i in 1 fail; do A=$i ruby app.rb $i || echo no; done', 'app.rb']]],
   ['php', PHP, [['(php app.php a; php app.php b) | sort -r', 'app.php']]],

@@ -8,6 +8,7 @@ import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { expect, onTestFinished, test } from 'vitest';
 import type { Sessions } from '../../../src/protocol/results.js';
 import { BIN, serverEnv } from '../../support/environment.js';
+import { needs } from '../../support/needs.js';
 import { PATIENT_MS, project, startServer, toolsOf } from '../../support/server.js';
 import { HELLO, openWire } from '../../support/wire.js';
 
@@ -70,6 +71,7 @@ test("cwd defaults to the client's first root", async () => {
 });
 
 test('a root of WSL is read, a foreign one is refused with the way out, and an absolute cwd asks for none', async () => {
+  needs('linux');
   const client = new Client({ name: 'tests', version: '0' }, { capabilities: { roots: {} } });
   const cwd = project(PROGRAM);
   const uris = [`file://wsl.localhost/Debian${cwd}`, 'file://elsewhere/share', 'file:///unasked'];
@@ -84,6 +86,7 @@ test('a root of WSL is read, a foreign one is refused with the way out, and an a
 });
 
 test('ps explains a worker, which leads its own OS session and runs none of NODE_OPTIONS', async () => {
+  needs('linux');
   const { call, pid } = await startServer({ env: { NODE_OPTIONS: '--stack-trace-limit=33' } });
   const stop = await call('launch', { ...LAUNCH, cwd: project(PROGRAM), show: ['Error.stackTraceLimit'] });
   expect(stop.data.show![0]!.value).toBe('33');

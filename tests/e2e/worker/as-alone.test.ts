@@ -3,12 +3,11 @@ import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { serverEnv } from '../../support/environment.js';
+import { needs } from '../../support/needs.js';
 import { project, startServer } from '../../support/server.js';
 
-const posix = test.skipIf(process.platform === 'win32');
-const linux = test.runIf(process.platform === 'linux');
-
-posix('a signal to the process group reaches the program and not the worker', async () => {
+test('a signal to the process group reaches the program and not the worker', async () => {
+  needs('/usr/bin/perl');
   const cwd = project({
     'm.py': [
       'import os, signal',
@@ -26,7 +25,8 @@ posix('a signal to the process group reaches the program and not the worker', as
   expect(shell.data).toMatchObject({ exit: { code: 0 }, output: '1\n' });
 });
 
-linux('signal dispositions, the mask, descriptors and PATH are inherited unchanged', async () => {
+test('signal dispositions, the mask, descriptors and PATH are inherited unchanged', async () => {
+  needs('linux');
   const cwd = project({
     'show.sh': 'grep -E "^Sig(Blk|Ign)" /proc/self/status; ls /proc/self/fd; echo "$PATH $PERL_BADLANG"',
   });
@@ -43,7 +43,8 @@ linux('signal dispositions, the mask, descriptors and PATH are inherited unchang
   expect(reply.data.output?.endsWith(`${env.PATH} \n`)).toBe(true);
 });
 
-linux('a program that stops itself is said to be stopped, and runs on at SIGCONT', async () => {
+test('a program that stops itself is said to be stopped, and runs on at SIGCONT', async () => {
+  needs('linux');
   const cwd = project({ 'a.py': 'import os, signal\nos.kill(os.getpid(), signal.SIGSTOP)\nprint("on")\n' });
   const { call } = await startServer();
   let reply = await call('launch', { command: 'python3 a.py', cwd, timeout_ms: 500 });
@@ -55,7 +56,8 @@ linux('a program that stops itself is said to be stopped, and runs on at SIGCONT
   expect((await call('control', { action: 'wait' })).data).toMatchObject({ state: 'exited', output: 'on\n' });
 });
 
-posix('Deno, Bun and .NET are refused with the way on, and are not run', async () => {
+test('Deno, Bun and .NET are refused with the way on, and are not run', async () => {
+  needs('/bin/sh');
   const stub = '#!/bin/sh\necho ran\n';
   const cwd = project({ deno: stub, bun: stub, dotnet: stub, 'a.ts': 'let a;\n' });
   const { attempt } = await startServer();

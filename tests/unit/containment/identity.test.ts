@@ -1,6 +1,7 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { isAlive, lineage, programOf, signalIfSame, startTimeOf } from '../../../src/containment/identity.js';
 import { firstLine, startChild } from '../../support/children.js';
+import { has, needs } from '../../support/needs.js';
 import { expectAllToDie } from '../../support/processes.js';
 
 afterEach(() => void vi.restoreAllMocks());
@@ -10,13 +11,16 @@ it('describes a living process', async () => {
   await firstLine(child);
   expect(isAlive(child.pid)).toBe(true);
   expect(Number(await startTimeOf(child.pid))).toBeGreaterThanOrEqual(Number(await startTimeOf(process.pid)));
-  expect(await programOf(child.pid)).toEqual({
+  expect(await programOf(child.pid)).toMatchObject({
     executable: expect.stringMatching(/^\/.*sh$/),
-    argv: ['sh', '-c', 'echo; read x', 'two words'],
   });
+  // Only Linux keeps the words apart.
+  const words = ['sh', '-c', 'echo; read x', 'two words'];
+  expect((await programOf(child.pid))?.argv).toEqual(has('linux') ? words : words.join(' ').split(' '));
 });
 
 it('counts a zombie as dead', async () => {
+  needs('linux');
   // The shell becomes a `sleep`, which never waits for the child it has inherited.
   const parent = startChild('sh', ['-c', 'sleep 600 & echo $!; exec sleep 601']);
   const zombie = Number(await firstLine(parent));
@@ -34,6 +38,7 @@ it('counts a zombie as dead', async () => {
 });
 
 it('counts a process as alive when only its first thread has ended', async () => {
+  needs('linux');
   const script = [
     'import ctypes, sys, threading',
     'threading.Thread(target=sys.stdin.read).start()',

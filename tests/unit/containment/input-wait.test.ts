@@ -4,7 +4,10 @@ import path from 'node:path';
 import { expect, it } from 'vitest';
 import { waitsForInput } from '../../../src/containment/input-wait.js';
 import { firstLine, startChild } from '../../support/children.js';
+import { needs } from '../../support/needs.js';
 import { tempDir } from '../../support/server.js';
+
+needs('linux');
 
 /** Starts a program on a FIFO, with this process in the worker's place. */
 async function start(file: string, ...args: string[]) {

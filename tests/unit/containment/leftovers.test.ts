@@ -8,6 +8,7 @@ import { RecordStore } from '../../../src/containment/record-store.js';
 import { thisServer, type Owner, type SessionRecord } from '../../../src/containment/record.js';
 import { silentLogger } from '../../../src/support/logger.js';
 import { startChild } from '../../support/children.js';
+import { needs } from '../../support/needs.js';
 import { isAlive } from '../../support/processes.js';
 import { tempDir } from '../../support/server.js';
 
@@ -63,6 +64,8 @@ it.each<[string, Partial<SessionRecord>, string, { alive: boolean; open: boolean
   ['a later version', { server: dead, version: 2 }, 'foreign', { alive: true, open: true }],
   ['no server', {}, 'foreign', { alive: true, open: true }],
 ])('a start finds the record of %s', async (_name, changes, standing, expected) => {
+  // Boot ids and pid namespaces are Linux's.
+  needs('linux');
   const { home, pid, scratch, store } = await setUp(changes);
   const leftovers = expected.alive ? [] : [{ pid }];
   expect(await readRecords(home)).toMatchObject([{ standing, leftovers }]);

@@ -17,7 +17,10 @@ export default programs.flatMap(({ compiler, ...program }) =>
     command: './program',
     launch: { adapter_options: { debugger: name } },
     // The C program leaves by longjmp and the Rust one with no message, so neither has a text to show.
-    lacks: program.language === 'cpp' ? [] : ['trace throws'],
+    lacks: [
+      ...(program.language === 'cpp' ? [] : (['trace throws'] as const)),
+      ...(process.arch === 'x64' ? [] : (['trace results'] as const)),
+    ],
     separateDebugger: true,
     withFakeDebugger: (_folder, script) => ({ adapter_options: { [name]: script } }),
   })),

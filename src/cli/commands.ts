@@ -1,5 +1,6 @@
 import { Argument, Command, Option } from 'commander';
 import { LOG_LEVELS } from '../support/logger.js';
+import { didYouMean } from '../support/text.js';
 import { VERSION } from '../support/version.js';
 import { createApp, type App, type CommonFlags } from './app.js';
 import { reportFailure } from './failure.js';
@@ -17,6 +18,14 @@ export const program = new Command('breakwater')
   .version(VERSION)
   .enablePositionalOptions()
   .showHelpAfterError('(breakwater --help lists the commands)');
+
+// stdio is the default command, so a misspelt one would be reported as a wrong argument of stdio.
+program.hook('preSubcommand', (_, chosen) => {
+  const [word] = program.args;
+  if (word === undefined || word.startsWith('-') || word === chosen.name()) return;
+  const names = program.commands.map((each) => each.name());
+  program.error(`error: unknown command '${word}'.${didYouMean(word, names)}`);
+});
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

@@ -6,6 +6,10 @@ import { watchHost } from './host-watch.js';
 
 /** MCP over stdio, for one client. The server lives no longer than that client. */
 export function runStdio(app: App): void {
+  if (process.stdin.isTTY)
+    process.stderr.write(
+      'Waiting for an MCP client on stdin. Ctrl-D leaves; breakwater --help lists the commands.\n',
+    );
   const options = { ...app.mcp, owner: { sessionless: false } };
   serveStdio(() => createMcpServer(options), {
     transport: new CheckedStdioTransport(process.stdin, process.stdout),

@@ -31,6 +31,11 @@ export function flagOf(argument: string): string {
   return `--${argument.replaceAll('_', '-')}`;
 }
 
+/** One argument of a call, outside any call. */
+export function renderArgument(name: string, value: string): string {
+  return syntax === 'shell' ? `${flagOf(name)} ${value}` : `${name}: ${value}`;
+}
+
 export interface ToolCall {
   tool: string;
   arguments?: Record<string, unknown>;

@@ -1,3 +1,4 @@
+import { renderArgument } from '../protocol/message.js';
 import type { Reaped, Report, SourceExcerpt, Stop } from '../protocol/results.js';
 import type { ReportView } from '../session/report.js';
 import { clip, plural } from '../support/text.js';
@@ -128,7 +129,7 @@ function describePaused(id: string, others: string[]): string {
   const listed = `${others.slice(0, 10).join(', ')}${others.length > 10 ? ', …' : ''}`;
   const subject =
     others.length === 1 ? '1 other debug session stands' : `${others.length} other debug sessions stand`;
-  return `note: ${subject} paused (${listed}), so calls need session: "${id}". ${hint('close', { session: others[0] })} ends one.`;
+  return `note: ${subject} paused (${listed}), so calls need ${renderArgument('session', `"${id}"`)}. ${hint('close', { session: others[0] })} ends one.`;
 }
 
 function describeSource(

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { atCapacity, badInput, wrongState } from '../protocol/errors.js';
-import { say, toolCall } from '../protocol/message.js';
+import { renderArgument, say, toolCall } from '../protocol/message.js';
 import type { Closed, Sessions } from '../protocol/results.js';
 import { clip, plural } from '../support/text.js';
 import { DebugSession, type SessionServices } from './debug-session.js';
@@ -87,7 +87,8 @@ export class Registry {
     if (owner.sessionless)
       throw badInput('This connection has no memory, so pass session: the id that launch returned.');
     const live = own.filter(({ phase }) => isLive(phase));
-    if (live.length > 1) throw badInput(`Several debug sessions are live, so pass session: ${list(live)}.`);
+    if (live.length > 1)
+      throw badInput(`Several debug sessions are live, so pass ${renderArgument('session', list(live))}.`);
     const endedAt = (session: DebugSession): number =>
       holdsProcesses(session.phase) ? Infinity : session.endedAt;
     const found = live[0] ?? own.toSorted((a, b) => endedAt(a) - endedAt(b) || 0).at(-1);

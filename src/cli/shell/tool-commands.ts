@@ -6,23 +6,12 @@ import type { Tool } from '../../mcp/tool.js';
 import { badInput, messageOf } from '../../protocol/errors.js';
 import { flagOf, MAIN_ARGUMENTS } from '../../protocol/message.js';
 import { shellJoin } from '../../support/text.js';
+import { describeFlag } from './flag-help.js';
 
 const BREAKPOINT_HELP = `
 A breakpoint is FILE:LINE, or JSON with FIELDS:
   -b '{"file": "a.py", "text": "total +=", "record": ["i", "total"]}'
   -b '{"function": "rate", "trace": true}'`;
-
-/** `tools/list` has no room to describe these, and help has. */
-const DESCRIPTIONS: Record<string, string | undefined> = {
-  command: 'After --, as you would type it; or the whole line as one quoted word',
-  config: 'In place of a command, a name in .vscode/launch.json',
-  cwd: 'Default: the working folder',
-  env: 'Set a variable; may be repeated',
-  stdin: "The program's whole input",
-  language: 'Where the command does not tell it',
-  adapter_options: "For the language's debugger",
-  start: 'The first item of a page, from 0',
-};
 
 const NOTATION = `
 In a reply, #N is a call, which \`breakwater history --call N\` opens. In the tree, … stands for callers that are
@@ -55,7 +44,7 @@ function addToolCommand(program: Command, tool: Tool): void {
       if (isFlag && value !== null) bare.push(value);
       given.set(argument, [...(given.get(argument) ?? []), isFlag ? 'true' : (value ?? '')]);
     };
-    for (const option of optionsFor(argument, schema))
+    for (const option of optionsFor(name, argument, schema))
       command.addOption(option).on(`option:${option.name()}`, take);
     if (isBreakpointList(schema))
       command.addHelpText(
@@ -90,15 +79,10 @@ function isBreakpointList({ items }: JsonSchema): boolean {
 }
 
 /** The flag with dashes, and unlisted, the one with the argument's own underscores. */
-function optionsFor(argument: string, schema: JsonSchema): Option[] {
+function optionsFor(tool: string, argument: string, schema: JsonSchema): Option[] {
   const value = placeholderOf(schema);
-  const remarks = [
-    DESCRIPTIONS[argument] ?? schema.description,
-    schema.enum?.join(', '),
-    schema.type === 'array' && 'may be repeated',
-  ];
   const short = isBreakpointList(schema) ? '-b, ' : '';
-  const listed = new Option(`${short}${flagOf(argument)} ${value}`, remarks.filter(Boolean).join('; '));
+  const listed = new Option(`${short}${flagOf(argument)} ${value}`, describeFlag(tool, argument, schema));
   return argument.includes('_') ? [listed, new Option(`--${argument} ${value}`).hideHelp()] : [listed];
 }
 

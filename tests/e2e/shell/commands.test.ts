@@ -1,7 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
+import { BIN, serverEnv } from '../../support/environment.js';
 import { needs } from '../../support/needs.js';
+import { PATIENT_MS } from '../../support/server.js';
 import { openShell, PATIENTLY } from './support.js';
 
 beforeEach(() => needs('linux'));
@@ -70,5 +73,32 @@ test('BREAKWATER_MAX_WAIT_MS caps a wait, and a setting that came too late is na
   expect(capped.out).toMatch(/s1 (starting|running).*`breakwater control wait`/);
   expect((await run(['sessions'], { env: { BREAKWATER_PRIVACY: '1' } })).err).toMatch(
     /without this BREAKWATER_PRIVACY/,
+  );
+});
+
+test('with two debug sessions, a reply names the flag that picks one', async () => {
+  const { run } = openShell({ 'a.py': 'n = 1\nprint(n)\n' });
+  const launch = () => run(['launch', ...PATIENTLY, '-b', 'a.py:2', 'python3 a.py']);
+  await launch();
+  expect((await launch()).out).toContain('calls need --session "s2"');
+  expect((await run(['evaluate', 'n'])).out).toContain('pass --session s1 (paused');
+});
+
+test('a misspelt command is named, and help says what each flag does', async () => {
+  const { run } = openShell({});
+  expect(await run(['lanch', '-b', 'a.py:2', '--', 'python3', 'a.py'])).toMatchObject({
+    code: 1,
+    err: expect.stringContaining(`unknown command 'lanch'. Did you mean "launch"?`),
+  });
+  const { out } = await run(['inspect', '--help']);
+  expect(out).toMatch(/--frame <n> +An index/);
+  expect(out).not.toMatch(/^ {2}--\S+ <\w+>$/m);
+});
+
+test('on a terminal, the bare command says what it waits for', () => {
+  const onTerminal = 'import pty, sys; pty.spawn(sys.argv[1:])';
+  const options = { input: '\x04', env: serverEnv(), encoding: 'utf8', timeout: PATIENT_MS } as const;
+  expect(execFileSync('python3', ['-c', onTerminal, process.execPath, BIN], options)).toContain(
+    'Waiting for an MCP client',
   );
 });

@@ -16,6 +16,10 @@ import { whyUnhooked } from './unhooked.js';
 const STUCK_MS = 2000;
 const STUCK =
   'Python is inside one native call that holds the interpreter lock (a regular expression, say), so it cannot pause. For its locals, set a breakpoint on that line and restart.';
+/** With many threads, the agent may only be slow. */
+const CROWDED_MS = 1000;
+const CROWDED =
+  'Python did not answer in time, so only its newest threads are listed, and there are more. It is busy, or inside one native call that holds the interpreter lock.';
 
 /** A process's first message. Even an interpreter that is too old for the agent sends it. */
 interface Hello {
@@ -85,10 +89,10 @@ export class SocketDriver extends PythonDriver {
     if (answer !== TIMED_OUT) return answer;
     const { pid, library } = await this.#hello.promise;
     const dumped = await dumpStacks(pid, this.#dumpFile(), library).catch(ignore);
-    const late = await within(asked, 0);
+    const late = await within(asked, dumped?.isCut ? CROWDED_MS : 0);
     if (!dumped || late !== TIMED_OUT) return asked;
-    this.host.note(STUCK);
-    return dumped.map((thread) => this.named(thread));
+    this.host.note(dumped.isCut ? CROWDED : STUCK, { again: dumped.isCut });
+    return dumped.threads.map((thread) => this.named(thread));
   }
 
   protected override onEvent(event: AgentEvent | OwnEvent): void {

@@ -13,12 +13,14 @@ const PACKAGES = /^<|[\\/](site|dist)-packages[\\/]/;
 
 export type SampledThread = DriverThread & { frames: DriverFrame[] };
 
+export interface Dump {
+  threads: SampledThread[];
+  /** faulthandler stops after the newest 100 threads. */
+  isCut: boolean;
+}
+
 /** Undefined if the process is not the worker's descendant, or wrote nothing. */
-export async function dumpStacks(
-  pid: number,
-  file: string,
-  library: string,
-): Promise<SampledThread[] | undefined> {
+export async function dumpStacks(pid: number, file: string, library: string): Promise<Dump | undefined> {
   if (!platform.hasSignals) return undefined;
   const self = await ownDescendant(pid);
   if (!self) return undefined;
@@ -33,7 +35,8 @@ export async function dumpStacks(
     return undefined;
   };
   const text = await poll(settled, { timeoutMs: DUMP_MS, intervalMs: 30 });
-  return text === TIMED_OUT ? undefined : parseDump(text, library);
+  if (text === TIMED_OUT) return undefined;
+  return { threads: parseDump(text, library), isCut: /^\.\.\.$/m.test(text) };
 }
 
 /** Undefined unless the process has died of a fault in a thread that ran Python code. */

@@ -8,8 +8,9 @@ const FIRST_LINE_RUNS = Number(process.env.BREAKWATER_TEST_REPEATS ?? 5);
 /** A report on the running program, once one has matched. */
 async function sampleUntil({ call }: Pick<Server, 'call'>, pattern: RegExp) {
   const wait = () => call('control', { action: 'wait', timeout_ms: 100 });
-  await expect.poll(async () => (await wait()).text).toMatch(pattern);
-  return wait();
+  let sample!: Awaited<ReturnType<typeof wait>>;
+  await expect.poll(async () => (sample = await wait()).text).toMatch(pattern);
+  return sample;
 }
 
 describe.for(VERSIONS)('on $title', ({ python }) => {
@@ -188,9 +189,23 @@ test('1,000 threads are one group in a sample, and do not keep a stop from comin
   });
   await server.launch('python app.py', { breakpoints: ['app.py:7'] });
   await server.call('control', { timeout_ms: 0 });
-  const sample = await sampleUntil(server, /1000/);
+  const sample = await sampleUntil(server, /1000 threads/);
   expect(sample.data.threads?.map(({ count, ids }) => count ?? ids.length).sort()).toEqual([1, 1000]);
   expect(Buffer.byteLength(sample.text)).toBeLessThan(1500);
+});
+
+test('a sample that lacks the oldest threads says so', async () => {
+  const server = await pythonProject({
+    'app.py': py`
+      import re, threading
+      for _ in range(120):
+          threading.Thread(target=threading.Event().wait, daemon=True).start()
+      re.match("(a+)+$", "a" * 60 + "b")
+    `,
+  });
+  await server.launch('python app.py', { timeout_ms: 0 });
+  const sample = await sampleUntil(server, /only its newest threads are listed/);
+  expect(sample.text).toMatch(/\b(9\d|100) threads/);
 });
 
 test('a breakpoint on the first line of a child or of a test file is never missed', async () => {

@@ -164,7 +164,10 @@ test('1,000 threads with one stack are one entry', async () => {
   expect((await launch('threads 1000', { breakpoints: [at('threads')] })).text).toContain(
     'paused: breakpoint 1',
   );
-  const { data, text } = await call('inspect', { what: 'threads' });
+  // On a busy machine a sample may run out of time, and then it says so.
+  let sample = await call('inspect', { what: 'threads' });
+  while (sample.text.includes('in time')) sample = await call('inspect', { what: 'threads' });
+  const { data, text } = sample;
   expect(data.threads!.reduce((sum, { ids }) => sum + ids.length, 0)).toBe(1001);
   expect(text).toMatch(/\d{3,4} threads \(.*park main\.py:\d+.*\n {2}> never\.wait\(\)/);
 });

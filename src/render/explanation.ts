@@ -35,9 +35,10 @@ export function renderExplanation(
     ...describeSuspects(suspects, cwd),
   ];
   const notes = noteLines(report.notes?.map((note) => shorten(note, 400)));
+  const strays = report.reaped?.filter(({ pid }) => !view.children?.includes(pid)) ?? [];
   const tail = [
     ...notes.slice(0, countFitting(notes, { bytes: ROOM.notes })),
-    ...(report.reaped ? [describeReaped(report.reaped)] : []),
+    ...(strays.length > 0 ? [describeReaped(strays)] : []),
     ...(report.output === undefined || report.reason?.includes(report.output.trim())
       ? []
       : labelled('output', report.output)),

@@ -47,7 +47,12 @@ export async function spawnWrapper(plan: LaunchPlan, env: Environment, host: Hos
 
 /** Code that one of the command's programs lacks may well be in the next. */
 export function pendingElsewhere(bindings: Binding[]): Binding[] {
-  return bindings.map((binding) => (binding.verified ? binding : { ...binding, pending: true }));
+  return bindings.map((binding) => {
+    if (binding.verified) return binding;
+    const cause = binding.message?.replace(/\.$/, '') ?? 'no such code was loaded';
+    const message = `${cause}. Or it is in a program that the command has not started`;
+    return { ...binding, pending: true, message };
+  });
 }
 
 export function debuggerDied(file: string, host: Host): void {

@@ -22,6 +22,8 @@ export interface ExplanationView {
   rerun: boolean;
   countsSubtests?: boolean;
   elapsedMs?: number;
+  /** The pids in `reaped` that the text leaves out. */
+  children?: number[];
 }
 
 export async function waitAndExplain(session: DebugSession, wait: Wait): Promise<ExplanationView> {
@@ -45,7 +47,10 @@ export async function waitAndExplain(session: DebugSession, wait: Wait): Promise
     (tests !== undefined && tests.passed > 0 && tests.failed === 0 && exitedWell(session));
   if (replaced) skipNew(session.output);
   const outputBudget = findings ? SOME_OUTPUT : MORE_OUTPUT;
-  const { report, elapsedMs } = takeReport(session, { notes: notes.map(renderMessage), outputBudget });
+  const { report, elapsedMs, children } = takeReport(session, {
+    notes: notes.map(renderMessage),
+    outputBudget,
+  });
   const { state, exit, reason, output, reaped, runs } = report;
   return {
     report: { session: session.id, state, exit, reason, output, reaped, notes: report.notes, tests, runs },
@@ -54,6 +59,7 @@ export async function waitAndExplain(session: DebugSession, wait: Wait): Promise
     rerun,
     countsSubtests,
     elapsedMs,
+    children,
   };
 }
 

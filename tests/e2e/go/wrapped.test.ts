@@ -67,6 +67,18 @@ func TestPid(t *testing.T) {
   expect(end.text).toContain('the debugger of tax.test died');
 });
 
+test('in a pipeline, a package that does not build is not said to lack the breakpoint', async () => {
+  const cwd = project('go/shop', { 'bad/bad_test.go': 'package bad\n\nfunc wrong() {\n\tnope()\n}\n' });
+  const server = await startServer();
+  const command = 'cd tax && go test -run Gross . ../bad | tee log';
+  const stop = await server.call('launch', { command, cwd, breakpoints: [gross, 'bad/bad_test.go:4'] });
+  expect(localsOf(stop)).toEqual({ net: '4' });
+  const end = await server.call('control');
+  expect(end.data.exit).toEqual({ code: 1 });
+  expect(end.text).toContain('Or it is in a program that the command has not started');
+  expect(readFileSync(`${cwd}/tax/log`, 'utf8')).toMatch(/^ok .*tax.*\nFAIL.*bad \[build failed]/m);
+});
+
 const SERVE = `package main
 
 import ("fmt"; "os"; "os/signal"; "syscall")
@@ -117,10 +129,10 @@ test('under make, go run, go test and a built program stop, and keep their input
 test('explain finds the failing test among packages, though another has its name', async () => {
   const passing = 'package aaa\n\nimport "testing"\n\nfunc TestGross(t *testing.T) {\n\tt.Log("fine")\n}\n';
   const wrong = 'package tax\n\nfunc Gross(net int) int {\n\tgross := net * 3\n\treturn gross\n}\n';
-  const cwd = project('go/shop', { 'aaa/aaa_test.go': passing, 'tax/tax.go': wrong });
-  const { text } = await (
-    await startServer()
-  ).call('explain', { command: 'go test -p 1 -run Gross ./...', cwd });
+  const Makefile = 'test:\n\tgo test -p 1 -run Gross ./...\n';
+  const cwd = project('go/shop', { 'aaa/aaa_test.go': passing, 'tax/tax.go': wrong, Makefile });
+  const { text } = await (await startServer()).call('explain', { command: 'make test', cwd });
+  expect(text).not.toContain('go-stand-in');
   expect(text).toMatch(/Gross\(net=4\).*12/);
   expect(text).toContain('tax/tax_test.go:7');
 });

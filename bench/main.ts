@@ -48,6 +48,15 @@ const { measures, languages, rows, repeats, write } = program
     write?: true;
   }>();
 
+// A table is rewritten whole, so a part of it would lose the other rows.
+const COMPARISONS = Object.keys(MEASURES).filter((name) => name !== 'overhead');
+const compared = COMPARISONS.filter((name) => measures.some((each) => each === name));
+const isSubset = rows !== '' || program.getOptionValueSource('languages') !== 'default';
+if (write && (isSubset || (compared.length > 0 && compared.length < COMPARISONS.length)))
+  program.error(
+    `--write needs every row of a table: --measures overhead, or --measures ${COMPARISONS.join(' ')}.`,
+  );
+
 const run: Run = {
   bench: prepareWorkbench(),
   languages: languages.filter((name): name is Language => name in LANGUAGES),
@@ -71,7 +80,7 @@ try {
     console.error(`${name} took ${Math.round(ms / 1000)} s`);
   }
   writeFileSync(path.join(run.bench.home, 'samples.json'), JSON.stringify([run.samples, run.overhead]));
-  if (measures.some((name) => name !== 'overhead')) reportComparisons(run, write === true);
+  if (compared.length > 0) reportComparisons(run, write === true);
   if (measures.includes('overhead')) reportOverhead(run, write === true);
 } finally {
   await cleanUp();

@@ -19,6 +19,9 @@ export const OVERHEAD_CASES: Record<OverheadLanguage, (bench: Workbench) => Over
   ruby: rubyCases,
 };
 
+/** Short runs vary most, so a row goes on to more rounds until it has had this long for each that was asked for. */
+const LEAST_MS_A_ROUND = 2000;
+
 type Sides = [OverheadSide, () => Promise<Timing>][];
 
 export async function measureOverhead(run: Run): Promise<void> {
@@ -40,7 +43,10 @@ export async function measureOverhead(run: Run): Promise<void> {
 
       // Fills the runtime's caches of compiled code.
       await play(run, { ...row, times: {} }, sides.slice(0, 1));
-      for (let round = 0; round < run.repeats; round++) await play(run, row, rotated(sides, round));
+      const end = Date.now() + run.repeats * LEAST_MS_A_ROUND;
+      const wantsMore = (): boolean => Date.now() < end && Object.keys(row.gaveUp).length === 0;
+      for (let round = 0; round < run.repeats || wantsMore(); round++)
+        await play(run, row, rotated(sides, round));
       // Once, since its runs are long. It starts anew, so that one run that goes wrong costs no other.
       if (!each.noPeer) await play(run, row, [['peer', () => runUnderNewPeer(bench, each)]]);
       console.error(overheadCells(row).join(' | '));

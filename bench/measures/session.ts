@@ -6,12 +6,9 @@ import { checkValues, STEPS, writeWork, type Work } from '../programs.js';
 import { Samples, timed } from '../samples.js';
 import { startBreakwater } from '../sides/breakwater.js';
 import { startFloor } from '../sides/floor.js';
-import { startPeer } from '../sides/peer.js';
+import { PEER_TIMER_MS, startPeer } from '../sides/peer.js';
 import type { Side } from '../sides/side.js';
 import { Checked, rotated, type Run } from './run.js';
-
-/** The peer's JavaScript launch sometimes waits out a timer of this length. Only its fast runs are compared. */
-const PEER_TIMER_MS = 12_000;
 
 /** How far a debug session is played. */
 type Extent = 'launch' | 'steps' | 'all';

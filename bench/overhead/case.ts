@@ -25,7 +25,7 @@ export interface OverheadCase {
   floor?: string[];
   /** Why the peer does not run it, as the table says it. */
   noPeer?: string;
-  target: Target;
+  target?: Target;
 }
 
 /** Copies a language's programs to the workbench, and gives their folder. */

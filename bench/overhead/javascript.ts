@@ -25,7 +25,7 @@ export function javascriptCases(bench: Workbench): OverheadCase[] {
     writeFileSync(inProject(`many/${index}.js`), source);
   }
 
-  const run = (title: string, main: string): Omit<OverheadCase, 'target'> => ({
+  const run = (title: string, main: string): OverheadCase => ({
     title: `JavaScript, ${title}`,
     language: 'javascript',
     file: inProject(main),

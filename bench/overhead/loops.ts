@@ -10,7 +10,6 @@ function loop(name: string, language: OverheadLanguage, file: string): Omit<Over
     language,
     file,
     breakpoint: lineWith(file, 'never'),
-    target: { times: 1.5, of: 'plain' },
   };
 }
 

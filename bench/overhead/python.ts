@@ -22,7 +22,7 @@ export function pythonCases(bench: Workbench): OverheadCase[] {
 
   return ['3.13', '3.11'].flatMap((version) => {
     const python = path.join(bench.home, `python${version}/bin/python`);
-    const run = (title: string, main: string): Omit<OverheadCase, 'target'> => ({
+    const run = (title: string, main: string): OverheadCase => ({
       title: `Python ${version}, ${title}`,
       language: 'python',
       file: path.join(project, main),

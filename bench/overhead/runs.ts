@@ -8,7 +8,7 @@ import { poll, TIMED_OUT, within } from '../../src/support/deadline.js';
 import { shellJoin } from '../../src/support/text.js';
 import { Family } from '../family.js';
 import type { McpServer } from '../sides/mcp-server.js';
-import { ask } from '../sides/peer.js';
+import { ask, PEER_TIMER_MS } from '../sides/peer.js';
 import { LOG_MESSAGE, loggedValues } from '../sides/side.js';
 import type { Workbench } from '../workbench.js';
 import type { OverheadCase } from './case.js';
@@ -95,9 +95,10 @@ export async function runUnderPeer(server: McpServer, each: OverheadCase): Promi
       const { record, ...rest } = breakpoint;
       await call('set_breakpoint', { ...rest, logMessage: record && LOG_MESSAGE });
     }
-    const end = Date.now() + CAP_MS;
+    const capMs = CAP_MS + (language === 'javascript' ? PEER_TIMER_MS : 0);
+    const end = Date.now() + capMs;
     const started = call('start_debugging', { scriptPath: file, dapLaunchArgs: { cwd: path.dirname(file) } });
-    if ((await within(started, CAP_MS)) === TIMED_OUT) return TIMED_OUT;
+    if ((await within(started, capMs)) === TIMED_OUT) return TIMED_OUT;
     if ((await poll(finished, { timeoutMs: end - Date.now(), intervalMs: POLL_MS })) === TIMED_OUT) {
       // A program that waits at a stop, or has failed, is no slow one.
       const { sessions } = await ask<{ sessions: { id: string; state: string }[] }>(

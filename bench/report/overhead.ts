@@ -27,19 +27,22 @@ export function overheadCells({ of, times, gaveUp }: OverheadRow): string[] {
     if (gaveUp[side]) return GAVE_UP[gaveUp[side]];
     if (Number.isNaN(ms(side) + ms('plain'))) return '';
     if (side === 'plain') return spread(times.plain ?? []);
-    if ('microsecondsPerHit' in target) return `${atMost(microsecondsPerHit(side))} µs a hit`;
+    if (target && 'microsecondsPerHit' in target) return `${atMost(microsecondsPerHit(side))} µs a hit`;
     return `${atMost(ms(side) / ms('plain'))}×`;
   };
-  const [aim, share] =
-    'times' in target
-      ? [
-          `${target.times}×${target.of === 'floor' ? ' the floor' : ''}`,
-          ms('breakwater') / ms(target.of) / target.times,
-        ]
-      : [`${target.microsecondsPerHit} µs`, microsecondsPerHit('breakwater') / target.microsecondsPerHit];
-  const isUnknown = Number.isNaN(share) && gaveUp.breakwater !== 'cap';
-  const outcome = isUnknown ? `${aim}: not measured` : verdict(aim, share <= 1);
-  return [title, cell('plain'), cell('breakwater'), outcome, cell('floor'), noPeer ?? cell('peer')];
+  const judge = (aim: string, share: number): string =>
+    Number.isNaN(share) && gaveUp.breakwater !== 'cap' ? `${aim}: not measured` : verdict(aim, share <= 1);
+  const outcome = (): string => {
+    if (!target) return '';
+    if ('microsecondsPerHit' in target)
+      return judge(
+        `${target.microsecondsPerHit} µs`,
+        microsecondsPerHit('breakwater') / target.microsecondsPerHit,
+      );
+    const aim = `${target.times}×${target.of === 'floor' ? ' the floor' : ''}`;
+    return judge(aim, ms('breakwater') / ms(target.of) / target.times);
+  };
+  return [title, cell('plain'), cell('breakwater'), outcome(), cell('floor'), noPeer ?? cell('peer')];
 }
 
 export function renderOverhead(rows: OverheadRow[], failures: string[]): string {

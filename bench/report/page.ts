@@ -44,7 +44,7 @@ export function reportComparisons(run: Run, write: boolean): void {
   const results = `${describeSetup(run)}\n\n${renderTables(run.samples)}`;
   console.log(results);
   if (!write) return;
-  writePart('npm run bench -- --write', results);
+  writePart('npm run bench -- --measures start session memory bugs --write', results);
   writeFileSync(path.join(ROOT, 'docs/performance.svg'), renderChart(comparisons(run.samples)));
 }
 

@@ -10,6 +10,8 @@ import { McpServer } from './mcp-server.js';
 import { byName, LOG_MESSAGE, loggedValues, type Session, type Side, type View, type Way } from './side.js';
 
 const POLL_MS = 20;
+/** Its JavaScript launch sometimes waits out a timer of this length, which is not held against it. */
+export const PEER_TIMER_MS = 12_000;
 
 /** As it starts, the peer kills processes with these tags whose owner is dead. None may be somebody else's. */
 export function refuseStrangers(): void {

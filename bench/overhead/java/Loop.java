@@ -6,10 +6,6 @@ public class Loop {
     return (x * 31 + 7) % 1009;
   }
 
-  static String unused() {
-    return "elsewhere";
-  }
-
   public static void main(String[] args) {
     long began = System.nanoTime();
     long total = 0;

@@ -1,4 +1,4 @@
-# LLDB from Debian, and GDB from conda-forge: Debian 12's GDB 13 does not speak DAP.
+# LLDB, CMake and strace from Debian, and GDB from conda-forge: Debian 12's GDB 13 does not speak DAP.
 need_packages gcc g++ make cmake strace lldb-19
 
 if ! command -v cargo >/dev/null && [ ! -x "$HOME/.cargo/bin/cargo" ]; then

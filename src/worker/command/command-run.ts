@@ -23,9 +23,13 @@ export interface CommandEnding {
   error?: WireError;
 }
 
+/** An alternative is debugged as the program is, but where that cannot be done, it runs as any other command. */
+export type Role = 'program' | 'alternative' | 'other';
+
 export class CommandRun {
   /** Of the handover process. */
   readonly pid: number;
+  readonly isProgram: boolean;
   readonly #invocation: Invocation;
   readonly #ended = deferred<CommandEnding>();
   readonly #host: WorkerHost;
@@ -34,10 +38,12 @@ export class CommandRun {
   constructor(
     private readonly handover: Handover,
     { pid, argv, cwd, env }: Hello,
-    readonly isProgram: boolean,
+    private readonly role: Role,
     private readonly session: WorkerHost,
   ) {
+    const isProgram = role !== 'other';
     this.pid = pid;
+    this.isProgram = isProgram;
     // As after `env -i`.
     this.#invocation = { argv, cwd, env: 'PATH' in env ? env : withUsualPath(env) };
     this.#host = session.forCommand({ handover, isProgram, onEnd: (ending) => this.#onEnd(ending) });
@@ -52,7 +58,7 @@ export class CommandRun {
   /** Resolves once it is under way, to whether it is debugged. */
   async start(launcher: Launcher): Promise<boolean> {
     try {
-      if (!this.isProgram) return await this.#startOther(launcher);
+      if (this.role !== 'program') return await this.#startOther(launcher);
       await launcher.program(this.#invocation, this.#host);
       return true;
     } catch (error) {

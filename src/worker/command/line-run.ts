@@ -12,7 +12,7 @@ import { clip } from '../../support/text.js';
 import type { Child } from '../host/children.js';
 import { Handover } from '../host/handover.js';
 import type { WorkerHost } from '../host/host.js';
-import { CommandRun, type CommandEnding, type Launcher } from './command-run.js';
+import { CommandRun, type CommandEnding, type Launcher, type Role } from './command-run.js';
 import { rewrite, type Edit, type Script, type SimpleCommand } from './parse.js';
 import { handoverCommand, shellCommand } from './shell.js';
 
@@ -22,6 +22,8 @@ const RESTART = toolCall('control', { action: 'restart' });
 export interface LinePlan {
   script: Script;
   program: SimpleCommand;
+  /** Each counts as the program if the shell comes to it. */
+  alternatives: SimpleCommand[];
   /** The other commands in which a breakpoint may stop. */
   others: SimpleCommand[];
 }
@@ -31,6 +33,8 @@ export class LineRun {
   readonly #running = new Set<CommandRun>();
   readonly #underWay = deferred();
   #shell: Child | undefined;
+  /** The program, or the alternative to it that started last. */
+  #program: SimpleCommand;
   #programEnding: CommandEnding | undefined;
   #halted = false;
 
@@ -39,12 +43,13 @@ export class LineRun {
     private readonly launcher: Launcher,
     private readonly host: WorkerHost,
   ) {
-    this.#handedOver = [plan.program, ...plan.others];
+    this.#handedOver = [plan.program, ...plan.alternatives, ...plan.others];
+    this.#program = plan.program;
   }
 
   /** Whether the program's output goes to a command that will print it once the program has ended. */
   get isPiped(): boolean {
-    const { last, pipeline } = this.plan.program;
+    const { last, pipeline } = this.#program;
     return last && pipeline.type === 'Pipeline' && [...this.#running].some((run) => run.isProgram);
   }
 
@@ -94,8 +99,19 @@ export class LineRun {
     const hello = await handover.hello.promise;
     const command = this.#handedOver[hello.command];
     if (command && !this.#halted)
-      await this.#run(new CommandRun(handover, hello, command === this.plan.program, this.host));
+      await this.#run(new CommandRun(handover, hello, this.#enter(command), this.host));
     else handover.exit(1);
+  }
+
+  /** The shell has come to this command. */
+  #enter(command: SimpleCommand): Role {
+    if (this.plan.others.includes(command)) return 'other';
+    this.#program = command;
+    if (command.consumer !== undefined)
+      this.host.note(
+        `Output goes through "${clip(command.consumer, 60)}", which may hold it back until the end.`,
+      );
+    return command === this.plan.program ? 'program' : 'alternative';
   }
 
   async #run(run: CommandRun): Promise<void> {
@@ -116,7 +132,7 @@ export class LineRun {
     // Whoever halted it ends the run.
     if (this.#halted) return new Promise(ignore);
     const { host } = this;
-    const { program } = this.plan;
+    const program = this.#program;
     const ending = this.#programEnding;
     if (!ending) {
       const started = [...this.#running].some((run) => run.isProgram);

@@ -24,6 +24,10 @@ export interface SimpleCommand {
   substituted: boolean;
   /** Its stdin comes from `<` or `|`. */
   fed: boolean;
+  /** The rest of its pipeline, which gets its output. */
+  consumer?: string;
+  /** For each `if`, `case` and `||` around it, the number of the branch that it is in. */
+  branches: Map<SyntaxNode, number>;
 }
 
 export interface Script {
@@ -37,9 +41,12 @@ export interface Script {
   tree: ParsedScript;
 }
 
-type Context = Pick<SimpleCommand, 'last' | 'background' | 'substituted' | 'fed'> & { pipeline?: SyntaxNode };
+type Context = Pick<
+  SimpleCommand,
+  'last' | 'background' | 'substituted' | 'fed' | 'consumer' | 'branches'
+> & { pipeline?: SyntaxNode };
 
-const TOP: Context = { last: true, background: false, substituted: false, fed: false };
+const TOP: Context = { last: true, background: false, substituted: false, fed: false, branches: new Map() };
 /** On Windows a backslash is part of a path, so it is hidden from the parser. */
 const BACKSLASH = '\uE000';
 
@@ -73,10 +80,23 @@ function visit(node: SyntaxNode, context: Context, script: Script): void {
   if (node.type === 'Script' && node.source !== undefined) return;
   if (node.type === 'Function') script.functions.push(node.name.value);
   if (node.type === 'Command') addCommand(node, context, script);
-  forEachChild(node, (child) => visit(child, contextOf(child, node, context), script));
+  forEachChild(node, (child) => {
+    const branch = branchOf(child, node);
+    const branches = branch < 0 ? context.branches : new Map([...context.branches, [node, branch]]);
+    visit(child, { ...contextOf(child, node, context, script.text), branches }, script);
+  });
 }
 
-function contextOf(child: SyntaxNode, parent: SyntaxNode, context: Context): Context {
+/** Negative where the parent makes no choice, or for the condition by which it chooses. */
+function branchOf(child: SyntaxNode, parent: SyntaxNode): number {
+  const indexIn = (nodes: readonly (SyntaxNode | undefined)[]): number => nodes.indexOf(child);
+  if (parent.type === 'If') return indexIn([parent.then, ...parent.elif, parent.else]);
+  if (parent.type === 'Case') return indexIn(parent.items);
+  if (parent.type !== 'AndOr') return -1;
+  return parent.operators.slice(0, indexIn(parent.commands)).filter((each) => each === '||').length;
+}
+
+function contextOf(child: SyntaxNode, parent: SyntaxNode, context: Context, text: string): Context {
   switch (parent.type) {
     case 'Script':
     case 'AndOr':
@@ -86,7 +106,9 @@ function contextOf(child: SyntaxNode, parent: SyntaxNode, context: Context): Con
     case 'Pipeline': {
       const negated = parent.prefixes.some(({ type }) => type === 'Negation');
       const fed = context.fed || child !== parent.commands[0];
-      return { ...context, pipeline: parent, fed, last: context.last && !negated };
+      const next = parent.commands[parent.commands.findIndex((each) => each === child) + 1];
+      const consumer = next ? text.slice(next.pos, parent.end) : context.consumer;
+      return { ...context, pipeline: parent, fed, consumer, last: context.last && !negated };
     }
     default:
       return { ...context, last: false, substituted: context.substituted || parent.type === 'Word' };

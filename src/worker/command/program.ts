@@ -49,6 +49,21 @@ export function chooseProgram(candidates: Candidate[], choice: LanguageChoice): 
   return (isFlat ? stages[0] : best.at(-1))?.command;
 }
 
+/** What the shell may run in the program's place: the program of each other branch of an `if`, a `case` or `||`. */
+export function alternativesTo(
+  program: SimpleCommand,
+  candidates: Candidate[],
+  choice: LanguageChoice,
+): SimpleCommand[] {
+  const elsewhere = candidates.filter(
+    ({ command, likely }) =>
+      likely &&
+      [...command.branches].some(([node, branch]) => (program.branches.get(node) ?? branch) !== branch),
+  );
+  const next = chooseProgram(elsewhere, choice);
+  return next ? [next, ...alternativesTo(next, elsewhere, choice)] : [];
+}
+
 function prefer(candidates: Candidate[], test: (candidate: Candidate) => boolean): Candidate[] {
   const passed = candidates.filter(test);
   return passed.length > 0 ? passed : candidates;

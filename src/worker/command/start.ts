@@ -12,7 +12,7 @@ import { notDebugged, type Launcher } from './command-run.js';
 import { LineRun } from './line-run.js';
 import { parseLine, rewrite, type Script, type SimpleCommand } from './parse.js';
 import { folderOf, plainInvocation } from './plain.js';
-import { chooseProgram, findCandidates } from './program.js';
+import { alternativesTo, chooseProgram, findCandidates } from './program.js';
 import { shellCommand } from './shell.js';
 
 export async function startCommand(
@@ -33,13 +33,15 @@ export async function startCommand(
   const candidates = findCandidates(script, where, choice);
   const program = chooseProgram(candidates, choice);
   if (!program) {
+    for (const each of script.commands) refuseSudo(script, each);
     if (!platform.hasPosixShell)
       throw badInput('The command starts no program to debug. Give the one that does.');
     // As with `. ./test.sh` or `eval`: the shell is a wrapper like any other.
     const { file, args } = shellCommand(script.text, where);
     return launcher.program({ ...where, argv: [file, ...args] }, host);
   }
-  refuseSudo(script, program);
+  const alternatives = alternativesTo(program, candidates, choice);
+  for (const each of [program, ...alternatives]) refuseSudo(script, each);
   if (!tty && isOnlyFed(script, program)) {
     if (stdin !== undefined) {
       throw badInput(
@@ -52,12 +54,12 @@ export async function startCommand(
   const mayStop = request.breakpoints.length > 0 && !request.recording;
   const others: SimpleCommand[] = [];
   for (const { command: other, likely } of candidates) {
-    if (other === program) continue;
+    if (other === program || alternatives.includes(other)) continue;
     const asRoot = other.prefixes.some(({ name }) => name === 'sudo');
     if (mayStop && likely && !asRoot) others.push(other);
     else host.gaps.add({ cause: notDebugged(other.text), quiet: true });
   }
-  const line = new LineRun({ script, program, others }, launcher, host);
+  const line = new LineRun({ script, program, alternatives, others }, launcher, host);
   host.line = line;
   await line.start(where);
 }

@@ -54,6 +54,7 @@ test('what cannot be honoured is refused, with the corrected call', async () => 
   for (const [line, advice] of [
     ['sudo node show.js', `launch {command: "cd 'sub dir' && node show.js"}`],
     ['nice sudo -u nobody node show.js | cat', `launch {command: "cd 'sub dir' && nice node show.js | cat"}`],
+    ['sudo cat in.txt', `launch {command: "cd 'sub dir' && cat in.txt"}`],
     ['cd nowhere && node show.js', 'cd nowhere: there is no folder'],
     ['node show.js < absent.txt', 'absent.txt: No such file'],
     ['node "show.js', 'unterminated double quote'],
@@ -83,7 +84,8 @@ describe('the program of a line', () => {
 
   test('gives its exit to a pipeline, and its pid to pids.program', async () => {
     const { launch, call } = await inProject();
-    await launch('echo x | nice python3 app.py | tail -n 1', { breakpoints: ['app.py:3'] });
+    const stop = await launch('echo x | nice python3 app.py | tail -n 1', { breakpoints: ['app.py:3'] });
+    expect(stop.text).toContain('Output goes through "tail -n 1"');
     const { sessions } = (await call<Sessions>('sessions')).data;
     const { text } = await call<Evaluation>('evaluate', { expressions: ['pid'] });
     expect(text).toContain(`pid = ${sessions[0]!.pids.program}`);
@@ -124,6 +126,19 @@ describe('the program of a line', () => {
       expect(text).toContain('before it came to "python3 app.py"');
     }
     expect((await launch('python3 raises.py || echo failed')).text).toMatch(/^exception: ValueError/m);
+  });
+
+  test('is whichever the shell comes to, in the branches of if, case and ||', async () => {
+    const { launch } = await inProject();
+    for (const command of [
+      'if true; then python3 raises.py; else python3 app.py; fi',
+      'case a in a) python3 raises.py ;; b) python3 app.py ;; esac',
+      'python3.99 raises.py || python3 raises.py || python3 app.py',
+    ]) {
+      expect.soft((await launch(command)).text, command).toMatch(/^exception: ValueError/m);
+    }
+    const end = await launch('if true; then python3 app.py; else python3 raises.py; fi');
+    expect(end.data).toMatchObject({ state: 'exited', exit: { code: 3 } });
   });
 
   test('is not killed by timeout while paused', async () => {

@@ -1,6 +1,6 @@
 // Whatever runs in a terminal runs here: each line is compared with bash itself, and then stopped in.
 import { spawnSync } from 'node:child_process';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { serverEnv } from '../../support/environment.js';
 import { JAVA, needs, PHP, RUBY, takesLong } from '../../support/needs.js';
 import { project, startServer } from '../../support/server.js';
@@ -78,8 +78,15 @@ const LINES: Line[] = [
   ['export NODE_OPTIONS=--no-warnings; for i in 1 2; do node app.js $i; done', 'app.js'],
 ];
 
-const GROUPS: [title: string, needed: string[], lines: Line[]][] = [
-  ['shell', ['bash'], LINES],
+type Group = [title: string, needed: string[], lines: Line[]];
+
+const GROUPS: Group[] = [
+  // A few to each server, which costs as much to start as a line does to run.
+  ...[0, 1, 2, 3].map((part): Group => [
+    `shell, part ${part + 1}`,
+    [],
+    LINES.filter((_, at) => at % 4 === part),
+  ]),
   ['timeout', ['timeout'], ['timeout 100 env A=1 python3 app.py a']],
   ['make', ['make'], ['make test', ['make -s web && echo made', 'app.js']]],
   ['ruby', RUBY, [['for i in 1 fail; do A=$i ruby app.rb $i || echo no; done', 'app.rb']]],
@@ -88,27 +95,22 @@ const GROUPS: [title: string, needed: string[], lines: Line[]][] = [
   ['script', [...RUBY, ...PHP], ['app.rb', 'app.php'].map((file) => ['./all.sh', file])],
 ];
 
-describe.for(GROUPS)('%s', ([, needed, lines]) => {
-  needs(...needed);
+test.for(GROUPS)('%s: each line runs as in bash, and stops at a breakpoint', async ([, needed, lines]) => {
+  needs('bash', ...needed);
   takesLong();
+  const cwd = project(FILES);
+  const { attempt, call } = await startServer();
+  for (const line of lines) {
+    const [command, file] = typeof line === 'string' ? [line, 'app.py'] : line;
+    const options = { cwd, env: serverEnv(), encoding: 'utf8' } as const;
+    const { stdout: output, status: code } = spawnSync('bash', ['-c', `exec 2>&1\n${command}`], options);
+    expect(output, command).not.toBe('');
 
-  test.for(lines.map((line) => (typeof line === 'string' ? [line, 'app.py'] : line)))(
-    '%j runs as in bash, and stops in %s',
-    async ([command, file]) => {
-      const cwd = project(FILES);
-      const { call } = await startServer();
-      const alone = spawnSync('bash', ['-c', `exec 2>&1\n${command}`], {
-        cwd,
-        env: serverEnv(),
-        encoding: 'utf8',
-      });
-      expect(alone.stdout).not.toBe('');
+    const { data } = await attempt('launch', { command, cwd, exceptions: 'none' });
+    expect.soft(data, command).toMatchObject({ state: 'exited', output, exit: { code } });
 
-      const { data } = await call('launch', { command, cwd, exceptions: 'none' });
-      expect(data).toMatchObject({ state: 'exited', output: alone.stdout, exit: { code: alone.status } });
-
-      const stop = await call('launch', { command, cwd, breakpoints: [`${file}:3`] });
-      expect(stop.text).toMatch(new RegExp(`paused: breakpoint 1 .*${file}:3`));
-    },
-  );
+    const stop = await attempt('launch', { command, cwd, breakpoints: [`${file}:3`] });
+    expect.soft(stop.text, command).toMatch(new RegExp(`paused: breakpoint 1 .*${file}:3`));
+    await call('close', { session: 'all' });
+  }
 });

@@ -74,6 +74,35 @@ describe.each(NODES)('on Node $node', ({ node, env, executable }) => {
   });
 });
 
+test("no report shows the agent's own variable or frames", async () => {
+  const { launch, call } = await inProject({
+    'a.js': lines('const kept = 1;', '(() => { debugger; return kept; })();'),
+    // No frame of the project's rejects, so the frames are read from the error's text.
+    'b.js': lines(
+      "const error = require('node:vm').runInThisContext('new Error(`no`)');",
+      "require('node:util').promisify((done) => setImmediate(done, error))();",
+    ),
+  });
+  const full = await launch(
+    `node --max-old-space-size=16 -e "const kept = []; for (;;) kept.push(new Array(10000).fill(0))"`,
+    { timeout_ms: 200_000 },
+  );
+  expect([full.text.includes('heap out of memory'), full.text.includes('__breakwater')]).toEqual([
+    true,
+    false,
+  ]);
+  await call('close');
+  await launch('node a.js');
+  const { text } = await call('inspect', { what: 'globals' });
+  expect([text.includes('kept'), text.includes('__breakwater')]).toEqual([true, false]);
+  await call('close');
+  expect(where(await launch('node b.js', { adapter_options: { asyncStacks: false } }))).toBe(
+    'exception b.js:1',
+  );
+  const stack = await call('inspect', { what: 'stack', start: 0, count: 20 });
+  expect([stack.text.includes('node:vm'), stack.text.includes('breakwater-agent')]).toEqual([true, false]);
+});
+
 test('after a burst of awaits, a crash has its async callers, and a breakpoint has the call that set a timer', async () => {
   const { launch } = await inProject({
     'a.js': lines(

@@ -5,7 +5,7 @@ import { ignore } from '../../../support/async.js';
 import { distPath } from '../../../support/paths.js';
 import type { ValueLimits } from '../../shared/limits.js';
 import { callOnFrame, callWith, literal, QUIETLY } from './agent-calls.js';
-import { AGENT_URL, type Notice } from './agent/contract.js';
+import { AGENT_PREFIX, AGENT_URL, type Notice } from './agent/contract.js';
 import type { Cdp } from './cdp.js';
 
 /** A context looks each global up through its sandbox, which is slow, so the agent keeps the common ones at hand. */
@@ -21,7 +21,7 @@ export interface Identity {
 /** The adapter's handle on its agent in one thread. In the source texts given here, `name` is that agent. */
 export class AgentLink {
   /** Its own, so that two debug sessions can share a process. */
-  readonly name = `__breakwater_${Math.random().toString(16).slice(2, 10)}`;
+  readonly name = `${AGENT_PREFIX}${Math.random().toString(16).slice(2, 10)}`;
 
   constructor(private readonly cdp: Cdp) {}
 

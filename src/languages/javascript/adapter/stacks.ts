@@ -90,8 +90,10 @@ export class Stacks {
 
   /** The frames that an error's `stack` names. */
   parse(stack = ''): ShownFrame[] {
-    return [...stack.matchAll(/^\s+at (?:(.+?) \()?(?:async )?([^\n]+?):(\d+):(\d+)\)?$/gm)].map(
-      ([, name, url = '', line, column]) => {
+    const matches = [...stack.matchAll(/^\s+at (?:(.+?) \()?(?:async )?([^\n]+?):(\d+):(\d+)\)?$/gm)];
+    return matches
+      .filter(([, , url]) => url !== AGENT_URL)
+      .map(([, name, url = '', line, column]) => {
         const position = { lineNumber: Number(line) - 1, columnNumber: Number(column) - 1 };
         const file = fileOf(url, this.toLocal);
         const script = file === undefined ? undefined : this.#scriptOf(file);
@@ -100,8 +102,7 @@ export class Stacks {
         const place = script && !corrected ? script.place(position) : undefined;
         const library = file === undefined || !isUserScript(file);
         return { name: name ?? '(anonymous)', file: file ?? url, line: Number(line), library, ...place };
-      },
-    );
+      });
   }
 
   caller({ name, url, line, column }: RawCaller): { function: string; file?: string; line?: number } {

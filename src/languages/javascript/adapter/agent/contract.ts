@@ -5,6 +5,8 @@ import type { TestEvent, TestFailure } from '../../../../protocol/test-events.js
 import type { Runner } from '../../runners/index.js';
 
 export const AGENT_URL = 'node:breakwater-agent';
+/** The start of the variable that holds the agent. It lies in the scope that all scripts share. */
+export const AGENT_PREFIX = '__breakwater_';
 
 /** Which scripts must not run before the adapter has seen them. */
 export interface LoadPausePolicy {

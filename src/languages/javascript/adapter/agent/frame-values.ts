@@ -1,6 +1,6 @@
 import { compileFunction, runInThisContext } from 'node:vm';
 import type { Variable } from '../../../../protocol/results.js';
-import { AGENT_URL, type FrameNames, type ScopeLayout, type StoredName } from './contract.js';
+import { AGENT_PREFIX, AGENT_URL, type FrameNames, type ScopeLayout, type StoredName } from './contract.js';
 import { NOT_SET, Placeholder, propertyOf } from './members.js';
 import type { Previews } from './previews.js';
 import { dataOf, descriptorOf, isObject, typeOf } from './reflect.js';
@@ -42,7 +42,7 @@ export class FrameValues {
     const values = new Map<string, unknown>();
     let inModule = source.topLevel;
     for (const scope of which === 'locals' ? this.locals : this.outer) {
-      const names = Object.keys(scope);
+      const names = Object.keys(scope).filter((name) => !name.startsWith(AGENT_PREFIX));
       const wrapper = names.includes('__filename') || names.includes('__vite_ssr_import__');
       inModule ||= wrapper || which === 'globals';
       for (const name of names) {

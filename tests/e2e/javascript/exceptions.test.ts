@@ -163,6 +163,20 @@ test('throws that a package drops leave the allowance for a failure, whose varia
   expect([where(stop), localsOf(stop)]).toEqual(['exception app.js:2', { round: '4' }]);
 });
 
+test('an error that assert.throws has taken keeps its first throw, for when it proves a failure later', async () => {
+  const { launch } = await inProject({
+    'app.js': lines(
+      'function connect(url) { throw new RangeError(url); }',
+      'let failure;',
+      'function get(url) { try { if (!failure) connect(url); } catch (error) { failure = error; } throw failure; }',
+      "for (const call of [connect, connect, get]) require('node:assert').throws(() => call('first'));",
+      "get('second');",
+    ),
+  });
+  const stop = await launch('node app.js');
+  expect([where(stop), localsOf(stop)]).toEqual(['exception app.js:1', { url: "'first'" }]);
+});
+
 test('a rejection from Node itself stops at the await, and says that its variables are gone', async () => {
   const { launch } = await inProject({
     'app.js': lines(

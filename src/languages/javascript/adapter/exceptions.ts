@@ -3,7 +3,7 @@ import type { ExceptionMode } from '../../../protocol/breakpoints.js';
 import { ignore } from '../../../support/async.js';
 import { scopesOf } from './agent-calls.js';
 import type { AgentLink } from './agent-link.js';
-import { AGENT_URL } from './agent/contract.js';
+import { AGENT_URL, type ScopeLayout } from './agent/contract.js';
 import type { Cdp } from './cdp.js';
 import { HarmlessThrows } from './harmless-throws.js';
 import type { Scripts } from './script.js';
@@ -14,6 +14,16 @@ const KEPT_FRAMES = 64;
 const BURST = 400;
 const PER_SECOND = 40;
 const THROTTLE_MS = 1000;
+
+interface Scopes {
+  layouts: ScopeLayout[];
+  objects: Runtime.RemoteObject[];
+}
+
+/** An object's id names its context. */
+function contextOf(object: Runtime.RemoteObject | undefined): string | undefined {
+  return object?.objectId?.split('.')[1];
+}
 
 export function thrownValue(paused: Paused): Runtime.RemoteObject {
   return paused.data as Runtime.RemoteObject;
@@ -64,28 +74,20 @@ export class Exceptions {
   /** Sends all it has to without waiting, so the resume can follow at once. */
   capture(paused: Paused): void {
     this.#throttle();
-    const { callFrames } = paused;
-    const beside = callFrames[0]?.scopeChain.at(-1)?.object;
-    const stack = this.agent.literal(rawStack(paused));
+    const { agent } = this;
+    const error = thrownValue(paused);
+    const beside = paused.callFrames[0]?.scopeChain.at(-1)?.object;
+    // One call can take the objects of only one context. Mostly the error's is the only one.
+    const context = contextOf(error) ?? contextOf(beside);
+    const groups = this.#scopesByContext(paused);
+    const { layouts = [], objects = [] } = groups.get(context) ?? {};
+    groups.delete(context);
+    const member = `thrown(values, ${agent.literal(rawStack(paused))}, ${agent.literal(layouts)})`;
     // Time spent in the pause earns no allowance, or a slow machine would never use it up.
-    this.agent
-      .askWith([thrownValue(paused)], beside, `thrown(values[0], ${stack})`)
-      .then(() => (this.#countedAt = Date.now()), ignore);
-    // One call can take the objects of only one context, which an object's id names.
-    const byContext = new Map<string | undefined, ReturnType<typeof scopesOf>[]>();
-    const hasFile = (scriptId: string): boolean => this.scripts.get(scriptId)?.file !== undefined;
-    const kept = [...callFrames.entries()].filter(
-      ([index, { location }]) =>
-        this.scripts.get(location.scriptId)?.user || (index < 3 && hasFile(location.scriptId)),
-    );
-    for (const [index, frame] of kept.slice(0, KEPT_FRAMES)) {
-      const context = frame.scopeChain[0]?.object.objectId?.split('.')[1];
-      byContext.set(context, [...(byContext.get(context) ?? []), scopesOf(frame, index)]);
-    }
-    for (const frames of byContext.values()) {
-      const layouts = this.agent.literal(frames.map(({ layout }) => layout));
-      const objects = frames.flatMap((frame) => frame.objects);
-      this.agent.askWith(objects, undefined, `failures.keep(${layouts}, values)`).catch(ignore);
+    agent.askWith([error, ...objects], beside, member).then(() => (this.#countedAt = Date.now()), ignore);
+    for (const other of groups.values()) {
+      const keep = `failures.keep(${agent.literal(other.layouts)}, values)`;
+      agent.askWith(other.objects, undefined, keep).catch(ignore);
     }
   }
 
@@ -107,6 +109,24 @@ export class Exceptions {
       if (within?.async) return counted.length - index - 1;
     }
     return 0;
+  }
+
+  /** The scopes of the project's frames, and of the innermost few in packages. */
+  #scopesByContext({ callFrames }: Paused): Map<string | undefined, Scopes> {
+    const kept = [...callFrames.entries()].filter(([index, { location }]) => {
+      const script = this.scripts.get(location.scriptId);
+      return script?.user || (index < 3 && script?.file !== undefined);
+    });
+    const groups = new Map<string | undefined, Scopes>();
+    for (const [index, frame] of kept.slice(0, KEPT_FRAMES)) {
+      const context = contextOf(frame.scopeChain[0]?.object);
+      const group = groups.get(context) ?? { layouts: [], objects: [] };
+      groups.set(context, group);
+      const { layout, objects } = scopesOf(frame, index);
+      group.layouts.push(layout);
+      group.objects.push(...objects);
+    }
+    return groups;
   }
 
   /** A program that throws often would be very slow, so for a while only throws that V8 expects to go uncaught pause. */

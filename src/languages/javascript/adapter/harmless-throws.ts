@@ -1,4 +1,5 @@
 import type { Debugger, Runtime } from 'node:inspector';
+import { ignore } from '../../../support/async.js';
 import { isDependency } from './agent/contract.js';
 import type { Cdp } from './cdp.js';
 import type { Script, Scripts, ScriptText } from './script.js';
@@ -7,7 +8,6 @@ import type { Range } from './syntax.js';
 
 /** Looking costs a parse of the script, which one throw does not repay. */
 const REPEATS = 2;
-const MAX_INLINED = 5;
 
 /**
  * Packages test a value's type by calling a method on it and catching the error, thousands of times in one test suite.
@@ -15,7 +15,6 @@ const MAX_INLINED = 5;
  */
 export class HarmlessThrows {
   readonly #counts = new Map<string, number>();
-  readonly #functions = new Set<string>();
   readonly #blackboxed = new Map<Script, Range[]>();
 
   constructor(
@@ -23,10 +22,7 @@ export class HarmlessThrows {
     private readonly scripts: Scripts,
   ) {}
 
-  async notice(frames: Debugger.CallFrame[], thrown: Runtime.RemoteObject): Promise<void> {
-    // V8 pauses all the same where it has inlined the function into a caller that is not blackboxed.
-    const depth = frames.slice(0, MAX_INLINED).findIndex((frame) => !this.#functions.has(functionOf(frame)));
-    const frame = frames[depth];
+  async notice([frame]: Debugger.CallFrame[], thrown: Runtime.RemoteObject): Promise<void> {
     const script = frame && this.scripts.get(frame.location.scriptId);
     if (!frame || !script || !isDependency(script.url)) return;
     const { location } = frame;
@@ -39,13 +35,14 @@ export class HarmlessThrows {
       script.handlersAround(location),
     ]);
     if (!within) return;
-    const dropped = depth > 0 || handlers.some(({ discards }) => discards);
+    const dropped = handlers.some(({ discards }) => discards);
     const hasOwnErrors = /\bthrow\b/.test(text.source.slice(within.start, within.end));
     // A plain object is a signal to the package's own code, and no failure.
-    const isSignal = depth === 0 && thrown.className === 'Object';
+    const isSignal = thrown.className === 'Object';
     if (!isSignal && (!dropped || hasOwnErrors)) return;
-    this.#functions.add(functionOf(frame));
     this.#blackbox(script, text, within);
+    // V8 pauses all the same where it has inlined the function. It inlines none that it has prepared for breakpoints.
+    await script.stopsFrom(location).catch(ignore);
   }
 
   /** Every throw is wanted from now on. */
@@ -53,23 +50,24 @@ export class HarmlessThrows {
     for (const { id } of this.#blackboxed.keys())
       this.cdp.post('Debugger.setBlackboxedRanges', { scriptId: id, positions: [] });
     this.#blackboxed.clear();
-    this.#functions.clear();
     this.#counts.clear();
   }
 
   #blackbox(script: Script, text: ScriptText, within: Range): void {
     // V8 wants both ends of a function to lie inside its range, and ranges that do not touch.
     const added = { start: within.start - 1, end: within.end + 1 };
-    const others = (this.#blackboxed.get(script) ?? []).filter(
-      ({ start, end }) => end < added.start || added.end < start,
-    );
+    const others: Range[] = [];
+    for (const range of this.#blackboxed.get(script) ?? []) {
+      if (range.end < added.start || added.end < range.start) {
+        others.push(range);
+      } else {
+        added.start = Math.min(added.start, range.start);
+        added.end = Math.max(added.end, range.end);
+      }
+    }
     const ranges = [...others, added].sort((a, b) => a.start - b.start);
     this.#blackboxed.set(script, ranges);
     const positions = ranges.flatMap(({ start, end }) => [text.position(start), text.position(end)]);
     this.cdp.post('Debugger.setBlackboxedRanges', { scriptId: script.id, positions });
   }
-}
-
-function functionOf({ functionLocation, location }: Debugger.CallFrame): string {
-  return keyOf(functionLocation ?? location);
 }

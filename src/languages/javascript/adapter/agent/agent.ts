@@ -120,8 +120,10 @@ export class Agent {
     this.#loadPauses.policy = policy;
   }
 
-  thrown(error: unknown, stack: RawStack): void {
+  /** `objects` are the scopes of the frames that `layouts` describes. */
+  thrown([error, ...objects]: unknown[], stack: RawStack, layouts: ScopeLayout[]): void {
     this.failures.thrown(error, stack);
+    this.failures.keep(layouts, objects);
     this.tracer.thrown(error);
   }
 

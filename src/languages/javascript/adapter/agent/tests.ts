@@ -67,7 +67,8 @@ export class Tests implements TestListener {
   }
 
   event(event: TestEvent, error?: unknown): void {
-    if (this.#closed) return;
+    // Only a recording has a use for the checks that pass, and tape makes thousands.
+    if (this.#closed || (event.kind === 'checked' && !event.failure)) return;
     const index = this.#running.indexOf(event.test);
     if (event.kind === 'started') this.#running.push(event.test);
     if (event.kind === 'ended' && index >= 0) this.#running.splice(index, 1);

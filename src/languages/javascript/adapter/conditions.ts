@@ -1,5 +1,6 @@
 // Writes probes as the source of a V8 breakpoint condition, which hands them to the agent.
 import type { Probe } from '../../../protocol/breakpoints.js';
+import type { LiveProbe, LiveSite } from './agent/contract.js';
 import type { Resolver } from './names/at-position.js';
 import type { Borrowed } from './names/resolve.js';
 import type { FunctionOutline } from './syntax.js';
@@ -25,7 +26,10 @@ export function hasExpressions({ condition, record, log }: Probe): boolean {
   return Boolean(condition ?? record ?? log);
 }
 
-/** `resolve` may be left out for probes without expressions. */
+/**
+ * V8 compiles a condition anew at each pass, so only the expressions are code, and the rest is one string.
+ * `resolve` may be left out for probes without expressions.
+ */
 export function reachCondition(
   agent: string,
   site: number,
@@ -34,38 +38,42 @@ export function reachCondition(
   within?: Callee,
 ): Condition {
   const borrows: Borrowed[] = [];
-  const thunk = (expression: string): string => {
+  const thunks: string[] = [];
+  const add = (thunk: string): number => thunks.push(thunk) - 1;
+  const addExpression = (expression: string): number => {
     const resolved = resolve?.(expression);
     borrows.push(...(resolved?.borrows ?? []));
-    return resolved?.thunk ?? 'undefined';
+    return add(resolved?.thunk ?? 'undefined');
   };
-  // The program may have changed Array.prototype and Object.prototype, so nothing here inherits from them.
-  const list = (items: string[]): string => `${agent}.list(${items.join()})`;
-  const object = (fields: Record<string, string | undefined>): string => {
-    const given = Object.entries(fields).filter(([, code]) => code !== undefined);
-    return `{__proto__: null, ${given.map((field) => field.join(': ')).join()}}`;
-  };
-  const live = ({ id, stops, hit, test, wholeTestName, condition, record, log, trace }: Probe): string =>
-    object({
-      id: String(id),
-      stops: String(stops),
-      hit: hit && JSON.stringify(hit),
-      test: test === undefined ? undefined : JSON.stringify(test),
-      wholeTestName: wholeTestName ? 'true' : undefined,
-      condition: condition ? thunk(condition) : undefined,
-      record: record && list(record.map(thunk)),
-      log:
-        log && list(log.map((part) => ('text' in part ? JSON.stringify(part.text) : thunk(part.expression)))),
-      trace: trace
-        ? object({
-            function: within && JSON.stringify(within.path.join('.')),
-            names: list(within?.labels.map((name) => JSON.stringify(name)) ?? []),
-            args: list(within?.parameters.map((name) => `() => ${name}`) ?? []),
-            ends: `'${within ? endsOf(within) : 'unseen'}'`,
-          })
-        : undefined,
-    });
-  return { code: `${agent}.probes.reach(${site}, ${probes.map(live).join()})`, borrows };
+  const traced = (): LiveProbe['trace'] => ({
+    function: within?.path.join('.'),
+    names: within?.labels ?? [],
+    args: within?.parameters.map((name) => add(`() => ${name}`)) ?? [],
+    ends: within ? endsOf(within) : 'unseen',
+  });
+  const live = ({
+    id,
+    stops,
+    hit,
+    test,
+    wholeTestName,
+    condition,
+    record,
+    log,
+    trace,
+  }: Probe): LiveProbe => ({
+    id,
+    stops,
+    hit,
+    test,
+    wholeTestName,
+    condition: condition ? addExpression(condition) : undefined,
+    record: record?.map(addExpression),
+    log: log?.map((part) => ('text' in part ? part.text : addExpression(part.expression))),
+    trace: trace ? traced() : undefined,
+  });
+  const json = JSON.stringify({ site, probes: probes.map(live) } satisfies LiveSite);
+  return { code: `${agent}.probes.reach(${[JSON.stringify(json), ...thunks].join()})`, borrows };
 }
 
 export function pauseCondition(agent: string, kind: 'entry' | 'return'): string {

@@ -13,6 +13,7 @@ import {
 } from './conditions.js';
 import type { Emit } from './events.js';
 import { frameNames, resolverAt } from './names/at-position.js';
+import type { Borrowed } from './names/resolve.js';
 import type { Script } from './script.js';
 import type { FileLine } from './source-map.js';
 import type { SharedBreakpoints } from './shared-breakpoints.js';
@@ -222,33 +223,31 @@ export class Placement {
     const labels = within.parameters.map((parameter) => renamed.get(parameter) ?? parameter);
     const { code, borrows } = await this.#condition(site, script, shown, { ...within, labels });
     const exits = await exitsOf(within, script, stops);
+    const adding: Promise<unknown>[] = [];
+    const add = (stop: Debugger.Location, condition: string, lent?: Borrowed[]): void => {
+      adding.push(this.shared.add(site, stop, condition, lent));
+    };
     if (isIn(loops, entry)) {
       const id = `'${site.id}:${script.id}:${within.start}'`;
-      await this.shared.add(
-        site,
-        entry,
-        `${name}.entries.isNew(${id}, ${String(within.async)}) && ${code}`,
-        borrows,
-      );
-      await this.#followLoopingCalls(site, id, within, exits);
+      add(entry, `${name}.entries.isNew(${id}, ${String(within.async)}) && ${code}`, borrows);
+      // The agent must hear whenever such a function leaves the stack.
+      for (const stop of exits.awaits) add(stop, `${name}.entries.awaits(${id})`);
+      for (const stop of [...exits.returns, ...exits.throughFinally])
+        add(stop, `${name}.entries.returns(${id})`);
+      this.#beginsWithLoop(within);
     } else {
-      await this.shared.add(site, entry, code, borrows);
+      add(entry, code, borrows);
     }
     if (traced && endsOf(within) === 'return') {
-      for (const stop of exits.returns) await this.shared.add(site, stop, `${name}.tracer.returning()`);
-      for (const stop of exits.throughFinally)
-        await this.shared.add(site, stop, `${name}.tracer.returningUnseen()`);
+      for (const stop of exits.returns) add(stop, `${name}.tracer.returning()`);
+      for (const stop of exits.throughFinally) add(stop, `${name}.tracer.returningUnseen()`);
     }
+    await Promise.all(adding);
     return where;
   }
 
-  /** Tells the agent whenever a function that begins with a loop leaves the stack. */
-  async #followLoopingCalls(site: Site, id: string, within: FunctionOutline, exits: Exits): Promise<void> {
+  #beginsWithLoop(within: FunctionOutline): void {
     this.countsEntries = true;
-    const { name } = this.agent;
-    for (const stop of exits.awaits) await this.shared.add(site, stop, `${name}.entries.awaits(${id})`);
-    for (const stop of [...exits.returns, ...exits.throughFinally])
-      await this.shared.add(site, stop, `${name}.entries.returns(${id})`);
     if (within.generator) {
       this.emit('note', {
         message: `${within.path.join('.')} is a generator that begins with a loop, where V8 cannot tell a new one from the next turn. One that starts before an earlier one has finished may be miscounted.`,

@@ -1,5 +1,5 @@
 import type { Debugger } from 'node:inspector';
-import { ignore } from '../../../support/async.js';
+import { ignore, Sequence } from '../../../support/async.js';
 import type { AgentLink } from './agent-link.js';
 import type { Cdp } from './cdp.js';
 import { lendVariables } from './names/at-position.js';
@@ -8,12 +8,15 @@ import type { Scripts } from './script.js';
 
 interface SharedBreakpoint {
   location: Debugger.Location;
-  actual?: Debugger.Location;
   conditions: Map<object, { code: string; borrows: Borrowed[] }>;
   breakpointId?: string;
+  /** V8 refuses a second request for a location until the first breakpoint there is removed. */
+  changes: Sequence;
   /** The joint condition, where V8 is to pause first and the adapter then evaluates it. */
   atPause?: string;
 }
+
+type V8Breakpoint = Pick<SharedBreakpoint, 'location' | 'breakpointId'>;
 
 export function keyOf({ scriptId, lineNumber, columnNumber = 0 }: Debugger.Location): string {
   return `${scriptId}:${lineNumber}:${columnNumber}`;
@@ -28,6 +31,8 @@ export function keyOf({ scriptId, lineNumber, columnNumber = 0 }: Debugger.Locat
  */
 export class SharedBreakpoints {
   readonly #byLocation = new Map<string, SharedBreakpoint>();
+  /** Where V8 has put a breakpoint that was asked for at a location. */
+  readonly #actual = new Map<string, Debugger.Location>();
 
   constructor(
     private readonly cdp: Cdp,
@@ -45,6 +50,7 @@ export class SharedBreakpoints {
     const breakpoint: SharedBreakpoint = this.#byLocation.get(keyOf(location)) ?? {
       location,
       conditions: new Map(),
+      changes: new Sequence(),
     };
     this.#byLocation.set(keyOf(location), breakpoint);
     const earlier = breakpoint.conditions.get(owner);
@@ -52,14 +58,14 @@ export class SharedBreakpoints {
       code: earlier ? `${earlier.code}, ${condition}` : condition,
       borrows: [...(earlier?.borrows ?? []), ...borrows],
     });
-    return this.#apply(breakpoint).catch(ignore);
+    return this.#update(breakpoint);
   }
 
   /** Where V8 would put a breakpoint, without leaving one. */
   async locate(location: Debugger.Location): Promise<Debugger.Location | undefined> {
-    const known = this.#byLocation.get(keyOf(location))?.actual;
+    const known = this.#actual.get(keyOf(location));
     if (known) return known;
-    const trial = { location, conditions: new Map() };
+    const trial = { location };
     const actual = await this.#set(trial, 'false').catch(ignore);
     this.#clear(trial);
     return actual;
@@ -69,7 +75,7 @@ export class SharedBreakpoints {
     const shared = only ? [this.#byLocation.get(keyOf(only))] : [...this.#byLocation.values()];
     await Promise.all(
       shared.flatMap((breakpoint) =>
-        breakpoint?.conditions.delete(owner) ? [this.#apply(breakpoint).catch(ignore)] : [],
+        breakpoint?.conditions.delete(owner) ? [this.#update(breakpoint)] : [],
       ),
     );
   }
@@ -98,39 +104,47 @@ export class SharedBreakpoints {
     }
   }
 
+  #update(breakpoint: SharedBreakpoint): Promise<Debugger.Location | undefined> {
+    return breakpoint.changes.run(() => this.#apply(breakpoint)).catch(ignore);
+  }
+
   async #apply(breakpoint: SharedBreakpoint): Promise<Debugger.Location | undefined> {
     const key = keyOf(breakpoint.location);
     if (breakpoint.conditions.size === 0) {
       this.#clear(breakpoint);
-      this.#byLocation.delete(key);
+      if (this.#byLocation.get(key) === breakpoint) this.#byLocation.delete(key);
       return undefined;
     }
+    // The condition depends on the position, which is mostly the one asked for.
+    const expected = this.#actual.get(key) ?? breakpoint.location;
+    const actual = await this.#setFor(breakpoint, expected);
+    return keyOf(actual) === keyOf(expected) ? actual : this.#setFor(breakpoint, actual);
+  }
+
+  async #setFor(breakpoint: SharedBreakpoint, at: Debugger.Location): Promise<Debugger.Location> {
+    const text = await this.scripts.get(at.scriptId)?.text();
     const { name } = this.agent;
     const parts = [...breakpoint.conditions.values()];
     const condition = `any(${parts.map(({ code }) => code).join()})`;
-    // No pause is possible inside a caller's expression, so there the condition runs as it is.
-    const pauseFirst = `!${name}.outbox.skipped || ${name}.${condition}`;
-    const actual = await this.#set(
-      breakpoint,
-      `${name}.reevaluations.isRepeat('${key}') || ${name}.${condition}`,
-    );
-    breakpoint.actual = actual;
-    this.agent.tell(`reevaluations.expect('${key}', ${actual.lineNumber}, ${actual.columnNumber ?? 0})`);
-    const text = await this.scripts.get(actual.scriptId)?.text();
-    const needsPause = text?.hasWordAt(actual, 'throw') || parts.some(({ borrows }) => borrows.length > 0);
+    const needsPause = text?.hasWordAt(at, 'throw') || parts.some(({ borrows }) => borrows.length > 0);
     breakpoint.atPause = needsPause ? condition : undefined;
-    return needsPause ? this.#set(breakpoint, pauseFirst) : actual;
+    // No pause is possible inside a caller's expression, so there the condition runs as it is.
+    if (needsPause) return this.#set(breakpoint, `!${name}.outbox.skipped || ${name}.${condition}`);
+    const code = `${name}.reevaluations.isRepeat('${keyOf(at)}') || ${name}.${condition}`;
+    // V8 takes some 20 µs to find a name outside the frame, so the condition has the agent in a variable of its own.
+    return this.#set(breakpoint, `{ const ${name}_ = ${name}; { const ${name} = ${name}_; ${code} } }`);
   }
 
-  async #set(breakpoint: SharedBreakpoint, condition: string): Promise<Debugger.Location> {
+  async #set(breakpoint: V8Breakpoint, condition: string): Promise<Debugger.Location> {
     this.#clear(breakpoint);
     const request = { location: breakpoint.location, condition };
     const set = await this.cdp.request<Debugger.SetBreakpointReturnType>('Debugger.setBreakpoint', request);
     breakpoint.breakpointId = set.breakpointId;
+    this.#actual.set(keyOf(breakpoint.location), set.actualLocation);
     return set.actualLocation;
   }
 
-  #clear(breakpoint: SharedBreakpoint): void {
+  #clear(breakpoint: V8Breakpoint): void {
     if (breakpoint.breakpointId)
       this.cdp.post('Debugger.removeBreakpoint', { breakpointId: breakpoint.breakpointId });
     breakpoint.breakpointId = undefined;

@@ -58,19 +58,22 @@ export type Notice =
   | { kind: 'test'; event: TestEvent }
   | { kind: 'probes'; events: RawProbeEvent[] };
 
-type Thunk = () => unknown;
-
-/** A probe as a breakpoint's condition hands it to the agent: each expression closes over the frame. */
+/** A probe as a breakpoint's condition hands it to the agent. Each number is the index of an expression. */
 export interface LiveProbe {
   id: number;
   stops: boolean;
   hit?: HitRule;
   test?: string;
   wholeTestName?: boolean;
-  condition?: Thunk;
-  record?: Thunk[];
-  log?: (string | Thunk)[];
-  trace?: { function?: string; names: string[]; args: Thunk[]; ends: 'return' | 'promise' | 'unseen' };
+  condition?: number;
+  record?: number[];
+  log?: (string | number)[];
+  trace?: { function?: string; names: string[]; args: number[]; ends: 'return' | 'promise' | 'unseen' };
+}
+
+export interface LiveSite {
+  site: number;
+  probes: LiveProbe[];
 }
 
 /** A frame's function, script and position, as V8 has them. */

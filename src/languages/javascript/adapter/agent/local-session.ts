@@ -12,6 +12,8 @@ interface Properties {
 }
 
 const GROUP = 'breakwater-local';
+/** One comes for each pass at a breakpoint, and is not worth parsing. */
+const NAMELESS_SCRIPT = /^\{"method":"Debugger\.scriptParsed","params":\{"scriptId":"\d+","url":"",/;
 const SLOTS = /^(#|\[\[(Promise|Target))/;
 
 interface Connection {
@@ -48,7 +50,7 @@ function connect(receive: (text: string) => void): Connection {
 export class LocalSession {
   /** Hands values to and from the inspector. */
   held: unknown;
-  readonly #connection = connect((text) => this.#receive(JSON.parse(text) as Message));
+  readonly #connection = connect((text) => this.#receive(text));
   #answer: unknown;
   #onScript: ((script: Debugger.ScriptParsedEventDataType) => void) | undefined;
 
@@ -108,7 +110,9 @@ export class LocalSession {
     this.#connection.disconnect();
   }
 
-  #receive({ id, result, method, params }: Message): void {
+  #receive(text: string): void {
+    if (NAMELESS_SCRIPT.test(text)) return;
+    const { id, result, method, params } = JSON.parse(text) as Message;
     if (id !== undefined) this.#answer = result;
     else if (method === 'Debugger.scriptParsed')
       this.#onScript?.(params as Debugger.ScriptParsedEventDataType);

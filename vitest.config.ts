@@ -24,6 +24,7 @@ export default defineConfig({
         },
       },
     ],
+    globalSetup: ['tests/support/utilities.ts'],
     maxWorkers: 2,
     reporters: ['default', new SkipReporter()],
     // The e2e tests run the bundles in processes of their own, which this does not see.

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { serverEnv } from '../../support/environment.js';
+import { needs } from '../../support/needs.js';
 import { inProject, lines, MODULES } from './support.js';
 
 interface Coverage {
@@ -14,6 +15,7 @@ interface Coverage {
 }
 
 test('every statement and named function of the ms package counts as under nyc', async () => {
+  needs(MODULES);
   const { launch, call, cwd } = await inProject({
     'package.json': '{}',
     'ms.js': readFileSync(path.join(MODULES, 'ms/index.js'), 'utf8'),

@@ -99,6 +99,7 @@ test.for(VERSIONS.slice(1))('by port, with path mappings, twice, on $title', asy
 });
 
 test('by port: a program that waits for its client stops at its first line, and its child joins', async () => {
+  needs(PYTHON);
   const cwd = project({
     'app.py': 'import subprocess, sys\nsubprocess.run([sys.executable, "child.py"])\n',
     'child.py': 'x = 1\n',

@@ -79,6 +79,7 @@ test('the program sees what it would see in a terminal', async () => {
 });
 
 test("a server with a bare environment finds the project's .venv, ahead of one that it inherited", async () => {
+  needs(PYTHON);
   const cwd = project({ 'pyproject.toml': '', 'src/app.py': APP });
   bareVenv(path.join(cwd, '.venv'));
   const other = bareVenv(path.join(tempDir(), 'other'));
@@ -103,6 +104,7 @@ test("a server with a bare environment finds the project's .venv, ahead of one t
 });
 
 test('paths with spaces, accents and symlinks bind breakpoints', async () => {
+  needs(PYTHON);
   const real = project({ 'mon café/app.py': 'import lié\n', 'ailleurs/vrai.py': 'été = "☀"\nprint(été)\n' });
   symlinkSync(path.join(real, 'ailleurs/vrai.py'), path.join(real, 'mon café/lié.py'));
   const cwd = path.join(tempDir(), 'lien é');

@@ -20,6 +20,8 @@ export interface TestListener {
   event(event: TestEvent, error?: unknown): void;
   /** An error that belongs to no test: in loading a test file, or in a hook around a whole group. */
   failedOutside(failure: TestFailure, error: unknown): void;
+  /** A file's tests are over, and the runner may now kill this process. Events still on their way would be lost. */
+  fileEnded?(): void;
 }
 
 export interface TestIdentity {
@@ -46,6 +48,10 @@ export class Reporter {
     readonly keepSnapshots: boolean,
     readonly prints?: Prints,
   ) {}
+
+  endFile(): void {
+    this.listener.fileEnded?.();
+  }
 
   announce(runner: Runner, tookHold: boolean): void {
     const key = `${runner.name} ${String(tookHold)}`;

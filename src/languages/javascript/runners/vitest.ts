@@ -140,7 +140,10 @@ class VitestWatch {
       runner.cancel?.('test-failure');
       this.realm.__vitest_worker__?.rpc.onCancel('test-failure');
     });
-    before(runner, 'onAfterRunSuite', (suite) => this.#report(suite));
+    before(runner, 'onAfterRunSuite', (suite) => {
+      this.#report(suite);
+      if (suite.file === (suite as object)) reporter.endFile();
+    });
   }
 
   #reportAttempt(test: Task): void {

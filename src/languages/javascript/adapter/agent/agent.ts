@@ -76,9 +76,14 @@ export class Agent {
     this.previews = new Previews(hidden, limits);
     this.outbox = new Outbox(binding);
     this.tracer = new Tracer(this.outbox, this.previews, hidden);
-    this.tests = new Tests(this.outbox, (error, failed) => {
-      if (this.failures.raise(error, false, failed)) this.#pauseHere({ kind: 'failure' });
-    });
+    this.tests = new Tests(
+      this.outbox,
+      (error, failed) => {
+        if (this.failures.raise(error, false, failed)) this.#pauseHere({ kind: 'failure' });
+      },
+      // A pause ends only once the adapter has read all that came before it.
+      () => this.#pauseHere({ kind: 'delivery' }),
+    );
     this.probes = new Probes(this.outbox, this.previews, this.tracer, this.tests);
     this.failures = new Failures(this.previews);
     this.#loadPauses = new LoadPauses(this.local, this.outbox);

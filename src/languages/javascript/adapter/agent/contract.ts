@@ -26,7 +26,7 @@ export type AsyncStackPolicy = 'always' | 'between bursts' | 'never';
 /** Why the pause that follows was asked for. */
 export type Cause =
   | { kind: 'site'; site: number; probes: number[] }
-  | { kind: 'script' | 'entry' | 'return' | 'traced return' | 'failure' | 'idle' }
+  | { kind: 'script' | 'entry' | 'return' | 'traced return' | 'failure' | 'idle' | 'delivery' }
   /** `abandoned` is given when the thread ends for want of anything to do. */
   | { kind: 'exit'; code?: number; abandoned?: PendingAwaits };
 

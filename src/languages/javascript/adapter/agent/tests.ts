@@ -36,6 +36,7 @@ export class Tests implements TestListener {
   constructor(
     private readonly outbox: Outbox,
     private readonly onFailure: (error: unknown, failed: TestFailed) => void,
+    private readonly awaitDelivery: () => void,
   ) {}
 
   /** Whether a probe that may be confined to a test counts now. */
@@ -78,6 +79,10 @@ export class Tests implements TestListener {
 
   failedOutside(failure: TestFailure, error: unknown): void {
     if (!this.#closed) this.#failed(failure, error);
+  }
+
+  fileEnded(): void {
+    if (!this.#closed) this.awaitDelivery();
   }
 
   /** The hooks stay in the runner, and do nothing from now on. */

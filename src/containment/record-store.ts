@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { isWindows } from '../platform/name.js';
 import { messageOf } from '../protocol/errors.js';
 import { explainWriteFailure } from '../protocol/write-failure.js';
 import type { Logger } from '../support/logger.js';
@@ -18,7 +19,14 @@ function writeAtomically(file: string, text: string): void {
   mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
   const draft = `${file}.${process.pid}.tmp`;
   writeFileSync(draft, text, { mode: 0o600 });
-  renameSync(draft, file);
+  try {
+    renameSync(draft, file);
+  } catch (error) {
+    // Windows does not replace a file that anyone is reading, as a virus scanner or another server may be.
+    if (!isWindows) throw error;
+    rmSync(draft);
+    writeFileSync(file, text);
+  }
 }
 
 /** Open records lie in `records`, and the latest closed ones in `history`. A failing disk is logged, not thrown. */

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { isWindows } from '../platform/name.js';
 
 // Bundles sit in dist itself; under tsx and vitest this file is two folders below the package.
 const bundled = existsSync(path.join(import.meta.dirname, 'worker.cjs'));
@@ -17,6 +18,11 @@ export function realPath(file: string): string {
   } catch {
     return file;
   }
+}
+
+/** On Windows, Node names a script in the letter case that it was asked for in, and Vite with forward slashes. */
+export function spelledAsOnDisk(file: string): string {
+  return isWindows && path.isAbsolute(file) ? realPath(file) : file;
 }
 
 export function isInside(folder: string, file: string): boolean {

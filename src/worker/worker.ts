@@ -15,8 +15,11 @@ import { Outbox } from './outbox.js';
 /** The parent's own deadline, which ends in SIGKILL, stands behind these. */
 const TEARDOWN_MS = 4000;
 const FINAL_MESSAGE_MS = 500;
-/** How long the guardian of a dead server gets to list the program's tree, and end it with this worker. */
-const GUARDIAN_MS = 10_000;
+/**
+ * How long the guardian of a dead server gets to list the program's tree, and end it with this worker. It has to
+ * start PowerShell first.
+ */
+const GUARDIAN_MS = 60_000;
 
 export type Handlers = {
   [M in Exclude<Method, 'start'>]: (params: Methods[M][0]) => Methods[M][1] | Promise<Methods[M][1]>;

@@ -1,6 +1,6 @@
 // Node processes that only start others, and run none of the project's code.
 const PACKAGE_MANAGERS =
-  /[\\/](np[mx]-cli\.js|pnp[mx]\.[cm]?js|yarn(pkg|-[\d.]+)?(\.c?js)?|corepack[\\/]dist[\\/]\w+\.js)$/;
+  /[\\/](np[mx]-(cli|prefix)\.js|pnp[mx]\.[cm]?js|yarn(pkg|-[\d.]+)?(\.c?js)?|corepack[\\/]dist[\\/]\w+\.js)$/;
 const TSX_LAUNCHER = /[\\/]tsx[\\/]dist[\\/]cli\.[cm]?js$/;
 
 /** `node --test` and `node --watch` only start other processes. */

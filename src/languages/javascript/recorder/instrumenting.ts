@@ -1,9 +1,7 @@
 // Decides whether and how a file is instrumented, in the program's thread or in Node's thread for module hooks.
-import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isWindows } from '../../../platform/name.js';
 import type { RecordingRequest } from '../../../protocol/recording.js';
-import { realPath } from '../../../support/paths.js';
+import { spelledAsOnDisk } from '../../../support/paths.js';
 import type { Runner } from '../runners/index.js';
 import { loadPrivately } from './private-realm.js';
 import { projectPath } from './project.js';
@@ -45,8 +43,7 @@ export class Instrumenting {
   fileOf(script: unknown): string | undefined {
     if (typeof script !== 'string' || script.startsWith(import.meta.dirname)) return undefined;
     const named = script.startsWith('file:///') ? fileURLToPath(script) : script.replace(/\?[^\\/]*$/, '');
-    // On Windows a script's name has the letter case that it was asked for in, and under Vite forward slashes.
-    const file = isWindows && path.isAbsolute(named) ? realPath(named) : named;
+    const file = spelledAsOnDisk(named);
     return projectPath(file, this.request.roots) === undefined ? undefined : file;
   }
 

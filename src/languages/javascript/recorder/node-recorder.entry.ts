@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { isMainThread, parentPort } from 'node:worker_threads';
 import type { RecordingRequest } from '../../../protocol/recording.js';
+import { spelledAsOnDisk } from '../../../support/paths.js';
 import { isFrontEnd } from '../preload/front-ends.js';
 import { writeOutputAtOnce } from '../preload/output.js';
 import { describeFailure } from '../runners/failure.js';
@@ -68,7 +69,10 @@ function mainScript(): string {
   if (given === undefined) return '';
   try {
     if (!resolvedScripts.has(given))
-      resolvedScripts.set(given, createRequire(process.execPath).resolve(path.resolve(given)));
+      resolvedScripts.set(
+        given,
+        spelledAsOnDisk(createRequire(process.execPath).resolve(path.resolve(given))),
+      );
   } catch {
     resolvedScripts.set(given, given);
   }

@@ -103,4 +103,4 @@ def _is_auxiliary() -> bool:
 
 
 def _is_tox() -> bool:
-    return os.path.basename(sys.argv[0]) == "tox" or getattr(sys, "orig_argv", [])[1:3] == ["-m", "tox"]
+    return frames.command_name(sys.argv[0]) == "tox" or getattr(sys, "orig_argv", [])[1:3] == ["-m", "tox"]

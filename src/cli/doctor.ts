@@ -4,9 +4,10 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { readRecords } from '../containment/leftovers.js';
-import type { SelfTest } from '../languages/language.js';
+import type { Language, SelfTest } from '../languages/language.js';
 import { allLanguages } from '../languages/registry.js';
 import { withUsualPath } from '../languages/shared/executables.js';
+import { isWindows } from '../platform/name.js';
 import { badInput, messageOf } from '../protocol/errors.js';
 import type { Environment } from '../protocol/messages.js';
 import { renderReport } from '../render/report.js';
@@ -56,7 +57,7 @@ export async function runDoctor(app: App, wanted: string[], json: boolean): Prom
 
   for (const language of named.length > 0 ? new Set(named) : all) {
     for (const test of language.selfTests()) {
-      const finding = sanitise(await check(app, language.name, test), app.mcp.masking);
+      const finding = sanitise(await check(app, language, test), app.mcp.masking);
       findings.languages.push(finding);
       if (!json) await say(describeLanguage(finding));
     }
@@ -68,7 +69,11 @@ export async function runDoctor(app: App, wanted: string[], json: boolean): Prom
     : 1;
 }
 
-async function check(app: App, language: string, test: SelfTest): Promise<LanguageFinding> {
+async function check(
+  app: App,
+  { name: language, needsUnix }: Language,
+  test: SelfTest,
+): Promise<LanguageFinding> {
   const folder = mkdtempSync(path.join(os.tmpdir(), 'breakwater-doctor-'));
   try {
     for (const [name, text] of Object.entries(test.files)) {
@@ -84,9 +89,9 @@ async function check(app: App, language: string, test: SelfTest): Promise<Langua
       title: test.title,
       versions: versions.filter((version) => version !== undefined),
     };
-    return problem === undefined
-      ? { ...found, ready: true }
-      : { ...found, ready: false, problem, fix: test.install };
+    if (problem === undefined) return { ...found, ready: true };
+    const isInstallable = !(needsUnix && isWindows);
+    return { ...found, ready: false, problem, ...(isInstallable && { fix: test.install }) };
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

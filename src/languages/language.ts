@@ -65,6 +65,8 @@ export interface Language {
   readonly extensions: readonly string[];
   /** It recognises any binary, so breakpoints in another language's files overrule it. */
   readonly lastResort?: boolean;
+  /** It is refused on Windows. */
+  readonly needsUnix?: boolean;
   /** Whether this command is this language's. Cheap: it may read a file's first bytes, but runs nothing. */
   recognises(invocation: Invocation): boolean;
   recognisesTarget?(clues: AttachClues): boolean;

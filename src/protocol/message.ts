@@ -1,5 +1,6 @@
 // Text for the caller, with its next steps kept as data, so that each way of calling shows them in its own syntax.
-import { shellJoin } from '../support/text.js';
+import { isWindows } from '../platform/name.js';
+import { cmdJoin, shellJoin } from '../support/text.js';
 
 /** How the caller writes a tool call. */
 export type CallSyntax = 'mcp' | 'shell';
@@ -79,7 +80,8 @@ function renderCommand(tool: string, args: Record<string, unknown>): string {
       return item === true ? [flagOf(name)] : [flagOf(name), word];
     }),
   );
-  return `\`${shellJoin(['breakwater', tool, ...words])}\``;
+  const join = isWindows ? cmdJoin : shellJoin;
+  return `\`${join(['breakwater', tool, ...words])}\``;
 }
 
 function renderValue(value: unknown): string {

@@ -88,6 +88,18 @@ export function shellJoin(words: readonly string[]): string {
     .join(' ');
 }
 
+/** Words for a person to type in `cmd.exe`, which has no single quotes. It still expands `%NAME%`, so never run this. */
+export function cmdJoin(words: readonly string[]): string {
+  return words
+    .map((word) => (/^[\w+=:./\\-]+$/.test(word) ? word : `"${word.replace(/(\\*)("|$)/g, escapeForCmd)}"`))
+    .join(' ');
+}
+
+/** Backslashes count double before a quote, and a doubled quote is one. */
+function escapeForCmd(_match: string, backslashes: string, quote: string): string {
+  return backslashes.repeat(2) + quote.repeat(2);
+}
+
 /** `FILE:LINE`, also with the column that compilers and stack traces add. */
 export function parseFileAndLine(place: string): { file: string; line: number } | undefined {
   const [, file, line] = /^(.+?):(\d+)(?::\d+)?$/.exec(place.trim()) ?? [];

@@ -4,7 +4,7 @@ import { allLanguages } from '../languages/registry.js';
 import { withUsualPath } from '../languages/shared/executables.js';
 import { badInput, messageOf, unsupported } from '../protocol/errors.js';
 import type { AttachTarget, StartRequest } from '../protocol/messages.js';
-import { LanguageChoice } from './choose-language.js';
+import { checkPlatform, LanguageChoice } from './choose-language.js';
 import { startCommand } from './command/start.js';
 import type { WorkerHost } from './host/host.js';
 
@@ -20,6 +20,7 @@ export async function startTarget(request: StartRequest, host: WorkerHost): Prom
     await checkTarget(target);
     const language = await choice.forTarget(target);
     host.identify(language.name);
+    checkPlatform(language);
     if (!language.attach)
       throw unsupported(`Breakwater cannot attach to ${language.name} programs. Use launch.`);
     if (target.pid !== undefined) host.programStarted(target.pid);

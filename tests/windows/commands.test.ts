@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, execSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { connect } from 'node:net';
@@ -7,6 +7,7 @@ import { text as readAll } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import type { Explanation } from '../../src/protocol/history.js';
+import { cmdJoin } from '../../src/support/text.js';
 import { BIN, serverEnv } from '../support/environment.js';
 import { localsOf, project, startServer, tempDir } from '../support/server.js';
 import { expectCleanClose, pythonProject, valuesOf } from './support.js';
@@ -84,6 +85,19 @@ test("a virtual environment's own tools and Python's children are debugged", asy
     exit: { code: 0 },
     output: expect.stringContaining('Pygments'),
   });
+});
+
+test('a language that needs Unix is refused with the way on', async () => {
+  const { attempt } = await startServer();
+  for (const command of ['java Main.java', 'ruby a.rb', 'php a.php', 'cargo test'])
+    expect((await attempt('launch', { command, cwd: tempDir() })).text).toContain('Run it inside WSL');
+});
+
+test('words that are quoted for cmd.exe arrive as they were', () => {
+  const words = ['a b', '{"line": 3, "condition": "n > 1"}', 'C:\\my dir\\', 'x & y', 'say \\"hi', ''];
+  const cwd = project({ 'show.js': 'console.log(JSON.stringify(process.argv.slice(2)));' });
+  const printed = execSync(cmdJoin([process.execPath, 'show.js', ...words]), { cwd, encoding: 'utf8' });
+  expect(JSON.parse(printed)).toEqual(words);
 });
 
 test('the shell commands keep a debug session, on a pipe that says nothing to a stranger', async () => {

@@ -17,6 +17,7 @@ export const java: Language = {
   name: 'java',
   aliases: ['jvm'],
   extensions: ['.java'],
+  needsUnix: true,
   recognises: ({ argv }) => toolOf(argv[0]) !== undefined,
   recognisesTarget: ({ executable, port }) =>
     executable === undefined ? port === USUAL_PORT : commandName(executable) === 'java',

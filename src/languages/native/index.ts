@@ -8,6 +8,7 @@ export const native: Language = {
   name: 'native',
   aliases: ['c', 'cpp', 'c++', 'rust'],
   lastResort: true,
+  needsUnix: true,
   extensions: ['.c', '.h', '.cc', '.cpp', '.cxx', '.hh', '.hpp', '.hxx', '.rs'],
 
   recognises(invocation) {

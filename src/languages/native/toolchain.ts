@@ -27,8 +27,6 @@ const LLDB_NAMES = ['lldb-dap', ...[24, 23, 22, 21, 20, 19].map((version) => `ll
 
 /** GDB comes first: it can record, watch any amount of memory, and read Rust's syntax. */
 export async function findDebugger(options: NativeOptions, lookup: Lookup, host: Host): Promise<Debugger> {
-  if (platform.name === 'win32')
-    throw unsupported('C, C++ and Rust cannot be debugged on Windows. Run Breakwater inside WSL.');
   const wanted = options.debugger;
   if (options.file !== undefined) {
     const file = findExecutable(options.file, lookup);

@@ -6,6 +6,7 @@ export const php: Language = {
   name: 'php',
   aliases: ['xdebug'],
   extensions: ['.php', '.phtml'],
+  needsUnix: true,
 
   recognises(invocation) {
     const [word] = invocation.argv;

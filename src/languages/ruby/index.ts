@@ -6,6 +6,7 @@ export const ruby: Language = {
   name: 'ruby',
   aliases: ['rb', 'rdbg'],
   extensions: ['.rb', '.rake', '.ru'],
+  needsUnix: true,
 
   recognises: isRubyCommand,
 

@@ -6,7 +6,7 @@ import { platform } from '../../platform/index.js';
 import { badInput } from '../../protocol/errors.js';
 import { say, toolCall } from '../../protocol/message.js';
 import type { LaunchTarget, StartRequest } from '../../protocol/messages.js';
-import type { LanguageChoice } from '../choose-language.js';
+import { checkPlatform, type LanguageChoice } from '../choose-language.js';
 import type { WorkerHost } from '../host/host.js';
 import { requireCmdSyntax } from './cmd.js';
 import { notDebugged, type Launcher } from './command-run.js';
@@ -82,6 +82,7 @@ function launcherFor(
     host: WorkerHost,
     stopOnEntry = false,
   ): Promise<void> {
+    checkPlatform(language);
     if (hasShellPath(invocation.argv[0], { cwd: invocation.cwd, env: request.env })) {
       host.searchOnlyPath = env.PATH?.slice(request.env.PATH?.length) ?? '';
     }

@@ -1,10 +1,12 @@
 // A program must do under Breakwater what it does alone. tests/fixtures/differential/README.md says how to add one.
 import { describe, expect, test } from 'vitest';
-import { needs } from '../../support/needs.js';
+import { needs, takesLong } from '../../support/needs.js';
 import { startServer } from '../../support/server.js';
 import { programs, runPlainly, runToEnd, stage } from './differential.js';
 
 const RECORDED = ['python', 'javascript', 'ruby', 'php', 'java'];
+
+takesLong();
 
 describe.for(programs.map((program) => [program.title, program] as const))('%s', ([, program]) => {
   needs(...program.needs);

@@ -1,13 +1,14 @@
 // Commands whose first process is not the program.
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { describe } from 'vitest';
 import type { LanguageRow } from '../../support/language-row.js';
 import { rowOf } from '../../support/lifecycle/rows.js';
 import { takesLong } from '../../support/needs.js';
 import { describeMatrix } from './matrix.js';
 import { serverFaults } from './server-faults.js';
 import { sessionFaults } from './session-faults.js';
+
+takesLong();
 
 const [javascript, python] = [rowOf('javascript'), rowOf('python')];
 
@@ -37,8 +38,6 @@ const rows = [
   ),
 ];
 
-for (const row of rows) describeMatrix(row, { ...sessionFaults, ...serverFaults });
-
 // The program's mode is added as the last word.
 const lines: LanguageRow[] = [
   {
@@ -49,7 +48,4 @@ const lines: LanguageRow[] = [
   { ...javascript, title: 'end of a list', command: `false || true | ${javascript.command}` },
 ];
 
-describe('in a shell', () => {
-  takesLong();
-  for (const row of lines) describeMatrix(row, { ...sessionFaults, ...serverFaults });
-});
+for (const row of [...rows, ...lines]) describeMatrix(row, { ...sessionFaults, ...serverFaults });

@@ -57,6 +57,13 @@ export class LanguageChoice {
     return this.#ofBreakpoints.length === 0 || this.#ofBreakpoints.includes(language);
   }
 
+  /** The endings of the files that only another language's debugger would see. */
+  extensionsBeyond({ extensions }: Language): string[] {
+    // A declared debugger need not say which files are its own.
+    if (extensions.length === 0) return [];
+    return this.#languages.flatMap((each) => each.extensions).filter((each) => !extensions.includes(each));
+  }
+
   /** For a command beside the program, which is debugged only for the sake of the breakpoints. */
   forOtherCommand(invocation: Invocation): Language | undefined {
     const language = this.recognise(invocation) ?? this.#byScript(invocation);

@@ -1,4 +1,5 @@
 // A negative needs evidence: "never reached" is true only of a run that was watched from start to end.
+import path from 'node:path';
 import { isDying } from '../../containment/identity.js';
 import type { Place } from '../../protocol/breakpoints.js';
 import type { DebuggerConnection } from '../connections.js';
@@ -8,6 +9,8 @@ interface Gap {
   cause: string;
   /** Set if only this file's breakpoints are affected. */
   file?: string;
+  /** Set if only breakpoints in files with these endings are affected. */
+  extensions?: readonly string[];
   /** It matters only to a breakpoint that seems not to have been hit, so no note announces it. */
   quiet?: boolean;
 }
@@ -27,7 +30,7 @@ export class TracingGaps {
   add(gap: Gap): void {
     if (this.#gaps.some(({ cause, file }) => cause === gap.cause && file === gap.file)) return;
     // Past the limit, the last entry stands for all the rest.
-    if (this.#gaps.length >= MAX_GAPS) this.#gaps[MAX_GAPS - 1] = { ...gap, file: undefined };
+    if (this.#gaps.length >= MAX_GAPS) this.#gaps[MAX_GAPS - 1] = { cause: gap.cause, quiet: gap.quiet };
     else this.#gaps.push(gap);
     if (!gap.quiet) this.note(describe(gap), false);
     this.changed();
@@ -36,9 +39,7 @@ export class TracingGaps {
   /** Why a breakpoint there may have been passed unseen. */
   causeAt(place: Place): string | undefined {
     const file = place.kind === 'data' ? undefined : place.file;
-    const gaps = this.#gaps.filter(
-      (gap) => gap.file === undefined || file === undefined || gap.file === file,
-    );
+    const gaps = this.#gaps.filter((gap) => affects(gap, file));
     return (gaps.find((gap) => !gap.quiet) ?? gaps[0])?.cause;
   }
 
@@ -75,6 +76,11 @@ export class TracingGaps {
     const countsInside = connection.can('recordsWithoutStop');
     return countsInside && connection.phase === 'open' && !this.#finished.has(connection);
   }
+}
+
+function affects(gap: Gap, file: string | undefined): boolean {
+  if (gap.extensions) return gap.extensions.includes(path.extname(file ?? ''));
+  return gap.file === undefined || file === undefined || gap.file === file;
 }
 
 function describe({ cause }: Gap): string {

@@ -83,6 +83,11 @@ function launcherFor(
     stopOnEntry = false,
   ): Promise<void> {
     checkPlatform(language);
+    host.gaps.add({
+      cause: `a command was debugged as ${language.name}, which is not this file's language. Launch the file's own command, or pass language`,
+      extensions: choice.extensionsBeyond(language),
+      quiet: true,
+    });
     if (hasShellPath(invocation.argv[0], { cwd: invocation.cwd, env: request.env })) {
       host.searchOnlyPath = env.PATH?.slice(request.env.PATH?.length) ?? '';
     }

@@ -54,6 +54,20 @@ test('a script that keeps the variable leaves "never" standing', async () => {
   expect(reply.text).toContain('never loaded');
 });
 
+test('a file in another language than the wrapper\'s is no ground for "never"', async () => {
+  const cwd = project({ ...PROGRAMS, both: '#!/bin/sh\npython3 -c pass\nnode app.js\n' });
+  const { call } = await startServer();
+  const { text, data } = await call('launch', {
+    command: 'sh both',
+    cwd,
+    breakpoints: ['app.py:2', 'app.js:2'],
+  });
+  expect(data.output).toBe('ran\n');
+  expect(text).toContain('app.py:2: this file was never loaded');
+  expect(text).toMatch(/app.js:2: .*debugged as python/);
+  expect(text).not.toMatch(/app.js:2: .*never/);
+});
+
 test('a shell that Python gives an environment of its own is no ground for "never"', async () => {
   const { launch } = await pythonProject({
     ...PROGRAMS,

@@ -88,7 +88,9 @@ function describeSubject(
   if (findings.standstill)
     return describeStandstill(presenter, findings, `${name} ${state === 'exited' ? 'ended' : 'is'}`);
   return [
-    findings.test === undefined ? 'No assertion failed, and no exception went uncaught.' : `${name} passed.`,
+    findings.test === undefined
+      ? 'No assertion failed in what was recorded, and no exception went uncaught there.'
+      : `${name} passed.`,
   ];
 }
 

@@ -26,6 +26,8 @@ export interface LinePlan {
   alternatives: SimpleCommand[];
   /** The other commands in which a breakpoint may stop. */
   others: SimpleCommand[];
+  /** Under `explain`, the other commands that may run the project's code. */
+  unrecorded: SimpleCommand[];
 }
 
 export class LineRun {
@@ -134,6 +136,7 @@ export class LineRun {
     const { host } = this;
     const program = this.#program;
     const ending = this.#programEnding;
+    if (!ending || ending.exit.code === 0) this.#nameUnrecorded();
     if (!ending) {
       const started = [...this.#running].some((run) => run.isProgram);
       if (!started) this.#explainNotStarted(shellExit);
@@ -144,6 +147,15 @@ export class LineRun {
     if (ending.exit.code !== shellExit.code)
       host.note(`${shown(program)} ${describeExit(ending.exit)}. The exit reported is the whole line's.`);
     return shellExit;
+  }
+
+  /** The program did not fail, so the failure that the caller asks about may be in one of these. */
+  #nameUnrecorded(): void {
+    const names = this.plan.unrecorded.slice(-3).map(shown).join(', ');
+    if (names === '') return;
+    this.host.note(
+      `Only the line's program, ${shown(this.#program)}, is recorded. To explain a failure in ${names}, end the line with that command.`,
+    );
   }
 
   #explainNotStarted(exit: Exit): void {

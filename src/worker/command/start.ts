@@ -54,13 +54,15 @@ export async function startCommand(
 
   const mayStop = request.breakpoints.length > 0 && !request.recording;
   const others: SimpleCommand[] = [];
+  const unrecorded: SimpleCommand[] = [];
   for (const { command: other, likely } of candidates) {
     if (other === program || alternatives.includes(other)) continue;
     const asRoot = other.prefixes.some(({ name }) => name === 'sudo');
     if (mayStop && likely && !asRoot) others.push(other);
     else host.gaps.add({ cause: notDebugged(other.text), quiet: true });
+    if (request.recording && likely) unrecorded.push(other);
   }
-  const line = new LineRun({ script, program, alternatives, others }, launcher, host);
+  const line = new LineRun({ script, program, alternatives, others, unrecorded }, launcher, host);
   host.line = line;
   await line.start(where);
 }

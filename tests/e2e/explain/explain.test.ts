@@ -25,6 +25,12 @@ describe.for(LANGUAGES)('$name', ({ name, ext, run, tests, suite, failsAt }) => 
     return { cwd, ...(await startServer({ cwd, ...options })) };
   };
 
+  test('a failure in a command before the program is said not to be recorded', async () => {
+    const { call } = await start();
+    const { text } = await call('explain', { command: `${tests} ${suite}; ${run} cart.${ext}` });
+    expect(text).toContain(`To explain a failure in "${tests} ${suite}", end the line with that command`);
+  });
+
   test('the first reply names the faulty function, history answers from it, and run_to goes back to it', async () => {
     const { cwd, call, attempt } = await start();
     const { text, data } = await call<Explanation>('explain', { command: `${tests} ${suite}` });

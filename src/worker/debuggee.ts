@@ -213,6 +213,7 @@ export class Debuggee implements Subject {
       return recorder ? recorder.configure() : this.#table.join(connection);
     });
     if (connection.phase === 'configuring') connection.phase = 'open';
+    this.#execution.connectionOpened(connection);
   }
 
   /** A command of a line ends by the same signs as a whole debug session, so it keeps its own connections. */

@@ -85,6 +85,15 @@ export class Execution {
     this.#advance();
   }
 
+  /** A pause that found no process to stop, as under a wrapper, takes the next that connects. */
+  connectionOpened(connection: DebuggerConnection): void {
+    this.exclusively(async () => {
+      const state = this.#state;
+      if (state.phase === 'running' && state.pausing && this.queue.all.length === 0)
+        await this.queue.freeze([connection]);
+    }).catch(ignore);
+  }
+
   connectionClosed(connection: DebuggerConnection): void {
     this.queue.forget(connection);
     void this.exclusively(() => {

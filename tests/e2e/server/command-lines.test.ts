@@ -170,3 +170,18 @@ describe('the program of a line', () => {
     expect((await launch('make')).text).toMatch(/^exception: RangeError/m);
   });
 });
+
+test('a pause that comes before a wrapper has started its program stops that program', async () => {
+  const cwd = project({
+    'spin.py': 'import time\nwhile True: time.sleep(0.01)\n',
+    'run.sh': 'echo waiting\nread -r line\npython3 spin.py\n',
+  });
+  const { call } = await startServer();
+  await call('launch', { command: 'sh run.sh', cwd, timeout_ms: 0 });
+  await expect
+    .poll(async () => (await call('control', { action: 'pause', timeout_ms: 200 })).text)
+    .toContain('will stop when');
+  await call('output', { input: '\n' });
+  const { data, text } = await call('control', { action: 'wait', timeout_ms: 60_000 });
+  expect(data.stop, text).toMatchObject({ reason: 'pause' });
+});

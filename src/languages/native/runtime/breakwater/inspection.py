@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import json
+import os
 import re
 import time
 from contextlib import suppress
@@ -64,7 +65,9 @@ class Inspection:
         else:
             named = {local.name: local.value for local in kept_locals(at) if _is_declared(local, at)}
         variables = [reader.variable(name, value) for name, value in islice(named.items(), MAX_VARIABLES)]
-        if scope == "locals" and any(variable["value"] == OPTIMISED_OUT for variable in variables):
+        file, _ = at.place()
+        is_own = file is not None and os.path.isfile(file) and not self._is_library(file)
+        if scope == "locals" and is_own and any(variable["value"] == OPTIMISED_OUT for variable in variables):
             channel.note("This code is optimised: values are missing and steps jump. Build with -O0, or no --release.")
         return variables
 

@@ -7,11 +7,14 @@ const NARROWING = new RegExp(
   String.raw`\s(?:(?:-k|-t|-g|-n|-run|--grep|--fgrep|--filter|--name|--example|--testNamePattern|--test-name-pattern)[ =](?!\d|auto)${WORD}|-x|--bail|--exitfirst|--failfast|--lf)(?=\s|$)`,
   'g',
 );
+const MAKE = /(^|[\s;&|(])g?make\s/;
 const TEST_IN_FILE = /(\.\w+)::[^\s'"]+/g;
 const DOTTED_TEST = /(\s[\w.]+?)\.[A-Z]\w*(?:\.\w+)?(?=\s|$)/g;
 const TEST_FILE = /\s((?:[\w./\\-]*[\\/])?(?:test[\w.-]*|[\w.-]*(?:test|spec))\.\w+)(?=\s|$)/g;
 
 export function widerCommand(command: string, runner: string): string | undefined {
+  // Its options, such as -k, mean something else, and its default target may do anything.
+  if (MAKE.test(command)) return undefined;
   let whole = command.replace(NARROWING, '').replace(TEST_IN_FILE, '$1');
   if (runner === 'unittest') whole = whole.replace(DOTTED_TEST, '$1');
   if (whole !== command) return whole;

@@ -56,6 +56,7 @@ test.each([
   ['npx jest src/a.test.js', 'jest', 'npx jest'],
   ['python test_a.py', 'unittest', undefined],
   ['npm test', 'mocha', undefined],
+  ['make -k test', 'pytest', undefined],
 ])('the command wider than %s', (command, runner, wider) => {
   expect(widerCommand(command, runner)).toBe(wider);
 });

@@ -69,6 +69,8 @@ export interface Language {
   readonly needsUnix?: boolean;
   /** Whether this command is this language's. Cheap: it may read a file's first bytes, but runs nothing. */
   recognises(invocation: Invocation): boolean;
+  /** For a command that it recognises: whether that is as weak a clue as a `lastResort`'s. */
+  mayBeWrapper?(invocation: Invocation): boolean;
   recognisesTarget?(clues: AttachClues): boolean;
   /** Resolves once the program is under way. Throws `input`, `toolchain` or `build` errors for the caller. */
   launch(plan: LaunchPlan, host: Host): Promise<void>;

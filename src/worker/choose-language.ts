@@ -15,6 +15,11 @@ export function checkPlatform({ name, needsUnix }: Language): void {
     throw unsupported(`Breakwater cannot debug ${name} programs on Windows. Run it inside WSL.`);
 }
 
+/** The command is a binary of this language, which says little about the code that it runs. */
+function isWeakClue(language: Language, invocation: Invocation): boolean {
+  return language.lastResort === true || language.mayBeWrapper?.(invocation) === true;
+}
+
 /** Picks a debug session's language: the one named, else by what is run, the breakpoints' files or the project. */
 export class LanguageChoice {
   readonly #languages: Language[];
@@ -46,9 +51,10 @@ export class LanguageChoice {
   recognise(invocation: Invocation): Language | undefined {
     const wraps = isWrapper(invocation.argv[0]);
     const language = this.#languages.find(
-      (each) => !(wraps && each.lastResort) && each.recognises(invocation),
+      (each) => !(wraps && isWeakClue(each, invocation)) && each.recognises(invocation),
     );
-    return language && !language.lastResort ? language : (this.#byArguments(invocation) ?? language);
+    if (language && !isWeakClue(language, invocation)) return language;
+    return this.#byArguments(invocation) ?? language;
   }
 
   /** False if `language` or the breakpoints show that the caller is after another. */
@@ -76,11 +82,8 @@ export class LanguageChoice {
     const declared = [recognised, this.#byBreakpoints].some((each) => each && isDeclared(each));
     const refusal = declared ? undefined : whyUnsupported(invocation);
     if (refusal !== undefined) throw unsupported(refusal);
-    // Any interpreter is also a native binary, so that guess yields to the breakpoints' files.
     const chosen =
-      !this.#named && recognised?.lastResort && this.#byBreakpoints?.lastResort !== true
-        ? (this.#byBreakpoints ?? recognised)
-        : recognised;
+      recognised && this.#yieldsToBreakpoints(recognised, invocation) ? this.#byBreakpoints : recognised;
     if (chosen) return chosen;
     const [program] = invocation.argv;
     if (!findExecutable(program, invocation)) {
@@ -104,6 +107,12 @@ export class LanguageChoice {
     if (chosen && (this.#named ?? port === undefined)) return chosen;
     // A port's number is a weaker clue than the breakpoints' files.
     return this.#byBreakpoints ?? chosen ?? this.#orByBreakpoints("the program's language");
+  }
+
+  /** Any interpreter is also a native binary, and a Go binary may only start the program. */
+  #yieldsToBreakpoints(recognised: Language, invocation: Invocation): boolean {
+    if (this.#named || !this.#byBreakpoints || this.#byBreakpoints.lastResort) return false;
+    return recognised.lastResort === true || (isWeakClue(recognised, invocation) && !this.wants(recognised));
   }
 
   /** A system's tool that runs the command in its arguments: `xvfb-run pytest`, `find -exec node`. */

@@ -16,6 +16,9 @@ export const go: Language = {
     return file !== undefined && isGoBinary(file);
   },
 
+  // Many tools that start other programs are written in Go, such as task and direnv.
+  mayBeWrapper: ({ argv }) => !isGoTool(argv[0]),
+
   recognisesTarget({ executable }) {
     return executable !== undefined && isGoBinary(executable);
   },

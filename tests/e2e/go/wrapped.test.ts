@@ -39,6 +39,20 @@ test('go test ./... stops in every package, and ends as the plain command does',
   expect(localsOf(again)).toEqual({ net: '4' });
 });
 
+test('a wrapper that is written in Go is not taken for the program', async () => {
+  const cwd = project({
+    'app.py': 'n = 1\nprint(n)\n',
+    'main.go': `package main
+import ("os"; "os/exec")
+func main() { exec.Command(os.Args[1], os.Args[2:]...).Run() }
+`,
+  });
+  expect(spawnSync('go', ['build', '-o', 'wrap', 'main.go'], { cwd }).status).toBe(0);
+  const { call } = await startServer();
+  const stop = await call('launch', { command: './wrap python3 app.py', cwd, breakpoints: ['app.py:2'] });
+  expect(localsOf(stop), stop.text).toEqual({ n: '1' });
+});
+
 test("a debugger's death ends only its own program", async () => {
   const server = await startServer();
   const cwd = project('go/shop', {

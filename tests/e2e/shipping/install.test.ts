@@ -61,7 +61,7 @@ test('the tarball holds only what a user needs, with the notices of bundled code
     /^agents\/.+\.md$/,
     /^dist\/([\w-]+\.cjs|index\.js|THIRD-PARTY-NOTICES\.txt)$/,
     /^dist\/types\/.+\.d\.ts$/,
-    /^dist\/runtime\/.+\.(py|java|rb|php|sh)$/,
+    /^dist\/runtime\/.+\.(py|java|rb|php|sh|c)$/,
   ];
   const files = tarball.files.map((file) => file.path);
   expect(files.filter((file) => !needed.some((kind) => kind.test(file)))).toEqual([]);

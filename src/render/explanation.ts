@@ -206,7 +206,9 @@ function nextSteps({ report, findings }: ExplanationView): string[] {
   const steps = [];
   if (report.state === 'running' || report.state === 'starting') {
     const [wait, pause] = ['wait', 'pause'].map((action) => toolCall('control', { action }));
-    steps.push(say`${wait ?? ''} waits longer; ${pause ?? ''} ends the program and the recording.`);
+    // After a failure, a note says what a pause does.
+    if (findings?.failure) steps.push(say`${wait ?? ''} waits longer.`);
+    else steps.push(say`${wait ?? ''} waits longer; ${pause ?? ''} ends the program and the recording.`);
   }
   const call = findings?.suspects[0]?.call ?? findings?.chosen[0];
   if (call) {

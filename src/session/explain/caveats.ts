@@ -31,6 +31,10 @@ export function nothingToExplain(survey: Survey, part: string | undefined, exite
   return say`No test failed, so nothing was recorded. ${toolCall('explain', { test: ran.at(-1)?.name })} records a passing test; repeat looks for a flaky failure.`;
 }
 
+export function suspectsAreToCome(): Message {
+  return say`The suspects come when this run has ended. ${toolCall('control', { action: 'pause' })} ends it now, and explains this failure from what has run.`;
+}
+
 export function tooFewPassing(coverage: Coverage, runner: string | undefined, command: string): Message[] {
   const { passed } = coverage.tests;
   if (passed >= ENOUGH_PASSING) return [];

@@ -18,7 +18,13 @@ import { clip } from '../../support/text.js';
 import type { Outcome } from '../phase.js';
 import type { ExplainPlan } from '../plan.js';
 import type { RunControl, Series } from '../series.js';
-import { howRerunDiffered, nothingToExplain, tooFewPassing, whatWasDropped } from './caveats.js';
+import {
+  howRerunDiffered,
+  nothingToExplain,
+  suspectsAreToCome,
+  tooFewPassing,
+  whatWasDropped,
+} from './caveats.js';
 import { RunFiles } from './run-files.js';
 import { keepSources } from './sources.js';
 
@@ -204,7 +210,10 @@ export class Explainer implements Series {
       !wasMeasured && failure && recorded && run !== main && run.outcome
         ? this.#coverage.adopt(run.files.survey.branchesOf(recorded))
         : survey.branchesOf(subject);
-    if (failure) notes.push(...tooFewPassing(this.#coverage, survey.runner, this.options.command));
+    // Tests are counted when their run ends, and no function can be ranked before that.
+    const isTooEarly = failure !== undefined && !main.outcome;
+    if (isTooEarly) notes.push(suspectsAreToCome());
+    else if (failure) notes.push(...tooFewPassing(this.#coverage, survey.runner, this.options.command));
     const findings = conclude({
       recording,
       passing: failure && (await this.#loadPassing(subject)),
@@ -212,7 +221,7 @@ export class Explainer implements Series {
       failure,
       unfinished: isUnfinished(recorded ?? subject, run),
       coverage: this.#coverage,
-      branches,
+      branches: isTooEarly ? new Set() : branches,
       changes: existsSync(this.#changesFile)
         ? (JSON.parse(readFileSync(this.#changesFile, 'utf8')) as UncommittedChanges)
         : {},

@@ -197,6 +197,19 @@ describe.for(LANGUAGES)('$name', ({ name, ext, run, tests, suite, failsAt }) => 
     ]);
   });
 
+  test('before the run has ended a failure has no suspects, and pause gets them', async () => {
+    takesLong();
+    const { call } = await start();
+    const files = name === 'python' ? `${suite} hang_test.py` : `--test-concurrency=1 ${suite} hang_test.js`;
+    const wait = (action: string, ms: number) => call<Explanation>('control', { action, timeout_ms: ms });
+    let early = await call<Explanation>('explain', { command: `${tests} ${files}`, timeout_ms: 0 });
+    await expect.poll(async () => (early = await wait('wait', 100)).data.failure).toBeDefined();
+    expect(early.data, early.text).toMatchObject({ state: 'running', suspects: [] });
+    expect(early.text).toContain('The suspects come when this run has ended');
+    const ended = await wait('pause', 120_000);
+    expect(ended.data.suspects, ended.text).toContainEqual(expect.objectContaining({ function: 'rate' }));
+  });
+
   test('past a million steps it keeps the failing statement, and says what it dropped', async () => {
     takesLong();
     const { call } = await start();

@@ -199,15 +199,18 @@ describe.for(LANGUAGES)('$name', ({ name, ext, run, tests, suite, failsAt }) => 
 
   test('before the run has ended a failure has no suspects, and pause gets them', async () => {
     takesLong();
-    const { call } = await start();
+    // The replies come soon, though timeout_ms is too long for the last test to count as a hang.
+    const { call } = await start({ env: { BREAKWATER_MAX_WAIT_MS: '200' } });
     const files = name === 'python' ? `${suite} hang_test.py` : `--test-concurrency=1 ${suite} hang_test.js`;
-    const wait = (action: string, ms: number) => call<Explanation>('control', { action, timeout_ms: ms });
-    let early = await call<Explanation>('explain', { command: `${tests} ${files}`, timeout_ms: 0 });
-    await expect.poll(async () => (early = await wait('wait', 100)).data.failure).toBeDefined();
-    expect(early.data, early.text).toMatchObject({ state: 'running', suspects: [] });
-    expect(early.text).toContain('The suspects come when this run has ended');
-    const ended = await wait('pause', 120_000);
-    expect(ended.data.suspects, ended.text).toContainEqual(expect.objectContaining({ function: 'rate' }));
+    let reply = await call<Explanation>('explain', { command: `${tests} ${files}`, timeout_ms: 600_000 });
+    const wait = async () => (reply = await call<Explanation>('control', { action: 'wait' })).data;
+    await expect.poll(async () => (await wait()).failure).toBeDefined();
+    expect(reply.data, reply.text).toMatchObject({ state: 'running', suspects: [] });
+    expect(reply.text).toContain('The suspects come when this run has ended');
+
+    reply = await call<Explanation>('control', { action: 'pause' });
+    await expect.poll(async () => (reply.data.exit ? reply.data : await wait()).state).toBe('exited');
+    expect(reply.data.suspects, reply.text).toContainEqual(expect.objectContaining({ function: 'rate' }));
   });
 
   test('past a million steps it keeps the failing statement, and says what it dropped', async () => {

@@ -118,7 +118,7 @@ export class Explainer implements Series {
     else this.#main = run;
     this.#control = control;
     clearInterval(this.#watch);
-    this.#watch = setInterval(() => void this.#endIfStuck(run).catch(ignore), WATCH_MS);
+    this.#watch = setInterval(() => void this.#endIfDue(run).catch(ignore), WATCH_MS);
     const changesFile = this.#started === 1 ? this.#changesFile : undefined;
     // With repeats, there must be room for a passing run beside the failing one.
     const bytes = this.runs === undefined || this.rerunning ? RECORDING_BYTES - used : RECORDING_BYTES / 2;
@@ -273,10 +273,15 @@ export class Explainer implements Series {
     return same && !same.test?.limited ? passing.files.load(same) : undefined;
   }
 
-  async #endIfStuck(run: Run): Promise<void> {
+  async #endIfDue(run: Run): Promise<void> {
     await run.files.update();
     const { survey } = run.files;
     const subject = this.#subjectOf(run);
+    // The caller has asked for an end, so the rerun goes no further than its test.
+    if (run !== this.#main && this.#main?.endedFor === 'caller' && subject?.test?.endedAt !== undefined) {
+      if (!run.outcome && !run.endedFor) this.interrupt();
+      return;
+    }
     // A slow test may stand before the one that is wanted.
     const waitingForSubject = run.detail.kind !== 'none' && subject?.test?.endedAt === undefined;
     const stuck = survey.processes

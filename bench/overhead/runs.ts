@@ -106,11 +106,8 @@ export async function runUnderPeer(server: McpServer, each: OverheadCase): Promi
         'list_debug_sessions',
         {},
       );
-      assert.equal(
-        sessions.find(({ id }) => id === sessionId)?.state,
-        'running',
-        `it is not running: ${output.slice(-400)}`,
-      );
+      const state = sessions.find(({ id }) => id === sessionId)?.state;
+      assert.ok(state === 'running', `it is ${state}, and its output lacks the program's time`);
       return TIMED_OUT;
     }
     // In the other languages it lists a breakpoint that was set before the launch as unverified, whether or not it bound.

@@ -42,7 +42,9 @@ function overFloor({ ours, floor, floorTarget }: Comparison): string {
 }
 
 function verdictOnPeer(row: Comparison): string {
-  return row.target ? verdict(`${row.target}×`, ratioOf(row) >= row.target) : '';
+  if (!row.target) return '';
+  if (Number.isNaN(ratioOf(row))) return `${row.target}×: no figure`;
+  return verdict(`${row.target}×`, ratioOf(row) >= row.target);
 }
 
 function verdictOnFloor({ ours, floor, floorTarget }: Comparison): string {
@@ -83,7 +85,7 @@ function notes(samples: Samples): string[] {
   return [
     ...(dropped + kept > 0
       ? [
-          `Of the peer's ${dropped + kept} JavaScript launches, ${dropped} waited out its timer and ${kept > 0 ? 'are left out' : 'are given less those 12 s'}.`,
+          `The peer's timer ran out in ${dropped} of its ${dropped + kept} JavaScript launches. Such a launch is ${kept > 0 ? 'left out' : 'given less those 12 s'}.`,
         ]
       : []),
     ...(ways.length > 0 ? [`The peer's ways to 1,000 values: ${ways.join(', ')}.`] : []),

@@ -1,4 +1,5 @@
 import { Argument, Command, Option } from 'commander';
+import { codeForSignal } from '../support/exit-code.js';
 import { LOG_LEVELS } from '../support/logger.js';
 import { didYouMean } from '../support/text.js';
 import { VERSION } from '../support/version.js';
@@ -7,7 +8,7 @@ import { reportFailure } from './failure.js';
 import { CONFIG_NAMES, printConfig } from './host-config.js';
 import type { HttpFlags } from './http.js';
 import type { InstallFlags } from './install.js';
-import { codeForSignal, runOnce, type RunFlags } from './run.js';
+import { runOnce, type RunFlags } from './run.js';
 import { addToolCommands } from './shell/tool-commands.js';
 import { runStdio } from './stdio.js';
 

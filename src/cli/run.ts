@@ -1,5 +1,4 @@
 // `breakwater run`: one debug session from launch to exit, without MCP.
-import os from 'node:os';
 import type { BreakpointSpec } from '../protocol/breakpoints.js';
 import { badInput } from '../protocol/errors.js';
 import type { Exit } from '../protocol/results.js';
@@ -14,6 +13,7 @@ import { isSettled } from '../session/phase.js';
 import { planLaunch } from '../session/plan.js';
 import { takeReport } from '../session/report.js';
 import { ignore } from '../support/async.js';
+import { codeForSignal } from '../support/exit-code.js';
 import { parseFileAndLine, shellJoin } from '../support/text.js';
 import type { App } from './app.js';
 import { OWN_FAILURE } from './failure.js';
@@ -27,10 +27,6 @@ export interface RunFlags {
   record?: string[];
   show?: string[];
   json?: boolean;
-}
-
-export function codeForSignal(signal: string): number {
-  return 128 + ((os.constants.signals as Record<string, number | undefined>)[signal] ?? 0);
 }
 
 export async function runOnce(app: App, words: string[], flags: RunFlags): Promise<number> {

@@ -1,5 +1,5 @@
 // Reads macOS's executables. Their debug information stays in the object files, which the symbol table names.
-import { closeSync, constants, openSync, readSync } from 'node:fs';
+import { parseFile } from '../shared/binary-file.js';
 
 const MAGIC = 0xfeedfacf;
 /** A file with one executable for each processor. They are built alike, so the first speaks for all. */
@@ -25,21 +25,11 @@ type Read = (position: number, length: number) => Buffer;
 
 /** Reads a 64-bit Mach-O file. Anything else, damaged files too, gives undefined. */
 export function readMachO(file: string): MachO | undefined {
-  let descriptor: number | undefined;
-  try {
-    const opened = (descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK));
-    const read: Read = (position, length) => {
-      const bytes = Buffer.alloc(Math.min(length, MAX_READ));
-      return bytes.subarray(0, readSync(opened, bytes, 0, bytes.length, position));
-    };
+  return parseFile(file, MAX_READ, (read) => {
     const head = read(0, HEADER_BYTES);
     const base = head.readUInt32BE(0) === UNIVERSAL_MAGIC ? head.readUInt32BE(16) : 0;
     return parse((position, length) => read(base + position, length));
-  } catch {
-    return undefined;
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
-  }
+  });
 }
 
 function textAt(text: string, start: number): string {

@@ -1,4 +1,4 @@
-import { closeSync, constants, openSync, readSync } from 'node:fs';
+import { parseFile, type Read } from './binary-file.js';
 
 const MAGIC = Buffer.from('\x7fELF\x02\x01', 'latin1');
 const HEADER_BYTES = 64;
@@ -16,22 +16,10 @@ export interface Elf {
 
 /** Reads a 64-bit little-endian ELF file. Anything else, damaged files too, gives undefined. */
 export function readElf(file: string, wanted: readonly string[] = []): Elf | undefined {
-  let descriptor: number | undefined;
-  try {
-    descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
-    return parse(descriptor, wanted);
-  } catch {
-    return undefined;
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
-  }
+  return parseFile(file, SECTION_BYTES, (read) => parse(read, wanted));
 }
 
-function parse(descriptor: number, wanted: readonly string[]): Elf | undefined {
-  const read = (position: bigint, length: number): Buffer => {
-    const bytes = Buffer.alloc(Math.min(length, SECTION_BYTES));
-    return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, position));
-  };
+function parse(read: Read, wanted: readonly string[]): Elf | undefined {
   const header = read(0n, HEADER_BYTES);
   if (!header.subarray(0, MAGIC.length).equals(MAGIC)) return undefined;
   const elf: Elf = { isCore: header.readUInt16LE(16) === TYPE_CORE, sections: new Set(), text: new Map() };

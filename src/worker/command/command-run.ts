@@ -1,11 +1,11 @@
 // One run of one command that the shell has handed over.
-import { constants } from 'node:os';
 import type { Invocation } from '../../languages/language.js';
 import { findExecutable, withUsualPath } from '../../languages/shared/executables.js';
 import { messageOf, type WireError } from '../../protocol/errors.js';
 import type { Ending } from '../../protocol/messages.js';
 import type { Exit } from '../../protocol/results.js';
 import { deferred } from '../../support/async.js';
+import { codeForSignal } from '../../support/exit-code.js';
 import { clip, shellJoin } from '../../support/text.js';
 import type { Hello } from '../host/handover-messages.js';
 import type { Handover } from '../host/handover.js';
@@ -116,5 +116,5 @@ export function notDebugged(text: string): string {
 
 /** As a shell's `$?`. */
 function statusOf({ code, signal }: Exit): number {
-  return code ?? 128 + (constants.signals[(signal ?? 'SIGKILL') as NodeJS.Signals] | 0);
+  return code ?? codeForSignal(signal ?? 'SIGKILL');
 }

@@ -1,10 +1,10 @@
 // Finds the commands in a line. What the line means is left to the shell.
 import { forEachChild, parse, type Command, type ParsedScript, type SyntaxNode, type Word } from 'unbash';
-import { commandName } from '../../languages/shared/executables.js';
 import { platform } from '../../platform/index.js';
 import { badInput } from '../../protocol/errors.js';
 import { shellJoin } from '../../support/text.js';
 import { skipPrefixes, type Prefix } from './prefixes.js';
+import { isShell } from './vocabulary.js';
 
 /** A program's name with its arguments, anywhere in a line: in a loop, a pipeline or `bash -c`. */
 export interface SimpleCommand {
@@ -126,8 +126,7 @@ function addCommand(node: Command, context: Context, script: Script): void {
 
   const [shell = '', flags = '', inner] = words;
   const innerWord = all[index + 2];
-  const runsScript =
-    platform.hasPosixShell && /^(ba|z|da)?sh$/.test(commandName(shell)) && /^-[a-z]*c$/.test(flags);
+  const runsScript = platform.hasPosixShell && isShell(shell) && /^-[a-z]*c$/.test(flags);
   if (runsScript && inner !== undefined && innerWord && prefixes.every(({ isKept }) => isKept)) {
     const nested = parseScript(inner, here);
     script.nested.push({ pos: innerWord.pos, end: innerWord.end, script: nested });

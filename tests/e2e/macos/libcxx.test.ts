@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { needs } from '../../support/needs.js';
 import { localsOf, project, startServer } from '../../support/server.js';
-import { marked, valuesOf } from '../native/support.js';
+import { CPP_LOCALS, marked, valuesOf } from '../native/support.js';
 
 needs('clang++-19', '/usr/lib/llvm-19/include/c++/v1', 'lldb-dap');
 
@@ -35,17 +35,8 @@ async function launch(file: string, args: object = {}) {
 test("libc++'s containers read as values, and an uncaught exception is named", async () => {
   const { server, stop } = await launch('values.cpp', { breakpoints: [marked('values.cpp', 'ready')] });
   expect(localsOf(stop)).toMatchObject({
-    name: '"café"',
-    numbers: '[3, 1, 2]',
+    ...CPP_LOCALS,
     huge: expect.stringContaining('(5000000 items)'),
-    ages: '{"ann": 31, "bob": 42}',
-    hashed: '{1: "one"}',
-    unique: '{4, 5}',
-    chain: '[8, 9]',
-    queue: '[0, 1, 2]',
-    some: 'optional(4)',
-    none: 'nullopt',
-    owned: expect.stringContaining('-> {sku="B7", price=4.5, kind=toy}'),
   });
   expect(await valuesOf(server, 'ages["bob"]', 'name == "café"')).toEqual(['42', 'true']);
   expect((await server.call('control')).data.stop).toMatchObject({

@@ -1,11 +1,26 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { expect } from 'vitest';
 import type { Evaluation } from '../../../src/protocol/results.js';
 import { ROOT } from '../../support/environment.js';
 import { project, startServer, type Server } from '../../support/server.js';
 import { compile } from './compile.js';
 
 export const DEBUGGERS = ['gdb', 'lldb'];
+
+/** At `@ready` in values.cpp, with either C++ library. */
+export const CPP_LOCALS = {
+  name: '"café"',
+  numbers: '[3, 1, 2]',
+  ages: '{"ann": 31, "bob": 42}',
+  hashed: '{1: "one"}',
+  unique: '{4, 5}',
+  chain: '[8, 9]',
+  queue: '[0, 1, 2]',
+  some: 'optional(4)',
+  none: 'nullopt',
+  owned: expect.stringContaining('-> {sku="B7", price=4.5, kind=toy}'),
+};
 
 /** The line with a `// @marker` comment, in a fixture's file. */
 export function marked(file: string, marker: string, fixture = 'cases') {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { needs } from '../../support/needs.js';
 import { localsOf } from '../../support/server.js';
-import { built, DEBUGGERS, evaluate, fault, marked, valuesOf } from './support.js';
+import { built, CPP_LOCALS, DEBUGGERS, evaluate, fault, marked, valuesOf } from './support.js';
 
 needs('gcc', 'g++', 'rustc', 'gdb 14', 'lldb-dap');
 
@@ -13,17 +13,8 @@ describe.each(DEBUGGERS)('%s', (name) => {
       breakpoints: [at('ready'), { function: 'Cart::total' }, at('scrambled')],
     });
     expect(localsOf(ready)).toEqual({
-      name: '"café"',
-      numbers: '[3, 1, 2]',
+      ...CPP_LOCALS,
       huge: expect.stringMatching(/^\[7, 7, .*…\] \(5000000 items\)$/),
-      ages: '{"ann": 31, "bob": 42}',
-      hashed: '{1: "one"}',
-      unique: '{4, 5}',
-      chain: '[8, 9]',
-      queue: '[0, 1, 2]',
-      some: 'optional(4)',
-      none: 'nullopt',
-      owned: expect.stringContaining('-> {sku="B7", price=4.5, kind=toy}'),
       cart: '{items=[{sku="B7", price=4.5, kind=toy}]}',
     });
     expect(

@@ -89,6 +89,8 @@ describe('tox', () => {
       const { launch, call } = await pythonProject({
         ...PROGRAMS,
         'tox.ini': `[testenv]
+# Where CI is set, tox lists the dependencies first, by default with a pip that this environment lacks.
+list_dependencies_command = python -c pass
 skip_install = true
 allowlist_externals = sh
 set_env = PYTHONPATH = lib
@@ -96,6 +98,7 @@ commands = sh -c "python app.py"
 `,
       });
       const env = {
+        CI: 'true',
         VIRTUALENV_NO_SEED: '1',
         VIRTUALENV_NO_PERIODIC_UPDATE: '1',
         VIRTUALENV_APP_DATA: 'data',

@@ -171,5 +171,5 @@ function describeUnreported({ breakpoints = [] }: Report, unreported: number[], 
 export function describeReaped(reaped: Reaped[]): string {
   const listed = reaped.slice(0, 5).map(({ pid, command }) => `${pid} ${oneLine(shorten(command, 60))}`);
   const more = reaped.length > listed.length ? `, and ${reaped.length - listed.length} more` : '';
-  return `reaped (left running by the program, now ended): ${listed.join(', ')}${more}`;
+  return `reaped (outlived the program, now ended): ${listed.join(', ')}${more}`;
 }

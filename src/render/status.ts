@@ -40,7 +40,7 @@ function describeClose(session: string, verified: boolean, survivors: number[]):
   return `${session} is not fully closed: ${survivors.join(', ')} survived. Breakwater keeps trying; ${hint('sessions')} shows when it is done.`;
 }
 
-/** `children` ended with their program, which did not leave them running. */
+/** `children` were expected to end with their program, and are not listed. */
 export function renderClosed(closed: Closed[], children: number[] = []): string {
   const strays = (reaped: Reaped[]): Reaped[] => reaped.filter(({ pid }) => !children.includes(pid));
   const lines = closed.flatMap(({ session, verified, survivors, reaped, notes }) => [

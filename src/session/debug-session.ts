@@ -11,7 +11,7 @@ import type {
   WorkerEvent,
   WorkerSettings,
 } from '../protocol/messages.js';
-import type { Closed, Reaped } from '../protocol/results.js';
+import type { Closed } from '../protocol/results.js';
 import { deferred, ignore, Sequence } from '../support/async.js';
 import { delay, TIMED_OUT, within } from '../support/deadline.js';
 import type { Logger } from '../support/logger.js';
@@ -20,6 +20,7 @@ import { afterRun } from './after-run.js';
 import { BreakpointList, type BreakpointChange } from './breakpoints/list.js';
 import { asArrival, nextBreakpoint, type Destination } from './destination.js';
 import { Explainer } from './explain/explainer.js';
+import { Leftovers } from './leftovers.js';
 import { OutputLog } from './output-log.js';
 import { skipNew } from './output-pages.js';
 import {
@@ -56,6 +57,7 @@ export interface SettingsChange extends BreakpointChange {
 export class DebugSession {
   readonly breakpoints: BreakpointList;
   readonly output: OutputLog;
+  readonly leftovers = new Leftovers();
   /** The caller's calls, which run in order. */
   readonly calls = new Sequence();
   /** Writes to the program's stdin. They do not wait for `calls`, one of which may be waiting for just them. */
@@ -71,8 +73,6 @@ export class DebugSession {
   #reported: Phase | undefined;
   /** For the next reply. */
   readonly #notes: Message[];
-  readonly #reaped: Reaped[] = [];
-  #children: number[] = [];
   /** The latest worker. It stays here after its end, with its teardown, which a close or a restart awaits. */
   #proxy: ProxyManager | undefined;
   /** Aborts when a close or a restart overtakes a start that is still waiting. */
@@ -188,15 +188,6 @@ export class DebugSession {
     return this.#notes.splice(0).map(renderMessage);
   }
 
-  takeReaped(): Reaped[] {
-    return this.#reaped.splice(0);
-  }
-
-  /** Those that the program still had when it was last ended. They are reaped, but it did not leave them running. */
-  get children(): number[] {
-    return this.#children;
-  }
-
   /** Waits until the state passes the test. Returns false at the deadline, or when `signal` aborts. */
   async until(test: (phase: Phase) => boolean, timeoutMs: number, signal?: AbortSignal): Promise<boolean> {
     const end = Date.now() + timeoutMs;
@@ -258,7 +249,7 @@ export class DebugSession {
       session: this.id,
       verified: ended && unverified === undefined,
       survivors,
-      reaped: this.takeReaped(),
+      reaped: this.leftovers.take(),
       ...(notes.length > 0 && { notes }),
     };
   }
@@ -279,11 +270,12 @@ export class DebugSession {
 
   /** Stops the latest worker, and resolves once all that it started is gone. */
   async #stopWorker(endAttached = false): Promise<void> {
-    this.#children = livingFamilyOf(this.#run) ?? this.#children;
-    const proxy = this.#proxy;
+    const [proxy, run] = [this.#proxy, this.#run];
+    this.leftovers.expect(livingFamilyOf(run));
     // Each caller shares one list, so whoever comes first reports it.
-    this.#reaped.push(...((await proxy?.stop({ endAttached }))?.splice(0) ?? []));
-    this.#children = proxy?.teardown?.family ?? this.#children;
+    const reaped = (await proxy?.stop({ endAttached }))?.splice(0) ?? [];
+    this.leftovers.add(reaped);
+    this.leftovers.expect(run.expectsLeftovers ? reaped.map(({ pid }) => pid) : proxy?.teardown?.family);
   }
 
   #startAfter(backoffMs: number, { recovering }: { recovering: boolean }): void {
@@ -305,14 +297,17 @@ export class DebugSession {
     proxy.on('feed', (feed) => this.#onFeed(feed));
     proxy.on('event', (event) => this.#onEvent(event));
     breakpoints.begin();
-    this.#run = newRun();
+    const run = (this.#run = { ...newRun(), expectsLeftovers: this.#series?.rerunning });
     const command = maskText(describeTarget(plan));
     services.log.info(`${this.id}: starting ${command}`);
     const { target, cwd, env, language, adapterOptions } = plan;
     const request = { target, cwd, env, language, adapterOptions, settings: services.settings };
     try {
       const recording = this.#series?.begin({
-        endProgram: () => void proxy.request('endProgram', {}).catch(ignore),
+        endProgram: () => {
+          run.expectsLeftovers = true;
+          proxy.request('endProgram', {}).catch(ignore);
+        },
       });
       const configuration = { ...this.configuration, ...(recording && { breakpoints: [] }) };
       proxy.start({ ...request, ...configuration, recording }, { session: this.id, command });

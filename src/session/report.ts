@@ -76,7 +76,7 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
     exit: outcome && 'exit' in outcome ? outcome.exit : undefined,
     runs: session.runs,
     reason: outcome?.state === 'failed' ? outcome.error.message : undefined,
-    reaped: some(session.takeReaped()),
+    reaped: some(session.leftovers.take()),
     notes: some([...new Set(note === undefined ? notes : [note, ...notes])]),
   };
   return {
@@ -85,7 +85,7 @@ export function takeReport(session: DebugSession, options: ReportOptions = {}): 
     brief,
     unreported,
     elapsedMs: outcome?.state === 'exited' ? outcome.elapsedMs : undefined,
-    children: session.children,
+    children: session.leftovers.expected,
     neverPaused: session.run.stops === 0,
     suggestsExplain: isFailedAssertion(report) && canExplain(session),
   };

@@ -15,6 +15,8 @@ export interface Run {
   capabilities?: readonly Capability[];
   stops: number;
   crash?: Crash;
+  /** We cut it short, or it repeats an earlier run, so the processes that outlive it are no news. */
+  expectsLeftovers?: boolean;
 }
 
 export function newRun(): Run {

@@ -48,7 +48,7 @@ export const close = defineTool({
       text:
         renderClosed(
           data.closed,
-          chosen.flatMap(({ children }) => children),
+          chosen.flatMap(({ leftovers }) => leftovers.expected),
         ) + (spared ? '\nThe attached program was not ended.' : ''),
     };
   },

@@ -319,3 +319,20 @@ test("origin follows one half of a returned pair, and points from an attribute's
     'history {origin: "self.width", call: 5}',
   );
 });
+
+test('what a run leaves behind is listed once, though the run is repeated to be recorded', async () => {
+  needs('linux');
+  const cwd = project({
+    'test_left.py': `import subprocess, unittest
+class Left(unittest.TestCase):
+    def test_left(self):
+        subprocess.Popen(["sleep", "600"])
+        self.fail()
+`,
+  });
+  const { call } = await startServer({ cwd });
+  const { text, data } = await call<Explanation>('explain', { command: 'python3 -m unittest test_left' });
+  expect(text).toContain('it ran a second time');
+  expect(data.reaped).toHaveLength(2);
+  expect(text).toContain(`reaped (outlived the program, now ended): ${data.reaped![0]!.pid} sleep 600\n`);
+});

@@ -3,14 +3,7 @@ import type { ProxyManager } from '../parent/proxy-manager.js';
 import type { ExceptionMode } from '../protocol/breakpoints.js';
 import { toWire, wrongState } from '../protocol/errors.js';
 import { renderMessage, say, toolCall, type Message } from '../protocol/message.js';
-import type {
-  Ending,
-  Feed,
-  Snapshot,
-  StartRequest,
-  WorkerEvent,
-  WorkerSettings,
-} from '../protocol/messages.js';
+import type { Ending, Feed, Snapshot, WorkerEvent, WorkerSettings } from '../protocol/messages.js';
 import type { Closed } from '../protocol/results.js';
 import { deferred, ignore, Sequence } from '../support/async.js';
 import { delay, TIMED_OUT, within } from '../support/deadline.js';
@@ -18,7 +11,7 @@ import type { Logger } from '../support/logger.js';
 import { maskText } from '../support/mask.js';
 import { afterRun } from './after-run.js';
 import { BreakpointList, type BreakpointChange } from './breakpoints/list.js';
-import { asArrival, nextBreakpoint, type Destination } from './destination.js';
+import { asArrival, passWaypoint, towards, type Configuration, type Destination } from './destination.js';
 import { Explainer } from './explain/explainer.js';
 import { Leftovers } from './leftovers.js';
 import { OutputLog } from './output-log.js';
@@ -112,15 +105,9 @@ export class DebugSession {
     return this.#settings;
   }
 
-  /** What the worker is to stop at. On the way to a destination, earlier failures are passed. */
-  get configuration(): Pick<StartRequest, 'breakpoints' | 'exceptions' | 'show'> {
-    const { placed } = this.breakpoints;
-    if (!this.#destination) return { ...this.#settings, breakpoints: placed };
-    return {
-      ...this.#settings,
-      exceptions: 'none',
-      breakpoints: [nextBreakpoint(this.#destination), ...placed],
-    };
+  get configuration(): Configuration {
+    const own = { ...this.#settings, breakpoints: this.breakpoints.placed };
+    return this.#destination ? towards(this.#destination, own) : own;
   }
 
   /** It holds the recording, through restarts and until the close. */
@@ -340,9 +327,7 @@ export class DebugSession {
       case 'running':
         return this.#apply({ on: 'resume' });
       case 'stopped':
-        if (this.#passesWaypoint(event.snapshot)) return;
-        run.stops++;
-        return this.#apply({ on: 'stop', snapshot: this.#noteArrival(event.snapshot) });
+        return this.#onStop(event.snapshot);
       case 'crashed':
         run.crash = event.crash;
         return;
@@ -390,26 +375,23 @@ export class DebugSession {
     this.#startAfter(0, { recovering: false });
   }
 
-  #passesWaypoint({ stop }: Snapshot): boolean {
-    const via = this.#destination?.via ?? [];
-    const proxy = this.#proxy;
-    if (!proxy || via.length === 0 || stop.breakpoint !== via[0]?.probe.id) return false;
-    via.shift();
-    proxy
-      .request('configure', this.configuration)
-      .then(() => proxy.request('resume', { motion: 'continue' }))
-      .catch(ignore);
-    return true;
-  }
-
-  /** A stop at the destination is reported as such, and the run then goes on like any other. */
-  #noteArrival(snapshot: Snapshot): Snapshot {
-    const destination = this.#destination;
-    if (!destination || snapshot.stop.breakpoint !== destination.breakpoint.probe.id) return snapshot;
+  #onStop(snapshot: Snapshot): void {
+    const [destination, proxy] = [this.#destination, this.#proxy];
+    if (destination && proxy && passWaypoint(destination, snapshot)) {
+      proxy
+        .request('configure', this.configuration)
+        .then(() => proxy.request('resume', { motion: 'continue' }))
+        .catch(ignore);
+      return;
+    }
+    this.#run.stops++;
+    if (!destination || snapshot.stop.breakpoint !== destination.breakpoint.probe.id)
+      return this.#apply({ on: 'stop', snapshot });
+    // From its destination on, the run is like any other.
     this.#destination = undefined;
     this.note(destination.arrived(snapshot));
-    this.#proxy?.request('configure', this.configuration).catch(ignore);
-    return asArrival(snapshot);
+    proxy?.request('configure', this.configuration).catch(ignore);
+    this.#apply({ on: 'stop', snapshot: asArrival(snapshot) });
   }
 
   #finish(outcome: Outcome, endAttached = false): void {

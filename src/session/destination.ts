@@ -1,5 +1,5 @@
 import type { PlacedBreakpoint } from '../protocol/breakpoints.js';
-import type { Snapshot } from '../protocol/messages.js';
+import type { Snapshot, StartRequest } from '../protocol/messages.js';
 
 /** A place that one run is to stop at, besides the caller's breakpoints. */
 export interface Destination {
@@ -11,8 +11,19 @@ export interface Destination {
   missed: string;
 }
 
-export function nextBreakpoint({ via, breakpoint }: Destination): PlacedBreakpoint {
-  return via[0] ?? breakpoint;
+/** What a worker is to stop at. */
+export type Configuration = Pick<StartRequest, 'breakpoints' | 'exceptions' | 'show'>;
+
+/** On the way to a destination, earlier failures are passed. */
+export function towards({ via, breakpoint }: Destination, own: Configuration): Configuration {
+  return { ...own, exceptions: 'none', breakpoints: [via[0] ?? breakpoint, ...own.breakpoints] };
+}
+
+/** Whether the stop is at the next place on the way, which is then struck off. */
+export function passWaypoint({ via }: Destination, { stop }: Snapshot): boolean {
+  const isNext = via.length > 0 && stop.breakpoint === via[0]?.probe.id;
+  if (isNext) via.shift();
+  return isNext;
 }
 
 /** The caller set no breakpoint at a destination, so the stop names none. */

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Callable, Dict, Protocol
 
-from .comparisons import Compare, compared_by_unittest
+from .comparisons import Compare, compared_in_traceback
 from .failures import describe_failure
 from .held_output import HeldOutput
 
@@ -87,7 +87,7 @@ class TestRun:
         test.outcome = "failed"
         failure: Event = {"type": "Failed", "message": message, "stack": []}
         if error is not None:
-            compared = compared or compared_by_unittest(error, self.compare)
+            compared = compared or compared_in_traceback(error, self.compare)
             failure = {**describe_failure(error, self._is_project_file), **compared}
         self._listener.test_event({"kind": "checked", "test": test.name, "failure": failure}, error)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from types import TracebackType
 from typing import Any, ContextManager, Mapping
 
-from .comparisons import compared_by_unittest
+from .comparisons import compared_in_traceback
 from .run import Event, TestRun
 
 _SKIPS = {"SkipTest", "Skipped", "XFailed"}
@@ -34,7 +34,7 @@ class Subtest:
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> bool | None:
         # First, since unittest cuts its own frames from the traceback.
-        compared = {} if error is None else compared_by_unittest(error, self._run.compare)
+        compared = {} if error is None else compared_in_traceback(error, self._run.compare)
         try:
             return self._block.__exit__(kind, error, trace)
         finally:

@@ -179,9 +179,8 @@ def _fields(fields: list[tuple[str, Any]], room: int, depth: int) -> str:
         return "…" if fields else ""
     parts = []
     remaining = len(fields)
-    for name, value in fields:
-        if type(name) is not str:
-            continue
+    # Room is short, and public fields say more than caches and other internals.
+    for name, value in sorted((field for field in fields if type(field[0]) is str), key=_is_private):
         room -= len(name) + 3
         if room < 4:
             parts.append("…")
@@ -196,6 +195,10 @@ def _fields(fields: list[tuple[str, Any]], room: int, depth: int) -> str:
         parts.append(f"{name}={text}")
         remaining -= 1
     return ", ".join(parts)
+
+
+def _is_private(field: tuple[str, Any]) -> bool:
+    return field[0].startswith("_")
 
 
 def _object(value: Any, shape: Shape, room: int, depth: int) -> str:

@@ -31,7 +31,6 @@ export function summarise(recording: Recording, call: CallRecord, before = Infin
     (a, b) => a - b,
   );
   const following = new Map(lines.map((line, index) => [line, lines[index + 1]]));
-  const returned = call.result !== 0 && call.result < before && log.kind(call.result) === Kind.return;
   steps.forEach((step, index) => {
     const line = log.line(step);
     const summary = summaries.get(line) ?? { line, count: 0, followed: 0, passes: [] };
@@ -39,15 +38,31 @@ export function summarise(recording: Recording, call: CallRecord, before = Infin
     summary.count++;
     const next = steps[index + 1];
     if (next !== undefined && log.line(next) === following.get(line)) summary.followed++;
-    if (!summary.body || (next === undefined && !returned) || raised(recording, step)) return;
-    const [first, last] = summary.body;
-    const entered = next !== undefined && first <= log.line(next) && log.line(next) <= last;
+    const outcome = outcomeOf(recording, step, next, before);
+    if (outcome === undefined) return;
     summary.outcomes ??= { true: 0, false: 0 };
-    summary.outcomes[entered ? 'true' : 'false']++;
+    summary.outcomes[outcome]++;
   });
   const kept = foldLoops(recording, steps).filter((part) => typeof part === 'number');
   for (const pass of toPasses(recording, kept)) summaries.get(pass.line)?.passes.push(pass);
   return [...summaries.values()].sort((a, b) => a.line - b.line);
+}
+
+/** How the condition of a step came out, going by the `next` step of its call. Undefined if that cannot be told. */
+export function outcomeOf(
+  recording: Recording,
+  step: number,
+  next: number | undefined,
+  before = Infinity,
+): 'true' | 'false' | undefined {
+  const { log } = recording;
+  const { fn, result } = recording.callAt(step);
+  const body = fn.statements.get(log.line(step))?.body;
+  if (!body || raised(recording, step)) return undefined;
+  if (next === undefined)
+    return result !== 0 && result < before && log.kind(result) === Kind.return ? 'false' : undefined;
+  const [first, last] = body;
+  return first <= log.line(next) && log.line(next) <= last ? 'true' : 'false';
 }
 
 function raised(recording: Recording, step: number): boolean {

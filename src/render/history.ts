@@ -9,13 +9,12 @@ import type { Found, HistoryQuery } from '../session/explain/history.js';
 import { plural } from '../support/text.js';
 import { describeTree } from './call-tree.js';
 import { describeCall, describeOutcome, describePass, pairs, type Presenter } from './calls.js';
+import { conditionAt, describeCaller, describeNotRun, describeStep, sourceOf, WIDTH } from './steps.js';
 import { countFitting, location, oneLine, shorten } from './text.js';
 
 const ROOM = { bytes: 6500, lines: 200 };
 const DEFAULT_COUNT = { calls: 30, passes: 30, hops: 20, values: 20, steps: 200 };
 const MOST_COUNT = 1000;
-const WIDTH = 70;
-const CALLS_OF_A_STEP = 3;
 
 interface Reply {
   lines: string[];
@@ -132,56 +131,6 @@ function paged<Item, View>(
   return { lines: [...lines.slice(0, shown), ...more, ...beyond], items: views, total: all.length };
 }
 
-function describeCaller({ recording, cwd, safe }: Presenter, id: number): string {
-  const { calledAt } = recording.call(id);
-  if (calledAt === 0) return '';
-  const { id: parent, fn } = recording.callAt(calledAt);
-  return oneLine(
-    `, from #${parent} ${safe(fn.name)} ${location(cwd, { file: fn.file, line: recording.log.line(calledAt) })}`,
-  );
-}
-
-function sourceOf({ recording, safe }: Presenter, { file, line }: { file: string; line: number }): string {
-  const statement = [...recording.functions.values()]
-    .find((fn) => fn.file === file && fn.statements.has(line))
-    ?.statements.get(line);
-  const { lines } = safe({
-    lines: recording.sources.get(file)?.slice(line - 1, statement?.end ?? line) ?? [],
-  });
-  return oneLine(shorten(lines.map((each) => each.trim()).join(' '), 180));
-}
-
-/** A pass's values, the calls that it made, and how it left its call. */
-function describeStep({ recording, safe }: Presenter, pass: Pass, step: number): string {
-  const { log } = recording;
-  const effects = recording.effectsOf(step);
-  const made = effects.filter((at) => log.kind(at) === Kind.call);
-  const calls = safe(
-    made.slice(0, CALLS_OF_A_STEP).map((at) => toCall(recording, recording.call(log.object(at)))),
-  );
-  const left = effects.filter((at) => log.kind(at) === Kind.yield || log.kind(at) === Kind.return).slice(-1);
-  const skipped = effects.filter((at) => log.kind(at) === Kind.skipped).slice(0, 2);
-  const name = recording.call(pass.call).fn.name;
-  return [
-    describePass(pass, WIDTH),
-    ...calls.map((call) =>
-      oneLine(`#${call.call} ${call.function}${describeOutcome({ ...call, changed: undefined }, 40)}`),
-    ),
-    made.length > calls.length && `${made.length - calls.length} more calls`,
-    ...skipped.map(
-      (at) =>
-        `${log.object(at) || 'some'} ${log.name(at) ? `calls of ${safe(log.name(at))}` : 'steps'} not recorded`,
-    ),
-    ...left.map(
-      (at) =>
-        log.text(at) !== '' &&
-        `${log.kind(at) === Kind.yield ? 'yielded' : 'returned'} ${oneLine(shorten(safe({ name, value: log.text(at) }).value, WIDTH))}`,
-    ),
-  ]
-    .filter(Boolean)
-    .join('; ');
-}
-
 function describeLife(call: CallRecord, query: HistoryQuery, presenter: Presenter): Reply {
   const { recording, safe, cwd } = presenter;
   const view = safe(toCall(recording, call));
@@ -191,17 +140,20 @@ function describeLife(call: CallRecord, query: HistoryQuery, presenter: Presente
   );
   const sourceShown = new Set<number>();
   const said = new Map(Object.entries(view.arguments));
+  // Where steps were left out, the recording cannot tell which way the call went.
+  const isWhole = !recording.hasSkippedLines(call);
   const toLine = (pass: Pass, step: number): string => {
     const source = sourceShown.has(pass.line) ? '' : `  ${sourceOf(presenter, pass)}`;
     sourceShown.add(pass.line);
     // What the reader has just seen need not be read out again.
     const fresh = Object.entries(pass.read ?? {}).filter(([name, value]) => said.get(name) !== value);
     for (const [name, value] of [...fresh, ...Object.entries(pass.changed ?? {})]) said.set(name, value);
-    const remark = describeStep(
+    const effects = describeStep(
       presenter,
       { ...pass, read: fresh.length > 0 ? Object.fromEntries(fresh) : undefined },
       step,
     );
+    const remark = [isWhole && conditionAt(recording, steps, step), effects].filter(Boolean).join('; ');
     return `${pass.line}${source}${remark && `   « ${remark}`}`;
   };
   const toViews = (page: number[]): Pass[] => safe(toPasses(recording, page));
@@ -241,16 +193,10 @@ function describeLife(call: CallRecord, query: HistoryQuery, presenter: Presente
       heading,
       ...lines.slice(0, shown),
       ...more,
-      ...describeUnrun(presenter, call, sourceShown, more.length > 0),
+      ...(isWhole && more.length === 0 ? describeNotRun(presenter, call, sourceShown) : []),
     ],
     data: data(passes.slice(0, first.length)),
   };
-}
-
-function describeUnrun({ recording }: Presenter, call: CallRecord, ran: Set<number>, cut: boolean): string[] {
-  const unrun = [...call.fn.statements.keys()].filter((line) => !ran.has(line));
-  const sampled = recording.hasSkippedLines(call);
-  return unrun.length === 0 || cut || sampled ? [] : [`lines not run: ${shorten(unrun.join(', '), 200)}`];
 }
 
 function describeHop(presenter: Presenter, hop: Hop): string {

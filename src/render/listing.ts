@@ -19,7 +19,7 @@ const NOT_RUN_DISTANCE = 5;
 const BETWEEN_LINES = 2;
 const COMMENT_OR_BRACKET = /^\s*(?:$|#|\/\/|\/\*|\*|[)}\];,]+\s*$)/;
 /** A loop whose body starts on a later line. */
-const FOR_HEADER = /^\s*(?:async )?for(?:each)?\b.*[:{]\s*$/;
+export const FOR_HEADER = /^\s*(?:async )?for(?:each)?\b.*[:{]\s*$/;
 
 /** The values of each name that the reader was last shown, so that none is shown twice. */
 type Said = Map<string, Set<string>>;
@@ -153,7 +153,10 @@ function annotate({ count, passes }: StatementSummary, said: Said, result: strin
   });
   for (const [name, shown] of saidHere) said.set(name, shown);
   const distinct = values.filter((text, index) => text !== '' && text !== values[index - 1]);
-  if (count > passes.length && distinct.length > 1) distinct.splice(-1, 0, '…');
+  // The passes that are left out lie before the last, which may have nothing to show, as at a loop's end.
+  const endsWithLast = values.at(-1) !== '' && values.at(-1) !== values.at(-2);
+  if (count > passes.length && distinct.length > 1)
+    distinct.splice(endsWithLast ? -1 : distinct.length, 0, '…');
   const returned = result === undefined ? '' : `-> ${oneLine(shorten(result, VALUE_CHARS * 2))}`;
   return [distinct.join('; '), returned].filter(Boolean).join(' ');
 }

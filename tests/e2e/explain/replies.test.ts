@@ -1,0 +1,42 @@
+// What the replies of explain and history must hold, so that no read of the source need follow.
+import { expect, test } from 'vitest';
+import { project, startServer } from '../../support/server.js';
+
+const PAGE = `import unittest
+
+class Page:
+    def __init__(self, title):
+        self._cache = {}
+        self.title = title
+
+def render(page):
+    for part in ("a", "b", "c", "d", "e"):
+        len(part)
+    if page.title == "":
+        return "untitled"
+    return "x" * 1500 + page.title
+
+class Test(unittest.TestCase):
+    def test_render(self):
+        text = render(Page("one"))
+        expected = "x" * 1500 + "two"
+        assert text == expected
+`;
+
+test('a plain assert has its two sides, and a call its conditions and the lines that it passed by', async () => {
+  const { call } = await startServer({ cwd: project({ 'test_page.py': PAGE }) });
+  const command = 'python3 -m unittest test_page';
+  const difference = "first difference, at character 1502 as printed: expected `two'`, actual `one'`";
+  const { text } = await call('explain', { command });
+  expect(text).toContain(difference);
+  expect(text).toContain("Page(title='one', _cache={})");
+  expect(text).toContain("« 5 turns part='a'; part='b'; …\n");
+
+  const life = (await call('history', { call: 3 })).text;
+  expect(life).toContain('11  if page.title == "":   « false');
+  expect(life).toMatch(/lines not run:\n 12 +return "untitled"$/);
+  expect(life).not.toMatch(/^ 9 .*« (true|false)/m);
+
+  const stop = await call('launch', { command });
+  expect(stop.text).toContain(difference);
+});

@@ -4,7 +4,16 @@
 // successor takes N + 1 with `link`, which only one process can do. Names are relative to the working folder,
 // since a socket's path is limited to about 100 bytes.
 import { createHash } from 'node:crypto';
-import { chmodSync, existsSync, linkSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import path from 'node:path';
 import { badInput, messageOf } from '../../protocol/errors.js';
 import { ancestors, realPath } from '../../support/paths.js';
@@ -76,6 +85,26 @@ export class Address {
 
   release(number: number): void {
     rmSync(this.socket(number), { force: true });
+  }
+
+  /** For the next command, which would otherwise not know why the server has gone. */
+  leaveNote(text: string): void {
+    writeFileSync(this.#noteFile, text);
+  }
+
+  takeNote(): string | undefined {
+    try {
+      const text = readFileSync(this.#noteFile, 'utf8');
+      rmSync(this.#noteFile);
+      return text;
+    } catch {
+      // There is none, or another command has just taken it.
+      return undefined;
+    }
+  }
+
+  get #noteFile(): string {
+    return `./note-${this.#prefix}txt`;
   }
 
   get #numbers(): number[] {

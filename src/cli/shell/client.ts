@@ -63,7 +63,9 @@ async function reachServer(cwd: string): Promise<Connection> {
       met.connection.send({ stop: true });
       await within(met.connection.receive(), SERVER_MS);
     } else if (address.current === number) {
-      if (number > 0) note('The background server had died, so its debug sessions are gone.');
+      const why = address.takeNote();
+      if (why) note(why);
+      else if (number > 0) note('The background server had died, so its debug sessions are gone.');
       await startServer(cwd, project, number + 1);
     }
   }

@@ -29,8 +29,19 @@ export async function serveShell(app: App, project: string, number: number): Pro
   const connections = new Set<Socket>();
   let idle: NodeJS.Timeout | undefined;
 
+  const allClosed = (): boolean => registry.list(owner).every(({ phase }) => phase.state === 'closed');
+
+  const leaveIdle = (): void => {
+    if (!allClosed()) {
+      address.leaveNote(
+        `No command came for ${settings.shellIdleMs / 1000} s (BREAKWATER_SHELL_IDLE_MS), so the background server closed its debug sessions and exited.`,
+      );
+    }
+    void app.exit(0, 'idle');
+  };
+
   const startIdling = (): void => {
-    if (connections.size === 0) idle = setTimeout(() => void app.exit(0, 'idle'), settings.shellIdleMs);
+    if (connections.size === 0) idle = setTimeout(leaveIdle, settings.shellIdleMs);
   };
 
   const answer = ({ tool, arguments: args, cwd, env }: ShellCall, signal: AbortSignal): Promise<Response> =>
@@ -47,8 +58,7 @@ export async function serveShell(app: App, project: string, number: number): Pro
     if (!request) return;
     if ('stop' in request) return app.exit(0, 'another version takes over');
     const response = await answer(request, signal);
-    const allClosed = registry.list(owner).every(({ phase }) => phase.state === 'closed');
-    const last = request.tool === 'close' && allClosed && connections.size === 1;
+    const last = request.tool === 'close' && allClosed() && connections.size === 1;
     channel.send({ ...response, last });
     if (last) return app.exit(0, 'every debug session is closed');
     app.mcp.expectLaunch?.();

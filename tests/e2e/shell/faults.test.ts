@@ -42,9 +42,14 @@ test('SIGKILL leaves nothing; commands that come at once then start one server, 
   expect(readdirSync(folder)).toEqual([]);
 });
 
-test('it closes its debug sessions and exits when idle', async () => {
-  const { rig } = await pausedWithDaemon({ env: { BREAKWATER_SHELL_IDLE_MS: '3000' } });
+test('it closes its debug sessions and exits when idle, and the next command says so', async () => {
+  const { rig, run } = await pausedWithDaemon({ env: { BREAKWATER_SHELL_IDLE_MS: '3000' } });
   await rig.expectNothingBeside();
+  expect(await run(['control'])).toMatchObject({
+    code: 1,
+    err: expect.stringContaining('No command came for 3 s'),
+  });
+  expect((await run(['close', 'all'])).err).toBe('');
 });
 
 test('it exits when nobody can reach it any more', async () => {

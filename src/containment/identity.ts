@@ -91,3 +91,11 @@ export async function signalIfSame(pid: number, startTime: string, signal: NodeJ
     return false;
   }
 }
+
+export type Signaller = (signal: NodeJS.Signals) => Promise<boolean>;
+
+/** Signals a process that is not our child, but never a later one with its pid. */
+export function signaller(pid: number): Signaller {
+  const start = startTimeOf(pid);
+  return async (signal) => signalIfSame(pid, (await start) ?? '', signal);
+}

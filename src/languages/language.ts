@@ -9,6 +9,7 @@ import type { Exit } from '../protocol/results.js';
 import type { Cleanup } from '../support/disposal.js';
 import type { Logger } from '../support/logger.js';
 import type { Driver, DriverEvents, PastFrame } from './driver.js';
+import type { Scripts } from './shared/wrapper-scripts.js';
 
 /** The command to debug, after the shell's part is done: quotes, variables, `cd`, redirections and pipes. */
 export interface Invocation {
@@ -133,6 +134,8 @@ export interface Host {
   /** The pipe that takes the program's output, as `DEVICE:INODE`. Absent for an attached program. */
   readonly outputPipe: string | undefined;
 
+  /** Before a wrapper is started: the scripts behind it. The caller is warned of a `timeout` in them. */
+  readScripts(spec: SpawnSpec): Scripts;
   /** Starts the command's first process, with the program's stdio. Its exit ends the debug session. */
   spawnProgram(spec: SpawnSpec): Promise<StartedProcess>;
   /**

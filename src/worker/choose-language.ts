@@ -4,10 +4,10 @@ import type { Invocation, Language } from '../languages/language.js';
 import { isDeclared } from '../languages/registry.js';
 import { findExecutable } from '../languages/shared/executables.js';
 import { whyUnsupported } from '../languages/shared/unsupported-runtimes.js';
+import { isWrapper } from '../languages/shared/wrapper-names.js';
 import { isWindows } from '../platform/name.js';
 import { badInput, unsupported } from '../protocol/errors.js';
 import type { AttachTarget, StartRequest } from '../protocol/messages.js';
-import { isWrapper } from './command/vocabulary.js';
 import { languageOfScript, languageOfSources } from './project-language.js';
 
 export function checkPlatform({ name, needsUnix }: Language): void {

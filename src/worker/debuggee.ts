@@ -92,6 +92,7 @@ export class Debuggee implements Subject {
       resumedByItself: (why) => {
         if (this.#diagnosis.signal.aborted) return;
         outbox.note(why, true);
+        this.#host.warnOfTimeout({ again: true });
         outbox.event({ event: 'running' });
       },
     });

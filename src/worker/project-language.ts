@@ -3,9 +3,10 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Invocation, Language } from '../languages/language.js';
 import { commandName, findExecutable, readHead } from '../languages/shared/executables.js';
+import { isShell } from '../languages/shared/wrapper-names.js';
 import { RECIPE_FILES } from '../languages/shared/wrapper-scripts.js';
 import { parseScript } from './command/parse.js';
-import { isShell, runsNoProjectCode } from './command/vocabulary.js';
+import { runsNoProjectCode } from './command/vocabulary.js';
 
 const SCRIPT_BYTES = 200_000;
 /** How many scripts deep to look for the command that names a language. */

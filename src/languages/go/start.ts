@@ -6,7 +6,8 @@ import { badInput, debuggerError, messageOf, unsupported } from '../../protocol/
 import { Tail } from '../../support/text.js';
 import type { AttachPlan, Host, LaunchPlan } from '../language.js';
 import { dial } from '../shared/dial.js';
-import { commandName, findExecutable } from '../shared/executables.js';
+import { findExecutable } from '../shared/executables.js';
+import { isWrapper } from '../shared/wrapper-names.js';
 import { CpuAffinity, type PinnedStart } from './affinity.js';
 import { isGoBinary, isGoTool } from './binary.js';
 import { build, type Program } from './command/build.js';
@@ -21,7 +22,7 @@ import { findDelve } from './toolchain.js';
 /** A larger binary's debug information may be worth more than one processor. */
 const SMALL_BINARY_BYTES = 25_000_000;
 /** Written in Go themselves, but only there to run the project's own programs. */
-const GO_WRAPPERS = new Set(['task', 'gotestsum', 'richgo']);
+const GO_WRAPPERS = ['gotestsum', 'richgo'];
 
 async function runDelve(
   run: DelveRun & { pinned?: PinnedStart },
@@ -54,7 +55,7 @@ async function runDelve(
 function binaryOf({ argv: [name, ...args], cwd, env }: LaunchPlan): Program | undefined {
   const file = findExecutable(name, { cwd, env });
   if (!file) throw badInput(`${name} is no executable in ${cwd}. Launch go run, go test, or a built binary.`);
-  return isGoBinary(file) && !GO_WRAPPERS.has(commandName(name)) ? { file, args, cwd } : undefined;
+  return isGoBinary(file) && !isWrapper(name, GO_WRAPPERS) ? { file, args, cwd } : undefined;
 }
 
 /** The one program that the command comes to, if it does. */

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { badInput } from '../../protocol/errors.js';
 import { realPath } from '../../support/paths.js';
 import type { Host, LaunchPlan } from '../language.js';
-import { scriptsBehind, whyNotJoining } from '../shared/wrapper-scripts.js';
+import { whyNotJoining } from '../shared/wrapper-scripts.js';
 import { everyJvm, gradle, maven, type Prepared } from './build-tools.js';
 import {
   classPathOf,
@@ -42,13 +42,18 @@ export async function spawnWithAgent(
     prepared = { args: [agent, ...options.flat(), ...program], env: plan.env };
   } else if (tool === 'gradle') prepared = gradle(plan, agent, host.scratch);
   else prepared = (tool === 'maven' ? maven : everyJvm)(plan, agent);
+  const spec = { file, cwd: plan.cwd, ...prepared };
   const { JAVA_TOOL_OPTIONS } = prepared.env;
   if (JAVA_TOOL_OPTIONS?.includes(agent)) {
     host.hideOutput(`Picked up JAVA_TOOL_OPTIONS: ${JAVA_TOOL_OPTIONS}${EOL}`);
-    const cause = whyNotJoining(scriptsBehind([file, ...prepared.args], plan.cwd), ['JAVA_TOOL_OPTIONS']);
+    const scripts = host.readScripts(spec);
+    // All that Maven's own script computes is where java is.
+    const cause = whyNotJoining(tool === 'maven' ? { ...scripts, unread: undefined } : scripts, [
+      'JAVA_TOOL_OPTIONS',
+    ]);
     if (cause !== undefined) host.mayHaveMissed(cause);
   }
-  await host.spawnProgram({ file, cwd: plan.cwd, ...prepared });
+  await host.spawnProgram(spec);
 }
 
 /** The launcher would compile a source file without the names of its locals, so it is done here. */

@@ -6,7 +6,7 @@ import { deferred, ignore } from '../../support/async.js';
 import { distPath } from '../../support/paths.js';
 import type { Host, LaunchPlan } from '../language.js';
 import { commandName, findExecutable } from '../shared/executables.js';
-import { scriptsBehind, whyNotJoining } from '../shared/wrapper-scripts.js';
+import { whyNotJoining } from '../shared/wrapper-scripts.js';
 import { INSTALL_NODE, isNode } from './commands.js';
 import { entryStopOf } from './entry.js';
 import { scriptOf, withoutInspectFlags } from './node-arguments.js';
@@ -46,10 +46,11 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
     env.PATH = pathWithShim(env.PATH ?? '', socket);
   }
   if (!isNode(file)) {
-    const scripts = scriptsBehind([file, ...args], plan.cwd);
+    const scripts = host.readScripts({ ...plan, file, args });
     const cause = whyNotJoining(scripts, ['NODE_OPTIONS']);
-    if (cause !== undefined && (!platform.hasPosixShell || PASSES_SHIM.test(scripts)))
-      host.mayHaveMissed(cause);
+    const mayPassShim =
+      !platform.hasPosixShell || scripts.unread !== undefined || PASSES_SHIM.test(scripts.text);
+    if (cause !== undefined && mayPassShim) host.mayHaveMissed(cause);
   }
   writeFileSync(sessionFile(socket, 'output'), host.outputPipe ?? '');
   const readNotDebugged = watchNotDebugged(socket, host);

@@ -5,6 +5,7 @@ import { badInput } from '../../protocol/errors.js';
 import type { Host, Invocation, LaunchPlan } from '../language.js';
 import { commandName, findExecutable } from '../shared/executables.js';
 import { PathMap } from '../shared/path-map.js';
+import { isWrapper } from '../shared/wrapper-names.js';
 import { hasTestHarness, readBinary, type Binary } from './binary.js';
 import { buildWithCargo, isCargoRun, isRelease } from './cargo.js';
 import { connect } from './connect.js';
@@ -12,9 +13,6 @@ import { NO_LEAK_DETECTION, RECORDABLE, RUST_TESTS, withoutLeakDetection } from 
 import { Sources } from './frames.js';
 import { readOptions } from './options.js';
 import { findDebugger } from './toolchain.js';
-
-/** Known by name, since a path to one says nothing of whose it is. */
-const WRAPPERS = /^(g?make|ctest|cmake|ninja|meson|just|task|(ba|da|z)?sh|env)$/;
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const options = readOptions(plan.options);
@@ -69,5 +67,5 @@ function binaryOf(invocation: Invocation): Binary | undefined {
   }
   const binary = readBinary(file);
   if (binary?.hasDebugInfo) return binary;
-  return word.includes('/') && !WRAPPERS.test(commandName(word)) ? binary : undefined;
+  return word.includes('/') && !isWrapper(word, ['cmake', 'env']) ? binary : undefined;
 }

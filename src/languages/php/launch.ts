@@ -3,7 +3,7 @@ import { missingTool } from '../../protocol/errors.js';
 import { ignore } from '../../support/async.js';
 import { distPath, realPath } from '../../support/paths.js';
 import type { Host, LaunchPlan } from '../language.js';
-import { scriptsBehind, whyNotJoining } from '../shared/wrapper-scripts.js';
+import { whyNotJoining } from '../shared/wrapper-scripts.js';
 import { resolveCommand } from './command.js';
 import { Declarations } from './declarations.js';
 import { isLibrary, PhpDriver } from './driver.js';
@@ -47,7 +47,7 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const own = helped ? [`disable_functions="${disabled},sleep,usleep"`] : [];
   const flags = [...settings, ...own].flatMap((setting) => ['-d', setting]);
   if (command.starter) {
-    const scripts = scriptsBehind([command.starter, ...command.args], plan.cwd);
+    const scripts = host.readScripts({ ...plan, file: command.starter, args: command.args });
     const cause = whyNotJoining(scripts, ['XDEBUG_MODE', 'PHP_INI_SCAN_DIR']);
     if (cause !== undefined) host.mayHaveMissed(cause);
   }

@@ -4,7 +4,6 @@ import type { Host, LaunchPlan } from '../language.js';
 import { PythonProcesses } from './processes.js';
 import { runtimeFolder } from './runtime-files.js';
 import { commandOf, spawnWithHook } from './start.js';
-import { whyIsolated } from './unhooked.js';
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const command = commandOf(plan, host);
@@ -12,12 +11,8 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const [runtime, socket] = await Promise.all([runtimeFolder(host.settings.cacheDir), processes.listen()]);
 
   const program = await spawnWithHook(command, host, runtime, { BREAKWATER_PYTHON_SOCKET: socket });
-  if (!command.direct) {
-    const cause = whyIsolated([command.file, ...command.args], command.cwd);
-    if (cause !== undefined) host.mayHaveMissed(cause);
-    // A wrapper may take any time to reach Python.
-    return;
-  }
+  // A wrapper may take any time to reach Python.
+  if (!command.direct) return;
   const exited = once(program, 'exit');
   await host.expect(Promise.race([processes.arrived, exited]), 'Python did not start');
   await Promise.race([processes.ready, exited]);

@@ -6,6 +6,7 @@ import type { Environment } from '../../protocol/messages.js';
 import type { Host, LaunchPlan, StartedProcess } from '../language.js';
 import { withStandIns } from '../shared/stand-ins.js';
 import { isPythonCommand, parseArguments, resolveCommand, type Command } from './command.js';
+import { whyIsolated } from './unhooked.js';
 
 export function commandOf(plan: LaunchPlan, host: Host): Command {
   const { python } = plan.options;
@@ -44,7 +45,11 @@ export function spawnWithHook(
     interpreters: ['python', 'python3'],
     recognises: isPythonCommand,
   };
-  return host.spawnProgram({ ...spec, env: withStandIns(spec, joining, host) });
+  const scripts = host.readScripts(spec);
+  const env = withStandIns(spec, scripts, joining, host);
+  const cause = whyIsolated(scripts);
+  if (cause !== undefined) host.mayHaveMissed(cause);
+  return host.spawnProgram({ ...spec, env });
 }
 
 function hookable(args: readonly string[], runtime: string): readonly string[] {

@@ -46,7 +46,10 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
     interpreters: ['ruby'],
     recognises: isRubyCommand,
   };
-  const child = await host.spawnProgram({ ...spec, env: withStandIns(spec, joining, host) });
+  const child = await host.spawnProgram({
+    ...spec,
+    env: withStandIns(spec, host.readScripts(spec), joining, host),
+  });
   const unfit = (): void => refuseUnfit(`${socket}.unfit`, host);
   child.once('exit', () => {
     unfit();

@@ -7,7 +7,7 @@ import type { Environment } from '../../protocol/messages.js';
 import { shellJoin } from '../../support/text.js';
 import type { Host, Invocation, SpawnSpec } from '../language.js';
 import { findExecutable } from './executables.js';
-import { scriptsBehind, whyNotJoining, wordsOf } from './wrapper-scripts.js';
+import { replaces, whyNotJoining, wordsOf, type Scripts } from './wrapper-scripts.js';
 
 /** How a language's processes come to connect. */
 export interface Joining {
@@ -22,18 +22,21 @@ export interface Joining {
 }
 
 /** The environment for a wrapper. It is unchanged unless a script replaces the variable: builds store what they find on PATH. */
-export function withStandIns({ file, args, cwd, env }: SpawnSpec, joining: Joining, host: Host): Environment {
-  const scripts = scriptsBehind([file, ...args], cwd);
+export function withStandIns(
+  { cwd, env }: SpawnSpec,
+  scripts: Scripts,
+  joining: Joining,
+  host: Host,
+): Environment {
   const cause = whyNotJoining(scripts, [joining.variable]);
-  if (cause === undefined) return env;
   // A command that is named by its path passes the stand-ins by.
-  host.mayHaveMissed(cause);
-  if (!platform.hasPosixShell) return env;
+  if (cause !== undefined) host.mayHaveMissed(cause);
+  if (!platform.hasPosixShell || !replaces(scripts.text, joining.variable)) return env;
 
   const folder = path.join(host.scratch, 'stand-ins');
   mkdirSync(folder, { recursive: true });
   const script = standInScript(folder, joining, env);
-  for (const name of new Set([...joining.interpreters, ...wordsOf(scripts)])) {
+  for (const name of new Set([...joining.interpreters, ...wordsOf(scripts.text)])) {
     const isCommand = !name.includes('/') && findExecutable(name, { cwd, env }) !== undefined;
     if (isCommand && joining.recognises({ argv: [name], cwd, env }))
       writeFileSync(path.join(folder, name), script, { mode: 0o700 });

@@ -1,6 +1,9 @@
 // The scripts and makefiles behind a wrapper. A process that they start without a language's variable never
 // connects, so their text is the only sign of it.
 import path from 'node:path';
+import type { Environment } from '../../protocol/messages.js';
+import { clip } from '../../support/text.js';
+import { computedCommand } from './computed-commands.js';
 import { commandName, readHead } from './executables.js';
 
 /** The files that a task runner reads, in the order in which it looks for them. */
@@ -13,20 +16,48 @@ const MAX_SCRIPTS = 30;
 /** Each may cost a look for a file. */
 const MAX_WORDS = 2000;
 const SCRIPT_NAME = /(\.(sh|bash|mk|just)|[Mm]akefile|[Jj]ustfile|\.env)$/;
+/** Such a file is a script whatever its name and first line. */
+const GIVEN_AS_SCRIPT =
+  /(?:\b(?:ba|da|z)?sh(?: +-[abd-z]+)*|(?:^|[;&])\s*(?:source|\.|-?include)|\bmake\b.* -f) +["']?([^\s;"']+)/gm;
 
-/** The command's own words, and the text of each script that they lead to by name, without comments. */
-export function scriptsBehind(argv: readonly string[], cwd: string): string {
+export interface Scripts {
+  /** The command's own words, and the text of each script that they lead to by name, without comments. */
+  text: string;
+  /** What they may run beyond that, as a clause. */
+  unread: string | undefined;
+}
+
+export function scriptsBehind(argv: readonly string[], cwd: string, env: Environment = {}): Scripts {
   const texts = [{ text: argv.join(' '), folder: cwd }];
   const seen = new Set<string>();
+  const read = new Set<string>();
+  const isFull = (): boolean => seen.size >= MAX_WORDS || texts.length > MAX_SCRIPTS;
   for (const { text, folder } of texts) {
-    for (const file of filesNamed(text, new Set([cwd, folder]))) {
-      if (seen.has(file) || seen.size >= MAX_WORDS || texts.length > MAX_SCRIPTS) continue;
+    if (isFull()) break;
+    const expanded = text
+      .match(/\$\S+/g)
+      ?.join(' ')
+      .replace(/\$[({]?(\w+)[)}]?/g, (whole, name: string) => env[name] ?? whole);
+    const given = [...text.matchAll(GIVEN_AS_SCRIPT)].map(([, name = '']) => path.basename(name));
+    for (const file of filesNamed(`${text}\n${expanded ?? ''}`, given, new Set([cwd, folder]))) {
+      if (seen.has(file) || isFull()) continue;
       seen.add(file);
-      const script = readScript(file);
-      if (script) texts.push({ text: script, folder: path.dirname(file) });
+      const script = readScript(file, given);
+      if (!script) continue;
+      texts.push({ text: script, folder: path.dirname(file) });
+      read.add(path.basename(file));
     }
   }
-  return texts.map(({ text }) => text).join('\n');
+  const text = texts.map((each) => each.text).join('\n');
+  if (isFull()) return { text, unread: 'the command leads to more scripts than Breakwater reads' };
+  const notFound = text
+    .match(/[\w$*{}./-]+\.(ba)?sh(?![\w./-])/g)
+    ?.find((name) => !read.has(path.basename(name)));
+  const name = notFound ?? computedCommand(text);
+  return {
+    text,
+    unread: name && `a script names "${clip(name, 40)}", which could not be read before the run`,
+  };
 }
 
 export function wordsOf(text: string): string[] {
@@ -40,16 +71,18 @@ export function replaces(text: string, variable: string): boolean {
   return new RegExp(`${assigns}|${drops}`).test(text);
 }
 
-/** As a clause, for the first of these variables that the scripts replace. */
-export function whyNotJoining(scripts: string, variables: string[]): string | undefined {
-  const variable = variables.find((each) => replaces(scripts, each));
-  return (
-    variable &&
-    `a script replaces ${variable}, so a process may have run without the debugger (keep $${variable} in its value)`
-  );
+/** As a clause: the scripts replace one of these variables, or not all of them could be read. */
+export function whyNotJoining(
+  { text, unread }: Scripts,
+  variables: [string, ...string[]],
+): string | undefined {
+  const variable = variables.find((each) => replaces(text, each));
+  if (variable === undefined)
+    return unread && `${unread}, so a process may have lost ${variables[0]} and run without the debugger`;
+  return `a script replaces ${variable}, so a process may have run without the debugger (keep $${variable} in its value)`;
 }
 
-function filesNamed(text: string, folders: Set<string>): string[] {
+function filesNamed(text: string, given: string[], folders: Set<string>): string[] {
   const words = wordsOf(text);
   const recipes = words.flatMap((word) => {
     const name = word === 'MAKE' ? 'make' : commandName(word);
@@ -59,7 +92,7 @@ function filesNamed(text: string, folders: Set<string>): string[] {
   const subfolders = [...text.matchAll(/(?:-C|\bcd) +([\w./-]+)/g)].map(([, name = '']) => name);
   // In "$(dirname "$0")/test.sh" or $(ROOT)/test.sh, a variable stands before the slash.
   const paths = words
-    .filter((word) => word.includes('/') || SCRIPT_NAME.test(word) || text.includes(`sh ${word}`))
+    .filter((word) => word.includes('/') || SCRIPT_NAME.test(word) || given.includes(word))
     .flatMap((word) => [word, word.replace(/^\w*\//, '')]);
   return [...folders].flatMap((folder) =>
     ['.', ...subfolders].flatMap((sub) =>
@@ -68,13 +101,14 @@ function filesNamed(text: string, folders: Set<string>): string[] {
   );
 }
 
-function readScript(file: string): string {
+function readScript(file: string, given: string[]): string {
   if (path.basename(file) === 'package.json')
     return (
       /"scripts"\s*:\s*\{("(\\.|[^"\\])*"|[^"}])*/.exec(readHead(file, SCRIPT_BYTES).toString())?.[0] ?? ''
     );
   const isToxFile = path.basename(file) === 'tox.ini';
-  if (!isToxFile && !SCRIPT_NAME.test(file) && !/^#!.*sh\b/.test(readHead(file, 80).toString())) return '';
+  const isKnown = isToxFile || SCRIPT_NAME.test(file) || given.includes(path.basename(file));
+  if (!isKnown && !/^\uFEFF?#!.*sh\b/.test(readHead(file, 80).toString())) return '';
   const text = readHead(file, SCRIPT_BYTES)
     .toString()
     .replace(/^\s*#.*/gm, '');

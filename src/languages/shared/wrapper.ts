@@ -42,7 +42,9 @@ export async function spawnWrapper(plan: LaunchPlan, env: Environment, host: Hos
   const file = findExecutable(name, plan);
   if (file === undefined)
     throw badInput(`${name} is no executable in ${plan.cwd} or on PATH. Check its name and cwd.`);
-  await host.spawnProgram({ file, args, cwd: plan.cwd, env });
+  const spec = { file, args, cwd: plan.cwd, env };
+  host.readScripts(spec);
+  await host.spawnProgram(spec);
 }
 
 /** Code that one of the command's programs lacks may well be in the next. */

@@ -1,10 +1,10 @@
 // Finds the commands in a line. What the line means is left to the shell.
 import { forEachChild, parse, type Command, type ParsedScript, type SyntaxNode, type Word } from 'unbash';
+import { isShell } from '../../languages/shared/wrapper-names.js';
 import { platform } from '../../platform/index.js';
 import { badInput } from '../../protocol/errors.js';
 import { shellJoin } from '../../support/text.js';
 import { skipPrefixes, type Prefix } from './prefixes.js';
-import { isShell } from './vocabulary.js';
 
 /** A program's name with its arguments, anywhere in a line: in a loop, a pipeline or `bash -c`. */
 export interface SimpleCommand {

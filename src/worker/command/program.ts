@@ -2,10 +2,11 @@
 import path from 'node:path';
 import type { Language } from '../../languages/language.js';
 import { findExecutable, type Lookup } from '../../languages/shared/executables.js';
+import { isWrapper } from '../../languages/shared/wrapper-names.js';
 import type { LanguageChoice } from '../choose-language.js';
 import type { Script, SimpleCommand } from './parse.js';
 import { folderOf } from './plain.js';
-import { isWrapper, runsNoProjectCode } from './vocabulary.js';
+import { runsNoProjectCode } from './vocabulary.js';
 
 /** A command that may run the project's code. */
 export interface Candidate {

@@ -1,7 +1,6 @@
 // Starts a command line: a plain command by itself, and any other in the shell.
 import type { Invocation, Language } from '../../languages/language.js';
 import { hasShellPath, type Lookup } from '../../languages/shared/executables.js';
-import { scriptsBehind } from '../../languages/shared/wrapper-scripts.js';
 import { platform } from '../../platform/index.js';
 import { badInput } from '../../protocol/errors.js';
 import { say, toolCall } from '../../protocol/message.js';
@@ -93,7 +92,6 @@ function launcherFor(
     if (hasShellPath(invocation.argv[0], { cwd: invocation.cwd, env: request.env })) {
       host.searchOnlyPath = env.PATH?.slice(request.env.PATH?.length) ?? '';
     }
-    if (!request.recording && !language.recognises(invocation)) warnOfTimeout(invocation, host);
     const plan = { ...invocation, stopOnEntry, tty: request.target.tty, breakpointFiles, options };
     if (!request.recording) return language.launch(plan, host);
     const { startRecording } = await import('../recording/start.js');
@@ -116,11 +114,6 @@ function launcherFor(
       return true;
     },
   };
-}
-
-function warnOfTimeout({ argv, cwd }: Invocation, host: WorkerHost): void {
-  if (/(^|[\s;&|(@])timeout +[-\d$"]/.test(scriptsBehind(argv, cwd)))
-    host.note('A script runs "timeout", which goes on counting while the program is paused.');
 }
 
 function refuseSudo(script: Script, program: SimpleCommand): void {

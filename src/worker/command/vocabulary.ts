@@ -24,9 +24,6 @@ const OF_CMD = words(
   'activate call chcp cls copy deactivate del dir find findstr md more move path rd rem ren rmdir where',
 );
 
-const SHELLS = words('sh bash dash zsh');
-const TASK_RUNNERS = words('make gmake just ctest task ninja meson');
-
 export function isBuiltin(name: string): boolean {
   return BUILTINS.has(name);
 }
@@ -36,13 +33,4 @@ export function runsNoProjectCode([name, verb = '']: readonly (string | undefine
   if (!platform.hasPosixShell && OF_CMD.has(commandName(name))) return true;
   const bare = name.replace(/^(\/usr)?\/bin\//, '');
   return BUILTINS.has(bare) || UTILITIES.has(bare) || BUILD_STEP.test(`${bare} ${verb}`);
-}
-
-export function isShell(program: string): boolean {
-  return SHELLS.has(commandName(program));
-}
-
-/** It starts the project's programs, in whatever language. */
-export function isWrapper(program: string): boolean {
-  return isShell(program) || TASK_RUNNERS.has(commandName(program));
 }

@@ -1,7 +1,7 @@
 // The worker's end of `handover.entry.ts`.
 import { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
-import { signalIfSame, startTimeOf } from '../../containment/identity.js';
+import { signaller, type Signaller } from '../../containment/identity.js';
 import type { Host, SpawnSpec, StartedProcess } from '../../languages/language.js';
 import { deferred, ignore, type Deferred } from '../../support/async.js';
 import { onLines } from '../../support/lines.js';
@@ -22,19 +22,13 @@ class HandedOverProcess extends EventEmitter implements StartedProcess {
   }
 }
 
-/** Signals a process that is not the worker's child, but never a later one with its pid. */
-export function signaller(pid: number): (signal: NodeJS.Signals) => Promise<unknown> {
-  const start = startTimeOf(pid).catch(ignore);
-  return async (signal) => signalIfSame(pid, (await start) ?? '', signal);
-}
-
 /** One command that the shell has reached, and that waits to be run. */
 export class Handover {
   readonly hello: Deferred<Hello> = deferred();
   readonly closed = deferred();
   onSignal: (signal: NodeJS.Signals) => void = ignore;
   readonly #running = new Map<number, HandedOverProcess>();
-  readonly #signallers = new Map<number, ReturnType<typeof signaller>>();
+  readonly #signallers = new Map<number, Signaller>();
   #lastId = 0;
 
   constructor(

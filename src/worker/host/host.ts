@@ -2,9 +2,11 @@ import { once } from 'node:events';
 import { fstatSync, mkdtempSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import path from 'node:path';
+import { signaller, type Signaller } from '../../containment/identity.js';
 import { suspendedUnder } from '../../containment/suspended.js';
 import type { Driver, DriverEvents, PastFrame } from '../../languages/driver.js';
 import type { DebuggerStdio, Host, SpawnSpec, StartedProcess, ToolResult } from '../../languages/language.js';
+import { scriptsBehind, type Scripts } from '../../languages/shared/wrapper-scripts.js';
 import { platform } from '../../platform/index.js';
 import { debuggerError, type BreakwaterError } from '../../protocol/errors.js';
 import type { Message } from '../../protocol/message.js';
@@ -22,7 +24,7 @@ import { describeCrash, HeldOutput } from '../report/aside.js';
 import { TestRun } from '../report/test-run.js';
 import { Children, type Child, type Spawner, type Stdio } from './children.js';
 import { ExitDiagnosis } from './exit-diagnosis.js';
-import { signaller, type Handover } from './handover.js';
+import type { Handover } from './handover.js';
 import { ProgramIo } from './program-io.js';
 
 /** It takes a driver's stops and probes, and alone moves the program. */
@@ -74,7 +76,8 @@ export class WorkerHost implements Host {
   recorderFor: ((driver: Driver) => DriverRecorder) | undefined;
   line: RunningLine | undefined;
   readonly #commands: WorkerHost[] = [];
-  #signalProgram: ReturnType<typeof signaller> | undefined;
+  #signalProgram: Signaller | undefined;
+  #runsTimeout = false;
   #sockets = 0;
   readonly #banners: string[] = [];
   readonly #latestOutput = new Tail(20_000);
@@ -146,6 +149,24 @@ export class WorkerHost implements Host {
     return this.io;
   }
 
+  readScripts({ file, args, cwd, env }: SpawnSpec): Scripts {
+    const scripts = scriptsBehind([file, ...args], cwd, env);
+    if (!this.request.recording && /(^|[\s;&|(@"])timeout +[-\d$"]/.test(scripts.text)) {
+      this.#session.#runsTimeout = true;
+      this.warnOfTimeout();
+    }
+    return scripts;
+  }
+
+  /** If a script runs it. That is said at the start, and again when a paused process has gone. */
+  warnOfTimeout({ again = false } = {}): void {
+    if (!this.#session.#runsTimeout) return;
+    this.note(
+      'A script runs "timeout", which goes on counting while the program is paused, and kills it when the time is up.',
+      { again },
+    );
+  }
+
   async spawnProgram(spec: SpawnSpec): Promise<StartedProcess> {
     const own = this.#withCallersPath(spec);
     // In a line, the program stays in the shell's process group.
@@ -165,17 +186,16 @@ export class WorkerHost implements Host {
   }
 
   async spawnDebugger(spec: SpawnSpec, mode: DebuggerStdio, only?: { pid: number }): Promise<StartedProcess> {
-    const pipes: Stdio = [mode === 'none' ? 'ignore' : 'pipe', 'pipe', 'pipe'];
-    const stdio =
-      mode === 'program'
-        ? this.#programStdio()
-        : mode === 'dap+program'
-          ? [...pipes, ...this.#programStdio()]
-          : pipes;
+    const stdio: Record<DebuggerStdio, Stdio> = {
+      dap: ['pipe', 'pipe', 'pipe'],
+      'dap+program': ['pipe', 'pipe', 'pipe', ...this.#programStdio()],
+      program: this.#programStdio(),
+      none: ['ignore', 'pipe', 'pipe'],
+    };
     const { process, exited } = await this.children.spawnInOwnGroup(
       this.#withCallersPath(spec),
       'adapter',
-      stdio,
+      stdio[mode],
       mode.endsWith('program') ? this.#handover : undefined,
     );
     const onData = (chunk: Buffer): void => this.diagnosis.recordOutput(chunk, 'debugger');

@@ -143,11 +143,15 @@ describe('the program of a line', () => {
 
   test('is not killed by timeout while paused, or is told that it may be', async () => {
     needs('timeout');
-    const { launch, call } = await inProject({ 'timed.sh': 'timeout 100 python3 app.py\n' });
+    const { launch, call } = await inProject({
+      'timed.sh': 'timeout 100 python3 app.py\n',
+      'package.json': '{"scripts": {"test": "timeout 100 node -e 0"}}',
+    });
     const stop = await launch('timeout -s KILL 0.001 python3 app.py', { breakpoints: ['app.py:3'] });
     expect(stop.text).toContain('"timeout" was left out');
     expect((await call('control')).data.exit).toEqual({ code: 3 });
-    expect((await launch('sh timed.sh')).text).toContain('goes on counting');
+    for (const command of ['sh timed.sh', 'npm test'])
+      expect((await launch(command)).text).toContain('goes on counting');
   });
 
   test('is the last thing to run once the debug session is closed', async () => {

@@ -49,6 +49,17 @@ test.for([
   expect(reply.text).not.toMatch(/never (loaded|reached)/);
 });
 
+test('a script whose name is computed is no ground for "never"', async () => {
+  const cwd = project(PROGRAMS, {
+    all: 'python3 -c pass\nfor step in steps/*; do sh "$step"; done\n',
+    'steps/unit': 'PYTHONPATH=lib python3 app.py\n',
+  });
+  const { call } = await startServer();
+  const { text, data } = await call('launch', { command: 'sh all', cwd, breakpoints: ['app.py:2'] });
+  expect(data.output).toBe('ran lib\n');
+  expect(text).toContain('it may have run: a script names "$step"');
+});
+
 test('a script that keeps the variable leaves "never" standing', async () => {
   const { reply } = await launchNested('PYTHONPATH=lib:$PYTHONPATH python3 -c pass', 'app.py');
   expect(reply.text).toContain('never loaded');

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { isAlive, signalIfSame, startTimeOf } from '../../../containment/identity.js';
+import { isAlive, signaller, type Signaller } from '../../../containment/identity.js';
 import { debuggerError, isKind } from '../../../protocol/errors.js';
 import type { PathMapping } from '../../../protocol/messages.js';
 import type { Exit } from '../../../protocol/results.js';
@@ -43,7 +43,7 @@ export class Target {
   readonly owner: ProgramOwner;
   /** Settles once the program may run. */
   ready: Promise<void> | undefined;
-  #process: { pid: number; start: Promise<string | undefined> } | undefined;
+  #process: { pid: number; signal: Signaller } | undefined;
   #shared = false;
   #busy = false;
 
@@ -75,7 +75,7 @@ export class Target {
     ]);
     if (found) {
       const pid = found.Pid;
-      this.#process = { pid, start: startTimeOf(pid) };
+      this.#process = { pid, signal: signaller(pid) };
       this.owner.started(pid);
       // Once Delve has its next request to work on.
       this.ready = setImmediate().then(() => this.spec.beforeRun?.(pid));
@@ -107,8 +107,7 @@ export class Target {
   async leave(terminate: boolean): Promise<void> {
     if (this.spec.kind === 'launched' && this.#process) {
       // Delve 1.27 would kill its whole process group, even children that are to be kept or reported.
-      const { pid, start } = this.#process;
-      if ((await signalIfSame(pid, (await start) ?? '', 'SIGKILL')) || this.isDead) return;
+      if ((await this.#process.signal('SIGKILL')) || this.isDead) return;
     }
     if (this.#shared && !terminate) {
       // Its answer comes only with the next stop, but requests are taken in order.

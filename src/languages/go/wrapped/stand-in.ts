@@ -2,7 +2,7 @@
 import { mkdtempSync } from 'node:fs';
 import { Socket } from 'node:net';
 import path from 'node:path';
-import { signalIfSame, startTimeOf } from '../../../containment/identity.js';
+import { signaller, type Signaller } from '../../../containment/identity.js';
 import { debuggerError, isKind } from '../../../protocol/errors.js';
 import { describeExit } from '../../../protocol/exit.js';
 import type { Exit } from '../../../protocol/results.js';
@@ -21,21 +21,12 @@ export interface DelveChoice {
   stopOnEntry: boolean;
 }
 
-interface Identity {
-  pid: number;
-  start: string;
-}
-
-async function identify(pid: number): Promise<Identity> {
-  return { pid, start: (await startTimeOf(pid)) ?? '' };
-}
-
 export class StandIn {
   readonly #hello = deferred<Hello>();
   readonly hello = this.#hello.promise;
-  readonly #program = deferred<Identity>();
+  readonly #program = deferred<Signaller>();
   readonly #delveExit = deferred<Exit>();
-  #delve: Promise<Identity> | undefined;
+  #delve: { pid: number; signal: Signaller } | undefined;
   #hasStarted = false;
   #hasEnded = false;
 
@@ -74,15 +65,15 @@ export class StandIn {
     const exited = (exit: Exit): void => {
       this.#end(exit);
       // The stand-in ends Delve, unless it was killed itself.
-      if (this.socket.destroyed)
-        void this.#delve?.then(({ pid, start }) => signalIfSame(pid, start, 'SIGKILL'));
+      if (this.socket.destroyed) void this.#delve?.signal('SIGKILL');
     };
     const started = (pid: number): void => {
       this.#hasStarted = true;
-      void identify(pid).then(this.#program.resolve);
+      this.#program.resolve(signaller(pid));
     };
-    const onBusy = (): void =>
-      void this.#delve?.then(({ pid }) => CpuAffinity.find({ cwd, env }, host)?.pin(pid));
+    const onBusy = (): void => {
+      if (this.#delve) void CpuAffinity.find({ cwd, env }, host)?.pin(this.#delve.pid);
+    };
     const owner = { started, exited, foundDead: exited };
     const opened = connect(
       socket,
@@ -109,14 +100,15 @@ export class StandIn {
 
   #receive(message: FromStandIn): void {
     if (message.kind === 'hello') this.#hello.resolve(message.hello);
-    else if (message.kind === 'delveStarted') this.#delve = identify(message.pid);
+    else if (message.kind === 'delveStarted')
+      this.#delve = { pid: message.pid, signal: signaller(message.pid) };
     else if (message.kind === 'delveExited') this.#delveExit.resolve(message.exit);
     else void this.#signal(message.signal);
   }
 
   async #signal(signal: NodeJS.Signals): Promise<void> {
-    const { pid, start } = await this.#program.promise;
-    if (!this.#hasEnded) await signalIfSame(pid, start, signal);
+    const signalProgram = await this.#program.promise;
+    if (!this.#hasEnded) await signalProgram(signal);
   }
 
   #end(exit: Exit): void {

@@ -105,10 +105,8 @@ export class Fields {
   expanded(value: unknown, keys: string[]): string {
     if (typeof value === 'string') return this.variables.expand(value);
     if (typeof value === 'number' || typeof value === 'boolean') return String(value);
-    throw this.invalid(
-      keys,
-      `must hold text, not ${Array.isArray(value) ? 'a list' : value ? 'an object' : 'null'}`,
-    );
+    const kind = Array.isArray(value) ? 'a list' : 'an object';
+    throw this.invalid(keys, `must hold text, not ${value ? kind : 'null'}`);
   }
 
   invalid(keys: string[], problem: string): BreakwaterError {

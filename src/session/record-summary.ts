@@ -53,7 +53,8 @@ function pickRows(rows: RecordRow[], runStarts: number[]): number[] {
   const turns = Object.keys(rows[0]?.values ?? {}).flatMap((name) => {
     const changed = changes(rows, (a, b) => a.values[name] === b.values[name]);
     const isFlag = /^(true|false)$/i.test(rows[0]?.values[name] ?? '');
-    return changed.length <= RARE_CHANGES ? changed : isFlag ? changed.slice(0, 2) : [];
+    if (changed.length <= RARE_CHANGES) return changed;
+    return isFlag ? changed.slice(0, 2) : [];
   });
   return [
     0,

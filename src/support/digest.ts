@@ -23,7 +23,7 @@ const EARLIER_FAILURE = /^[FE][sxXFE]*(?:\n|$)/;
 /** The source that Jest prints under each `console.error`. */
 const CODE_FRAME = /(?:^ {4}[ >] *\d+ \|.*\n){1,3} +\| +\^+\n(?: +\d+ \|.*\n){0,3}/gm;
 
-export function fitsIn(text: string, { bytes, lines }: Budget): boolean {
+function fitsIn(text: string, { bytes, lines }: Budget): boolean {
   return Buffer.byteLength(text) <= bytes && text.replace(/\n$/, '').split('\n').length <= lines;
 }
 

@@ -91,10 +91,6 @@ export function maskText(text: string): string {
   return new Masker().mask(text);
 }
 
-export function maskNamed(name: string, value: string): string {
-  return new Masker().mask(value, findSecretsOfValue(name, value));
-}
-
 /** Masks a message that was made from a template, in which each value is still known by its expression. */
 export function maskFilled(template: ({ text: string } | { expression: string })[], message: string): string {
   const isSensitive = (expression: string): boolean => secrecyOf(nameOf(expression)) !== 'none';

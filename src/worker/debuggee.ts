@@ -167,7 +167,8 @@ export class Debuggee implements Subject {
     } else {
       // A paused program must not run on, not even to handle a signal.
       const paused = ready.filter((connection) => this.#execution.isStopped(connection));
-      const ending = !host.ownsProgram ? ready : target.keepChildren ? [] : paused;
+      const notKept = target.keepChildren ? [] : paused;
+      const ending = host.ownsProgram ? notKept : ready;
       if (paused.length > 0 && !line?.isPiped) io?.mute();
       await line?.halt();
       await Promise.all([

@@ -36,7 +36,8 @@ export async function startAdapter(
       `${word}, the debugger declared as "${name}", was not found. ${install ? `Run: ${install}` : 'Install it, or correct its "command".'}`,
     );
   }
-  const stdio = transport === 'stdio' ? 'dap' : inheritsStdio ? 'program' : 'none';
+  const besideSocket = inheritsStdio ? 'program' : 'none';
+  const stdio = transport === 'stdio' ? 'dap' : besideSocket;
   const { stdin, stdout } = await host.spawnDebugger({ file, args, ...lookup }, stdio);
   if (transport === 'stdio') {
     if (!stdin || !stdout) throw debuggerError(`${word} was started without pipes.`);

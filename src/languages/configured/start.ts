@@ -38,7 +38,7 @@ export class Starter {
 
   async attach(plan: AttachPlan, host: Host): Promise<void> {
     const { pid, port, core, program, host: address = '127.0.0.1' } = plan;
-    const way = pid === undefined ? (port === undefined ? 'core' : 'port') : 'pid';
+    const way = (['pid', 'port'] as const).find((each) => plan[each] !== undefined) ?? 'core';
     const template = this.declaration.attach[way];
     if (!template)
       throw unsupported(

@@ -15,7 +15,8 @@ export function variablesIn(template: unknown): string[] {
 
 function asText(value: unknown): string {
   if (Array.isArray(value)) return value.join(' ');
-  return typeof value === 'string' ? value : value === undefined ? '' : JSON.stringify(value);
+  if (value === undefined) return '';
+  return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
 /** A variable that stands alone keeps its type, and a list inside a list is spread. One with no value is left out. */
@@ -29,7 +30,8 @@ export function expand(template: unknown, variables: Variables): unknown {
   if (Array.isArray(template)) {
     return template.flatMap((item: unknown) => {
       const value = expand(item, variables);
-      return value === undefined ? [] : typeof item === 'string' ? value : [value];
+      if (value === undefined) return [];
+      return typeof item === 'string' ? value : [value];
     });
   }
   if (typeof template !== 'object' || template === null) return template;

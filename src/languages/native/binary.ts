@@ -53,9 +53,10 @@ function fromElf(file: string): Binary | undefined {
     /lib(?:std)?c\+\+\.so/.test(imports) ||
     producers.some((producer) => producer.startsWith('GNU C++')) ||
     (producers.length === 0 && /\.(?:cpp|cc|cxx)\0/.test(strings ?? ''));
+  const dialect = isCpp ? 'cpp' : 'c';
   return {
     file,
-    language: isRust ? 'rust' : isCpp ? 'cpp' : 'c',
+    language: isRust ? 'rust' : dialect,
     hasDebugInfo:
       elf.sections.has('.debug_info') && (!isRust || strings === undefined || OWN_RUST_UNIT.test(strings)),
     isOptimised: !isRust && isOptimised(producers[0] ?? ''),

@@ -115,7 +115,7 @@ export function parseArguments(args: readonly string[]): Arguments {
   return { flags, program: rest, script: rest[0] === '-' ? undefined : rest[0], isolated };
 }
 
-export function findInterpreter(name: string, lookup: Lookup): string {
+function findInterpreter(name: string, lookup: Lookup): string {
   // On Windows a virtual environment has no `python3`, and the one on PATH often only opens the Store.
   const usual = platform.hasPosixShell ? [name, 'python3', 'python'] : ['python', 'python3', 'py'];
   const names = name === 'python' || name === 'python3' ? usual : [name];

@@ -52,7 +52,7 @@ export function readCrash(
 }
 
 /** The dump lists the newest thread first, and has neither our numbers nor names. */
-export function parseDump(text: string, library: string): SampledThread[] {
+function parseDump(text: string, library: string): SampledThread[] {
   const stacks = text
     .split(/^(?:Current t|T)hread 0x.*$/m)
     .slice(1)

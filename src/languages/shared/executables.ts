@@ -41,7 +41,7 @@ function personalFolders(env: Environment): string[] {
 }
 
 /** Where toolchains usually are. Hosts often start servers with a bare PATH. */
-export function usualFolders(env: Environment): string[] {
+function usualFolders(env: Environment): string[] {
   const system = ['/opt/homebrew/bin', '/usr/local/bin', '/usr/local/go/bin', '/usr/bin', '/bin'];
   return [path.dirname(process.execPath), ...personalFolders(env), ...(platform.hasPosixShell ? system : [])];
 }

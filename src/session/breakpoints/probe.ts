@@ -27,15 +27,25 @@ export function toProbe(id: number, spec: BreakpointSpec): Probe {
   };
 }
 
+/** A rule has no strict comparisons: `>5` becomes `>=6`. */
+const OPERATORS: Record<string, { op: HitRule['op']; shift: number } | undefined> = {
+  '>': { op: '>=', shift: 1 },
+  '>=': { op: '>=', shift: 0 },
+  '<': { op: '<=', shift: -1 },
+  '<=': { op: '<=', shift: 0 },
+  '%': { op: '%', shift: 0 },
+};
+
 function parseHit(text: string): HitRule {
-  const [, op = '', digits] = /^\s*(==?|>=?|<=?|%)?\s*(\d+)\s*$/.exec(text) ?? [];
-  const n = Number(digits) + (op === '>' ? 1 : op === '<' ? -1 : 0);
+  const [, written = '', digits] = /^\s*(==?|>=?|<=?|%)?\s*(\d+)\s*$/.exec(text) ?? [];
+  const { op, shift } = OPERATORS[written] ?? { op: '==', shift: 0 };
+  const n = Number(digits) + shift;
   if (!(n >= 1)) {
     throw badInput(
       `hit "${text}" is not understood. Use "700" (that hit only), ">=700" or "%10"; hits count from 1.`,
     );
   }
-  return { op: op.startsWith('>') ? '>=' : op.startsWith('<') ? '<=' : op === '%' ? '%' : '==', n };
+  return { op, n };
 }
 
 /** `{expr}` may hold braces of its own. A brace that is never closed is plain text. */

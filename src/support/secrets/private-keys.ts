@@ -1,7 +1,7 @@
 // Private keys in PEM's form, whole or in part.
 import type { Secret, Span } from './span.js';
 
-export const PRIVATE_KEY = 'private key';
+const PRIVATE_KEY = 'private key';
 
 const MARKER = /-----(BEGIN|END) [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
 /** A body with nothing between its lines but line ends, escaped or not. */

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { sanitise } from '../../../src/render/sanitise.js';
-import { maskFilled, maskNamed, maskText } from '../../../src/support/mask.js';
+import { findSecretsOfValue, Masker, maskFilled, maskText } from '../../../src/support/mask.js';
 
 // Put together here, so that no scanner takes them for real ones.
 const noise = (length: number) => 'a1B2c3D4e5'.repeat(10).slice(0, length);
@@ -161,7 +161,10 @@ describe('maskText', () => {
   });
 });
 
-describe('maskNamed', () => {
+describe('a value with a name', () => {
+  const maskNamed = (name: string, value: string) =>
+    new Masker().mask(value, findSecretsOfValue(name, value));
+
   test.each([
     ['password', "'hunter2'"],
     ['password', '0x00005555 "hunter2"'],

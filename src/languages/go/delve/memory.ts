@@ -14,7 +14,8 @@ export async function addressOf(client: DelveClient, expression: string, scope: 
   const value = await client.evaluate(expression, scope);
   const isPointer = value.kind === Kind.pointer || value.kind === Kind.unsafePointer;
   const hasBase = value.kind === Kind.slice || value.kind === Kind.string || value.kind === Kind.func;
-  const address = isPointer ? inner(value)?.addr : hasBase ? value.base : value.addr;
+  const own = hasBase ? value.base : value.addr;
+  const address = isPointer ? inner(value)?.addr : own;
   if (address && Number.isSafeInteger(address)) return address;
   throw debuggerError(
     `${expression} is ${format(value, 60)}, which is nowhere in memory. Give a pointer or a variable.`,

@@ -102,10 +102,11 @@ export class Breakpoints {
   updateLoadPauses(): Promise<void> {
     const places = [...this.#groups.values()].flat().map(({ place }) => place);
     const files = places.flatMap(({ file }) => file ?? []);
+    const ofProject = files.length > 0 ? 'user' : 'none';
     const policy: LoadPausePolicy = {
       nextUserScript: !this.#seenUserScript,
       fileNames: files.concat(this.entryStop?.dependency ?? []).map((file) => path.basename(file)),
-      mapped: files.some(isDependency) ? 'all' : files.length > 0 ? 'user' : 'none',
+      mapped: files.some(isDependency) ? 'all' : ofProject,
       words: places.flatMap((place) =>
         place.kind === 'function'
           ? namePath(place.name)

@@ -135,8 +135,9 @@ export class Pauses {
     if (!thrown && (await this.#atDebuggerStatement(paused))) {
       return this.#stop({ reason: step ? 'step' : 'breakpoint', description: 'debugger statement' }, paused);
     }
+    if (thrown || has('script')) return this.#goOn(paused, 'passing');
     const aside = asked || causes.length > 0 || Boolean(paused.hitBreakpoints?.length);
-    return this.#goOn(paused, thrown || has('script') ? 'passing' : aside ? 'aside' : 'own');
+    return this.#goOn(paused, aside ? 'aside' : 'own');
   }
 
   /** Before any frame is shown: whether its script has its file's lines, and which line a return belongs to. */

@@ -34,7 +34,7 @@ export function isThrow({ reason }: Paused): boolean {
   return reason === 'exception' || reason === 'promiseRejection';
 }
 
-export function rawFrame({ functionName, location }: Debugger.CallFrame): RawFrame {
+function rawFrame({ functionName, location }: Debugger.CallFrame): RawFrame {
   return [functionName, location.scriptId, location.lineNumber, location.columnNumber ?? 0];
 }
 

@@ -20,8 +20,9 @@ export function propertyOf(holder: unknown, key: PropertyKey): unknown {
     for (let at: object | null = holder; at; at = Object.getPrototypeOf(at) as object | null) {
       if (isProxy(at)) return UNKNOWN;
       const found = Object.getOwnPropertyDescriptor(at, key);
-      if (found)
-        return 'value' in found ? found.value : key === 'size' || key === 'length' ? sizeOf(holder) : UNKNOWN;
+      if (!found) continue;
+      if ('value' in found) return found.value;
+      return key === 'size' || key === 'length' ? sizeOf(holder) : UNKNOWN;
     }
     return undefined;
   } catch {

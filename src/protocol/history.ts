@@ -58,7 +58,7 @@ export interface Failure {
   test?: string;
   file?: string;
   line?: number;
-  exception?: { type: string; message: string; expected?: string; actual?: string };
+  exception?: { type: string; message: string; expected?: string; actual?: string; details?: string };
 }
 
 export interface Explanation extends Pick<

@@ -45,6 +45,8 @@ export interface ExceptionInfo {
   /** Of a failed comparison, where the test runner knows them. */
   expected?: string;
   actual?: string;
+  /** What else the language prints with it: its own fields, or notes that were added to it. */
+  details?: string;
   /** What led to it, nearest cause first. */
   causes?: ExceptionCause[];
 }

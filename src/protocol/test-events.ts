@@ -13,6 +13,10 @@ export interface TestFailure {
   /** Where the runner knows them. */
   expected?: string;
   actual?: string;
+  /** As in `ExceptionInfo`. */
+  details?: string;
+  /** From a recorder, for a test that it records step by step: what the test has printed and logged. */
+  printed?: string;
   /** The project's frames at the failure, innermost first. */
   stack: (SourcePlace & { function?: string })[];
   /** From the stepping recorder: the test's own variables, by which a second run knows the failing turn of a loop. */

@@ -5,6 +5,13 @@ const VALUE_CHARS = 240;
 /** In values that are shorter, the eye finds the difference by itself. */
 const OBVIOUS_CHARS = 24;
 
+/** What ends a line of a text, or an item of a collection. */
+const ITEM_END = /,?\n|\\n|, /;
+const MOST_CHANGES = 5;
+const CHANGE_CHARS = 70;
+/** In items, of both sides together. Past it, all the rest counts as one change. */
+const LONGEST_CHANGE = 40;
+
 export type Shortener = (text: string) => string;
 
 function firstDifference(a: string, b: string): number {
@@ -48,8 +55,50 @@ export function describeComparison(expected: string | undefined, actual: string 
   return [
     ...(expected === undefined ? [] : [`expected: ${oneLine(wanted)}`]),
     ...(actual === undefined ? [] : [`actual:   ${oneLine(got)}`]),
-    ...(expected === undefined || actual === undefined ? [] : locateDifference(expected, actual)),
+    ...(expected === undefined || actual === undefined
+      ? []
+      : [...locateDifference(expected, actual), ...listDifferences(expected, actual)]),
   ];
+}
+
+/** Values that are cut show only their first difference, where a runner's diff has them all. */
+function listDifferences(expected: string, actual: string): string[] {
+  if (Math.max(expected.length, actual.length) <= VALUE_CHARS) return [];
+  const changes = changesBetween(expected.split(ITEM_END), actual.split(ITEM_END));
+  if (changes.length < 2) return [];
+  const lines = changes.slice(0, MOST_CHANGES).map((sides) => {
+    const [wanted = '', got = ''] = sides.map((items) => items.map((item) => item.trim()).join(', '));
+    const [left, right] = contrast(wanted, got, CHANGE_CHARS).map((text) =>
+      text ? `\`${text}\`` : 'nothing',
+    );
+    return `  expected ${left ?? ''}, actual ${right ?? ''}`;
+  });
+  const more = changes.length - lines.length;
+  return ['differences:', ...lines, ...(more > 0 ? [`  (${more} more)`] : [])];
+}
+
+/** The stretches in which two lists differ. Each ends at the nearest place where the lists agree again. */
+function changesBetween(a: string[], b: string[]): [string[], string[]][] {
+  const changes: [string[], string[]][] = [];
+  let [x, y] = [0, 0];
+  while (x < a.length || y < b.length) {
+    const [i, j] = nextAgreement(a, b, x, y);
+    if (i > x || j > y) changes.push([a.slice(x, i), b.slice(y, j)]);
+    [x, y] = [i + 1, j + 1];
+  }
+  return changes;
+}
+
+function nextAgreement(a: string[], b: string[], x: number, y: number): [number, number] {
+  for (let skipped = 0; skipped <= LONGEST_CHANGE; skipped++) {
+    // As many items on both sides comes first: a changed item is commoner than a moved one.
+    const half = Math.floor(skipped / 2);
+    for (const ofA of [half, ...Array(skipped + 1).keys()]) {
+      const [i, j] = [x + ofA, y + skipped - ofA];
+      if (i < a.length && a[i] === b[j]) return [i, j];
+    }
+  }
+  return [a.length, b.length];
 }
 
 function locateDifference(expected: string, actual: string): string[] {

@@ -3,12 +3,13 @@ import { abridge, digestMessage, type Budget } from '../support/digest.js';
 import { plural } from '../support/text.js';
 import { contrast, describeComparison } from './difference.js';
 import { focusOf, foldStack } from './stack.js';
-import { countFitting, hint, location, oneLine, sentence, shorten } from './text.js';
+import { countFitting, hint, labelled, location, oneLine, sentence, shorten } from './text.js';
 import { describeLocals } from './variables.js';
 
 const MESSAGE: Budget = { bytes: 1500, lines: 30 };
 /** Beside `expected` and `actual`, a message mostly repeats them. */
 const MESSAGE_OF_COMPARISON: Budget = { bytes: 900, lines: 16 };
+const DETAILS: Budget = { bytes: 500, lines: 10 };
 const CAUSES_BYTES = 2000;
 const MAX_CAUSES = 5;
 /** For each text of an exception in the structured result. */
@@ -22,9 +23,14 @@ export function describeException(exception: ExceptionInfo, cwd: string): string
   return [
     ...sentence(`exception: ${oneLine(shorten(type, 120))}${message && `: ${message}`}`),
     ...describeComparison(expected, actual),
+    ...describeDetails(exception.details),
     ...chain.slice(0, shown),
     ...(causes.length > shown ? [`(${plural(causes.length - shown, 'more cause')})`] : []),
   ];
+}
+
+export function describeDetails(details: string | undefined): string[] {
+  return details === undefined ? [] : labelled('details', digestMessage(details, DETAILS));
 }
 
 function describeCause(cause: ExceptionCause, cwd: string): string {

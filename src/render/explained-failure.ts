@@ -1,9 +1,10 @@
 // The failure in the first reply of `explain`: its message, and the statements that failed, with their values.
 import type { Findings } from '../history/findings.js';
 import type { Failure } from '../protocol/history.js';
-import { digestMessage } from '../support/digest.js';
+import { digestMessage, digestOutput } from '../support/digest.js';
 import type { Presenter } from './calls.js';
 import { describeComparison } from './difference.js';
+import { describeDetails } from './exception.js';
 import { describeListing } from './listing.js';
 import { numberLines } from './report.js';
 import { location, oneLine, quoted, shorten } from './text.js';
@@ -12,16 +13,25 @@ export const SUSPECT_BYTES = 1250;
 const MOST_FRAMES = 6;
 const ROOM = { message: 560, test: 650, raise: 350 };
 
+const PRINTED = { bytes: 400, lines: 8 };
+
+/** Masked before it is cut, since a cut could part a secret from what marks it as one. */
+export function printedBy(findings: Findings | undefined, safe: Presenter['safe']): string | undefined {
+  const { output } = safe({ output: findings?.failure?.printed ?? '' });
+  const kept = digestOutput(output, PRINTED);
+  if (kept.trim() === '') return undefined;
+  return kept === output ? kept : `… (the end of what the test printed, and any errors)\n${kept}`;
+}
+
 export function describeFailure(
   presenter: Presenter,
   findings: Findings,
   name: string,
   failure: Failure,
 ): string[] {
-  const { type = '', message = '', expected, actual } = failure.exception ?? {};
-  const [first = '', ...rest] = digestMessage(message, { bytes: ROOM.message, lines: 10 })
-    .split('\n')
-    .filter((line) => line.trim() !== '');
+  const { type = '', message = '', expected, actual, details } = failure.exception ?? {};
+  const filled = message.replace(/^\s*\n/gm, '');
+  const [first = '', ...rest] = digestMessage(filled, { bytes: ROOM.message, lines: 12 }).split('\n');
   const at = location(presenter.cwd, failure);
   const told = [
     `${name} failed${at && ` at ${at}`}: ${oneLine(shorten(type, 80))}${first && `: ${shorten(first, 300)}`}`,
@@ -31,6 +41,7 @@ export function describeFailure(
   return [
     ...told,
     ...(isTold ? [] : describeComparison(expected, actual)),
+    ...describeDetails(details),
     ...describeStatements(presenter, findings, failure),
     ...describeFrames(presenter, findings),
   ];

@@ -8,7 +8,7 @@ import type { ExplanationView } from '../session/explain/reply.js';
 import { plural } from '../support/text.js';
 import { describeTree, leastTreeBytes } from './call-tree.js';
 import { bytesOf, describePass, type Presenter } from './calls.js';
-import { describeFailure, SUSPECT_BYTES } from './explained-failure.js';
+import { describeFailure, printedBy, SUSPECT_BYTES } from './explained-failure.js';
 import { describeListing } from './listing.js';
 import { describeReaped } from './report.js';
 import { countFitting, labelled, location, noteLines, oneLine, sentence, shorten } from './text.js';
@@ -24,7 +24,8 @@ export function renderExplanation(
   view: ExplanationView,
   safe: Presenter['safe'],
 ): { text: string; data: Explanation } {
-  const { report, findings, cwd } = view;
+  const { findings, cwd } = view;
+  const report = { ...view.report, output: view.report.output ?? printedBy(findings, safe) };
   const presenter = { recording: findings?.recording ?? new Recording(), cwd, safe };
   const failure = findings?.failure && safe(toFailure(findings));
   const suspects = safe((findings?.suspects ?? []).map(toSuspect));
@@ -68,7 +69,7 @@ function headline({ report, rerun, countsSubtests, elapsedMs }: ExplanationView)
 }
 
 function toFailure({ test, failure }: Findings): Failure {
-  const { stack = [], locals, ...exception } = failure ?? { type: '', message: '' };
+  const { stack = [], locals, printed, ...exception } = failure ?? { type: '', message: '' };
   return { test, file: stack[0]?.file, line: stack[0]?.line, exception };
 }
 

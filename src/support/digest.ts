@@ -17,7 +17,8 @@ const FRAMES_PER_ERROR = 4;
 /** How far below an error its first user frame may be, not counting library frames. */
 const FRAME_DISTANCE = 4;
 const MESSAGE_HEAD_LINES = 3;
-const DIFF_LINE = /^\s*[-+?](?![-+]{2})/;
+/** A changed line of a diff, or a line of pytest's summary above it. */
+const DIFF_LINE = /^\s*[-+?](?![-+]{2})| != |^\s*(?:Left|Right) contains /;
 /** The progress mark of the test that the previous stop was in. */
 const EARLIER_FAILURE = /^[FE][sxXFE]*(?:\n|$)/;
 /** The source that Jest prints under each `console.error`. */

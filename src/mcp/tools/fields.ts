@@ -141,7 +141,7 @@ export const REPORT = {
     thread: INTEGER,
     returned: STRING,
     test: STRING,
-    exception: objectOf({ type: STRING, message: STRING, expected: STRING, actual: STRING }),
+    exception: objectOf({ type: STRING, message: STRING, expected: STRING, actual: STRING, details: STRING }),
   }),
   stack: FRAMES,
   locals: VARIABLES,

@@ -41,7 +41,7 @@ export async function waitAndExplain(session: DebugSession, wait: Wait): Promise
   // The run has ended while its recording was being read.
   if (!isSettled(phase) && !session.explainer?.active && session.phase !== phase)
     return waitAndExplain(session, { ...wait, timeoutMs: 0 });
-  // A runner's own report says nothing that the explanation does not.
+  // The explanation has what a runner's own report says of that test, and its prints.
   const replaced =
     findings?.test !== undefined ||
     (tests !== undefined && tests.passed > 0 && tests.failed === 0 && exitedWell(session));

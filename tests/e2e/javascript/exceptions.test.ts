@@ -101,8 +101,18 @@ test('an exception 30 frames deep shows the innermost user frame and each callâ€
   const stop = await launch('node deep.js');
   expect(where(stop)).toBe('exception deep.js:3');
   expect(stop.data.stop?.exception?.message).toContain('ENOENT');
+  expect(stop.text).not.toContain('details');
   expect(localsOf(stop)).toEqual({ depth: '30', name: "'missing-30'" });
   expect(stop.data.stack?.filter((frame) => !frame.library)[1]?.args).toBe('depth=29');
+});
+
+test("an error's own fields are in the report and the explanation, as they are in Node's", async () => {
+  const { launch, call } = await inProject({
+    'app.js': "throw Object.assign(new Error('refused'), { status: 400 + 3, body: { retry: !1 } });\n",
+  });
+  const details = 'details:\n| status: 403\n| body: { retry: false }\n';
+  expect((await launch('node app.js')).text).toContain(details);
+  expect((await call('explain')).text).toContain(details);
 });
 
 test('the top of an ES module, a thrown string and a stack overflow all stop', async () => {

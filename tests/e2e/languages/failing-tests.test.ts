@@ -19,12 +19,17 @@ const NOISE =
   /\bfine\b|test session starts|TAP version|Sebastian Bergmann|Run options|running 2 tests|\[INFO\]|\[={10}\]/i;
 
 const RUNS = [
-  { runner: 'pytest', command: `'${PYTEST}' test_pytest.py`, wanted: [PYTEST] },
-  { runner: 'unittest', command: 'python3 -m unittest test_unittest', wanted: [] },
-  { runner: 'Jest', command: 'node_modules/.bin/jest jest.test', wanted: [MODULES] },
-  { runner: 'Vitest', command: 'node_modules/.bin/vitest run vitest.test', wanted: [MODULES] },
-  { runner: 'mocha', command: 'node_modules/.bin/mocha mocha.cjs', wanted: [MODULES] },
-  { runner: 'node --test', command: 'node --test node-test.cjs', wanted: [] },
+  { runner: 'pytest', command: `'${PYTEST}' test_pytest.py`, wanted: [PYTEST], explained: true },
+  { runner: 'unittest', command: 'python3 -m unittest test_unittest', wanted: [], explained: true },
+  { runner: 'Jest', command: 'node_modules/.bin/jest jest.test', wanted: [MODULES], explained: true },
+  {
+    runner: 'Vitest',
+    command: 'node_modules/.bin/vitest run vitest.test',
+    wanted: [MODULES],
+    explained: true,
+  },
+  { runner: 'mocha', command: 'node_modules/.bin/mocha mocha.cjs', wanted: [MODULES], explained: true },
+  { runner: 'node --test', command: 'node --test node-test.cjs', wanted: [], explained: true },
   { runner: 'go test', command: 'cd go && go test', wanted: GO },
   {
     runner: 'cargo test',
@@ -43,7 +48,7 @@ const RUNS = [
   },
 ];
 
-test.for(RUNS)('$runner', async ({ build = 'true', command, wanted }) => {
+test.for(RUNS)('$runner', async ({ build = 'true', command, wanted, explained }) => {
   needs(...wanted);
   const cwd = project('failing-tests');
   symlinkSync(MODULES, path.join(cwd, 'node_modules'));
@@ -62,4 +67,8 @@ test.for(RUNS)('$runner', async ({ build = 'true', command, wanted }) => {
   for (const fact of FACTS) expect.soft(text).toMatch(fact);
   expect.soft(data.stop?.test ?? text).toMatch(/^.*total.*$/i);
   expect.soft(text).not.toMatch(NOISE);
+  if (!explained) return;
+  const explanation = await call('explain', { command, cwd, test: 'total' });
+  for (const fact of FACTS) expect.soft(explanation.text).toMatch(fact);
+  expect.soft(explanation.data.output).toMatch(/^(.*(printed 1001|logged 2002)\n){2}$/);
 });

@@ -52,6 +52,12 @@ test('pytest gives both sides of a comparison, whichever is written first', asyn
           assert "x" * 5000 + "mine" == "x" * 5000 + "theirs"
       def test_either():
           assert len("ab") > 5 or len("ab") == 1
+      def test_noted():
+          try:
+              assert {"a": 0.5} == {"a": pytest.approx(0.25, abs=0.1)}
+          except AssertionError as error:
+              error.add_note("seed " + "7")
+              raise
     `,
   });
   expect(compared(await launch('pytest', NO_PLUGINS))).toEqual(["{'a': [1], 'b': 3}", "{'a': [1], 'b': 2}"]);
@@ -62,6 +68,9 @@ test('pytest gives both sides of a comparison, whichever is written first', asyn
   expect(Buffer.byteLength(long.text)).toBeLessThan(3000);
   const either = await call('control');
   expect([where(either), compared(either)]).toEqual(['test_either test_it.py:12', [undefined, undefined]]);
+  const noted = await call('control');
+  expect(compared(noted)).toEqual(["{'a': 0.25 ± 0.1}", "{'a': 0.5}"]);
+  expect(noted.text).toContain('details: seed 7');
 });
 
 const DOCTESTS = py`

@@ -149,6 +149,19 @@ test('long values are shown where they first differ', () => {
   expect(failed('1', '1')).toContain('print the same');
 });
 
+test.for([', ', ',\n  '])('values that are cut still show each difference, with %j between items', (gap) => {
+  const items = Array.from({ length: 90 }, (_, at) => `k${at}: ${at}`);
+  const changed = items.with(3, 'k3: -3').with(80, 'k80: null').toSpliced(40, 1);
+  expect(failed(items.join(gap), changed.join(gap))).toContain(
+    [
+      'differences:',
+      '  expected `k3: 3`, actual `k3: -3`',
+      '  expected `k40: 40`, actual nothing',
+      '  expected `k80: 80`, actual `k80: null`',
+    ].join('\n'),
+  );
+});
+
 test.for([
   ['a b', 'a\u00a0b'],
   ['ab', 'a\u200bb'],

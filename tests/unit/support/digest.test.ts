@@ -56,6 +56,8 @@ test('a message keeps its start, its changed lines and its end', () => {
     SMALL,
   );
   expect(digest).toMatch(/^differ\n[^]*… 48 lines\n-old\n\+new\n… \d+ lines\n[^]*the answer$/);
+  const summary = `assert a == b\n\n  Omitting 9\n  Differing items:\n  {'k': 1} != {'k': 2}\n${chatter(90, ' same')}`;
+  expect(digestMessage(summary, SMALL)).toContain("{'k': 1} != {'k': 2}");
   expect(digestMessage(`start ${'x'.repeat(9000)} end`, SMALL)).toMatch(/^start x+ …\(\d+ chars\)… x+ end$/);
 });
 

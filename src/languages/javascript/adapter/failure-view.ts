@@ -11,7 +11,7 @@ const CAUSE_FRAMES = 50;
 
 /** The frames of the causes get their ids from `view`. */
 export function exceptionInfo(
-  { type, message, expected, actual, causes }: Omit<Failure, 'fatal'>,
+  { type, message, expected, actual, details, causes }: Omit<Failure, 'fatal'>,
   stacks: Stacks,
   view: StopView,
 ): DriverException {
@@ -22,7 +22,7 @@ export function exceptionInfo(
     const origin = frames.find(({ library }) => !library);
     return { type: cause.type, message: cause.message, file: origin?.file, line: origin?.line, frames };
   });
-  return { type, message, expected, actual, ...(located.length > 0 && { causes: located }) };
+  return { type, message, expected, actual, details, ...(located.length > 0 && { causes: located }) };
 }
 
 /** The frames at the throw. Where none is the user's, those at the error's making may do better. */

@@ -9,6 +9,7 @@ import { isFrontEnd } from '../preload/front-ends.js';
 import { writeOutputAtOnce } from '../preload/output.js';
 import { describeFailure } from '../runners/failure.js';
 import { watchTests } from '../runners/index.js';
+import { Prints, unlessFromRunner } from '../runners/prints.js';
 import { recordChildren } from './commands.js';
 import { withoutCoverage } from './coverage.js';
 import { inProjectSource } from './failures.js';
@@ -27,6 +28,8 @@ type Realm = typeof globalThis;
 /** These run only their own configuration, and leave the tests to other processes. */
 const TEST_FRONT_END = /[\\/]node_modules[\\/](vitest[\\/]vitest\.mjs|(c8|nyc)[\\/]bin[\\/]\w+\.js)$/;
 const JEST = /[\\/]node_modules[\\/]jest(-cli|-worker)?[\\/]/;
+/** These hold no print back, and write their own reports to the same console. */
+const SHARES_CONSOLE = new Set(['mocha', 'node:test', 'tape']);
 
 export function start(requestFile: string, main: Realm): void {
   const request = readRequest(requestFile);
@@ -48,7 +51,7 @@ export function start(requestFile: string, main: Realm): void {
   // Jest runs its configuration and its transforms here, and the tests in realms of their own.
   if (!JEST.test(script)) hookNodeModules(instrumenting, script, (file) => stacks.keepFramesBelow(file));
   hookVmScripts(instrumenting, main, admit);
-  listenToRunners(recorder, instrumenting, stacks);
+  listenToRunners(recorder, instrumenting, stacks, main);
   listenToEnd(recorder, stacks);
 }
 
@@ -114,12 +117,19 @@ function connectRealms(
   return admit;
 }
 
-function listenToRunners(recorder: Recorder, instrumenting: Instrumenting, stacks: StackTraces): void {
+function listenToRunners(
+  recorder: Recorder,
+  instrumenting: Instrumenting,
+  stacks: StackTraces,
+  main: Realm,
+): void {
+  const prints = recorder.request.detail.kind === 'none' ? undefined : new Prints();
   const watch = watchTests(
     {
       runner(runner) {
         instrumenting.takeCharge();
         recorder.takeCharge(runner);
+        if (SHARES_CONSOLE.has(runner.name)) prints?.watch(main.console, unlessFromRunner);
       },
       missed({ name, version = 'in this version' }) {
         recorder.note(`${name} ${version} did not tell which tests ran, so its whole process was recorded.`);
@@ -129,13 +139,14 @@ function listenToRunners(recorder: Recorder, instrumenting: Instrumenting, stack
           event.kind === 'checked' &&
           event.failure &&
           inProjectSource(event.failure, error, recorder, stacks);
-        recorder.test(failure ? { ...event, failure } : event, error);
+        const printed = failure && recorder.stepwise ? prints?.text : undefined;
+        recorder.test(failure ? { ...event, failure: { ...failure, printed } } : event, error);
         if (recorder.satisfied && recorder.request.detail.kind === 'test') watch.stopAfterTest();
       },
       failedOutside: (failure, error) =>
         recorder.failed(inProjectSource(failure, error, recorder, stacks), error, false),
     },
-    { keepSnapshots: true },
+    { keepSnapshots: true, prints },
   );
 }
 

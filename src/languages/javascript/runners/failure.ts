@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { inspect, stripVTControlCharacters } from 'node:util';
+import { inspect, stripVTControlCharacters, types } from 'node:util';
 import type { TestFailure } from '../../../protocol/test-events.js';
 import { clip } from '../../../support/text.js';
 
@@ -16,6 +16,11 @@ const WHOLE_VALUE = {
   customInspect: false,
   showProxy: true,
 };
+const FIELD_VALUE = { ...WHOLE_VALUE, depth: 2, maxArrayLength: 20, maxStringLength: 1000, sorted: false };
+/** Those that a report has elsewhere, and those that test runners add. */
+const TOLD_FIELD =
+  /^(name|message|stacks?|cause|errors|errno|uncaught|multiple|failureType|nameStr|stackStr|constructor|toString|VITEST_\w+|_.*)$/;
+const MOST_FIELDS = 12;
 const STACK_LINE = /\n +at .*?(:\d+:\d+\)?|\((<anonymous>|index \d+)\))/g;
 const FRAME = /^\s+at (?:async )?(?:(.*?) \()?((?:file:\/\/|\/|[a-z]:[\\/]).*?):(\d+):\d+\)?$/gim;
 
@@ -44,8 +49,25 @@ export function describeFailure(error: unknown): TestFailure {
     type: typeName(error as object, name),
     message: plain(message),
     ...describeComparison(matcherResult ?? (error as Comparison)),
+    details: fieldsOf(error as object, message, (value) => inspect(value, FIELD_VALUE)),
     stack: typeof stack === 'string' ? projectFrames(stack.replace(message, '')) : [],
   };
+}
+
+/** An error's own fields, such as `code` or `status`, a line each. An assertion's only repeat its message. */
+export function fieldsOf(
+  error: object,
+  message: string,
+  text: (value: unknown) => string,
+): string | undefined {
+  if (types.isProxy(error) || ['actual', 'matcherResult'].some((key) => Object.hasOwn(error, key)))
+    return undefined;
+  const lines = Object.keys(error).flatMap((key) => {
+    const value: unknown = Object.getOwnPropertyDescriptor(error, key)?.value;
+    const isTold = TOLD_FIELD.test(key) || (typeof value === 'string' && message.includes(value));
+    return isTold || value === undefined ? [] : [`${key}: ${clip(text(value), 1000)}`];
+  });
+  return lines.slice(0, MOST_FIELDS).join('\n') || undefined;
 }
 
 export function describeComparison({ expected, actual }: Comparison): Partial<TestFailure> {

@@ -13,6 +13,13 @@ interface ConsoleLike {
   _stderr?: Stream;
 }
 
+/** For `watch`: leaves out what the runner itself is writing. The nearest caller outside Node tells. */
+export function unlessFromRunner(text: string): string {
+  const frames = (new Error().stack ?? '').split('\n').slice(1);
+  const caller = frames.find((frame) => /:\d+/.test(frame) && !/\bnode:|node-recorder/.test(frame));
+  return caller === undefined || /[\\/]node_modules[\\/](mocha|tape)[\\/]/.test(caller) ? '' : text;
+}
+
 /** A copy of what the running tests have printed. */
 export class Prints {
   #text = '';

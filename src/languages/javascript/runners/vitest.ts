@@ -80,6 +80,8 @@ function installedVersion(): string | undefined {
 class VitestWatch {
   readonly #runners = new WeakSet();
   readonly #reported = new WeakSet();
+  /** Noted at the throw, since Vitest then puts text in place of an error's two values. */
+  readonly #comparedObjects = new WeakSet();
   /** What was thrown lately, among which the original of a copy is found. */
   #thrown: unknown[] = [];
 
@@ -106,6 +108,8 @@ class VitestWatch {
         .then(Reflect.apply.bind(undefined, callback, undefined, args) as () => unknown)
         .catch((error: unknown) => {
           this.#thrown.push(error);
+          if (typeof (Object(error) as ErrorCopy).actual === 'object')
+            this.#comparedObjects.add(error as object);
           throw error;
         });
   }
@@ -161,7 +165,9 @@ class VitestWatch {
       const compared = typeof expected === 'string' && typeof actual === 'string' && expected !== actual;
       const { message } = describeFailure(copy);
       const failure = { ...describeFailure(original), message, expected: undefined, actual: undefined };
-      this.reporter.fail(task, original, compared ? { ...failure, expected, actual } : failure);
+      const shown = this.#comparedObjects.has(original) ? onOneLine : String;
+      const sides = compared ? { expected: shown(expected), actual: shown(actual) } : {};
+      this.reporter.fail(task, original, { ...failure, ...sides });
     }
   }
 }
@@ -183,6 +189,12 @@ function isOriginalOf(copy: ErrorCopy, error: unknown): boolean {
   if (typeof error !== 'object' || !error) return String(error) === copy.message;
   const { message, stack } = error as ErrorCopy;
   return message === copy.message || (stack !== undefined && stack === copy.stack);
+}
+
+/** Vitest gives each member of an object a line. A line with an odd number of quotes is inside a string. */
+function onOneLine(printed: string): string {
+  if (printed.split('\n').some((line) => line.split('"').length % 2 === 0)) return printed;
+  return printed.replace(/,?\n *(?=[\]}])/g, ' ').replace(/\n */g, ' ');
 }
 
 function fullName({ name, suite }: Task): string {

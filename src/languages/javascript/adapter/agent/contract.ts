@@ -133,6 +133,7 @@ export interface ErrorText {
 export type TestFailed = Pick<TestFailure, 'type' | 'message' | 'expected' | 'actual'> & { test?: string };
 
 export interface Failure extends ErrorText, TestFailed {
+  details?: string;
   causes: ErrorText[];
   /** It ends the thread, as opposed to one test. */
   fatal: boolean;

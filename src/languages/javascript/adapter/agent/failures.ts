@@ -1,5 +1,5 @@
 import { clip } from '../../../../support/text.js';
-import { FAILURE_CHARS } from '../../runners/failure.js';
+import { FAILURE_CHARS, fieldsOf } from '../../runners/failure.js';
 import type { ErrorText, Failure, KeptFrame, RawStack, ScopeLayout, TestFailed } from './contract.js';
 import { FrameValues } from './frame-values.js';
 import type { Previews } from './previews.js';
@@ -70,13 +70,20 @@ export class Failures {
   }
 
   /** The error of this stop. `frame` then gives its frames, and those of its causes. */
-  describe(error: unknown): ErrorText & Pick<Failure, 'causes'> {
+  describe(error: unknown): ErrorText & Pick<Failure, 'causes' | 'details'> {
     const chain = new Set([error]);
     for (const each of chain) {
       for (const cause of causesOf(each)) if (chain.size <= MAX_CAUSES) chain.add(cause);
     }
     this.#chain = [...chain];
-    return { ...this.text(error), causes: this.#chain.slice(1).map((cause) => this.text(cause)) };
+    const text = this.text(error);
+    return {
+      ...text,
+      details: isError(error)
+        ? fieldsOf(error, text.message, (value) => this.previews.line(value))
+        : undefined,
+      causes: this.#chain.slice(1).map((cause) => this.text(cause)),
+    };
   }
 
   text(error: unknown): ErrorText {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Callable
 
-from breakwater_test_events.failures import without_colours
+from breakwater_test_events.failures import details_of, without_colours
 
 from . import frames
 from .channel import Message
@@ -24,7 +24,7 @@ class Failure:
     """Made on the failing thread, where the program's `__str__` may run."""
 
     def __init__(self, error: BaseException, compared: Message | None = None) -> None:
-        self._summary = {**summary(error), **(compared or {})}
+        self._summary = {**summary(error), **details_of(error), **(compared or {})}
         self._causes: list[tuple[Message, frames.Stack]] = []
         pending, seen = _causes_of(error), {id(error)}
         while pending and len(self._causes) < MAX_CAUSES:

@@ -48,7 +48,8 @@ def _operands(statement: ast.stmt | None) -> list[ast.expr]:
 def _is_expectation(node: ast.expr) -> bool:
     named = node.func if isinstance(node, ast.Call) else node
     name = getattr(named, "id", None) or getattr(named, "attr", "")
-    return bool(_EXPECTED.search(name)) or all(isinstance(part, _LITERAL_PARTS) for part in source.walk(node))
+    holds_approx = any("approx" in (getattr(part, "id", None), getattr(part, "attr", None)) for part in source.walk(node))
+    return bool(_EXPECTED.search(name)) or holds_approx or all(isinstance(part, _LITERAL_PARTS) for part in source.walk(node))
 
 
 def _ordered_like(value: Any, model: Any, depth: int = 0) -> object:

@@ -14,6 +14,7 @@ from breakwater_agent import children
 from breakwater_agent.patches import Patches
 
 from . import reports
+from .prints import KEPT_CHARS, Prints
 from .project import Project
 from .recorder import Recorder
 from .tracer import STEPS
@@ -40,6 +41,7 @@ class _Process:
         self._project = Project(request["roots"])
         self.recorder = Recorder(request, self._project)
         self._fatal: int | None = None
+        self._prints = Prints()
         self._excepthook = sys.excepthook
         patches = Patches(lambda name: self._note(f"This version of {name} is not as the recorder expects it."))
         children.pass_hook_on(patches, {REQUEST_VARIABLE: os.environ[REQUEST_VARIABLE]}, self._lost)
@@ -64,7 +66,13 @@ class _Process:
         threading = sys.modules.get("threading")
         if threading and event["kind"] == "started":
             threading.settrace(self._in_new_thread)  # coverage.py sets its own.
+        if "failure" in event and self.recorder.tracing.mode == STEPS:
+            event["failure"]["printed"] = (self._tests.held_output() + self._prints.text)[-KEPT_CHARS:]
         self.recorder.test_event(event)
+        if event["kind"] == "started" and len(self._tests.open) == 1 and self.recorder.tracing.mode == STEPS:
+            self._prints.start()
+        elif not self._tests.open:
+            self._prints.stop()
         if self.recorder.is_done:
             self._tests.request_stop()
 

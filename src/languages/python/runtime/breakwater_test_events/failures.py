@@ -22,7 +22,14 @@ def describe_failure(error: BaseException, is_project_file: Callable[[str], bool
     stack.reverse()
     if len(stack) > MAX_FRAMES:
         del stack[MAX_FRAMES // 2 : -MAX_FRAMES // 2]
-    return {"type": type(error).__name__, "message": _message(error), "stack": stack}
+    return {"type": type(error).__name__, "message": _message(error), **details_of(error), "stack": stack}
+
+
+def details_of(error: BaseException) -> dict[str, str]:
+    """The notes that a traceback prints under the message. Hypothesis gives its failing example that way."""
+    notes = vars(error).get("__notes__")
+    text = "\n".join(note for note in notes if type(note) is str) if type(notes) is list else ""
+    return {"details": text[:MAX_MESSAGE_CHARS]} if text else {}
 
 
 def _real(filename: str) -> str:

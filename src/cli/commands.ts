@@ -1,4 +1,5 @@
 import { Argument, Command, Option } from 'commander';
+import { ACTIONS } from '../mcp/tools/control.js';
 import { codeForSignal } from '../support/exit-code.js';
 import { LOG_LEVELS } from '../support/logger.js';
 import { didYouMean } from '../support/text.js';
@@ -25,7 +26,9 @@ program.hook('preSubcommand', (_, chosen) => {
   const [word] = program.args;
   if (word === undefined || word.startsWith('-') || word === chosen.name()) return;
   const names = program.commands.map((each) => each.name());
-  program.error(`error: unknown command '${word}'.${didYouMean(word, names)}`);
+  const isAction = ACTIONS.some((action) => action === word);
+  const hint = isAction ? ` Use: breakwater control ${word}` : didYouMean(word, names);
+  program.error(`error: unknown command '${word}'.${hint}`);
 });
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -134,7 +134,7 @@ export interface Host {
   /** The pipe that takes the program's output, as `DEVICE:INODE`. Absent for an attached program. */
   readonly outputPipe: string | undefined;
 
-  /** Before a wrapper is started: the scripts behind it. The caller is warned of a `timeout` in them. */
+  /** Before a wrapper is started: the scripts behind it. The caller is warned of a `timeout` or CRLF in them. */
   readScripts(spec: SpawnSpec): Scripts;
   /** Starts the command's first process, with the program's stdio. Its exit ends the debug session. */
   spawnProgram(spec: SpawnSpec): Promise<StartedProcess>;

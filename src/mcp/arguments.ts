@@ -94,7 +94,9 @@ function toObject(given: unknown, { properties }: JsonSchema, where: string): un
   if (typeof value === 'string' && properties?.line) {
     const place = parseFileAndLine(value);
     if (place) return place;
-    throw badInput(`"${clip(value, 80)}" is not a breakpoint. Use "FILE:LINE", {file, text} or {function}.`);
+    throw badInput(
+      `"${clip(value, 80)}" is not a breakpoint. Use "FILE:LINE", or JSON such as {"function": "rate"} or {"file": "a.py", "line": 9, "condition": "n > 1"}.`,
+    );
   }
   if (!isRecord(value) || !properties) return value;
 

@@ -17,6 +17,12 @@ const NOTATION = `
 In a reply, #N is a call, which \`breakwater history --call N\` opens. In the tree, … stands for callers that are
 left out, and (+3 calls) for callees. After a source line, « says what the line did.`;
 
+/** By a tool's main argument, where that may hold a word which looks like an option. */
+const DASH_HINTS: Record<string, string | undefined> = {
+  command: "put -- before the program's command; ",
+  expressions: 'put -- before an expression that begins with -; ',
+};
+
 export function addToolCommands(program: Command): void {
   for (const tool of TOOLS) addToolCommand(program, tool);
 }
@@ -31,9 +37,7 @@ function addToolCommand(program: Command, tool: Tool): void {
     .summary(tool.description.split(/(?<=\.) /)[0] ?? '')
     .argument(`[${main}...]`, `as ${flagOf(main)}`)
     .usage(main === 'command' ? '[options] -- COMMAND...' : `[${main}] [options]`)
-    .showHelpAfterError(
-      `(${main === 'command' ? "put -- before the program's command; " : ''}breakwater ${name} --help lists the options)`,
-    );
+    .showHelpAfterError(`(${DASH_HINTS[main] ?? ''}breakwater ${name} --help lists the options)`);
   if (name === 'explain' || name === 'history') command.addHelpText('after', NOTATION);
   const given = new Map<string, string[]>();
   const bare: string[] = [];

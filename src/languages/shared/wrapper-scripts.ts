@@ -16,6 +16,7 @@ const MAX_SCRIPTS = 30;
 /** Each may cost a look for a file. */
 const MAX_WORDS = 2000;
 const SCRIPT_NAME = /(\.(sh|bash|mk|just)|[Mm]akefile|[Jj]ustfile|\.env)$/;
+const NO_SHELL_SCRIPT = /(\.(mk|just|env|ini|json)|[Mm]akefile|[Jj]ustfile)$/;
 /** Such a file is a script whatever its name and first line. */
 const GIVEN_AS_SCRIPT =
   /(?:\b(?:ba|da|z)?sh(?: +-[abd-z]+)*|(?:^|[;&])\s*(?:source|\.|-?include)|\bmake\b.* -f) +["']?([^\s;"']+)/gm;
@@ -25,14 +26,17 @@ export interface Scripts {
   text: string;
   /** What they may run beyond that, as a clause. */
   unread: string | undefined;
+  /** The name of a shell script of the command's own that has Windows line ends. */
+  withCrlf?: string;
 }
 
 export function scriptsBehind(argv: readonly string[], cwd: string, env: Environment = {}): Scripts {
   const texts = [{ text: argv.join(' '), folder: cwd }];
   const seen = new Set<string>();
   const read = new Set<string>();
+  let withCrlf: string | undefined;
   const isFull = (): boolean => seen.size >= MAX_WORDS || texts.length > MAX_SCRIPTS;
-  for (const { text, folder } of texts) {
+  for (const [index, { text, folder }] of texts.entries()) {
     if (isFull()) break;
     const expanded = text
       .match(/\$\S+/g)
@@ -46,18 +50,22 @@ export function scriptsBehind(argv: readonly string[], cwd: string, env: Environ
       if (!script) continue;
       texts.push({ text: script, folder: path.dirname(file) });
       read.add(path.basename(file));
+      if (index === 0 && script.includes('\r\n') && !NO_SHELL_SCRIPT.test(file))
+        withCrlf ??= path.basename(file);
     }
   }
   const text = texts.map((each) => each.text).join('\n');
-  if (isFull()) return { text, unread: 'the command leads to more scripts than Breakwater reads' };
+  const unread = isFull() ? 'the command leads to more scripts than Breakwater reads' : whyUnread(text, read);
+  return { text, unread, withCrlf };
+}
+
+/** `read` has the names of the files that were. */
+function whyUnread(text: string, read: Set<string>): string | undefined {
   const notFound = text
-    .match(/[\w$*{}./-]+\.(ba)?sh(?![\w./-])/g)
+    .match(/(?<![\w$*{}./-])[\w$*{}./-]+\.(ba)?sh(?![\w./-])/g)
     ?.find((name) => !read.has(path.basename(name)));
   const name = notFound ?? computedCommand(text);
-  return {
-    text,
-    unread: name && `a script names "${clip(name, 40)}", which could not be read before the run`,
-  };
+  return name && `a script names "${clip(name, 40)}", which could not be read before the run`;
 }
 
 export function wordsOf(text: string): string[] {

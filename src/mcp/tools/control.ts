@@ -16,26 +16,26 @@ import {
   text,
 } from './fields.js';
 
+export const ACTIONS = [
+  'continue',
+  'next',
+  'step_in',
+  'step_out',
+  'pause',
+  'wait',
+  'restart',
+  'step_back',
+  'reverse',
+  'reload',
+] as const;
+
 export const control = defineTool({
   name: 'control',
   description:
     'Move the program and report the next stop. restart reruns it, edits included, with the same breakpoints. reload swaps in edited Java classes.',
   input: z.object({
     session: text,
-    action: z
-      .enum([
-        'continue',
-        'next',
-        'step_in',
-        'step_out',
-        'pause',
-        'wait',
-        'restart',
-        'step_back',
-        'reverse',
-        'reload',
-      ])
-      .optional(),
+    action: z.enum(ACTIONS).optional(),
     run_to: text.describe('FILE:LINE; or with restart, a recorded call "#4"'),
     count: positive.describe('Repeat the action'),
     step_until: text.describe('Repeat (next, by default) until this expression is true'),

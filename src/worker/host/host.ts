@@ -155,6 +155,11 @@ export class WorkerHost implements Host {
       this.#session.#runsTimeout = true;
       this.warnOfTimeout();
     }
+    if (scripts.withCrlf !== undefined && platform.hasPosixShell) {
+      this.note(
+        `${scripts.withCrlf} has Windows line ends (CRLF), which the shell misreads. Save it with LF.`,
+      );
+    }
     return scripts;
   }
 

@@ -90,6 +90,7 @@ test('a misspelt command is named, and help says what each flag does', async () 
     code: 1,
     err: expect.stringContaining(`unknown command 'lanch'. Did you mean "launch"?`),
   });
+  expect((await run(['next'])).err).toContain('Use: breakwater control next');
   const { out } = await run(['inspect', '--help']);
   expect(out).toMatch(/--frame <n> +An index/);
   expect(out).not.toMatch(/^ {2}--\S+ <\w+>$/m);

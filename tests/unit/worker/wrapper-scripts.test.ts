@@ -47,3 +47,11 @@ test('a script that is named but not found is unread, and the environment may na
   expect(behind('find ci -name "*.sh" | xargs -n1 sh').unread).toContain('"*.sh"');
   expect(behind('$RUNNER', { RUNNER: 'ci/unit.sh' }).text).toContain('echo unit');
 });
+
+test('Windows line ends are noticed in a shell script, and not in a makefile', () => {
+  const cwd = tempDir();
+  writeFileSync(path.join(cwd, 'test.sh'), '#!/bin/sh\r\npytest\r\n');
+  writeFileSync(path.join(cwd, 'Makefile'), 'test:\r\n\tpytest\r\n');
+  expect(scriptsBehind(['./test.sh'], cwd).withCrlf).toBe('test.sh');
+  expect(scriptsBehind(['make'], cwd).withCrlf).toBeUndefined();
+});

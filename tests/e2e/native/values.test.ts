@@ -71,6 +71,11 @@ describe.each(DEBUGGERS)('%s', (name) => {
       shapes: '[Dot, Circle(0.1), Rect { w: 2, h: 3 }]',
       gaps: '[Some(1), None, Some(3)]',
     });
+    expect(await valuesOf(server, 'raw', '*raw', 'link')).toEqual([
+      expect.stringMatching(/^0x\w+ -> 4$/),
+      '4',
+      expect.stringMatching(/^Link \{ next: 0x\w+ -> 4, owner: 5 \}$/),
+    ]);
     expect(await valuesOf(server, 'shared', 'boxed', 'cart', 'count + 1')).toEqual([
       '(1, true)',
       'Some(6)',

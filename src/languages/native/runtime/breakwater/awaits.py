@@ -7,6 +7,7 @@ import re
 from typing import Iterator
 
 from .model import Breakpoint, Debugger, Frame, Local, RequestError, Value
+from .values.raw_pointers import marked_locals
 from .values.shapes import field, pointee
 
 AWAITS = re.compile(r"\.await\b|\b(try_)?join!|\bselect!")
@@ -70,7 +71,7 @@ def _is_on_stack(local: Local, frame: Frame) -> bool:
 
 def kept_locals(frame: Frame) -> list[Local]:
     """What is not used after an `.await` is not kept across it, yet its old place on the stack is still listed."""
-    locals = frame.locals()
+    locals = marked_locals(frame)
     if not any(local.name == CONTEXT for local in locals):
         return locals
     file, line = frame.place()

@@ -11,6 +11,7 @@ from .model import Debugger, Frame, RequestError, Value
 from .values import paths
 from .values.literals import quote
 from .values.paths import Operand
+from .values.raw_pointers import mark_result
 from .values.reader import LIMITS, READING_SECONDS, Reader
 from .values.shapes import Text
 
@@ -64,7 +65,7 @@ class Evaluator:
                 rewritten, done = rewritten + text[done:start] + CONSTANTS.get(name, name), match.end()
                 continue
             self._require_set(name, text[:start])
-            result, end, opaque = self._follow(root, text, match.end())
+            result, end, opaque = self._follow(mark_result(self._frame, name, root), text, match.end())
             if start == 0 and end == len(text):
                 return result
             comparison = NUMBER_TEST.match(text, end) if start == 0 else None
@@ -74,7 +75,7 @@ class Evaluator:
                 return bool(OPERATORS[comparison.group(1)](number, int(comparison.group(2))))
             if opaque:
                 rewritten, done = rewritten + text[done:start] + _spell(result), end
-        value = self._frame.evaluate(rewritten + text[done:], self._seconds)
+        value = mark_result(self._frame, text, self._frame.evaluate(rewritten + text[done:], self._seconds))
         assigned = ASSIGNMENT.match(text)
         # In Rust an assignment has no value, but the caller wants to see that it took.
         return self.evaluate(assigned.group(1)) if assigned and self.reader.is_rust else value

@@ -44,6 +44,8 @@ class Value(ABC):
     type_name: str
     canonical: str
     size: int
+    #: Rust's source has it as a raw pointer. See values/raw_pointers.py.
+    is_raw = False
 
     @abstractmethod
     def address(self) -> int | None: ...

@@ -8,6 +8,7 @@ from typing import Callable, NamedTuple
 from . import crashes
 from .model import Breakpoint, Debugger, Frame, Json
 from .results import PendingResult
+from .values.raw_pointers import marked_locals
 from .values.reader import Reader
 
 #: In glibc, `_longjmp` and `siglongjmp` are the first of these by other names.
@@ -51,7 +52,7 @@ class Traces:
         reader, base, caller = Reader(self._debugger, frame.is_rust()), frame.base(), frame.older()
         calls = self._calls.setdefault(frame.thread, [])
         call: Json = {
-            "args": {local.name: reader.line(local.value) for local in frame.locals() if local.is_argument},
+            "args": {local.name: reader.line(local.value) for local in marked_locals(frame) if local.is_argument},
             "depth": len({call.base for call in calls if call.base > base or frame.is_inlined()}),
         }
         if caller:

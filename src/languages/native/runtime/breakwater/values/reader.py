@@ -145,8 +145,9 @@ class Reader:
             text, length = self.text(shape, 0, room)
             return quote(text) + (f"… ({length} bytes)" if length > room else self._tail(shape, LINE_TAIL))
         if isinstance(shape, Pointer):
-            # Following only the outermost pointer keeps lists and cycles short.
-            inner = "" if nesting else f" -> {self.line(shape.target, room - 18, 1)}"
+            # Following only the outermost pointer keeps lists and cycles short. In Rust, `Some` is often around it.
+            is_followed = nesting <= (1 if self.is_rust else 0)
+            inner = f" -> {self.line(shape.target, room - 18, nesting + 1)}" if is_followed else ""
             return f"{shape.address:#x}{inner}"
         if isinstance(shape, Record):
             return self._record(shape, room, nesting)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from copy import copy
 from typing import Iterator
 
 from ..model import Debugger, Value
-from .shapes import Entry, Invalid, Items, Leaf, Reading, Record, Shape, Text
+from .raw_pointers import mark_field
+from .shapes import Entry, Invalid, Items, Leaf, Pointer, Reading, Record, Shape, Text
 from .shapes import contiguous, field, first_of_kind, from_index, plausible, pointee
 
 #: Types that stand for one of their fields.
@@ -17,7 +19,6 @@ WRAPPERS = {
     "ManuallyDrop": "value",
     "Mutex": "data",
     "RwLock": "data",
-    "NonNull": "pointer",
     "Pin": "pointer",
 }
 #: The same for other crates, by the whole path.
@@ -36,7 +37,7 @@ def is_standard(value: Value) -> bool:
 def unwrap(value: Value) -> Value | None:
     """What a reference, a smart pointer or a cell holds."""
     if value.kind == "pointer":
-        return value.target() if value.integer() else None
+        return value.target() if value.integer() and not value.is_raw else None
     held = CRATE_WRAPPERS.get(value.canonical.partition("<")[0])
     if held and value.kind == "struct":
         return field(value, held)
@@ -45,7 +46,13 @@ def unwrap(value: Value) -> Value | None:
     name = short_name(value)
     if name in ("Rc", "Arc"):
         return field(pointee(field(value, "ptr")), "value" if name == "Rc" else "data")
-    if name.startswith("Atomic"):
+    if name in ("Ref", "RefMut"):
+        return pointee(field(value, "value"))
+    if name in ("NonNull", "AtomicPtr"):
+        pointer = first_of_kind(value, "pointer") if name == "AtomicPtr" else field(value, "pointer")
+        pointer.is_raw = True
+        return pointer
+    if name.startswith("Atomic") and name != "AtomicBool":
         return field(value, "value")
     return field(value, WRAPPERS[name]) if name in WRAPPERS else None
 
@@ -58,6 +65,10 @@ def shape(value: Value, debugger: Debugger) -> Shape:
     names = [name for name, _ in fields]
     if names == ["data_ptr", "length"]:
         data, length = fields[0][1], plausible(fields[1][1].integer())
+        if value.canonical.startswith("*"):
+            target = copy(value)
+            target.canonical = re.sub(r"^\*\w+ ", "&", value.canonical)
+            return Pointer(data.integer(), target)
         if re.search(r"(^&(mut )?|Box<)(str|[\w:]*::(Path|OsStr))\b", value.canonical):
             return Text(data.integer(), length)
         return contiguous(pointee(data), length)
@@ -69,7 +80,7 @@ def shape(value: Value, debugger: Debugger) -> Shape:
 
 
 def _named(value: Value) -> list[tuple[str, Value]]:
-    return [(re.sub(r"^__(?=\d+$)", "", name), child) for name, child in value.fields()]
+    return [(re.sub(r"^__(?=\d+$)", "", name), mark_field(name, child)) for name, child in value.fields()]
 
 
 def _capacity(value: Value) -> int:
@@ -86,6 +97,11 @@ def _first_slot(value: Value) -> Value:
 
 def _string(value: Value, _: Debugger) -> Shape:
     return Text(first_of_kind(value, "pointer").integer(), _length(value))
+
+
+def _c_string(value: Value, _: Debugger) -> Shape:
+    """Its length counts the zero byte at the end."""
+    return Text(first_of_kind(value, "pointer").integer(), plausible(field(value, "length").integer() - 1))
 
 
 def _duration(value: Value, _: Debugger) -> Shape:
@@ -165,6 +181,8 @@ def _btree(value: Value, debugger: Debugger) -> Shape:
 #: By name, without the module.
 STANDARD_TYPES: dict[str, Reading] = {
     **dict.fromkeys(("String", "PathBuf", "OsString"), _string),
+    "AtomicBool": lambda value, _: Leaf("true" if field(value, "value").integer() else "false"),
+    "CString": _c_string,
     "Duration": _duration,
     "BinaryHeap": lambda value, debugger: _vec(field(value, "data"), debugger),
     "Vec": _vec,

@@ -50,6 +50,10 @@ def run(counts, key)
   doubled.sort_by! { |n| -n }
 end
 run({ a: 1 }, :a)
+def leave
+  throw :out
+end
+catch(:out) { leave }
 risky(3)
 `;
 
@@ -63,6 +67,7 @@ test.each(RUBIES)(
     expect(text).toContain('failed at main.rb:6: RuntimeError: odd');
     const calls = (await call('history', { start: 0 })).text;
     expect(calls).toContain('safe(n=1) -> nil');
+    expect(calls).toContain('leave() main.rb');
     expect(calls).toContain('risky(n=1) threw RuntimeError: odd');
     expect((await call('history', { call: 2 })).text).toMatch(
       /set counts\[key\]=4[^]*set doubled=\[6, 4, 2\]/,

@@ -39,3 +39,14 @@ test("a cause's frame has its locals", async () => {
     { type: 'KeyError', line: 1, locals: [{ name: 'key', value: '"a"' }] },
   ]);
 });
+
+test('an expectation that RSpec aggregates stops, and is explained, at its line', async () => {
+  needs('rspec');
+  const body = 'n = 1\nexpect(n).to eq(2)\nexpect(n).to eq(3)';
+  const source = `RSpec.describe 'All' do\nit 'counts', :aggregate_failures do\n${body}\nend\nend\n`;
+  const run = { command: 'rspec all.rb', cwd: project({ 'all.rb': source }) };
+  const { call } = await startServer();
+  const { data, text } = await call('launch', run);
+  expect(data.stop, text).toMatchObject({ line: 4, exception: { expected: '2', actual: '1' } });
+  expect((await call('explain', run)).text).toContain('All counts failed at all.rb:4');
+});

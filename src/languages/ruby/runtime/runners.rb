@@ -38,6 +38,11 @@ module BreakwaterAgent
       )
     ].freeze
 
+    # Under RSpec's `aggregate_failures`, a failed expectation is not raised. It is the argument of this file's `call`.
+    AGGREGATOR = '/rspec/expectations/failure_aggregator.rb'
+
+    def self.aggregated(trace) = (argument(trace) unless ::RSpec.current_example&.execution_result&.pending_message)
+
     def self.in_file(path) = ALL.find { |runner| path.end_with?(runner.file) }
 
     def self.methods_named(name, iseq, found = [])

@@ -10,9 +10,12 @@ module BreakwaterAgent
     TEXT_CHARS = 100_000
     # Where a framework has rescued an exception only to report it. `error` reads the hook's TracePoint.
     Reporter = Struct.new(:tool, :file, :method_name, :event, :error, :runner)
+    # A test, in the shape of a TracePoint in one of its methods.
+    Subject = Struct.new(:self)
     REPORTERS = [
       *Runners::ALL.map { |runner| Reporter.new(runner.tool, runner.file, *runner.failed, runner) },
       Reporter.new('RSpec', '/rspec/core/reporter.rb', 'notify_non_example_exception', :call, Runners.method(:argument)),
+      Reporter.new('RSpec', Runners::AGGREGATOR, 'call', :call, Runners.method(:aggregated), Runners::ALL.first),
       Reporter.new('Rake', '/rake/application.rb', 'display_error_message', :call, Runners.method(:argument))
     ].freeze
 
@@ -78,10 +81,17 @@ module BreakwaterAgent
       return if ThreadState.current.busy?
 
       error = reporter.error.call(trace)
+      return aggregated(error, reporter.runner) if error && reporter.file == Runners::AGGREGATOR
+
       frames = Exception === error ? frames_of(error) : []
       stop(error, frames, test: reporter.runner&.name&.call(trace), runner: reporter.runner) if frames.any? { |frame| Frames.user?(frame) }
     rescue NoMethodError
       missed(reporter, trace.path)
+    end
+
+    def aggregated(error, runner)
+      example = ::RSpec.current_example
+      stop(error, Frames.capture, live: true, test: example && runner.name.call(Subject.new(example)), runner: runner)
     end
 
     # Ruby has no raise event for a stack overflow, so that one has places only.

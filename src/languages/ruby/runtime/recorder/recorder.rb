@@ -53,6 +53,7 @@ module BreakwaterAgent
     def loaded(iseq)
       runner = Runners.in_file(iseq.path)
       return hook(runner, iseq) if runner
+      return hook_aggregator(iseq) if iseq.path.end_with?(Runners::AGGREGATOR)
 
       path = own(iseq.path) or return
       kind = iseq.path == $0 ? :main : :import
@@ -71,6 +72,14 @@ module BreakwaterAgent
       runs.each { |method| on(method, :call, missed) { |trace| started(runner, trace) } }
       runs.each { |method| on(method, :return, missed) { |trace| ended(runner, trace) } }
       failures.each { |method| on(method, event, missed) { |trace| failed(error.call(trace)) } }
+    end
+
+    # At its return, the failure has its backtrace.
+    def hook_aggregator(iseq)
+      missed = -> { file.note("RSpec #{Installed.gem_version(iseq.path)} is not as Breakwater knows it, so aggregated failures have no line.") }
+      methods = Runners.methods_named('call', iseq)
+      methods.each { |method| on(method, :return, missed) { |trace| failed(Runners.aggregated(trace)) } }
+      missed.call if methods.empty?
     end
 
     def on(method, event, missed)

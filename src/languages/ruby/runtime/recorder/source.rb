@@ -183,6 +183,7 @@ module BreakwaterAgent
 
     # Returns whether nothing inside the node is of interest.
     def note(node, statement)
+      statement.returns = true if node.type == :RETURN
       statement.check = true if @test && %i[CALL FCALL VCALL].include?(node.type) && node.children.grep(Symbol).first.match?(CHECK)
       if (target = target_of(node))
         statement.stores[target.text] = target

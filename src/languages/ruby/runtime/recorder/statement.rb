@@ -9,7 +9,7 @@ module BreakwaterAgent
   class Statement
     attr_reader :line, :parent, :reads, :stores
     # `assigned` is the path that it always stores. A `nesting` one has statements of its own inside.
-    attr_accessor :last, :body, :assigned, :nesting, :control, :check, :repeats, :ensuring
+    attr_accessor :last, :body, :assigned, :nesting, :control, :check, :repeats, :ensuring, :returns
 
     def initialize(line, parent)
       @line = @last = line

@@ -49,11 +49,17 @@ module BreakwaterAgent
     def finish(trace, error)
       return @journal.write(%(#{skips}["return",#{@number},"nil"]\n)) unless trace
 
-      ending = error ? %("throw",#{@number},#{@journal.error_json(error)}) : %("return",#{@number},#{@accesses.json(trace.return_value)})
+      ending = error ? %("throw",#{@number},#{@journal.error_json(error)}) : %("return",#{@number},#{result(trace)})
       @journal.write("#{catch_up}#{close(nil, trace.binding)}#{skips}[#{ending}]\n")
     end
 
     private
+
+    # Ruby reports a method that `throw` or a block's `break` or `return` cuts short as one that returns nil there.
+    def result(trace)
+      cut_short = scope.kind == :method && nil.equal?(trace.return_value) && statement && !statement.returns && statement.last < scope.last && trace.lineno < scope.last
+      cut_short ? '""' : @accesses.json(trace.return_value)
+    end
 
     def arguments(trace)
       return '' unless %i[method block].include?(scope.kind)

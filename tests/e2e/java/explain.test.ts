@@ -69,6 +69,9 @@ public class Main {
     long total = sum(new int[] {1, 2}, Collections.unmodifiableList(new Loud()));
     words.forEach(word -> System.out.println(word + total));
     String missing = words.size() > 5 ? "" : null;
+    long kept = words.stream()
+        .filter(word -> word.isEmpty())
+        .count();
     System.out.println(missing.length());
   }
 }
@@ -82,13 +85,14 @@ test('a program runs as it would alone, and its values are shown without its own
     cwd,
     timeout_ms: BUILD_MS,
   });
-  expect(text).toMatch(/failed at Main.java:26: java.lang.NullPointerException/);
+  expect(text).toMatch(/failed at Main.java:29: java.lang.NullPointerException/);
   expect(data.output).toMatch(/^refused\nb23\nException in thread "main"/);
   const calls = (await call('history', { start: 0 })).text;
   expect(calls).toContain('Main.Base.new(n=-1) threw IllegalStateException: negative');
   expect(calls).toMatch(/Main.Derived.new\(n=3\).* set half=1.5, from #1 Main.main/);
   expect(calls).toMatch(/Main.sum\(counts=int\[2\] \{1, 2\}, .*-> 23/);
   expect((await call('history', { line: 'Main.java:13' })).text).toMatch(/counts\[i\]=11[^]*counts\[i\]=12/);
+  expect((await call('history', { line: 'Main.java:26' })).text).toContain('Main.java:26 ran 1 time');
   expect((await call('history', { origin: 'words' })).text).toContain('List(1) ["b"]');
 });
 

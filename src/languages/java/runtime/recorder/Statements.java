@@ -16,6 +16,9 @@ final class Statements {
 
     /** False for a line that is in none, such as a brace or a lambda's expression. */
     boolean isStatement;
+
+    /** It is a lambda's own, or its parameter, and so no step of the method around it. */
+    boolean isInLambda;
   }
 
   /** For each line, the statements that span it, outermost first. */
@@ -28,20 +31,24 @@ final class Statements {
 
   Statements(String text) {
     parsed = Javac.parse(text);
-    new TreeScanner<Void, Void>() {
+    new TreeScanner<Void, Boolean>() {
       @Override
-      public Void scan(Tree tree, Void nothing) {
+      public Void scan(Tree tree, Boolean isInLambda) {
+        // The variable of `x instanceof T name` would pass for a statement.
+        if (tree == null || tree.getKind().name().equals("BINDING_PATTERN")) return null;
         if (tree instanceof MethodTree) addMethod((MethodTree) tree);
-        else if (tree instanceof StatementTree) add(tree);
-        return super.scan(tree, nothing);
+        else if (tree instanceof StatementTree) add(tree, isInLambda);
+        if (tree instanceof ClassTree) return super.scan(tree, false);
+        return super.scan(tree, isInLambda || tree instanceof LambdaExpressionTree);
       }
-    }.scan(parsed.unit, null);
+    }.scan(parsed.unit, false);
   }
 
   /** The innermost statement on this line that starts at `from` or later, as a lambda's own do. */
   Span at(int line, int from) {
     Span found = null;
     for (Span span : byLine.getOrDefault(line, List.of())) {
+      if (from == 0 && span.isInLambda) continue;
       if (span.first >= from && (found == null || span.first > found.first)) found = span;
     }
     if (found != null) return found;
@@ -64,13 +71,14 @@ final class Statements {
     for (int line = first; line <= last(method); line++) methodStarts.put(line, first);
   }
 
-  private void add(Tree tree) {
+  private void add(Tree tree, boolean isInLambda) {
     Tree header = headerOf(tree);
     if (header == null || parsed.start(tree) < 0) return;
     Span span = new Span();
     span.first = first(tree instanceof DoWhileLoopTree ? header : tree);
     span.last = Math.max(last(header), span.first);
     span.isStatement = true;
+    span.isInLambda = isInLambda;
     Tree body = tree instanceof IfTree ? ((IfTree) tree).getThenStatement() : null;
     if (tree instanceof WhileLoopTree) body = ((WhileLoopTree) tree).getStatement();
     List<? extends Tree> inside = Collections.singletonList(body);

@@ -59,6 +59,8 @@ export class Loader {
       case 'throw':
       case 'raise':
         return void this.#addValue(event[1], RESULTS[event[0]], event[2]);
+      case 'unfinished':
+        return this.#onUnfinished(event[1]);
       case 'skipped':
         return this.#onSkipped(event[1], event[2], event[3]);
       case 'limit':
@@ -158,6 +160,11 @@ export class Loader {
     const writes = this.recording.writes.get(owner);
     if (writes) writes.push(at);
     else this.recording.writes.set(owner, [at]);
+  }
+
+  #onUnfinished(id: number): void {
+    const call = this.#calls.get(id);
+    if (call) call.unfinished = true;
   }
 
   #onSkipped(id: number, fnId: number, count: number): void {

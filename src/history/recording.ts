@@ -31,6 +31,8 @@ export interface CallRecord {
   lastStep: number;
   /** Its `return` or `throw`, or 0 while it is open. */
   result: number;
+  /** It was under way at the failure, where the recording ends. */
+  unfinished?: boolean;
   /** It is an import, or was made by one. */
   importing: boolean;
 }

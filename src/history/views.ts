@@ -32,6 +32,7 @@ export function toCall({ log }: Recording, call: CallRecord): Call {
     view[log.kind(result) === Kind.return ? 'returned' : 'threw'] = log.text(result);
     view.exitLine = log.line(result);
   }
+  if (call.unfinished) view.unfinished = true;
   if (yielded.count > 0) view.yielded = yielded;
   if (writes.size > 0)
     view.changed = Object.fromEntries([...writes].map(([name, at]) => [name, log.text(at)]));

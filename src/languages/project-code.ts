@@ -22,6 +22,8 @@ export function entrySite(index: number): string {
 export interface ProjectCode {
   /** After which motions `Driver.returned` has the result of the call that was left. */
   readonly resultsAfter: 'any step' | 'step_out';
+  /** The runtime's function that calls the project's code while a panic unwinds the stack. */
+  readonly unwinder?: string;
   /** Those under `roots`. `onEntered` hears of the entries that are watched `once`, in order with the stops. */
   functions(roots: string[], onEntered: (index: number) => void): Promise<CodeFunction[]>;
   /** The lines of a function that have code. */
@@ -33,8 +35,8 @@ export interface ProjectCode {
 export type TestSign =
   /** `mark` stops a live run at the same moment. */
   | { kind: 'started'; test: string; mark: Mark }
-  /** It waits for its turn, until the hooked function returns. */
-  | { kind: 'paused'; test: string }
+  /** It waits for its turn, until the hooked function returns. With `runsAlone`, the test before it is then over. */
+  | { kind: 'paused'; test: string; runsAlone: boolean }
   /** Without `test`, the one that is running. Without `outcome`, it passed unless a failure was seen. */
   | { kind: 'ended'; test?: string; outcome?: TestOutcome }
   | { kind: 'failed' };
@@ -42,6 +44,13 @@ export type TestSign =
 export function outcomeOf(failed: boolean, skipped: boolean): TestOutcome {
   if (failed) return 'failed';
   return skipped ? 'skipped' : 'passed';
+}
+
+/** The panic that a test must end in. */
+export interface ExpectedPanic {
+  /** What its message must hold. */
+  part: string;
+  isMetBy(exception: { type: string; message: string }): boolean;
 }
 
 /** A function of the runner's in which to stop. */
@@ -59,7 +68,7 @@ export interface TestRunner {
   name: string;
   hooks: RunnerHook[];
   /** By index: the functions whose entry starts a test, and ends the one before. */
-  tests?: Map<number, { name: string; mustPanic?: boolean }>;
+  tests?: Map<number, { name: string; panic?: ExpectedPanic }>;
   /** Beyond what is in a file of tests. */
   isTestCode?(fn: CodeFunction): boolean;
   /** Whether the test itself catches the exception of this stop. */

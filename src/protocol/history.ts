@@ -24,6 +24,8 @@ export interface Call {
   arguments: Record<string, string>;
   returned?: string;
   threw?: string;
+  /** It was still running at the failure, where the recording ends. */
+  unfinished?: boolean;
   /** The line from which it returned or threw. */
   exitLine?: number;
   /** What it yielded: the first few values, and how many in all. */

@@ -144,6 +144,8 @@ export type RecordedEvent =
   /** The value is empty where there was none, or none could be read. */
   | ['return', call: number, RecordedValue]
   | ['throw', call: number, exception: string]
+  /** The call is under way at a failed check, past which nothing is recorded. */
+  | ['unfinished', call: number]
   /** While sampling, this call made so many calls of `fn` that were left out; with `fn` 0, ran so many lines. A count of 0 is unknown. */
   | ['skipped', call: number, fn: number, count: number]
   /** Calls before this were left out uncounted, so a live run counts the later ones from here. */

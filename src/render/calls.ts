@@ -33,13 +33,16 @@ export function pairs(values: Record<string, string>, width: number, room: numbe
   return oneLine([...short.slice(0, count), ...(count < short.length ? ['…'] : [])].join(separator));
 }
 
-export function describeOutcome({ returned, threw, yielded, changed }: Call, width: number): string {
+export function describeOutcome(
+  { returned, threw, yielded, changed, unfinished }: Call,
+  width: number,
+): string {
   if (threw !== undefined) return ` threw ${shorten(threw, width + 30)}`;
   if (yielded) {
     const more = yielded.count > yielded.values.length ? `, … (${yielded.count})` : '';
     return ` yielded ${shorten(yielded.values.map((each) => shorten(each, width)).join(', '), width + 30)}${more}`;
   }
-  if (returned === undefined) return ' (no end recorded)';
+  if (returned === undefined) return unfinished ? ' (running at the failure)' : ' (no end recorded)';
   if (returned === '') return '';
   return changed && NO_VALUE.has(returned) ? '' : ` -> ${shorten(returned, width + 12)}`;
 }
@@ -58,7 +61,7 @@ export function describeCall(
   const silent =
     (isScript || fn.test === true) &&
     call.parent === undefined &&
-    (call.threw !== undefined || NO_VALUE.has(call.returned ?? 'x'));
+    (call.threw !== undefined || call.unfinished === true || NO_VALUE.has(call.returned ?? 'x'));
   const outcome = silent ? '' : describeOutcome(call, width);
   const shownWrites = call.changed && !isScript && !fn.test && outcome === '';
   const writes = shownWrites ? `, set ${pairs(call.changed ?? {}, width, width * 1.8)}` : '';

@@ -96,7 +96,11 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
     const remark =
       summary.count === 0
         ? notRun
-        : [atLeast(summary) + describeCount(summary, textOf(summary.line)), annotate(summary, said, result)]
+        : [
+            atLeast(summary) +
+              describeCount(summary, textOf(summary.line), textOf(summaries[index + 1]?.line ?? 0)),
+            annotate(summary, said, result),
+          ]
             .filter(Boolean)
             .join(' ');
     if (remark) lines.push(`${lines.pop() ?? ''}   « ${remark}`);
@@ -168,8 +172,16 @@ function isData(value: string): boolean {
   );
 }
 
-function describeCount({ count, outcomes, followed }: StatementSummary, source: string): string {
-  if (FOR_HEADER.test(source)) return plural(outcomes?.true ?? followed, 'turn');
+function describeCount(
+  { count, outcomes, followed }: StatementSummary,
+  source: string,
+  next: string,
+): string {
+  if (FOR_HEADER.test(source)) {
+    // Go compiles the body of a loop over a function apart, so its turns are not seen.
+    const hasBody = next.search(/\S/) > source.search(/\S/);
+    return outcomes || hasBody ? plural(outcomes?.true ?? followed, 'turn') : '';
+  }
   // Python passes a `with` line again on the way out.
   if (!outcomes) return count > 1 && !/^\s*(?:async )?with\b/.test(source) ? `${count}×` : '';
   const seen = Object.entries(outcomes).filter(([, times]) => times > 0);

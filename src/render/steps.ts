@@ -86,5 +86,6 @@ export function describeNotRun(presenter: Presenter, call: CallRecord, ran: Set<
     .map((line) => ` ${line}  ${shorten(sourceOf(presenter, { file, line }), NOT_RUN.chars)}`);
   const shown = countFitting(lines, NOT_RUN);
   const rest = notRun.slice(shown).join(', ');
-  return ['lines not run:', ...lines.slice(0, shown), ...(rest ? [` and ${shorten(rest, 200)}`] : [])];
+  const heading = call.unfinished ? 'lines not run before the failure:' : 'lines not run:';
+  return [heading, ...lines.slice(0, shown), ...(rest ? [` and ${shorten(rest, 200)}`] : [])];
 }

@@ -31,9 +31,14 @@ export const goTest: TestRunner = {
     },
     {
       function: 'testing.(*T).Parallel',
-      record: ['t.name'],
+      // Go 1.24 renamed `context`.
+      record: ['t.name', 't.tstate.maxParallel', 't.context.maxParallel'],
       waits: true,
-      read: ([quoted]) => ({ kind: 'paused', test: nameIn(quoted) ?? '' }),
+      read: ([quoted, ...most]) => ({
+        kind: 'paused',
+        test: nameIn(quoted) ?? '',
+        runsAlone: most.includes('1'),
+      }),
     },
     {
       function: 'testing.(*T).report',

@@ -4,7 +4,7 @@ import { unsupported } from '../../protocol/errors.js';
 import type { Motion } from '../../protocol/messages.js';
 import { deferred, ignore, type Deferred } from '../../support/async.js';
 import type { AgentStop } from '../agent/protocol.js';
-import { expectsPanic } from './expected-panic.js';
+import { expectedPanic } from './expected-panic.js';
 import type { NativeFrame } from './frames.js';
 import type { StoppedThread } from './protocol.js';
 import { HOW_TO_RECORD, type NativeOptions } from './options.js';
@@ -158,7 +158,8 @@ export class RunController {
   /** A panic, a throw or a handled fault often ends in a signal, which is the same crash again. */
   async #isNewCrash({ thread, reason, exception }: StoppedThread): Promise<boolean> {
     const frames = await this.setup.frames(thread);
-    if (exception?.type === 'panic' && this.exceptions !== 'all' && expectsPanic(frames)) return false;
+    if (exception?.type === 'panic' && this.exceptions !== 'all' && expectedPanic(frames)?.isMetBy(exception))
+      return false;
     const frame = frames.find(({ library }) => !library) ?? frames[0];
     const [before, place] = [this.#crashedAt, `${frame?.address} ${frame?.base}`];
     this.#crashedAt = place;

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { splitLines } from '../../support/text.js';
 import type { Driver, DriverFrame } from '../driver.js';
 import { outcomeOf, type CodeFunction, type TestRunner } from '../project-code.js';
+import { panicIn } from './expected-panic.js';
 
 const RUNNER_FILE =
   /\/(?:unity(?:_\w+)?\.[ch]|doctest\.h|catch(?:_amalgamated)?\.[ch]pp)$|\/(?:googletest|googlemock|gtest|gmock|catch2)\//;
@@ -69,7 +70,7 @@ function rustTest(functions: CodeFunction[]): TestRunner {
     tests: new Map(
       tests.map(([index, fn]) => [
         index,
-        { name: fn.name.replace(/^\w+::/, ''), mustPanic: attributesOf(fn).includes('#[should_panic') },
+        { name: fn.name.replace(/^\w+::/, ''), panic: panicIn(attributesOf(fn)) },
       ]),
     ),
     isTestCode: ({ name }) =>

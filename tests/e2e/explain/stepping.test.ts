@@ -70,6 +70,17 @@ describe('go', () => {
     expect(localsOf(live), live.text).toMatchObject({ qty: '37' });
   });
 
+  test('a function that recovers has its result, and the test is still running at t.Error', async () => {
+    const { explain, history } = await start('go');
+    const { data, text } = await explain({ command: 'go test -tags long -run Recovered' });
+    expect(callOf(data, 'guarded'), text).toMatchObject({ arguments: { n: '0' }, returned: '-1' });
+    expect(callOf(data, 'divide')?.threw, text).toBeDefined();
+    expect(text).not.toMatch(/no end recorded|func1.* threw/);
+    expect((await history({ call: 1 })).text).toMatch(
+      /running at the failure[^]*not run before the failure:\s+\d+ +t.Log/,
+    );
+  });
+
   test('pause ends a recording that hangs, and its processes', async () => {
     const { explain, attempt, call } = await start('go');
     await explain({ command: 'go test -tags long -run Endless', test: 'TestEndless', timeout_ms: 0 });

@@ -25,7 +25,7 @@ import type { DelveClient } from './client.js';
 import { Failures } from './failures.js';
 import { Inspector, scopeOf } from './inspector.js';
 import { Passes } from './passes.js';
-import { Places } from './places.js';
+import { addressesOf, Places } from './places.js';
 import { Probes } from './probes.js';
 import { GoProjectCode } from './project-code.js';
 import { Runner } from './runner.js';
@@ -56,6 +56,7 @@ export class DelveDriver extends Inspector implements Driver {
   #last: { stop: DriverStop; state: State } | undefined;
   #step: GoroutineStep | undefined;
   #passCount = 0;
+  #watchesRecovery = false;
 
   constructor(
     client: DelveClient,
@@ -218,8 +219,17 @@ export class DelveDriver extends Inspector implements Driver {
     const { stop } = this.#last ?? {};
     const isDeliberate = stop?.thread === thread && (stop.reason === 'breakpoint' || stop.reason === 'step');
     const origin = isDeliberate ? top : ((await this.goroutines.userFrame(thread)) ?? top);
-    const step = new GoroutineStep(this.client, this.sources, motion, thread, origin);
+    const step = new GoroutineStep(this.client, this.sources, motion, thread, origin, () =>
+      this.#watchRecovery(),
+    );
     return { step, first: step.first(top) };
+  }
+
+  /** A function that has recovered goes on with this call. Passing it is enough for the step to look where it is. */
+  async #watchRecovery(): Promise<void> {
+    const addresses = addressesOf(await this.#places.exactly('runtime.deferreturn'));
+    await this.#breakpoints.replace('recovery', [{ addresses, onPass: () => undefined }]);
+    this.#watchesRecovery = true;
   }
 
   /** Not after a step: those come in long runs, and would each pay for it. */
@@ -247,6 +257,8 @@ export class DelveDriver extends Inspector implements Driver {
 
   async #report([first, ...others]: DriverStop[], state: State): Promise<void> {
     if (!first) return;
+    if (this.#watchesRecovery) await this.#breakpoints.replace('recovery', []);
+    this.#watchesRecovery = false;
     this.goroutines.forget();
     const thread = first.thread === CURRENT ? await this.goroutines.mostRelevant(state) : first.thread;
     const stop = { ...first, thread, ...(await this.#testOf(thread, first.reason)) };

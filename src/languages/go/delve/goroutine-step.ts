@@ -26,6 +26,7 @@ export class GoroutineStep {
     private readonly motion: StepMotion,
     readonly goroutine: number,
     private readonly origin: StackFrame,
+    private readonly watchRecovery: () => Promise<void>,
   ) {}
 
   first(top: StackFrame): Command {
@@ -44,6 +45,8 @@ export class GoroutineStep {
     if (!top || (stack.length < SEARCH_DEPTH && !stack.some(({ file }) => this.#isWanted(file)))) {
       return { name: 'continue' };
     }
+    // A panic never returns, so no step out of it ends. If it is recovered, the goroutine goes on elsewhere.
+    if (top.function?.name === PANIC) await this.watchRecovery();
     if (!this.#isWanted(top.file)) return this.#climb();
     // Delve 1.27 loses a step that climbs on from a deferred call into a panic's recovery.
     const unwinding = !interrupted && stack.slice(1, 3).some((frame) => frame.function?.name === PANIC);

@@ -19,6 +19,7 @@ const GENERATED = /\.init(\.\d+)?$|\.(defer|go)wrap\d+$|-range\d+$|-fm$/;
 
 export class GoProjectCode implements ProjectCode {
   readonly resultsAfter = 'any step';
+  readonly unwinder = 'runtime.gopanic';
   /** By index. A generic function has one entry for each shape of its type arguments. */
   readonly #entries: number[][] = [];
   readonly #watched = new Map<number, EntryWatch>();

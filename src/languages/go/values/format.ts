@@ -7,7 +7,10 @@ import { bytesOf, childrenOf, entriesOf, field, inner } from './parts.js';
 
 /** A type or function name without its import paths: `cart.Item` for `example.com/shop/cart.Item`. */
 export function shortName(name: string): string {
-  return name.replace(/[\w.~%-]+\//g, '').replaceAll('interface {}', 'any');
+  return name
+    .replace(/[\w.~%-]+\//g, '')
+    .replaceAll('go.shape.', '')
+    .replaceAll('interface {}', 'any');
 }
 
 /** With `isCut`, the last character may be in two parts, and is then left out. */
@@ -25,7 +28,7 @@ export function quote(bytes: Buffer, isCut: boolean): string {
 export function format(value: Value, room = VALUE_LIMITS.valueChars, typed = true): string {
   if (value.unreadable) {
     return value.flags & Flag.inRegisters
-      ? '<in a register: step once to read it>'
+      ? '<in a register until the next line>'
       : `<unreadable: ${value.unreadable}>`;
   }
   const type = shortName(value.type);

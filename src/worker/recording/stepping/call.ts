@@ -15,9 +15,12 @@ export interface CallStart {
   name: string;
   depth: number;
   isTest: boolean;
+  isCompiled: boolean;
   values: Values;
 }
 
+/** How Go and Rust name one. */
+const CLOSURE = /\.(?:func)?\d+$|\}$/;
 const RECEIVERS = ['self', 'this'];
 /** A reply shows little more than this of a value. */
 const VISIBLE_CHARS = 30;
@@ -40,8 +43,15 @@ export class OpenCall implements Spender {
   statement: RecordedStatement | undefined;
   /** Its lines are being left out. */
   skipping = false;
+  /** A panic has called it on its way up the stack, as it does a deferred function. */
+  isCleanUp = false;
   readonly #statements: RecordedStatement[];
   readonly #passes = new Map<number, number>();
+  /** By line, the address at which each statement first began. */
+  readonly #starts = new Map<number, string>();
+  #begunAt: string | undefined;
+  /** The names that its source has. Any other local is the compiler's, or a macro's. */
+  readonly #written: Set<string> | undefined;
   #values: Values;
 
   constructor(
@@ -52,8 +62,11 @@ export class OpenCall implements Spender {
     ({ id: this.id, fn: this.fn, name: this.name, depth: this.depth, isTest: this.isTest } = start);
     this.#statements = start.statements;
     this.#values = start.values;
+    this.#written = start.isCompiled ? this.fn.outline.words(this.fn.line, this.fn.end) : undefined;
     // C's other locals exist from the start too, and hold garbage.
-    const named = this.fn.kind ? new Set() : this.fn.outline.headerWords(this.fn.line);
+    const named = this.fn.kind
+      ? new Set()
+      : this.fn.outline.headerWords(this.fn.line, CLOSURE.test(this.fn.name));
     const args = [...start.values].filter(([name]) => named.has(name) || RECEIVERS.includes(name));
     events.add([
       'call',
@@ -79,14 +92,34 @@ export class OpenCall implements Spender {
     return this.#statements.filter((each) => each.line > current && this.passesOf(each) === 0);
   }
 
-  begin(statement: RecordedStatement): void {
+  /**
+   * Compilers give an earlier line to code that follows it, such as the jump out of an `if` or a destructor's call.
+   * That code lies beyond the current statement's. So may a loop's header, which does begin anew.
+   */
+  isRemainder({ line }: RecordedStatement, address: string | undefined): boolean {
+    const start = this.#starts.get(line);
+    const isBack = line < (this.statement?.line ?? 0);
+    const isBeyond = Number(address) > Number(this.#begunAt);
+    return isBack && isBeyond && start !== undefined && start !== address && !this.fn.outline.hasLoop(line);
+  }
+
+  begin(statement: RecordedStatement, address?: string): void {
+    if (address !== undefined && this.passesOf(statement) === 0) this.#starts.set(statement.line, address);
     this.statement = statement;
+    this.#begunAt = address;
     this.#passes.set(statement.line, this.passesOf(statement) + 1);
     this.events.add([this.id, statement.line]);
   }
 
   /** What differs from the last look was set by the current statement. */
-  update(values: Values): void {
+  update(seen: Values, next?: RecordedStatement): void {
+    const isYetToBeSet = (name: string): boolean =>
+      next !== undefined && next !== this.statement && this.fn.outline.declaresCounter(next.line, name);
+    const isShown = (name: string): boolean =>
+      this.#values.has(name) ||
+      RECEIVERS.includes(name) ||
+      (this.#written?.has(name) !== false && !isYetToBeSet(name));
+    const values = new Map([...seen].filter(([name]) => isShown(name)));
     for (const [name, value] of values) {
       const before = this.#values.get(name);
       if (before !== value)

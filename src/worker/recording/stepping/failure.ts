@@ -36,6 +36,7 @@ export async function readFailure(
   const locals = outermost && Object.fromEntries(await scene.valuesOf(outermost.frame));
   await stepper?.standAt(stop.thread, { frames: frames.slice(0, MOST_FRAMES), depth });
   // A failed check lets its test go on, so nothing was raised.
-  if (type !== 'test failure') stepper?.raise(scene.clip(`${type}: ${message}`));
+  if (type === 'test failure') stepper?.leaveUnfinished();
+  else stepper?.raise(scene.clip(`${type}: ${message}`));
   return { type, message, expected, actual, stack: own.map(({ place }) => place), locals };
 }

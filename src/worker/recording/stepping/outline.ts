@@ -9,6 +9,8 @@ const TEXT_OR_COMMENT =
 const NO_STATEMENT = /^[\s{}()[\];,]*(?:(?:else|end)[\s{:]*)?$/;
 const GOES_ON_BELOW = /(?:&&|\|\||[=.]|\s[-+*/|&])\s*$/;
 const GOES_ON_FROM_ABOVE = /^\s*(?:\.\w|&&|\|\||[-+*/|&?:]\s)/;
+const WORD = /[$@]*[\p{L}_][\p{L}\p{N}_]*/gu;
+const LOOP = /\b(?:for|foreach|while|until|loop|do)\b/;
 const HEADER_LINES = 12;
 
 /** One source file, without its comments and the insides of its strings. */
@@ -35,6 +37,25 @@ export class Outline {
   /** Whether the line holds more than brackets. */
   hasStatement(line: number): boolean {
     return !NO_STATEMENT.test(this.#at(line));
+  }
+
+  /** Whether the line begins a loop, or is one. */
+  hasLoop(line: number): boolean {
+    return LOOP.test(this.#at(line));
+  }
+
+  /** Whether a line is C's `for (int name = …`, whose variable exists before it is set. */
+  declaresCounter(line: number, name: string): boolean {
+    return /\bfor\s*\(([^;]*)/.exec(this.#at(line))?.[1]?.match(WORD)?.includes(name) === true;
+  }
+
+  words(first: number, last: number): Set<string> {
+    return new Set(
+      this.#code
+        .slice(first - 1, last)
+        .join(' ')
+        .match(WORD),
+    );
   }
 
   /** The line that declares the function in whose body `line` is. */
@@ -65,14 +86,14 @@ export class Outline {
   }
 
   /** The words of a function's header, among which are its parameters. */
-  headerWords(line: number): Set<string> {
+  headerWords(line: number, isClosure = false): Set<string> {
     const lines = this.#code.slice(line - 1, this.#headerEnd(line));
     // A closure's header follows whatever else is on its line.
     const header = lines
       .join(' ')
-      .replace(/^.*\S.*?(?=\bfunc\(|\|[^|]*\|)/, '')
+      .replace(isClosure ? /^.*?(?=\bfunc\(|\|[^|]*\|)/ : /^/, '')
       .replace(/\{[^{}]*$|\)\s*\{.*\}\s*$/, '');
-    return new Set(header.match(/[$@]*[\p{L}_][\p{L}\p{N}_]*/gu));
+    return new Set(header.match(WORD));
   }
 
   /** The last line of the function that is declared at `line`. */

@@ -48,7 +48,7 @@ export class Recorder implements DriverRecorder {
   async configure(): Promise<void> {
     const { functions, events } = this.#scene;
     const runner = await functions.load((fn) => this.#tests.entered(fn));
-    const mustPanic = [...(runner?.tests?.values() ?? [])].some((test) => test.mustPanic);
+    const mustPanic = [...(runner?.tests?.values() ?? [])].some((test) => test.panic !== undefined);
     await this.driver.setExceptions(mustPanic ? 'all' : 'uncaught');
     if (runner) {
       events.add(['runner', { name: runner.name, covers: 'calls' }]);
@@ -154,9 +154,9 @@ export class Recorder implements DriverRecorder {
     const tests = this.#tests;
     if (sign.kind === 'started') {
       const test = tests.start(sign.test, thread, sign.mark);
-      test.mustPanic = [...(this.#signs?.runner.tests?.values() ?? [])].some(
-        ({ name, mustPanic }) => mustPanic && name === sign.test,
-      );
+      test.panic = [...(this.#signs?.runner.tests?.values() ?? [])].find(
+        ({ name }) => name === sign.test,
+      )?.panic;
       return this.#watchTest(test);
     }
     if (sign.kind === 'failed') return;
@@ -167,6 +167,7 @@ export class Recorder implements DriverRecorder {
     if (sign.kind === 'ended') {
       this.#endTest(test, sign.outcome);
     } else {
+      test.runsAlone = sign.runsAlone;
       // It will be recorded anew when it goes on, which must be in another run of its parents.
       if (wasStepped && this.#steppers.size === 0) tests.switchTo(undefined);
       tests.switchTo(test.parent);
@@ -176,7 +177,7 @@ export class Recorder implements DriverRecorder {
   }
 
   #endTest(test: LiveTest, outcome: Extract<TestSign, { kind: 'ended' }>['outcome']): void {
-    if (test.mustPanic)
+    if (test.panic !== undefined)
       this.#tests.fail(test, { type: 'test failure', message: 'it did not panic', stack: [] });
     this.#tests.end(test, outcome);
   }
@@ -184,6 +185,9 @@ export class Recorder implements DriverRecorder {
   async #resumeTest(name: string): Promise<void> {
     const test = this.#tests.find(name);
     if (!test) return;
+    // Go lets the next test go on before it reports the last one's end.
+    const over = this.#tests.supersededBy(test);
+    if (over) await this.#follow({ kind: 'ended', test: over.name }, over.thread);
     this.#tests.switchTo(test);
     await this.#watchTest(test, true);
   }
@@ -243,20 +247,24 @@ export class Recorder implements DriverRecorder {
 
   async #onFailure(stop: DriverStop): Promise<void> {
     const scene = this.#scene;
+    // Where tests run side by side, the last to begin need not be the one that fails.
+    const named = this.#tests.find(stop.test ?? '');
+    if (named?.runsAlone === false) this.#tests.switchTo(named);
     const test = this.#tests.current;
     if (test?.failed === 'itself' || (!test && this.#hasFailed)) return;
     const stepper = this.#stepper;
-    const failure = await readFailure(
-      scene,
-      stop,
-      this.#signs?.runner,
-      test?.mustPanic ? undefined : stepper,
-    );
-    if (!failure) return;
-    if (test?.mustPanic && failure.type === 'panic') {
-      test.mustPanic = false;
-      return;
+    const runner = this.#signs?.runner;
+    const awaited = test?.panic;
+    if (test && awaited) {
+      const seen = await readFailure(scene, stop, runner, undefined);
+      if (!seen) return;
+      test.panic = undefined;
+      // What another thread's panic becomes in the test's own is not seen.
+      if (awaited.isMetBy(seen) || (seen.type === 'panic' && stop.thread !== test.thread)) return;
     }
+    const failure = await readFailure(scene, stop, runner, stepper);
+    if (!failure) return;
+    if (awaited?.part) failure.message += `\nThe test expects a panic with "${awaited.part}".`;
     this.#tests.flush();
     if (test) this.#tests.fail(test, failure);
     else scene.events.add(['failure', failure]);

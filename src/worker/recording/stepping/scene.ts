@@ -44,7 +44,15 @@ export class Scene {
     place: Pick<CallStart, 'depth' | 'parent' | 'isTest'>,
   ): Promise<OpenCall> {
     const [statements, values] = await Promise.all([this.functions.statementsOf(fn), this.valuesOf(frame)]);
-    const start = { ...place, id: ++this.#calls, fn, name: frame.function, statements, values };
+    const start = {
+      ...place,
+      id: ++this.#calls,
+      fn,
+      name: frame.function,
+      statements,
+      values,
+      isCompiled: this.functions.code !== undefined,
+    };
     return new OpenCall(start, this.events, (value) => this.clip(value));
   }
 }

@@ -14,7 +14,7 @@ import type { ProjectFunction } from './functions.js';
 import { LoopExits } from './loop-exits.js';
 import type { Scene } from './scene.js';
 
-const UNWOUND = 'left by an exception, a panic or a jump';
+const UNWOUND = 'an unseen exception or panic, or jumped out';
 
 export interface Move {
   motion: Motion;
@@ -82,7 +82,9 @@ export class Stepper {
     if (isNew && isOwn && fn) await this.#enter(fn, stack, top, depth);
     const call = this.#open.find((each) => each.depth === depth);
     if (await this.#exits.reached(stop, call)) call?.update(await this.scene.valuesOf(top));
-    if (call && !call.skipping) await this.#reach(call, top, arrived && !cameBack);
+    // When another thread stops, this one may be anywhere within its line's code.
+    if (call && !call.skipping && (isOwn || stack.frames[0] === top))
+      await this.#reach(call, top, arrived && !cameBack);
     const motion = this.#motionFrom(call, top);
     this.#last = { motion, from: call, line: top.line };
     return { motion, thread: motion === 'continue' ? stop.thread : this.thread };
@@ -117,6 +119,11 @@ export class Stepper {
       this.scene.events.add(['raise', call.id, exception]);
       this.scene.events.add(['throw', call.id, exception]);
     }
+  }
+
+  /** The recording ends at a failed check, though the open calls would go on. */
+  leaveUnfinished(): void {
+    for (const call of this.#open) this.scene.events.add(['unfinished', call.id]);
   }
 
   /** Its test or its thread is over. The outermost call's result is never seen: no step can end in its caller. */
@@ -158,11 +165,14 @@ export class Stepper {
       this.budget.ended(call);
       await this.#exits.clear(call);
       const next = this.#open.at(-1);
-      if (last?.from !== call || (next && next.depth > depth)) {
+      if (last?.from !== call || (next && next.depth > depth && !call.isCleanUp)) {
         this.scene.events.add(['throw', call.id, UNWOUND]);
         continue;
       }
-      const isKnown = stop !== undefined && (code?.resultsAfter !== 'step_out' || last.motion === 'step_out');
+      const isKnown =
+        stop !== undefined &&
+        !call.isCleanUp &&
+        (code?.resultsAfter !== 'step_out' || last.motion === 'step_out');
       const caller = frames[full - depth];
       const result = isKnown && caller ? await this.#driver.returned(caller).catch(ignore) : undefined;
       this.scene.events.add(['return', call.id, this.scene.clip(result ?? '')]);
@@ -185,7 +195,11 @@ export class Stepper {
         this.#takeUp();
       }
     }
-    await this.#begin(fn, top, depth, this.innermost);
+    const call = await this.#begin(fn, top, depth, this.innermost);
+    // The compiler may have put a wrapper between.
+    call.isCleanUp = stack.frames
+      .slice(1, 3)
+      .some((each) => each.function === this.scene.functions.code?.unwinder);
   }
 
   #takeUp(): void {
@@ -232,8 +246,8 @@ export class Stepper {
     const isAgain = stepped && this.#last?.from === call && this.#last.line === frame.line;
     if (statement && statement === call.statement && !isAgain) return;
     const values = this.#last?.from === call || call.statement ? await this.scene.valuesOf(frame) : undefined;
-    if (values) call.update(values);
-    if (!statement) return;
+    if (values) call.update(values, statement);
+    if (!statement || call.isRemainder(statement, frame.address)) return;
     const pass = call.passesOf(statement) + 1;
     if (!this.budget.allowsLine(call, pass)) {
       call.skipLines();
@@ -241,7 +255,7 @@ export class Stepper {
       return;
     }
     if (call.isTest) await this.#renewIfNearer(call, statement, values ?? new Map<string, string>());
-    call.begin(statement);
+    call.begin(statement, frame.address);
   }
 
   async #renewIfNearer(

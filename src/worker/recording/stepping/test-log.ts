@@ -1,4 +1,5 @@
 // Writes which tests ran, how each ended, and which functions each called.
+import type { ExpectedPanic } from '../../../languages/project-code.js';
 import type { Mark } from '../../../protocol/recording.js';
 import type { TestEvent, TestFailure, TestOutcome } from '../../../protocol/test-events.js';
 import type { EventFile } from './event-file.js';
@@ -15,7 +16,10 @@ export interface LiveTest {
   mark: Mark;
   /** Every function that it calls is noted. */
   isMeasured: boolean;
-  mustPanic?: boolean;
+  /** It has yet to panic. */
+  panic?: ExpectedPanic;
+  /** It waits for a turn in which no other test runs. */
+  runsAlone?: boolean;
   subtests: number;
   failed?: 'itself' | 'by a subtest';
 }
@@ -27,6 +31,8 @@ export class TestLog {
   readonly #live: LiveTest[] = [];
   /** What the recording shows as running: a test, and the subtests within it. */
   readonly #running: LiveTest[] = [];
+  /** Their ends were told while another test ran, whose part of the recording must stay whole. */
+  readonly #overdue: [LiveTest, TestOutcome][] = [];
   readonly #entered = new Set<number>();
   #entries = 0;
 
@@ -38,6 +44,13 @@ export class TestLog {
 
   find(name: string): LiveTest | undefined {
     return this.#live.findLast((test) => test.name === name);
+  }
+
+  /** The running test, if it must be over for this one to have its turn. */
+  supersededBy(next: LiveTest): LiveTest | undefined {
+    const { current } = this;
+    if (!next.runsAlone || current === next) return undefined;
+    return this.#live.some(({ parent }) => parent === current) ? undefined : current;
   }
 
   entered(fn: ProjectFunction): void {
@@ -73,10 +86,19 @@ export class TestLog {
   }
 
   end(test: LiveTest, reported: TestOutcome = 'passed'): void {
-    this.switchTo(test);
     this.#live.splice(this.#live.indexOf(test), 1);
     const seen = { itself: 'failed', 'by a subtest': 'group' } as const;
-    this.#leave(test, test.failed ? seen[test.failed] : reported);
+    const outcome = test.failed ? seen[test.failed] : reported;
+    if (this.current && !this.#running.includes(test)) this.#overdue.push([test, outcome]);
+    else this.#close(test, outcome);
+    if (!this.current) this.#endOverdue();
+  }
+
+  #endOverdue(): void {
+    for (const [test, outcome] of this.#overdue.splice(0)) {
+      this.#close(test, outcome);
+      this.switchTo(undefined);
+    }
   }
 
   /** Gives what was entered so far to the running test, or else to the process. */
@@ -84,6 +106,11 @@ export class TestLog {
     if (this.#entered.size > 0 && this.current?.isMeasured !== false)
       this.events.add(['ran', [...this.#entered]]);
     this.#entered.clear();
+  }
+
+  #close(test: LiveTest, outcome: TestOutcome): void {
+    this.switchTo(test);
+    this.#leave(test, outcome);
   }
 
   #leave(test: LiveTest, outcome: TestOutcome): void {

@@ -8,7 +8,8 @@ const WRITES_KEPT = 4;
 /** Before the text of an object that has changed since. At its end, this would be the first thing cut. */
 export const STALE = '(earlier) ';
 
-export function toCall({ log }: Recording, call: CallRecord): Call {
+export function toCall(recording: Recording, call: CallRecord): Call {
+  const { log } = recording;
   const { id, parent, fn, result } = call;
   const args = new Map<string, string>();
   const writes = new Map<string, number>();
@@ -34,9 +35,20 @@ export function toCall({ log }: Recording, call: CallRecord): Call {
   }
   if (call.unfinished) view.unfinished = true;
   if (yielded.count > 0) view.yielded = yielded;
-  if (writes.size > 0)
-    view.changed = Object.fromEntries([...writes].map(([name, at]) => [name, log.text(at)]));
+  const changed = [...writes].filter(([, at]) => !isOverwritten(recording, at, call.last));
+  if (changed.length > 0) view.changed = Object.fromEntries(changed.map(([name, at]) => [name, log.text(at)]));
   return view;
+}
+
+/** Whether another call, such as a callback, set this variable again before the entry `end`. */
+function isOverwritten({ log, writes }: Recording, write: number, end: number): boolean {
+  const key = log.key(write);
+  if (key !== log.name(write)) return false;
+  const into = writes.get(log.owner(write)) ?? [];
+  for (let position = lastBelow(into, end); (into[position] ?? 0) > write; position--) {
+    if (log.key(into[position] ?? 0) === key) return true;
+  }
+  return false;
 }
 
 /** The passes of these steps, in the same order. Each call is walked once. */
@@ -80,10 +92,11 @@ function toPass(recording: Recording, step: number, known: ReadonlyMap<string, n
   return pass;
 }
 
-/** An object may have been changed through another name since this entry saw it. */
-function textAt({ log, writes }: Recording, seen: number, now: number): string {
-  const into = writes.get(log.object(seen)) ?? [];
-  const write = into[lastBelow(into, now)] ?? 0;
+/** An object, or one that it holds, may have been changed since this entry saw it. */
+function textAt({ log, writes, innerWrites }: Recording, seen: number, now: number): string {
+  const latest = (entries: number[] = []): number => entries[lastBelow(entries, now)] ?? 0;
+  const write = latest(writes.get(log.object(seen)));
+  if (latest(innerWrites.get(log.object(seen))) > Math.max(seen, write)) return STALE + log.text(seen);
   if (write <= seen) return log.text(seen);
   return log.key(write) === '' ? log.text(write) : STALE + log.text(seen);
 }

@@ -30,6 +30,8 @@ interface Hello {
   library: string;
   /** The program has closed the descriptor of its earlier connection. This one is only to say so. */
   cutOff?: boolean;
+  /** It comes from a further interpreter in that process, and only to say so. */
+  subinterpreter?: boolean;
 }
 
 /** `starting` comes before the program starts another process. */
@@ -62,6 +64,11 @@ export class SocketDriver extends PythonDriver {
     const python = await this.host.expect(this.#hello.promise, 'Python did not answer');
     if (python.cutOff) {
       this.#reportCut(python.pid);
+      return;
+    }
+    if (python.subinterpreter) {
+      this.events.tracingLost('the program started a subinterpreter, which is not debugged');
+      this.connection.close();
       return;
     }
     this.pid = python.pid;

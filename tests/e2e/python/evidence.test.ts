@@ -4,7 +4,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { needs } from '../../support/needs.js';
 import { localsOf } from '../../support/server.js';
-import { py, pythonProject, VERSIONS, where } from './support.js';
+import { py, pythonOf, pythonProject, VERSIONS, where } from './support.js';
 
 const NEVER = /never (reached|loaded)/;
 
@@ -135,6 +135,25 @@ test('a Python that was started out of the reach of the debugger is no ground fo
     const end = await launch(command, { breakpoints: ['child.py:1'] });
     expect.soft(end.data.output, command).toBe('ran\n');
     expect.soft(end.text, command).not.toMatch(NEVER);
+  }
+});
+
+test('a subinterpreter runs as it would alone, and both tools say that they did not see it', async () => {
+  needs(pythonOf(14));
+  const { launch, call } = await pythonProject({
+    'child.py': 'print("ran")\n',
+    'app.py': py`
+      from concurrent import interpreters
+      other = interpreters.create()
+      other.exec("import runpy; runpy.run_path('child.py')")
+      other.close()
+    `,
+  });
+  const end = await launch(`${pythonOf(14)} app.py`, { breakpoints: ['child.py:1'] });
+  expect(end.text).not.toMatch(NEVER);
+  for (const { data, text } of [end, await call('explain')]) {
+    expect(data.output).toBe('ran\n');
+    expect(text).toContain('subinterpreter');
   }
 });
 

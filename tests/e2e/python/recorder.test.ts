@@ -152,6 +152,33 @@ describe.for(VERSIONS)('$title', ({ python }) => {
   });
 });
 
+test('a value is never one that the line did not see', async () => {
+  const { explain, history, callsOf, lifeOf } = await recordedProject({
+    'app.py': py`
+      def grow(box):
+          box["items"].append(1)
+      def main():
+          box, i, row = {"items": []}, 0, [5, 6]
+          grow(box)
+          len(box)
+          i, row[i] = 1, 9
+      def shared():
+          n = 0
+          def bump():
+              nonlocal n
+              n += 1
+          bump()
+      main(), shared()
+    `,
+  });
+  await explain('python app.py');
+  expect((await history({ line: 'app.py:6' })).passes).toMatchObject([
+    { read: { box: "(earlier) {'items': []}" } },
+  ]);
+  expect((await lifeOf('main')).at(-1)).toContain('row[i]=9');
+  expect((await callsOf('shared'))[0]!.changed).toBeUndefined();
+});
+
 test('source with CRLF, a BOM, Latin-1, tabs, a form feed and a space in its path', async () => {
   const body = (word: string) =>
     `\f\nclass Shop:\n\tdef price(self, rates):\n\t\tcafé = "é"; rates["${word}"] = 2\n\t\treturn café\nShop().price({})\n`;

@@ -32,6 +32,8 @@ class Store:
         # For `setattr`: gives the attribute's name. `path` is then the object.
         self.name = name
         self.is_loop_target = False
+        # Its object or key is what an earlier target has just been given, as in `i, items[i] = 1, x`.
+        self.is_late = False
 
 
 class Accesses:
@@ -117,9 +119,16 @@ class Accesses:
             self._watch(node.value)
             self._visit(node.slice)
         if path is not None:
-            self._stores.append(Store(path, is_fresh, is_certain and self._is_certain))
+            store = Store(path, is_fresh, is_certain and self._is_certain)
+            store.is_late = path.owner is not None and self._uses_stored(node)
+            self._stores.append(store)
         elif not isinstance(node, ast.Name):
             self._visit(node.value)
+
+    def _uses_stored(self, target: Any) -> bool:
+        stored = {store.path.text for store in self._stores if store.is_certain and not store.name}
+        paths = (self._path(part) for part in walk(target) if part is not target) if stored else ()
+        return any(path is not None and path.text in stored for path in paths)
 
     def _store_name(self, name: str, is_certain: bool) -> None:
         self._stores.append(Store(self._variables.path(name), False, is_certain and self._is_certain))

@@ -54,10 +54,7 @@ class Effects:
         for path, label in accesses.reads:
             events += self._read(path, label, own, outer)
         for store in accesses.object_stores:
-            path = store.path
-            owner = path.get(own, outer) if store.name else path.owner.get(own, outer)
-            lookup = store.name or path.key
-            self._targets.append((store, owner, lookup(own, outer) if lookup else path.name))
+            self._targets.append(_target(store, own, outer))
         for path, label in accesses.watched:
             value = path.get(own, outer)
             shape = known_shape(id(type(value))) or shape_of(value)
@@ -78,6 +75,8 @@ class Effects:
             self._objects.number(container, shape_of(container), changed=True)
         if completed:
             for store, owner, key in self._targets:
+                if store.is_late:
+                    _, owner, key = _target(store, own, outer)
                 if owner is MISSING:
                     events += self._made_entry(store, own, outer)
                 elif looped or not store.is_loop_target:
@@ -206,6 +205,14 @@ class Effects:
             scope = self._scopes.find(owner_of(name), {each: own[each] for each in names if each in own})
             self._shared.update(dict.fromkeys(names, scope))
         return self._shared[name]
+
+
+def _target(store: Store, own: Variables, outer: Variables) -> tuple[Store, Any, Any]:
+    """With the object that it stores into, and the key or the attribute's name."""
+    path = store.path
+    owner = path.get(own, outer) if store.name else path.owner.get(own, outer)
+    lookup = store.name or path.key
+    return store, owner, lookup(own, outer) if lookup else path.name
 
 
 def _is_own_name(path: Path, value: Any) -> bool:

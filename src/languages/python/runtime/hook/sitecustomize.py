@@ -14,7 +14,15 @@ def _start():
     sys.path_importer_cache.pop(folder, None)
     is_recorded = "BREAKWATER_RECORDING" in os.environ
     if sys.version_info < (3, 8):
-        (_note_too_old if is_recorded else _report_too_old)()
+        if is_recorded:
+            _note("%s is Python %d.%d, and recording needs 3.8 or later." % ((sys.executable,) + sys.version_info[:2]))
+        else:
+            _say_hello({})
+    elif not getattr(sys.modules["_thread"], "_is_main_interpreter", lambda: True)():
+        if is_recorded:
+            _note("What ran in a subinterpreter was not recorded.")
+        else:
+            _say_hello({"subinterpreter": True})
     else:
         package = "breakwater_recorder" if is_recorded else "breakwater_agent"
         _load(os.path.dirname(folder), package + ".startup").launched()
@@ -40,28 +48,27 @@ def _load(runtime, name):
         sys.dont_write_bytecode = setting
 
 
-def _note_too_old():
-    # type: () -> None
+def _note(note):
+    # type: (str) -> None
     import json
     import time
 
     process = {"version": 1, "pid": os.getpid(), "parent": os.getppid(), "at": time.time() * 1000, "command": ""}
-    note = "%s is Python %d.%d, and recording needs 3.8 or later." % ((sys.executable,) + sys.version_info[:2])
     try:
         with open(os.environ["BREAKWATER_RECORDING"]) as request:
-            path = os.path.join(json.load(request)["folder"], "%d.jsonl" % os.getpid())
+            path = os.path.join(json.load(request)["folder"], "%d-note-%d.jsonl" % (os.getpid(), id(sys)))
         with open(path, "a") as recording:
             recording.writelines(json.dumps(event) + "\n" for event in (["process", process], ["note", note], ["end"]))
     except EnvironmentError:
         pass
 
 
-def _report_too_old():
-    # type: () -> None
+def _say_hello(more):
+    # type: (dict) -> None
     import json
 
     hello = {"pid": os.getpid(), "executable": sys.executable, "version": list(sys.version_info[:2])}
-    body = json.dumps({"type": "event", "event": "breakwater/hello", "body": hello})
+    body = json.dumps({"type": "event", "event": "breakwater/hello", "body": dict(hello, **more)})
     try:
         with _connect(os.environ["BREAKWATER_PYTHON_SOCKET"]) as stream:
             stream.write(("Content-Length: %d\r\n\r\n%s" % (len(body), body)).encode())

@@ -36,7 +36,8 @@ export function toCall(recording: Recording, call: CallRecord): Call {
   if (call.unfinished) view.unfinished = true;
   if (yielded.count > 0) view.yielded = yielded;
   const changed = [...writes].filter(([, at]) => !isOverwritten(recording, at, call.last));
-  if (changed.length > 0) view.changed = Object.fromEntries(changed.map(([name, at]) => [name, log.text(at)]));
+  if (changed.length > 0)
+    view.changed = Object.fromEntries(changed.map(([name, at]) => [name, log.text(at)]));
   return view;
 }
 

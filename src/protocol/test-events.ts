@@ -13,7 +13,7 @@ export interface TestFailure {
   /** Where the runner knows them. */
   expected?: string;
   actual?: string;
-  /** As in `ExceptionInfo`. */
+  /** As in `ExceptionInfo`, and a line for each of its causes. */
   details?: string;
   /** From a recorder, for a test that it records step by step: what the test has printed and logged. */
   printed?: string;

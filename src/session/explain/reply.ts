@@ -42,8 +42,10 @@ export async function waitAndExplain(session: DebugSession, wait: Wait): Promise
   if (!isSettled(phase) && !session.explainer?.active && session.phase !== phase)
     return waitAndExplain(session, { ...wait, timeoutMs: 0 });
   // The explanation has what a runner's own report says of that test, and its prints.
+  // A process that dies inside a test, as of a full heap, gives the reason only in its output.
+  const died = findings?.standstill !== undefined && phase.state === 'exited';
   const replaced =
-    findings?.test !== undefined ||
+    (findings?.test !== undefined && !died) ||
     (tests !== undefined && tests.passed > 0 && tests.failed === 0 && exitedWell(session));
   if (replaced) skipNew(session.output);
   const outputBudget = findings ? SOME_OUTPUT : MORE_OUTPUT;

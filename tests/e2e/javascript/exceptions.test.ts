@@ -108,11 +108,12 @@ test('an exception 30 frames deep shows the innermost user frame and each callâ€
 
 test("an error's own fields are in the report and the explanation, as they are in Node's", async () => {
   const { launch, call } = await inProject({
-    'app.js': "throw Object.assign(new Error('refused'), { status: 400 + 3, body: { retry: !1 } });\n",
+    'app.js':
+      "throw Object.assign(new Error('refused', { cause: new URIError('b' + 'ad') }), { status: 400 + 3, body: { retry: !1 } });\n",
   });
   const details = 'details:\n| status: 403\n| body: { retry: false }\n';
   expect((await launch('node app.js')).text).toContain(details);
-  expect((await call('explain')).text).toContain(details);
+  expect((await call('explain')).text).toContain(`${details}| caused by URIError: bad\n`);
 });
 
 test('the top of an ES module, a thrown string and a stack overflow all stop', async () => {

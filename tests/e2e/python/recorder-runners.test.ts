@@ -102,6 +102,38 @@ test('pytest: a fixture that fails, before or after its test, and a file that do
   expect(await callsOf('stock')).toHaveLength(1);
 });
 
+test("pytest: what only the runner's report would say is in the explanation", async () => {
+  const { explain } = await recordedProject({
+    'test_it.py': py`
+      import json, os
+      def half(n):
+          '''
+          >>> half(5)
+          2.5
+          '''
+          return n // 2
+      def test_missing(nothing): pass
+      def test_chained():
+          try:
+              json.loads("{")
+          except ValueError as error:
+              raise RuntimeError("no settings") from error
+      def test_dies():
+          os.write(2, b"last " + b"words")
+          os._exit(3)
+    `,
+  });
+  const pytest = 'PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 pytest -s --doctest-modules';
+  const explained = (test: string) => explain(`${pytest} -k ${test}`, { test });
+  expect((await explained('half')).data.failure).toMatchObject({
+    line: 4,
+    exception: { expected: '2.5', actual: '2' },
+  });
+  expect((await explained('missing')).text).toContain("fixture 'nothing' not found");
+  expect((await explained('chained')).text).toMatch(/caused by JSONDecodeError: Expecting .*test_it.py:11/);
+  expect((await explained('dies')).data.output).toContain('last words');
+});
+
 test.for(['python -m unittest', 'pytest'])('%s: a subtest is a test, with its set-up', async (command) => {
   const { explain, callsOf } = await recordedProject({
     'shop.py': SHOP,

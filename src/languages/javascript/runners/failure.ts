@@ -21,6 +21,7 @@ const FIELD_VALUE = { ...WHOLE_VALUE, depth: 2, maxArrayLength: 20, maxStringLen
 const TOLD_FIELD =
   /^(name|message|stacks?|cause|errors|errno|uncaught|multiple|failureType|nameStr|stackStr|constructor|toString|VITEST_\w+|_.*)$/;
 const MOST_FIELDS = 12;
+const MOST_CAUSES = 8;
 const STACK_LINE = /\n +at .*?(:\d+:\d+\)?|\((<anonymous>|index \d+)\))/g;
 const FRAME = /^\s+at (?:async )?(?:(.*?) \()?((?:file:\/\/|\/|[a-z]:[\\/]).*?):(\d+):\d+\)?$/gim;
 
@@ -42,16 +43,34 @@ export function describeFailure(error: unknown): TestFailure {
   if (typeof message !== 'string')
     return {
       type: 'thrown value',
-      message: plain(typeof error === 'string' ? error : show(error)),
+      message: describeText(error),
       stack: [],
     };
   return {
     type: typeName(error as object, name),
     message: plain(message),
     ...describeComparison(matcherResult ?? (error as Comparison)),
-    details: fieldsOf(error as object, message, (value) => inspect(value, FIELD_VALUE)),
+    details: detailsOf(error as object, message),
     stack: typeof stack === 'string' ? projectFrames(stack.replace(message, '')) : [],
   };
+}
+
+function detailsOf(error: object, message: string): string | undefined {
+  const chain = new Set<unknown>([error]);
+  for (const each of chain) {
+    const members = ownValue(each, 'errors');
+    for (const cause of [ownValue(each, 'cause'), ...(Array.isArray(members) ? (members as unknown[]) : [])])
+      if (types.isNativeError(cause) && chain.size <= MOST_CAUSES) chain.add(cause);
+  }
+  const causes = ([...chain].slice(1) as Error[]).map(
+    (cause) => `caused by ${typeName(cause, cause.name)}: ${describeText(cause.message)}`,
+  );
+  const fields = fieldsOf(error, message, (value) => inspect(value, FIELD_VALUE));
+  return [fields ?? [], causes].flat().join('\n') || undefined;
+}
+
+function ownValue(holder: unknown, key: string): unknown {
+  return Object.getOwnPropertyDescriptor(holder, key)?.value;
 }
 
 /** An error's own fields, such as `code` or `status`, a line each. An assertion's only repeat its message. */
@@ -63,7 +82,7 @@ export function fieldsOf(
   if (types.isProxy(error) || ['actual', 'matcherResult'].some((key) => Object.hasOwn(error, key)))
     return undefined;
   const lines = Object.keys(error).flatMap((key) => {
-    const value: unknown = Object.getOwnPropertyDescriptor(error, key)?.value;
+    const value = ownValue(error, key);
     const isTold = TOLD_FIELD.test(key) || (typeof value === 'string' && message.includes(value));
     return isTold || value === undefined ? [] : [`${key}: ${clip(text(value), 1000)}`];
   });
@@ -92,6 +111,10 @@ function typeName(error: object, name: unknown): string {
   if (typeof name === 'string' && name !== 'Error') return name;
   const className = (error.constructor as { name?: string } | undefined)?.name;
   return !className || className === 'Object' || className === 'JestAssertionError' ? 'Error' : className;
+}
+
+function describeText(value: unknown): string {
+  return plain(typeof value === 'string' ? value : show(value));
 }
 
 function plain(message: string): string {

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from typing import Callable
 
-from breakwater_test_events.failures import details_of, without_colours
+from breakwater_test_events.failures import MAX_CAUSES, all_causes, details_of, without_colours
 
 from . import frames
 from .channel import Message
 from .values import WHOLE_CHARS, message_of
 
-MAX_CAUSES = 8
 MAX_FRAMES = 50
 # On the stand-in that a process pool makes for a worker's traceback. See `pools`.
 REMOTE_CAUSES = "_breakwater_causes"
@@ -26,13 +25,9 @@ class Failure:
     def __init__(self, error: BaseException, compared: Message | None = None) -> None:
         self._summary = {**summary(error), **details_of(error), **(compared or {})}
         self._causes: list[tuple[Message, frames.Stack]] = []
-        pending, seen = _causes_of(error), {id(error)}
-        while pending and len(self._causes) < MAX_CAUSES:
-            cause = pending.pop(0)
-            if id(cause) not in seen:
-                seen.add(id(cause))
+        for cause in all_causes(error):
+            if len(self._causes) < MAX_CAUSES:
                 self._add(cause)
-                pending += _causes_of(cause)
 
     def describe(self, describe_frames: Callable[[frames.Stack], list[Message]]) -> Message:
         causes = [{**cause, "frames": describe_frames(stack)} if stack else cause for cause, stack in self._causes]
@@ -47,10 +42,3 @@ class Failure:
         shown = frames.innermost_user_position(stack) or next(iter(stack), None)
         place = {"file": frames.file_of(shown[0]), "line": shown[1]} if shown else {}
         self._causes.append(({**summary(cause), **place}, stack[:MAX_FRAMES]))
-
-
-def _causes_of(error: BaseException) -> list[BaseException]:
-    if any(kind.__name__ == "BaseExceptionGroup" for kind in type(error).__mro__):
-        return list(getattr(error, "exceptions"))
-    cause = error.__cause__ if error.__suppress_context__ else error.__context__
-    return [] if cause is None else [cause]

@@ -119,6 +119,8 @@ class _Plugin:
             test.compared = None if error is None else _if_raised_there(compared, error)
         elif report.skipped:
             self._run.skip()
+        elif report.failed and hasattr(report.longrepr, "errorstring"):
+            self._run.fail(error, report.longrepr.errorstring)  # A fixture was not found, and the error does not say so.
         elif report.failed and error is not None:
             self._run.fail(error, compared=_if_raised_there(compared, error))
         elif report.failed and test.outcome != "group":

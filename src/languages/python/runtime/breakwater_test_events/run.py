@@ -82,13 +82,14 @@ class TestRun:
         self._listener.test_event(event, None)
 
     def fail(self, error: BaseException | None, message: str = "", compared: Event | None = None) -> None:
-        """Without an error, as when a test was meant to fail and did not, `message` says why."""
+        """`message` says why, where the error does not, or there is none: a test was meant to fail and did not."""
         test = self.open[-1]
         test.outcome = "failed"
         failure: Event = {"type": "Failed", "message": message, "stack": []}
         if error is not None:
             compared = compared or compared_in_traceback(error, self.compare)
             failure = {**describe_failure(error, self._is_project_file), **compared}
+            failure["message"] = message or failure["message"]
         self._listener.test_event({"kind": "checked", "test": test.name, "failure": failure}, error)
 
     def fail_outside_tests(self, error: BaseException) -> None:

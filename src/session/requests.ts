@@ -11,7 +11,7 @@ const ENDING_MS = 3000;
 const FLUSH_MS = 2000;
 
 /** Why a call that needs a paused program cannot be served now, and what to do. */
-export function notPaused({ id, phase }: DebugSession): Error {
+export function notPaused({ id, phase, unreported }: DebugSession): Error {
   const outcome = outcomeOf(phase);
   if (!outcome) {
     const pause = toolCall('control', { action: 'pause' });
@@ -20,7 +20,9 @@ export function notPaused({ id, phase }: DebugSession): Error {
   switch (outcome.state) {
     case 'exited': {
       const again = say`Add a breakpoint if needed, then ${toolCall('control', { action: 'restart' })}.`;
-      return wrongState(say`${id} is over: the program ${describeExit(outcome.exit)}. ${again}`);
+      // It may have been killed while it was paused, which only the report says.
+      const why = unreported ? say`${toolCall('control', { action: 'wait' })} reports how it ended. ` : '';
+      return wrongState(say`${id} is over: the program ${describeExit(outcome.exit)}. ${why}${again}`);
     }
     case 'failed':
       return wrongState(say`${id} has failed: ${outcome.error.parts ?? outcome.error.message}`);

@@ -129,7 +129,10 @@ test("pytest: what only the runner's report would say is in the explanation", as
     line: 4,
     exception: { expected: '2.5', actual: '2' },
   });
-  expect((await explained('missing')).text).toContain("fixture 'nothing' not found");
+  // The tests after the named one still run.
+  const missing = await explain(`${pytest} -k 'missing or chained'`, { test: 'missing' });
+  expect(missing.text).toContain("fixture 'nothing' not found");
+  expect(missing.data.tests).toEqual({ failed: 2, passed: 0 });
   expect((await explained('chained')).text).toMatch(/caused by JSONDecodeError: Expecting .*test_it.py:11/);
   expect((await explained('dies')).data.output).toContain('last words');
 });

@@ -122,7 +122,9 @@ class Recorder:
             self._has_failed |= was_recorded
         elif self._tests:
             _, outer_mode = self._tests.pop()
-            self.is_done |= was_recorded and (self._has_failed or self._detail.get("test") == name)
+            # Only a second pass is cut short. A first one gives the counts, and the passing tests to compare.
+            if self._detail["kind"] == "test":
+                self.is_done |= was_recorded and (self._has_failed or self._detail["test"] == name)
             self.switch(outer_mode, sys._getframe(), bool(self._tests))
 
     def _mode_for(self, event: Event) -> int:

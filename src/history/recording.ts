@@ -38,8 +38,8 @@ export interface CallRecord {
 }
 
 /** The same in every process and every run. */
-export function functionKey({ file, line, name }: RecordedFunction): string {
-  return `${line}:${name}:${file}`;
+export function functionKey({ file, line, column = 0, name }: RecordedFunction): string {
+  return `${line}:${column}:${name}:${file}`;
 }
 
 /** Where a subtest, and any earlier ones of its name, lie among the entries. */

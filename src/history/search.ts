@@ -34,9 +34,23 @@ function isFile(file: string, name: string): boolean {
 export function findSteps(recording: Recording, file: string, line: number): number[] {
   const { log } = recording;
   const steps: number[] = [];
-  for (const fn of recording.functions.values()) {
-    if (fn.file !== file || line < fn.line || line > fn.end) continue;
+  const around = [...recording.functions.values()].filter(
+    (fn) => fn.file === file && fn.line <= line && line <= fn.end,
+  );
+  for (const fn of around) {
     const first = statementLine(fn, line);
+    // A line in a callback's body is no part of the statement that the callback is written in.
+    if (
+      around.some(
+        (inner) =>
+          inner !== fn &&
+          !inner.kind &&
+          first <= inner.line &&
+          inner.line < line &&
+          inner.statements.has(line),
+      )
+    )
+      continue;
     for (const id of fn.calls) {
       for (let at = recording.call(id).first; at !== 0; at = log.next(at)) {
         if (log.kind(at) === Kind.line && log.line(at) === first) steps.push(at);

@@ -85,6 +85,8 @@ export interface RecordedFunction {
   /** The line of its `def` or `function`, and its last. */
   line: number;
   end: number;
+  /** For one without a name, to tell it from others on its line. */
+  column?: number;
   /** The top level of the main script, or of a module that is being imported. A class body counts as `import`. */
   kind?: 'main' | 'import';
   /** It is in a file of tests, fixtures or their helpers. */

@@ -37,12 +37,32 @@ export async function destinationOf(session: DebugSession, id: number): Promise<
   if (last) scope = { has: (at) => at >= last.at };
   const isCertain = last !== undefined || inSubtest(call.began) || call.began < siblingsFrom;
   const isMarked = last?.place.kind === 'function' && last.place.name === call.fn.name && call.parent === 0;
+  const sharing = `Call #${id} shares its line with other code, and the debugger did not stop for it alone. Run to its caller, #${call.parent}, and step in.`;
+  const isShared = sharesFirstLine(recording, call);
   return {
     breakpoint: (isMarked && via.pop()) || breakpointFor(recording, call, scope),
     via,
-    arrived: (snapshot) => compareArguments(recording, call, snapshot, isCertain),
-    missed: `This run did not come to call #${id}: it went another way than the recorded one, or the code has changed.`,
+    arrived: (snapshot) =>
+      isShared && !hasArguments(recording, call, snapshot)
+        ? sharing
+        : compareArguments(recording, call, snapshot, isCertain),
+    missed: isShared
+      ? sharing
+      : `This run did not come to call #${id}: it went another way than the recorded one, or the code has changed.`,
   };
+}
+
+/** As a callback of one expression does. Some debuggers stop only at the first code of a line. */
+function sharesFirstLine(recording: Recording, call: CallRecord): boolean {
+  const [first] = recording.entriesOf(call, Kind.line);
+  if (first === undefined || call.fn.column === undefined || call.parent === 0) return false;
+  const steps = findSteps(recording, call.fn.file, recording.log.line(first));
+  return steps.some((step) => recording.callAt(step).fn !== call.fn);
+}
+
+function hasArguments(recording: Recording, call: CallRecord, { locals }: Snapshot): boolean {
+  const names = Object.keys(toCall(recording, call).arguments);
+  return names.every((wanted) => locals.some(({ name }) => name === wanted));
 }
 
 /** The nth call of its function in the scope; for a function without a name of its own, the nth pass of its first line. */

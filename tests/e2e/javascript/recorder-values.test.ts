@@ -63,6 +63,16 @@ test('writes, generators, async calls and exceptions', async () => {
   ]);
 });
 
+test('callbacks that begin on one line each have their own statements', async () => {
+  const { explain, history, call } = await recorderIn({
+    'chain.js': lines('[3].filter((a) => a > 0).map((b) => {', '  return b * 2;', '});'),
+  });
+  await explain('node chain.js');
+  expect((await history({ line: 'chain.js:2' })).passes).toMatchObject([{ read: { b: '3' } }]);
+  expect((await call('control', { action: 'restart', run_to: '#3' })).text).toContain('This is call #3.');
+  expect((await call('control', { action: 'restart', run_to: '#2' })).text).toContain('shares its line');
+});
+
 test.for(NODES)(
   'getters, traps, function texts, messages and the crash banner are as without it, on Node $node',
   async (node) => {

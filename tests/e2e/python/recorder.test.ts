@@ -169,6 +169,7 @@ test('a value is never one that the line did not see', async () => {
               n += 1
           bump()
       main(), shared()
+      (lambda a: a.real)(1), (lambda b: b + 1)(2)
     `,
   });
   await explain('python app.py');
@@ -177,6 +178,7 @@ test('a value is never one that the line did not see', async () => {
   ]);
   expect((await lifeOf('main')).at(-1)).toContain('row[i]=9');
   expect((await callsOf('shared'))[0]!.changed).toBeUndefined();
+  expect((await history({ line: 'app.py:15' })).passes?.at(-1)?.read).toEqual({ b: '2' });
 });
 
 test('source with CRLF, a BOM, Latin-1, tabs, a form feed and a space in its path', async () => {

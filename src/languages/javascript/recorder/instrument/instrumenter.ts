@@ -79,6 +79,7 @@ export class Instrumenter {
       generator: node.generator || undefined,
       inline: (/^(Call|New)Expression$/.test(parent?.type ?? '') && name === '<anonymous>') || undefined,
     };
+    if (name === '<anonymous>') table.description.column = place.column;
     const inner = new Instrumenter(this.file, node, place, table, this.#fn);
     const operands = parameters.map((each) => each.name);
     if (!inner.#fn.thisMayThrow && usesThis(node.body)) {

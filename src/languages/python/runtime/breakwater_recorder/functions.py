@@ -61,6 +61,8 @@ class Function:
             "line": definition.line,
             "end": definition.end,
         }
+        if definition.lambda_node is not None:
+            described["column"] = definition.lambda_node.col_offset
         if self.is_main or self.is_import:
             described["kind"] = "main" if self.is_main else "import"
         if self.is_test:

@@ -71,6 +71,9 @@ describe.each(DEBUGGERS)('%s', (name) => {
       shapes: '[Dot, Circle(0.1), Rect { w: 2, h: 3 }]',
       gaps: '[Some(1), None, Some(3)]',
     });
+    expect(
+      await valuesOf(server, 'LIMIT', 'count < LIMIT', 'some == Some(4)', 'shapes[0] != Shape::Dot'),
+    ).toEqual([String(2 ** 40), 'true', 'true', 'false']);
     expect(await valuesOf(server, 'raw', '*raw', 'link')).toEqual([
       expect.stringMatching(/^0x\w+ -> 4$/),
       '4',
@@ -108,6 +111,7 @@ describe.each(DEBUGGERS)('%s', (name) => {
     expect(stop.data.output).toBe('no newline yet');
     expect(localsOf(stop)).toEqual({ account: '{name="ann", balance=100}' });
     expect((await server.call('inspect', { what: 'globals' })).text).toMatch(/counter ?= ?7/);
+    expect(await valuesOf(server, 'counter + TWICE')).toEqual(['11']);
     const memory = await server.call('inspect', { what: 'memory', address: 'account', count: 12 });
     expect(memory.text).toContain('61 6e 6e 00 00 00 00 00 64 00 00 00');
     expect((await server.call('inspect', { what: 'disassembly' })).text).toMatch(

@@ -7,6 +7,7 @@ import operator
 import re
 
 from .awaits import look_up
+from .constants import is_variant_name, spelled_out
 from .model import Debugger, Frame, RequestError, Value
 from .values import paths
 from .values.literals import quote
@@ -20,6 +21,10 @@ STRING = r'"(?:[^"\\]|\\.)*"'
 START = re.compile(STRING + r"|'(?:[^'\\]|\\.)'|(?:\.|->|::|\$)\s*\w+|\d\w*|(?P<name>[A-Za-z_]\w*)\b(?!\s*(?:::|\())")
 MEMBER = re.compile(r"(?:\.|->)(\w+)\b(?:(\(\))|(?!\s*\())")
 TEXT_TEST = re.compile(rf"\s*(==|!=)\s*({STRING})")
+#: `== Mode::Fast`, `!= None` or `== Some(3)`, which neither debugger takes.
+VARIANT_TEST = re.compile(
+    r"\s*(==|!=)\s*(?:\w+::)*(?P<name>[A-Z]\w*)(?P<held>\((?:0|-?[1-9]\d*|true|false)\))?(?=\s*(?:$|&&|\|\||\)))"
+)
 NUMBER_TEST = re.compile(r"\s*(==|!=|<=|>=|<|>)\s*(0|[1-9]\d*)$")
 ASSIGNMENT = re.compile(r"([^=!<>]+?)\s*[-+*/%|&^]?=(?!=)")
 OPERATORS = {
@@ -62,7 +67,10 @@ class Evaluator:
                 continue
             root = None if name in CONSTANTS else look_up(self._frame, name)
             if root is None:
-                rewritten, done = rewritten + text[done:start] + CONSTANTS.get(name, name), match.end()
+                spelled = CONSTANTS.get(name) or spelled_out(self._frame.place()[0] or "", name) or name
+                if name == text and re.fullmatch(r'"[^"\\]*"', spelled):
+                    return spelled[1:-1]
+                rewritten, done = rewritten + text[done:start] + spelled, match.end()
                 continue
             self._require_set(name, text[:start])
             result, end, opaque = self._follow(mark_result(self._frame, name, root), text, match.end())
@@ -138,10 +146,21 @@ class Evaluator:
             if isinstance(shape, Text):
                 same = self.reader.text(shape, 0, LIMITS["textPage"])[0] == json.loads(comparison.group(2))
                 found, at = same == (comparison.group(1) == "=="), comparison.end()
+        elif self.reader.is_rust and VARIANT_TEST.match(text, at):
+            return self._is_variant(value, text, at)
         elif text.startswith("[", at) and (self.reader.is_rust or value.kind == "struct"):
             end = _closing_bracket(text, at)
             found, at = paths.element(self.reader, value, self._key(text[at + 1 : end].strip())), end + 1
         return None if found is None else (found, at)
+
+    def _is_variant(self, value: Value, text: str, at: int) -> tuple[bool, int] | None:
+        test, file = VARIANT_TEST.match(text, at), self._frame.place()[0] or ""
+        value = self.reader.unwrap(value)
+        line = self.reader.line(value)
+        is_enum = bool(value.variant()) if value.kind == "struct" else value.kind == "other" and line[0].isupper()
+        if not test or not is_enum or not is_variant_name(file, test["name"]):
+            return None
+        return (line == test["name"] + (test["held"] or "")) == (test[1] == "=="), test.end()
 
     def _key(self, text: str) -> Operand:
         return json.loads(text) if re.fullmatch(rf"{STRING}|0|[1-9]\d*", text) else self.evaluate(text)

@@ -5,13 +5,11 @@ It goes by names. A reference that is taken for a raw pointer only has its addre
 
 from __future__ import annotations
 
-import linecache
 import re
 from functools import lru_cache
-from itertools import islice
-from pathlib import Path
 
 from ..model import Frame, Local, Value
+from ..source_files import crate_text, text_of
 
 TYPED = re.compile(r"\b(\w+)\s*:\s*\*(?:const|mut)\b")
 LET = re.compile(r"\blet\s+(?:mut\s+)?(\w+)\s*=([^;]*);")
@@ -22,7 +20,6 @@ MAKES_ONE = re.compile(
 )
 #: The name whose value an expression is, moved or cast: `p`, `(*node).next`, `unsafe { p.add(1) }`.
 COPIES = re.compile(r"(?<![*\w])(\w+)(?:\.(?:add|sub|offset|wrapping_\w+|cast\w*)\b.*)?[\s}]*$")
-MAX_FILES = 500
 
 #: Fields and arguments that are declared raw, in the crates that were stopped in.
 _declared: set[str] = set()
@@ -52,10 +49,8 @@ def mark_field(name: str, value: Value) -> Value:
 
 @lru_cache(maxsize=None)
 def _variables(file: str) -> set[str]:
-    crate = next((folder for folder in Path(file).parents if (folder / "Cargo.toml").is_file()), None)
-    if crate:
-        _read_crate(crate)
-    text = "".join(linecache.getlines(file))
+    _declared.update(TYPED.findall(crate_text(file)))
+    text = text_of(file)
     names = set(TYPED.findall(text))
     _declared.update(names)
     for name, expression in LET.findall(text):
@@ -68,9 +63,3 @@ def _is_raw(expression: str, names: set[str]) -> bool:
     copied = COPIES.search(expression)
     is_copy = copied is not None and (copied[1] in names or copied[1] in _declared)
     return is_copy or bool(MAKES_ONE.search(expression))
-
-
-@lru_cache(maxsize=None)
-def _read_crate(crate: Path) -> None:
-    for file in islice(crate.glob("src/**/*.rs"), MAX_FILES):
-        _declared.update(TYPED.findall("".join(linecache.getlines(str(file)))))

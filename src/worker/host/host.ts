@@ -81,6 +81,7 @@ export class WorkerHost implements Host {
   #sockets = 0;
   readonly #banners: string[] = [];
   readonly #latestOutput = new Tail(20_000);
+  #collected: Tail | undefined;
 
   constructor(
     private readonly request: StartRequest,
@@ -143,6 +144,7 @@ export class WorkerHost implements Host {
       this.testRun.addOutput(chunk);
       this.heldOutput.addWritten(chunk);
       this.#latestOutput.add(chunk);
+      this.#collected?.add(chunk);
       this.outbox.output(this.#banners.reduce(without, chunk));
     };
     this.io = await ProgramIo.open(this.scratch, this.children, onOutput, tty);
@@ -297,6 +299,16 @@ export class WorkerHost implements Host {
   outputUnderWay(text: string): void {
     const missing = text.split('\n').filter((line) => !this.#session.#latestOutput.whole.includes(line));
     this.outbox.outputLines(missing.join('\n'));
+  }
+
+  /** Returns what gives the end of the program's output from now on. */
+  collectOutput(): () => string {
+    this.io?.drain();
+    const collected = (this.#session.#collected = new Tail(20_000));
+    return () => {
+      this.io?.drain();
+      return collected.whole;
+    };
   }
 
   hideOutput(text: string): void {

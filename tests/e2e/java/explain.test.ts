@@ -38,6 +38,7 @@ test.each([
     });
     expect(data.tests, text).toEqual({ passed: 0, failed: 3 });
     expect(text).toMatch(/shop.CartTest.b_totals failed at .*expected: <10> but was: <7>/);
+    expect(data.output).toBe('printed 1001\nlogged 2002\n');
     expect(data.suspects?.map((each) => each.function).sort()).toEqual(['Cart.add', 'Cart.total']);
     expect(text).toMatch(/Cart.add\(price=5, quantity=2\).* set total=7/);
     expect((await call('history', { origin: 'cart' })).text).toMatch(/Cart.java:8 set total=7/);

@@ -30,15 +30,16 @@ const RUNS = [
   },
   { runner: 'mocha', command: 'node_modules/.bin/mocha mocha.cjs', wanted: [MODULES], explained: true },
   { runner: 'node --test', command: 'node --test node-test.cjs', wanted: [], explained: true },
-  { runner: 'go test', command: 'cd go && go test', wanted: GO },
+  { runner: 'go test', command: 'cd go && go test', wanted: GO, explained: true },
   {
     runner: 'cargo test',
     command: 'cd rust && cargo test --offline --lib',
     wanted: ['rustc', 'cargo', 'gdb 14'],
+    explained: true,
   },
   { runner: 'JUnit', command: 'mvn -B -o test', wanted: [...JAVA, 'mvn', MAVEN_REPOSITORY] },
-  { runner: 'RSpec', command: 'rspec cart_spec.rb', wanted: [...RUBY, 'rspec'] },
-  { runner: 'minitest', command: 'ruby cart_test.rb', wanted: RUBY },
+  { runner: 'RSpec', command: 'rspec cart_spec.rb', wanted: [...RUBY, 'rspec'], explained: true },
+  { runner: 'minitest', command: 'ruby cart_test.rb', wanted: RUBY, explained: true },
   { runner: 'PHPUnit', command: 'phpunit CartTest.php', wanted: [...PHP, 'phpunit'] },
   {
     runner: 'GoogleTest',
@@ -68,7 +69,7 @@ test.for(RUNS)('$runner', async ({ build = 'true', command, wanted, explained })
   expect.soft(data.stop?.test ?? text).toMatch(/^.*total.*$/i);
   expect.soft(text).not.toMatch(NOISE);
   if (!explained) return;
-  const explanation = await call('explain', { command, cwd, test: 'total' });
+  const explanation = await call('explain', { command, cwd, test: 'otal' });
   for (const fact of FACTS) expect.soft(explanation.text).toMatch(fact);
   expect.soft(explanation.data.output).toMatch(/^(.*(printed 1001|logged 2002)\n){2}$/);
 });

@@ -17,6 +17,7 @@ test('phpunit: the first suspect is the faulty method, and origin leads to it', 
   expect(text).toContain('CartTest::testTotal with data set #1 failed at tests/CartTest.php:40');
   expect(data.suspects?.[0]).toMatchObject({ function: 'Cart::discount', line: 29 });
   expect(text).toContain('Cart::discount($amount=100, $tier="gold") -> 2');
+  expect(data.output).toBe('checking gold\n');
   expect(text).not.toContain('note:');
   const origin = await call('history', { origin: '$due' });
   expect(origin.text).toMatch(/set \$off=2.*\n.*Cart::discount src\/Cart.php:29 returned 2/);

@@ -76,3 +76,14 @@ test.each(RUBIES)(
     expect((await call('history', { line: 'main.rb:21' })).text).toContain('doubled=[2, 4, 6]');
   },
 );
+
+test("Minitest's parallel tests run one at a time", async () => {
+  const tests = `def test_a\nassert_equal 1, Minitest.parallel_executor.size\nend\ndef test_b = flunk`;
+  const source = `require 'minitest/autorun'\nclass Side < Minitest::Test\nparallelize_me!\n${tests}\nend\n`;
+  const { call } = await startServer();
+  const { data, text } = await call<Explanation>('explain', {
+    command: 'ruby side_test.rb',
+    cwd: project({ 'side_test.rb': source }),
+  });
+  expect(data.tests, text).toEqual({ passed: 1, failed: 1 });
+});

@@ -12,6 +12,17 @@ final class PhpUnit
         return $case::class . '::' . (method_exists($case, 'nameWithDataSet') ? $case->nameWithDataSet() : $case->getName());
     }
 
+    /** PHPUnit 10 renamed the method. */
+    public static function printedBy(?object $case): string
+    {
+        foreach (['getActualOutput', 'output'] as $method) {
+            if ($case !== null && method_exists(\PHPUnit\Framework\TestCase::class, $method)) {
+                return (string) $case->$method();
+            }
+        }
+        return '';
+    }
+
     /**
      * The two sides of a `ComparisonFailure`, which the message of its exception leaves out.
      *

@@ -1,13 +1,12 @@
 // Records one process through its debugger: which tests it runs, and the steps of those that are asked for.
 import type { Driver, DriverStop } from '../../../languages/driver.js';
-import type { Host } from '../../../languages/language.js';
 import type { TestSign } from '../../../languages/project-code.js';
 import type { ProbeEvent } from '../../../protocol/breakpoints.js';
 import { debuggerError, isKind, messageOf } from '../../../protocol/errors.js';
 import type { RecordingRequest } from '../../../protocol/recording.js';
 import { ignore, Sequence } from '../../../support/async.js';
 import { plural } from '../../../support/text.js';
-import type { DriverRecorder } from '../../host/host.js';
+import type { DriverRecorder, WorkerHost } from '../../host/host.js';
 import { Approach } from './approach.js';
 import { readFailure } from './failure.js';
 import type { ProjectFunction } from './functions.js';
@@ -20,6 +19,8 @@ import { TestLog, type LiveTest } from './test-log.js';
 const MANY_TESTS_MS = 10_000;
 /** Where a debugger's stop on entry is in its runtime, the program's own start is one of these. */
 const MAINS = ['main', 'main.main'];
+/** Rust prints a panic before it stops, and the failure has all of that. */
+const PANIC_REPORT = /\n?thread '.*panicked at (?![^]*\nthread ')[^]*/;
 
 export class Recorder implements DriverRecorder {
   readonly #scene: Scene;
@@ -31,6 +32,8 @@ export class Recorder implements DriverRecorder {
   #unhandled = 0;
   #signs: Signs | undefined;
   #firstSteppedAt: number | undefined;
+  /** What was printed since the test that is stepped began. */
+  #printed: (() => string) | undefined;
   #hasFailed = false;
   #awaitsEntry = true;
   #isLimited = false;
@@ -38,7 +41,7 @@ export class Recorder implements DriverRecorder {
   constructor(
     private readonly driver: Driver,
     private readonly request: RecordingRequest,
-    private readonly host: Host,
+    private readonly host: WorkerHost,
   ) {
     this.#scene = new Scene(driver, request);
     this.#tests = new TestLog(this.#scene.events);
@@ -210,6 +213,7 @@ export class Recorder implements DriverRecorder {
       condition: test.mark.condition,
     };
     this.#steppers.set(test, new Stepper(this.#scene, test.thread, options));
+    this.#printed = this.host.collectOutput();
     test.isMeasured = true;
     events.add(['mark', test.mark]);
     await functions.watch('stop', functions.indexes);
@@ -264,6 +268,8 @@ export class Recorder implements DriverRecorder {
     }
     const failure = await readFailure(scene, stop, runner, stepper);
     if (!failure) return;
+    if (stepper && this.#printed)
+      failure.printed = this.#printed().replace(PANIC_REPORT, '') + (stop.testOutput ?? '');
     if (awaited?.part) failure.message += `\nThe test expects a panic with "${awaited.part}".`;
     this.#tests.flush();
     if (test) this.#tests.fail(test, failure);

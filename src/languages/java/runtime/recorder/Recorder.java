@@ -29,6 +29,7 @@ final class Recorder {
   private static boolean testFailed;
   private static String test;
   private static Object runnersTest;
+  private static Prints prints;
   private static int lastBranch;
 
   /** By branch id. Threads may race on it, and at worst lose a branch as it grows. */
@@ -65,6 +66,7 @@ final class Recorder {
     testFailed = false;
     tell(Json.of("kind", "started"));
     switchTo(modeFor(name));
+    if (mode == Mode.STEPS) prints = new Prints();
   }
 
   static synchronized void passed() {
@@ -78,7 +80,8 @@ final class Recorder {
     } else if (!testFailed) {
       testFailed = true;
       hasFailed |= mode == Mode.STEPS;
-      tell(Json.of("kind", "checked").with("failure", describe(error)));
+      Json failure = describe(error).with("printed", prints == null ? "" : prints.text());
+      tell(Json.of("kind", "checked").with("failure", failure));
     }
   }
 
@@ -99,6 +102,8 @@ final class Recorder {
     if (test == null || !handle.equals(runnersTest)) return;
     tell(Json.of("kind", "ended").with("outcome", outcome));
     test = null;
+    if (prints != null) prints.stop();
+    prints = null;
     rest();
   }
 

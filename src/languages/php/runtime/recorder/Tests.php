@@ -14,11 +14,13 @@ final class Tests
     /** A step costs several times what it does in Python, so sampling starts earlier. */
     private const STEP_COST = 10;
     private const MESSAGE_BYTES = 100_000;
+    private const PRINTED_BYTES = 4000;
 
     /** @var array<string, string> */
     private static array $detail;
     private static bool $hasRunner = false;
     private static ?string $test = null;
+    private static ?object $case = null;
     private static string $outcome = 'passed';
     private static bool $hasFailed = false;
     /** A test may run another inside itself, which is then part of it. */
@@ -58,7 +60,7 @@ final class Tests
         }
         // As the server gets it, and asks for it again.
         $test = json_decode(json_encode(PhpUnit::nameOf($case), EventFile::JSON));
-        [self::$test, self::$outcome] = [$test, 'passed'];
+        [self::$test, self::$case, self::$outcome] = [$test, $case, 'passed'];
         self::tell(['kind' => 'started']);
         Calls::switchTo(match (self::$detail['kind']) {
             'all' => Calls::STEPS,
@@ -87,7 +89,8 @@ final class Tests
                 return;
             }
         }
-        self::failed(self::describe($error));
+        $printed = Calls::$mode === Calls::STEPS ? PhpUnit::printedBy(self::$case) : '';
+        self::failed(self::describe($error) + ['printed' => substr($printed, -self::PRINTED_BYTES)]);
     }
 
     public static function ended(object $case): void
@@ -100,7 +103,7 @@ final class Tests
         if (self::$detail['kind'] === 'test' && Calls::$mode === Calls::STEPS && method_exists($case, 'getTestResultObject')) {
             $case->getTestResultObject()?->stop();
         }
-        self::$test = null;
+        self::$test = self::$case = null;
         self::rest();
     }
 

@@ -51,6 +51,7 @@ module BreakwaterAgent
     end
 
     def loaded(iseq)
+      order_minitest if iseq.path.end_with?('/minitest.rb', '/minitest/test.rb')
       runner = Runners.in_file(iseq.path)
       return hook(runner, iseq) if runner
       return hook_aggregator(iseq) if iseq.path.end_with?(Runners::AGGREGATOR)
@@ -95,9 +96,10 @@ module BreakwaterAgent
       @runner = runner
       file.always('runner', { name: runner.tool.downcase, version: version }.compact)
       @tracer.switch(:off) unless @detail['kind'] == 'all'
-      return unless runner.tool == 'Minitest'
+    end
 
-      # Both passes run the tests in one order, and one at a time.
+    # Both passes run the tests in one order, and one at a time. Minitest counts its threads as it loads.
+    def order_minitest
       ENV['SEED'] ||= File.dirname(@request['folder']).sum.to_s
       ENV['MT_CPU'] ||= '1'
     end
@@ -112,6 +114,7 @@ module BreakwaterAgent
       @failure = nil
       tell({ kind: 'started', test: @test })
       @tracer.switch(mode_for(@test))
+      Prints.start if @tracer.mode == :steps
     end
 
     def mode_for(test)
@@ -130,6 +133,7 @@ module BreakwaterAgent
       @done ||= @detail['kind'] == 'test' && @test == @detail['test'] && @failure
       runner.stop&.call if @done
       @test = @subject = nil
+      Prints.stop
       @tracer.switch(:off) unless @detail['kind'] == 'all'
     end
 
@@ -144,7 +148,7 @@ module BreakwaterAgent
 
       @failure = true
       @has_failed ||= @tracer.mode == :steps
-      tell({ kind: 'checked', test: @test, failure: describe(error) })
+      tell({ kind: 'checked', test: @test, failure: describe(error).merge({ printed: Prints.text }.compact) })
     end
 
     def tell(event)

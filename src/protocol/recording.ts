@@ -87,7 +87,7 @@ export interface RecordedFunction {
   end: number;
   /** For one without a name, to tell it from others on its line. */
   column?: number;
-  /** The top level of the main script, or of a module that is being imported. A class body counts as `import`. */
+  /** The top level of the main script, or of a module that is being imported. A class body outside any function counts as `import`. */
   kind?: 'main' | 'import';
   /** It is in a file of tests, fixtures or their helpers. */
   test?: boolean;

@@ -93,6 +93,9 @@ describe.for(VERSIONS)('$title', ({ python }) => {
       { parent, returned: "'THREAD'" },
       { parent, returned: "'POOL'" },
     ]);
+
+    // A class that a function declares is no import, so what its body calls is in the tree.
+    expect(data.calls).toContainEqual(expect.objectContaining({ function: 'column', returned: "'id'" }));
   });
 
   test('values are shown, and none of the program runs for it', async () => {

@@ -49,7 +49,10 @@ class Function:
 
     @property
     def is_import(self) -> bool:
-        return self.is_class or self.is_module and not self.is_main
+        if self.is_class:
+            # A class that a function declares is part of what that function does.
+            return all(each.is_class or each.outer is None for each in self.definition.enclosing())
+        return self.is_module and not self.is_main
 
     def describe(self) -> dict[str, Any]:
         """As a `RecordedFunction`."""

@@ -23,6 +23,10 @@ export interface Branch {
 
 const LINE_RANGE = 2 ** 24;
 
+export function branchKey(from: number, to: number): number {
+  return from * LINE_RANGE + to;
+}
+
 export class Coverage {
   readonly tests: Counts = { failed: 0, passed: 0 };
   readonly checks: Counts = { failed: 0, passed: 0 };
@@ -36,7 +40,7 @@ export class Coverage {
   }
 
   branch(fn: CoveredFunction, from: number, to: number): Branch {
-    const key = from * LINE_RANGE + to;
+    const key = branchKey(from, to);
     let branch = fn.branches.get(key);
     if (!branch) {
       branch = { fn, from, to, tests: { failed: 0, passed: 0 }, checks: { failed: 0, passed: 0 } };

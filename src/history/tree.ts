@@ -1,5 +1,5 @@
 // The call tree, folded by relevance: chosen calls are shown, and the calls between and beside them are counted.
-import type { Branch } from './coverage.js';
+import { branchKey, type Branch } from './coverage.js';
 import { Kind } from './log.js';
 import { functionKey, statementLine, type CallRecord, type Recording } from './recording.js';
 
@@ -71,26 +71,49 @@ export function childrenCache(recording: Recording): (call: CallRecord) => CallR
   };
 }
 
-/** The call that took this branch: the first since the last passed check, else the latest before it. */
-export function tellingCall(recording: Recording, { fn, from, to }: Branch): CallRecord | undefined {
-  const recorded = recording.functions.get(functionKey(fn));
+/**
+ * A call that took this branch, since the last passed check if one did. Of several, it is the one whose other
+ * branches weigh most; of equals, the one nearest to that check.
+ */
+export function tellingCall(
+  recording: Recording,
+  branch: Branch,
+  weights?: ReadonlyMap<Branch, number>,
+): CallRecord | undefined {
+  const recorded = recording.functions.get(functionKey(branch.fn));
   if (!recorded) return undefined;
   const calls = recorded.calls.map((id) => recording.call(id)).filter(({ importing }) => !importing);
   const failing = calls.filter(({ began }) => began >= recording.failingFrom);
   const earlier = calls.slice(0, calls.length - failing.length).reverse();
-  const candidates = [...failing.slice(0, CALLS_SEARCHED), ...earlier.slice(0, CALLS_SEARCHED)];
-  const [first, second] = [statementLine(recorded, from), statementLine(recorded, to)];
-  return candidates.find((call) => took(recording, call, first, second)) ?? candidates[0];
+  const keyOf = ({ from, to }: Branch): number =>
+    branchKey(statementLine(recorded, from), statementLine(recorded, to));
+  const wanted = keyOf(branch);
+  const weightOf = new Map([...(weights ?? [])].map(([each, weight]) => [keyOf(each), weight]));
+
+  const bestOf = (candidates: CallRecord[]): CallRecord | undefined => {
+    let best: { call: CallRecord; weight: number } | undefined;
+    for (const call of candidates.slice(0, CALLS_SEARCHED)) {
+      const taken = branchesOf(recording, call);
+      if (!taken.has(wanted)) continue;
+      if (!weights) return call;
+      const weight = [...taken].reduce((sum, key) => sum + (weightOf.get(key) ?? 0), 0);
+      if (!best || weight > best.weight) best = { call, weight };
+    }
+    return best?.call;
+  };
+  return bestOf(failing) ?? bestOf(earlier) ?? failing[0] ?? earlier[0];
 }
 
-function took({ log }: Recording, call: CallRecord, from: number, to: number): boolean {
+/** By `branchKey`. */
+function branchesOf({ log }: Recording, call: CallRecord): Set<number> {
+  const taken = new Set<number>();
   let previous = 0;
   for (let at = call.first; at !== 0; at = log.next(at)) {
     if (log.kind(at) !== Kind.line) continue;
-    if (previous === from && log.line(at) === to) return true;
+    taken.add(branchKey(previous, log.line(at)));
     previous = log.line(at);
   }
-  return previous === from && to === 0;
+  return taken.add(branchKey(previous, 0));
 }
 
 export interface Focus {

@@ -16,6 +16,8 @@ import { countFitting, labelled, location, noteLines, oneLine, sentence, shorten
 const MOST_BYTES = 6000;
 const ROOM = { notes: 900, suspect: SUSPECT_BYTES, leastSource: 800, further: 950 };
 const FURTHER_LISTINGS = 2;
+/** Further calls are less likely to hold the fault than the next suspects' source. */
+const CALLS_BEFORE_SOURCE = 32;
 /** A listing in less room than this says too little. */
 const LEAST_LISTING = 450;
 
@@ -33,7 +35,7 @@ export function renderExplanation(
     ...sentence(headline(view)),
     ...(findings ? describeSubject(presenter, findings, failure, report.state) : []),
     ...(findings?.parting ? describeParting(presenter, findings.parting) : []),
-    ...describeSuspects(suspects, cwd),
+    ...describeSuspects(presenter, suspects),
   ];
   const notes = noteLines(report.notes?.map((note) => shorten(note, 400)));
   const strays = report.reaped?.filter(({ pid }) => !view.children?.includes(pid)) ?? [];
@@ -142,11 +144,12 @@ function describeParting(
   ];
 }
 
-function describeSuspects(suspects: Suspect[], cwd: string): string[] {
+function describeSuspects({ recording, cwd }: Presenter, suspects: Suspect[]): string[] {
   if (suspects.length === 0) return [];
   const lines = suspects.map((suspect, index) => {
     const why = suspect.why === suspects[index - 1]?.why ? 'likewise' : suspect.why;
-    const call = suspect.call === undefined ? '' : `, in #${suspect.call}`;
+    const call =
+      suspect.call === undefined ? '' : `, in #${suspect.call}${amongCalls(recording.call(suspect.call))}`;
     return oneLine(
       ` ${index + 1}. ${shorten(suspect.function, 80)}, ${location(cwd, suspect)}${call}: ${why}`,
     );
@@ -154,7 +157,13 @@ function describeSuspects(suspects: Suspect[], cwd: string): string[] {
   return ['suspects (leads, not proof):', ...lines];
 }
 
-/** The first suspect's source and one call of each function come first. What room is left goes to further source. */
+/** The call that is named may be a harmless one of many. */
+function amongCalls({ fn }: CallRecord): string {
+  const count = fn.calls.length + fn.skipped;
+  return count > 1 ? ` (one of ${count}${fn.hasUncounted ? '+' : ''} calls)` : '';
+}
+
+/** The first suspect's source and the most suspect calls come first, then further source, then further calls. */
 function describeCalls(
   presenter: Presenter,
   findings: Findings,
@@ -165,13 +174,16 @@ function describeCalls(
   if (chosen.length === 0) return { lines: [], calls: [] };
   const own = recording.ownStep(findings.steps);
   const listed = own === undefined ? undefined : recording.callAt(own);
-  const [first, ...others] = suspects.filter(({ call }) => call && call !== listed);
+  const [first, ...others] = suspects.filter(({ call }) => call && call !== listed && call.lastStep !== 0);
   const open = (suspect: typeof first, bytes: number): string[] =>
     suspect?.call ? describeOpened(presenter, suspect.call, suspect.line, bytes) : [];
   const heading = `calls (${plural(recording.calls.length, 'call')} and ${plural(recording.steps, 'step')} recorded):`;
 
   let source = room < 2 * LEAST_LISTING ? [] : open(first, Math.min(ROOM.leastSource, room / 2));
-  let spare = room - bytesOf([heading, ...source]) - leastTreeBytes(presenter, chosen.slice(0, essential));
+  let spare =
+    room -
+    bytesOf([heading, ...source]) -
+    leastTreeBytes(presenter, chosen.slice(0, Math.min(essential, CALLS_BEFORE_SOURCE)));
   const further: string[] = [];
   const extend = (bytes: number): void => {
     const longer = source.length > 0 && bytes > 0 ? open(first, bytesOf(source) + bytes) : source;
@@ -200,7 +212,8 @@ function describeOpened(presenter: Presenter, call: CallRecord, focus: number, r
   // The tree has its arguments and its result.
   const name = oneLine(`#${call.id} ${safe(call.fn.name)}, ${location(cwd, call.fn)}`);
   const heading = `${name}${caller ? `, called at ${location(cwd, caller)}` : ''}:`;
-  return [heading, ...describeListing(presenter, call, { focus, room: room - bytesOf([heading]) })];
+  const listing = describeListing(presenter, call, { focus, room: room - bytesOf([heading]) });
+  return listing.length > 0 ? [heading, ...listing] : [];
 }
 
 function nextSteps({ report, findings }: ExplanationView): string[] {

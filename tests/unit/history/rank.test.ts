@@ -9,7 +9,12 @@ const subset = fc.uniqueArray(fc.nat(FUNCTIONS - 1), { minLength: 1 });
 const suites = fc.record({ failing: subset, passing: fc.array(subset, { maxLength: 8 }) });
 
 /** Each test is the list of the one-line functions that it called. */
-function ranking(failing: number[], passing: number[][], changes: UncommittedChanges = {}) {
+function ranking(
+  failing: number[],
+  passing: number[][],
+  changes: UncommittedChanges = {},
+  alsoFailing: number[][] = [],
+) {
   const coverage = new Coverage();
   const branchOf = (id: number) =>
     coverage.branch(
@@ -18,7 +23,7 @@ function ranking(failing: number[], passing: number[][], changes: UncommittedCha
       id * 10 + 2,
     );
   for (const [outcome, tests] of [
-    ['failed', [failing]],
+    ['failed', [failing, ...alsoFailing]],
     ['passed', passing],
   ] as const) {
     for (const ids of tests)
@@ -60,6 +65,15 @@ test('the reason counts the passing tests that were observed', () => {
           count === 0 ? /^no passing test called it/ : new RegExp(`^${count} of ${passing.length} passing`),
         );
       }
+    }),
+  );
+});
+
+test('among failures with different causes, what only this one ran comes before what every test ran', () => {
+  fc.assert(
+    fc.property(fc.integer({ min: 3, max: 8 }), fc.nat(6), (passed, others) => {
+      const shared = (count: number) => Array.from({ length: count }, () => [0]);
+      expect(names(ranking([0, 1], shared(passed), {}, shared(others)))).toEqual(['f1', 'f0']);
     }),
   );
 });

@@ -1,4 +1,5 @@
 // Shortens values so that the place where they differ stays in sight.
+import { diffArrays } from 'diff';
 import { oneLine, shorten } from './text.js';
 
 const VALUE_CHARS = 240;
@@ -9,8 +10,8 @@ const OBVIOUS_CHARS = 24;
 const ITEM_END = /,?\n|\\n|, /;
 const MOST_CHANGES = 5;
 const CHANGE_CHARS = 70;
-/** In items, of both sides together. Past it, all the rest counts as one change. */
-const LONGEST_CHANGE = 40;
+/** In items that are added or removed. It bounds the time that a comparison takes. */
+const MOST_EDITS = 400;
 
 export type Shortener = (text: string) => string;
 
@@ -77,28 +78,14 @@ function listDifferences(expected: string, actual: string): string[] {
   return ['differences:', ...lines, ...(more > 0 ? [`  (${more} more)`] : [])];
 }
 
-/** The stretches in which two lists differ. Each ends at the nearest place where the lists agree again. */
+/** The stretches in which two lists differ. None, if the lists have too little in common. */
 function changesBetween(a: string[], b: string[]): [string[], string[]][] {
-  const changes: [string[], string[]][] = [];
-  let [x, y] = [0, 0];
-  while (x < a.length || y < b.length) {
-    const [i, j] = nextAgreement(a, b, x, y);
-    if (i > x || j > y) changes.push([a.slice(x, i), b.slice(y, j)]);
-    [x, y] = [i + 1, j + 1];
-  }
-  return changes;
-}
-
-function nextAgreement(a: string[], b: string[], x: number, y: number): [number, number] {
-  for (let skipped = 0; skipped <= LONGEST_CHANGE; skipped++) {
-    // As many items on both sides comes first: a changed item is commoner than a moved one.
-    const half = Math.floor(skipped / 2);
-    for (const ofA of [half, ...Array(skipped + 1).keys()]) {
-      const [i, j] = [x + ofA, y + skipped - ofA];
-      if (i < a.length && a[i] === b[j]) return [i, j];
-    }
-  }
-  return [a.length, b.length];
+  const parts = diffArrays(a, b, { maxEditLength: MOST_EDITS }) ?? [];
+  return parts.flatMap(({ removed, added, value }, at): [string[], string[]][] => {
+    const next = parts[at + 1];
+    if (removed) return [[value, next?.added ? next.value : []]];
+    return added && !parts[at - 1]?.removed ? [[[], value]] : [];
+  });
 }
 
 function locateDifference(expected: string, actual: string): string[] {

@@ -67,11 +67,19 @@ export function findValues({ log }: Recording, pattern: string): number[] {
     matches[id] = 1;
   // Entries without a value have the empty text.
   matches[0] = 0;
-  const found = [];
+  const found: number[] = [];
   const appeared = new Set<number>();
   for (let at = 1; at < log.end; at++) {
     const id = log.textId(at);
     if (matches[id] !== 1 || (log.kind(at) === Kind.read && appeared.has(id))) continue;
+    // `items += more` both changes a list and assigns it.
+    const before = at - 1;
+    const isAssignedBack =
+      log.kind(at) === Kind.set &&
+      log.kind(before) === Kind.write &&
+      log.textId(before) === id &&
+      log.name(before) === log.name(at);
+    if (isAssignedBack) continue;
     appeared.add(id);
     found.push(at);
   }

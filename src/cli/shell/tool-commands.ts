@@ -15,7 +15,8 @@ A breakpoint is FILE:LINE, or JSON with FIELDS:
 
 const NOTATION = `
 In a reply, #N is a call, which \`breakwater history --call N\` opens. In the tree, … stands for callers that are
-left out, and (+3 calls) for callees. After a source line, « says what the line did.`;
+left out, and (+3 calls) for callees. After a source line, « says what the line did. (earlier) marks the text
+of an object that has changed since.`;
 
 /** By a tool's main argument, where that may hold a word which looks like an option. */
 const DASH_HINTS: Record<string, string | undefined> = {

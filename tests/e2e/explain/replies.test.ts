@@ -14,6 +14,11 @@ def render(page):
         len(part)
     if page.title == "":
         return "untitled"
+    class Body:
+        def text(self):
+            return super().text()
+    parts = []
+    parts += ["footer"]
     return "x" * 1500 + page.title
 
 class Test(unittest.TestCase):
@@ -31,6 +36,9 @@ test('a plain assert has its two sides, and a call its conditions and the lines 
   expect(text).toContain(difference);
   expect(text).toContain("Page(title='one', _cache={})");
   expect(text).toContain("« 5 turns part='a'; part='b'; …\n");
+
+  expect(text).toMatch(/#4 <class Body>\(\) test_page.py:13\n/);
+  expect((await call('history', { grep: 'footer' })).text).toMatch(/^1 value,/);
 
   const life = (await call('history', { call: 3 })).text;
   expect(life).toContain('11  if page.title == "":   « false');

@@ -253,7 +253,9 @@ class Call:
             accesses = self._statement.accesses if self._statement else None
             if accesses and accesses.returns_fresh:
                 objects.forget(value)
-            self.steps.file.write(f'{events}["return",{self.number},{objects.value(value)}]\n')
+            # What a class's body returns is the interpreter's business.
+            result = '""' if function.is_class else objects.value(value)
+            self.steps.file.write(f'{events}["return",{self.number},{result}]\n')
         else:
             self.steps.file.write(f'{events}["throw",{self.number},{error}]\n')
             self.thread.on_throw(self)

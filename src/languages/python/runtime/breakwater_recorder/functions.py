@@ -64,6 +64,8 @@ class Function:
             "line": definition.line,
             "end": definition.end,
         }
+        if self.is_class and not self.is_import:
+            described["name"] = f"<class {definition.name}>"
         if definition.lambda_node is not None:
             described["column"] = definition.lambda_node.col_offset
         if self.is_main or self.is_import:

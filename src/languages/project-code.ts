@@ -39,7 +39,8 @@ export type TestSign =
   | { kind: 'paused'; test: string; runsAlone: boolean }
   /** Without `test`, the one that is running. Without `outcome`, it passed unless a failure was seen. */
   | { kind: 'ended'; test?: string; outcome?: TestOutcome }
-  | { kind: 'failed' };
+  /** The runner checks something, and its `failure` says how that goes. */
+  | { kind: 'checked' };
 
 export function outcomeOf(failed: boolean, skipped: boolean): TestOutcome {
   if (failed) return 'failed';
@@ -60,7 +61,7 @@ export interface RunnerHook {
   record: string[];
   /** Its sign is `paused`, so its return must be seen too. */
   waits?: boolean;
-  read(values: string[]): TestSign | undefined;
+  read(values: string[]): TestSign | TestSign[] | undefined;
 }
 
 /** How to tell one runner's tests apart. They must run one at a time. A subtest is named `PARENT/NAME`. */
@@ -73,6 +74,6 @@ export interface TestRunner {
   isTestCode?(fn: CodeFunction): boolean;
   /** Whether the test itself catches the exception of this stop. */
   isCaught?(frames: DriverFrame[]): boolean;
-  /** The failure at a `failed` sign. */
-  failure?(frames: DriverFrame[]): Promise<ExceptionInfo>;
+  /** The failure at a `checked` sign, unless the check holds. */
+  failure?(frames: DriverFrame[], thread: number): Promise<ExceptionInfo | undefined>;
 }

@@ -194,6 +194,10 @@ export class Debuggee implements Subject {
         ...events,
         stopped: (stop) => recorder?.stopped(stop),
         probes: (seen) => recorder?.probes(seen),
+        test: (event) => {
+          recorder?.test(event);
+          events.test(event);
+        },
         finished: () => {
           if (recorder && this.#recorders.delete(recorder)) recorder.finished();
           events.finished();

@@ -1,4 +1,4 @@
-// Where package `testing` starts, parks and ends a test.
+// Where package `testing` starts, parks and ends a test or an example.
 import type { LaunchPlan } from '../language.js';
 import { outcomeOf, type TestRunner } from '../project-code.js';
 import { isGoTool } from './binary.js';
@@ -7,6 +7,7 @@ import { isGoTool } from './binary.js';
 export const SERIAL_TESTS = 'BREAKWATER_SERIAL_TESTS';
 
 const START = 'testing.tRunner';
+const EXAMPLE_START = 'testing.runExample';
 
 /** The runner's own outermost test has no name. */
 function nameIn(quoted: string | undefined): string | undefined {
@@ -48,6 +49,25 @@ export const goTest: TestRunner = {
         test: nameIn(quoted) ?? '',
         outcome: outcomeOf(failed === 'true', skipped === 'true'),
       }),
+    },
+    {
+      function: EXAMPLE_START,
+      record: ['eg.Name'],
+      read([quoted]) {
+        const test = nameIn(quoted);
+        const place = { kind: 'function', name: EXAMPLE_START } as const;
+        const mark = { place, condition: `eg.Name == ${quoted}`, hit: 1 };
+        return test === undefined ? undefined : { kind: 'started', test, mark };
+      },
+    },
+    {
+      function: 'testing.(*InternalExample).processRunResult',
+      record: ['eg.Name', 'finished'],
+      // One that has not finished is about to panic, and that is its failure.
+      read: ([quoted, finished]) =>
+        finished === 'true'
+          ? [{ kind: 'checked' }, { kind: 'ended', test: nameIn(quoted) ?? '' }]
+          : undefined,
     },
   ],
 };

@@ -115,8 +115,8 @@ function unity(driver: Driver): TestRunner {
         record: ['Unity.CurrentTestFailed', 'Unity.CurrentTestIgnored'],
         read: ([failed, ignored]) => ({ kind: 'ended', outcome: outcomeOf(failed === '1', ignored === '1') }),
       },
-      { function: 'UnityFail', record: [], read: () => ({ kind: 'failed' }) },
-      { function: 'UnityTestResultsFailBegin', record: [], read: () => ({ kind: 'failed' }) },
+      { function: 'UnityFail', record: [], read: () => ({ kind: 'checked' }) },
+      { function: 'UnityTestResultsFailBegin', record: [], read: () => ({ kind: 'checked' }) },
     ],
     // Unity prints its message piece by piece, so the assertion's own arguments stand in for it.
     async failure(frames) {

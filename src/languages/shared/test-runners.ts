@@ -15,3 +15,15 @@ export function findUnknownRunner(command: string, output: string): string | und
   if (!TEST_COMMAND.test(command) && !FAILED_TESTS.test(output)) return undefined;
   return (/^\s*(?:npm|pnpm|yarn)\b/.test(command) ? SCRIPT.exec(output)?.[1] : undefined) ?? command;
 }
+
+/** What a known runner checks only once the test's own code has returned, and how its output words the failure. */
+const LATE_CHECKS: [failure: string, output: RegExp][] = [
+  ["A Go example's wrong output", /^--- FAIL: Example\S* .*\ngot:$/m],
+  ['An unmet RSpec mock expectation', /^ +expected: .*\btimes?\b.*\n +received: \d+ times?\b/m],
+  ['An unmet PHPUnit mock expectation', /^Expectation failed for method name /m],
+];
+
+/** A failure in this output that leaves no frame of the test to stop in. */
+export function findLateFailure(output: string): string | undefined {
+  return LATE_CHECKS.find(([, pattern]) => pattern.test(output))?.[0];
+}

@@ -17,7 +17,8 @@ export function nothingToExplain(survey: Survey, part: string | undefined, exite
     return say`Nothing was recorded: the command started no process of this language that the recorder could enter. Check the command, or try ${toolCall('launch')}.`;
   }
   if (runner === undefined) return "None of the project's own code ran. Set cwd to the project's folder.";
-  if (ran.length === 0) return `${runner} ran no test. Its output says why.`;
+  if (tests.length === 0) return `${runner} ran no test. Its output says why.`;
+  if (ran.length === 0) return `${runner} skipped every test. Its output says why.`;
   if (part !== undefined) {
     if (tests.some(({ name }) => name.includes(part)))
       return `Every test whose name has "${clip(part, 80)}" was skipped.`;

@@ -28,7 +28,7 @@ import type { Handover } from './handover.js';
 import { ProgramIo } from './program-io.js';
 
 /** It takes a driver's stops and probes, and alone moves the program. */
-export interface DriverRecorder extends Pick<DriverEvents, 'stopped' | 'probes' | 'finished'> {
+export interface DriverRecorder extends Pick<DriverEvents, 'stopped' | 'probes' | 'test' | 'finished'> {
   /** Before the program runs. */
   configure(): Promise<void>;
 }

@@ -44,6 +44,16 @@ describe('go', () => {
     });
   });
 
+  test('an example fails by its output, in any order where it says so', async () => {
+    const { explain } = await start('go');
+    const { data, text } = await explain({ command: 'go test -tags long -run Example' });
+    expect(data, text).toMatchObject({
+      tests: { passed: 1, failed: 1 },
+      failure: { test: 'ExampleDouble', exception: { expected: '5', actual: '4' } },
+    });
+    expect(callOf(data, '.Double'), text).toMatchObject({ arguments: { n: '2' }, returned: '4' });
+  });
+
   test('a hot loop keeps its first turns and its result, and a callback has its own', async () => {
     const { explain, history } = await start('go');
     const { data, text } = await explain({ command: 'go test -tags long -run Hot', test: 'TestHot' });
@@ -134,7 +144,7 @@ describe.for([
 
   describe('GoogleTest', () => {
     needs(tool!, 'g++', '/usr/include/gtest/gtest.h');
-    test('the failing test is told from the passing one', async () => {
+    test('the failing test is told from the passing and the skipped one', async () => {
       const { cwd, explain } = await start('cpp');
       execFileSync('g++', ['-g', 'cart.cpp', '-lgtest', '-lgtest_main', '-o', 'cart'], { cwd });
       const { data, text } = await explain({ command: './cart', adapter_options });

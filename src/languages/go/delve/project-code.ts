@@ -13,6 +13,7 @@ import type { DelveClient } from './client.js';
 import { packageOf } from './places.js';
 import type { BreakpointHandler, SharedBreakpoints } from './shared-breakpoints.js';
 import type { Sources } from './sources.js';
+import { exampleFailure } from './tests.js';
 
 /** Package initialisers, and what the compiler makes of `defer`, `go` and the body of a loop over a function. */
 const GENERATED = /\.init(\.\d+)?$|\.(defer|go)wrap\d+$|-range\d+$|-fm$/;
@@ -67,7 +68,8 @@ export class GoProjectCode implements ProjectCode {
   }
 
   testRunner(): TestRunner | undefined {
-    return this.#hasTests ? goTest : undefined;
+    if (!this.#hasTests) return undefined;
+    return { ...goTest, failure: (_frames, goroutine) => exampleFailure(this.client, goroutine) };
   }
 
   /** All but the standard library's. Delve 1.27's own list lacks those whose code starts with an initialiser. */

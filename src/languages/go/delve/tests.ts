@@ -2,7 +2,7 @@
 import { ignore } from '../../../support/async.js';
 import type { DriverException, DriverStop } from '../../driver.js';
 import { bytesOf } from '../values/parts.js';
-import { ONE_LINE, type LoadConfig, type StackFrame } from './api.js';
+import { ONE_LINE, type LoadConfig, type StackFrame, type Value } from './api.js';
 import type { DelveClient } from './client.js';
 
 export const WHOLE_TEXT: LoadConfig = { ...ONE_LINE, MaxStringLen: 100_000, MaxArrayValues: 100_000 };
@@ -13,6 +13,7 @@ const HOLDERS: Partial<Record<string, string>> = {
   'testing.(*common).Fail': 'c',
   'testing.tRunner': 't.common',
 };
+const EXAMPLE_OUTPUT: LoadConfig = { ...ONE_LINE, MaxStringLen: 10_000_000 };
 const MAX_NESTING = 10;
 /** What a subtest that has ended left in its parent's output. */
 const ENDED_SUBTEST = /^ {4}--- .*\n(?: {8}.*\n)*/gm;
@@ -46,4 +47,23 @@ export async function testAt(
 export function testFailure(message: string): DriverException {
   const [, expected, actual] = TESTIFY_SIDES.exec(message) ?? [];
   return { type: 'test failure', message, ...(expected !== undefined && { expected, actual }) };
+}
+
+/** Where package testing is about to compare an example's output with its comment: the same comparison. */
+export async function exampleFailure(
+  client: DelveClient,
+  goroutine: number,
+): Promise<DriverException | undefined> {
+  const read = (expression: string): Promise<Value> =>
+    client.evaluate(expression, { GoroutineID: goroutine, Frame: 0 }, EXAMPLE_OUTPUT);
+  const [wanted, printed, unordered] = await Promise.all([
+    read('eg.Output'),
+    read('stdout'),
+    read('eg.Unordered'),
+  ]);
+  const [expected, actual] = [bytesOf(wanted).toString().trim(), bytesOf(printed).toString().trim()];
+  const comparable = (text: string): string =>
+    unordered.value === 'true' ? text.split('\n').sort().join('\n') : text;
+  if (comparable(expected) === comparable(actual)) return undefined;
+  return { type: 'test failure', message: 'its output differs from its Output comment', expected, actual };
 }

@@ -18,8 +18,11 @@ export async function readFailure(
   const { driver, functions } = scene;
   const { frames, depth } = await driver.stack(stop.thread, 0, STACK_PAGE);
   if (runner?.isCaught?.(frames)) return undefined;
-  const hooked = stop.reason === 'exception' ? undefined : await runner?.failure?.(frames);
-  const { type, message, expected, actual } = hooked ?? (await driver.exception(stop, frames));
+  const failure = await (stop.reason === 'exception'
+    ? driver.exception(stop, frames)
+    : runner?.failure?.(frames, stop.thread));
+  if (!failure) return undefined;
+  const { type, message, expected, actual } = failure;
   // What called the runner, such as a `main` of the project's, is no part of the test.
   const isRunners = ({ function: name }: DriverFrame): boolean =>
     runner?.hooks.some((hook) => hook.function === name) === true;

@@ -4,6 +4,7 @@ import type { TestSign } from '../../../languages/project-code.js';
 import type { ProbeEvent } from '../../../protocol/breakpoints.js';
 import { debuggerError, isKind, messageOf } from '../../../protocol/errors.js';
 import type { RecordingRequest } from '../../../protocol/recording.js';
+import type { TestEvent } from '../../../protocol/test-events.js';
 import { ignore, Sequence } from '../../../support/async.js';
 import { plural } from '../../../support/text.js';
 import type { DriverRecorder, WorkerHost } from '../../host/host.js';
@@ -69,6 +70,15 @@ export class Recorder implements DriverRecorder {
     for (const event of events) this.#signs?.onProbe(event);
   }
 
+  /** An agent may see a skip that no stop shows. */
+  test(event: TestEvent): void {
+    if (event.kind !== 'ended' || event.outcome !== 'skipped') return;
+    this.#inTurn(() => {
+      this.#tests.skip();
+      return Promise.resolve();
+    });
+  }
+
   stopped(stop: DriverStop): void {
     this.#unhandled++;
     this.#inTurn(async () => {
@@ -110,10 +120,12 @@ export class Recorder implements DriverRecorder {
     const { functions } = this.#scene;
     const entered = enteredAt(stop, functions);
     const signs = this.#signs?.read(stop, entered) ?? [];
-    for (const sign of signs) await this.#follow(sign, stop.thread);
+    for (const sign of signs) {
+      if (sign.kind === 'checked') await this.#onFailure(stop);
+      else await this.#follow(sign, stop.thread);
+    }
     if (entered) this.#tests.entered(entered);
-    const isFailure = stop.reason === 'exception' || signs.some(({ kind }) => kind === 'failed');
-    if (isFailure) await this.#onFailure(stop);
+    if (stop.reason === 'exception') await this.#onFailure(stop);
     const { detail } = this.request;
     if (detail.kind === 'test' && this.#firstSteppedAt !== undefined && this.#isSubjectOver(signs)) {
       this.#scene.events.flush();
@@ -153,7 +165,7 @@ export class Recorder implements DriverRecorder {
     return detail.kind === 'test' ? (detail.subject?.test ?? detail.test) : undefined;
   }
 
-  async #follow(sign: TestSign, thread: number): Promise<void> {
+  async #follow(sign: Exclude<TestSign, { kind: 'checked' }>, thread: number): Promise<void> {
     const tests = this.#tests;
     if (sign.kind === 'started') {
       const test = tests.start(sign.test, thread, sign.mark);
@@ -162,7 +174,6 @@ export class Recorder implements DriverRecorder {
       )?.panic;
       return this.#watchTest(test);
     }
-    if (sign.kind === 'failed') return;
     const test = sign.test === undefined ? tests.current : tests.find(sign.test);
     if (!test) return;
     const wasStepped = this.#steppers.has(test);

@@ -33,7 +33,7 @@ export class Signs {
     if (waiter !== undefined) this.onResumed(waiter);
     if (!hook || !values) return;
     this.#values.set(id, [...(this.#values.get(id) ?? []), values]);
-    const sign = hook.waits ? hook.read(values) : undefined;
+    const [sign] = hook.waits ? [hook.read(values)].flat() : [];
     if (sign?.kind === 'paused') this.#waiting.set(`${id}:${hits}`, sign.test);
   }
 

@@ -21,6 +21,7 @@ export interface LiveTest {
   /** It waits for a turn in which no other test runs. */
   runsAlone?: boolean;
   subtests: number;
+  isSkipped?: boolean;
   failed?: 'itself' | 'by a subtest';
 }
 
@@ -85,7 +86,11 @@ export class TestLog {
     this.#write({ kind: 'checked', test: test.name, failure });
   }
 
-  end(test: LiveTest, reported: TestOutcome = 'passed'): void {
+  skip(): void {
+    if (this.current) this.current.isSkipped = true;
+  }
+
+  end(test: LiveTest, reported: TestOutcome = test.isSkipped ? 'skipped' : 'passed'): void {
     this.#live.splice(this.#live.indexOf(test), 1);
     const seen = { itself: 'failed', 'by a subtest': 'group' } as const;
     const outcome = test.failed ? seen[test.failed] : reported;

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from .. import channel
 from ..crashes import ARGUMENTS
 from ..failures import FailureHooks, or_else
 from ..model import Frame
@@ -11,7 +12,8 @@ from .escapes import Escapes
 
 MARK = "_ZN7testing8UnitTest3RunEv"
 REPEATER = "_ZN7testing8internal17TestEventRepeater"
-FAILURES = (1, 2)
+#: Of `TestPartResult::Type`.
+FAILURES, SKIP = (1, 2), 3
 #: Offsets in `TestInfo` and in `TestPartResult`.
 SUITE, NAME = 0, 32
 SUMMARY = 48
@@ -45,7 +47,10 @@ class GoogleTest:
 
     def _on_result(self, frame: Frame) -> bool:
         result = frame.register(ARGUMENTS[1])
-        if self._escapes.was_reported() or self._hooks.debugger.word(result, 4) not in FAILURES:
+        kind = self._hooks.debugger.word(result, 4)
+        if kind == SKIP and self.test:
+            channel.send("test", {"kind": "ended", "test": self.test, "outcome": "skipped"})
+        if self._escapes.was_reported() or kind not in FAILURES:
             return False
         message = or_else(lambda: self._hooks.text(result + SUMMARY).strip(), "continue, and see the output")
         sides = {side.lower(): value for side, value in SIDES.findall(message)}

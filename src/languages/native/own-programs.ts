@@ -23,13 +23,17 @@ export function readOwnProgram(file: string, folders: string[]): OwnProgram | un
   const elf = readElf(file, ['.debug_str', '.debug_line_str']);
   if (!elf || elf.sections.has('.go.buildinfo')) return undefined;
   const strings = [...elf.text.values()].join('\0');
-  const isOwn = folders.some((folder) => {
-    if (isInside(folder, file)) return !INSTALLED.test(path.relative(folder, file));
-    const name = Buffer.from(folder).toString('latin1');
-    return strings.includes(`${name}/`) || strings.includes(`${name}\0`);
-  });
+  const liesIn = (folder: string): boolean =>
+    isInside(folder, file) && !INSTALLED.test(path.relative(folder, file));
+  const isOwn = folders.some((folder) => liesIn(folder) || namesPathIn(strings, folder));
   const binary = isOwn ? readBinary(file) : undefined;
   return binary && { ...binary, isStatic: !elf.sections.has('.interp') };
+}
+
+/** Whether debug information names the folder, or a path in it that is not an installed tool's. */
+function namesPathIn(strings: string, folder: string): boolean {
+  const [, ...rests] = strings.split(Buffer.from(folder).toString('latin1'));
+  return rests.some((rest) => /^[/\0]/.test(rest) && !INSTALLED.test(`${rest.split('\0', 1)[0] ?? ''}/`));
 }
 
 /** rustdoc builds a program for each, and throws it away. */

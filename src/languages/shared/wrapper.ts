@@ -11,13 +11,13 @@ import { findExecutable } from './executables.js';
 
 const PROJECT_MARKS = ['.git', 'go.work', 'go.mod', 'Cargo.toml', 'CMakeLists.txt', 'meson.build'];
 
-/** The working folders and those of the breakpoints, each with the workspace or repository that it is in. */
+/** The working folders and those of the breakpoints, each with every workspace or repository that it is in. */
 export function projectFolders({ cwd, breakpointFiles }: LaunchPlan, host: Host): string[] {
   const home = realPath(os.homedir());
   const isProject = (folder: string): boolean =>
     folder !== home && PROJECT_MARKS.some((mark) => existsSync(path.join(folder, mark)));
   const starts = [host.root, cwd, ...breakpointFiles.map((file) => path.dirname(file))].map(realPath);
-  const folders = starts.map((start) => ancestors(start).findLast(isProject) ?? start);
+  const folders = starts.flatMap((start) => [start, ...ancestors(start).filter(isProject)]);
   return [...new Set(folders)].filter((folder) => folder !== path.dirname(folder));
 }
 

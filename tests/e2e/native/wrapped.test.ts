@@ -76,6 +76,22 @@ test("a traced program runs with a note, and a sanitizer's own defaults do no ha
   expect(stop.text).toContain('a.out ran under another tracer');
 });
 
+test('a project and its build may lie in hidden folders, where a tool that was built there is passed by', async () => {
+  const script = `(cd .tool && cc -g t.c && ./a.out 9)
+mkdir .out && cc -g a.c -o .out/a && .out/a 2
+`;
+  const repository = project({
+    'meson.build': '',
+    '.trees/one/a.c': PROGRAM,
+    '.trees/one/.tool/t.c': PROGRAM,
+    '.trees/one/run.sh': script,
+  });
+  const { call } = await startServer();
+  const cwd = `${repository}/.trees/one`;
+  const stop = await call('launch', { command: 'sh run.sh', cwd, breakpoints: ['a.c:6'] });
+  expect(localsOf(stop).kind, stop.text).toBe('2');
+});
+
 test('ctest runs programs that were built outside the project, and all their rows arrive', async () => {
   const list = `cmake_minimum_required(VERSION 3.10)
 project(a C)

@@ -11,12 +11,12 @@ const ENOUGH_PASSING = 3;
 
 /** Why there is nothing to explain. */
 export function nothingToExplain(survey: Survey, part: string | undefined, exitedWell: boolean): Message {
-  const { tests, runner, processes } = survey;
+  const { tests, runner } = survey;
   const ran = tests.filter(({ outcome }) => outcome !== 'skipped');
-  if (processes.length === 0) {
-    return say`Nothing was recorded: the command started no process of this language that the recorder could enter. Check the command, or try ${toolCall('launch')}.`;
+  if (runner === undefined) {
+    const places = exitedWell ? 'the command' : 'the output, the command';
+    return say`Nothing was recorded: the recorder saw none of the project's own code run. Check ${places} and cwd, or try ${toolCall('launch')}.`;
   }
-  if (runner === undefined) return "None of the project's own code ran. Set cwd to the project's folder.";
   if (tests.length === 0) return `${runner} ran no test. Its output says why.`;
   if (ran.length === 0) return `${runner} skipped every test. Its output says why.`;
   if (part !== undefined) {

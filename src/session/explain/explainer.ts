@@ -213,7 +213,6 @@ export class Explainer implements Series {
     // Tests are counted when their run ends, and no function can be ranked before that.
     const isTooEarly = failure !== undefined && !main.outcome;
     if (isTooEarly) notes.push(suspectsAreToCome());
-    else if (failure) notes.push(...tooFewPassing(this.#coverage, survey.runner, this.options.command));
     const findings = conclude({
       recording,
       passing: failure && (await this.#loadPassing(subject)),
@@ -226,6 +225,8 @@ export class Explainer implements Series {
         ? (JSON.parse(readFileSync(this.#changesFile, 'utf8')) as UncommittedChanges)
         : {},
     });
+    if (findings.suspects.length > 0)
+      notes.push(...tooFewPassing(this.#coverage, survey.runner, this.options.command));
     return { ...summary, findings, outermostTest: subject.test && outermost(subject.test).name };
   }
 

@@ -31,6 +31,24 @@ describe.for(LANGUAGES)('$name', ({ name, ext, run, tests, suite, failsAt }) => 
     expect(text).toContain(`To explain a failure in "${tests} ${suite}", end the line with that command`);
   });
 
+  test('suspects are called weak only where there are some', async () => {
+    const raise = name === 'python' ? 'raise ValueError(1)' : 'throw new Error(1)';
+    const cwd = project({ [`broken.${ext}`]: 'x = (1 +\n', [`raises.${ext}`]: `${raise}\n` });
+    const { call } = await startServer({ cwd });
+    const broken = await call<Explanation>('explain', { command: `${run} broken.${ext}` });
+    expect(broken.text).toContain('SyntaxError');
+    expect(broken.text).not.toMatch(/suspects|Set cwd/);
+    expect((await call('explain', { command: `${run} raises.${ext}` })).text).toContain('weak leads');
+  });
+
+  test('a command that fails before any code of the project points to its output', async () => {
+    const { call } = await start();
+    const command = name === 'python' ? 'python3 -m missing' : 'node -e "process.exit(3)"';
+    expect((await call('explain', { command })).text).toContain(
+      "the recorder saw none of the project's own code run. Check the output",
+    );
+  });
+
   test('the first reply names the faulty function, history answers from it, and run_to goes back to it', async () => {
     const { cwd, call, attempt } = await start();
     const { text, data } = await call<Explanation>('explain', { command: `${tests} ${suite}` });

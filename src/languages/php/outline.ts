@@ -1,6 +1,6 @@
 // What Xdebug does not tell about a PHP file: its functions, its classes' parents, and where its statements lie.
 import { readFileSync } from 'node:fs';
-import { linesOf, nameOf, nodesIn, parser, STATEMENTS, type Lines, type Node } from './syntax.js';
+import { isStatement, linesOf, nameOf, nodesIn, parser, type Lines, type Node } from './syntax.js';
 
 export interface FunctionOutline extends Lines {
   /** With its namespace, unless it is a method. */
@@ -76,15 +76,15 @@ export function outlineOf(file: string): Outline {
   return outline;
 }
 
-function visit(node: Node, outer: Context, outline: Outline): void {
+function visit(node: Node, outer: Context, outline: Outline, parent?: Node): void {
   const context = enter(node, outer, outline);
-  if (STATEMENTS.test(node.kind)) addStatement(node, context, outline);
+  if (isStatement(node, parent)) addStatement(node, context, outline);
   if (node.kind === 'block') outline.spans.push({ ...linesOf(node), isBlock: true });
   outline.branches.push(...branchesOf(node).map(linesOf));
 
   for (const [field, value] of Object.entries(node)) {
     const inner = field === 'alternate' ? { ...context, elseOn: node.loc.start.line } : context;
-    for (const child of nodesIn(value)) visit(child, inner, outline);
+    for (const child of nodesIn(value)) visit(child, inner, outline, node);
   }
 
   if (context.scope === node && node.kind !== 'program' && node.body) {

@@ -18,8 +18,15 @@ export interface Lines {
 }
 
 /** The statements that run, as opposed to declarations and blocks. */
-export const STATEMENTS =
+const STATEMENTS =
   /^(expressionstatement|echo|unset|global|static|return|throw|break|continue|goto|if|switch|for|foreach|while|do)$/;
+
+const HOLDS_STATEMENTS = /^(program|block|namespace|declare|if|for|foreach|while|do)$/;
+
+/** A `throw` may also be part of an expression, as in `$a ?? throw $error`. */
+export function isStatement(node: Node, parent: Node | undefined): boolean {
+  return node.kind === 'throw' ? HOLDS_STATEMENTS.test(parent?.kind ?? '') : STATEMENTS.test(node.kind);
+}
 
 /** A tree's `errors` tell whether it is whole. */
 export const parser = new Engine({ parser: { suppressErrors: true }, ast: { withPositions: true } });

@@ -51,7 +51,7 @@ test('a line inside a statement stops only if it is sure to run', async () => {
 function size($k) {
     $r = match (true) {
         $k > 5 => 'big',
-        default => 'small',
+        default => throw new Exception('small'),
     };
     $r = $r
         ?: 'none';

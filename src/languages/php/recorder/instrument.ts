@@ -1,6 +1,6 @@
 // Adds the recorder's calls to one of the project's files. Every line keeps its number.
 import type { RecordedFunction, RecordedStatement } from '../../../protocol/recording.js';
-import { childrenOf, linesOf, nameOf, nodesIn, parser, STATEMENTS, type Node } from '../syntax.js';
+import { childrenOf, isStatement, linesOf, nameOf, nodesIn, parser, type Node } from '../syntax.js';
 import { accessesOf, decoded, type Accesses } from './accesses.js';
 import type { Text } from './text.js';
 
@@ -79,14 +79,15 @@ class Instrumenter {
     return table;
   }
 
-  #visit(node: Node, scope: Scope): void {
+  #visit(node: Node, scope: Scope, parent?: Node): void {
     if (/^(function|method|closure)$/.test(node.kind)) return this.#function(node, scope);
     // It is one expression, and counts as part of the statement that runs it.
     if (node.kind === 'arrowfunc') return this.#closuresIn(node, scope);
     const named = /^(class|trait|enum)$/.test(node.kind);
     const inner = named ? { ...scope, className: nameOf(node.name) || 'class@anonymous' } : scope;
+    if (isStatement(node, parent)) this.#statement(node, inner);
     const finish = this.#enter(node, inner);
-    for (const child of childrenOf(node)) this.#visit(child, inner);
+    for (const child of childrenOf(node)) this.#visit(child, inner, node);
     finish?.();
   }
 
@@ -122,7 +123,6 @@ class Instrumenter {
   /** Makes the insertions that come before the node's children, and returns those that come after. */
   #enter(node: Node, scope: Scope): (() => void) | undefined {
     const { text } = this;
-    if (STATEMENTS.test(node.kind)) this.#statement(node, scope);
     if (node.kind === 'catch' && node.variable) {
       const body = text.find(text.indexOf(node), '{');
       text.after(body, `${CALLS}::raised(${scope.call}, $${nameOf(node.variable)});`);

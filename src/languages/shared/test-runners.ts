@@ -19,8 +19,6 @@ export function findUnknownRunner(command: string, output: string): string | und
 /** What a known runner checks only once the test's own code has returned, and how its output words the failure. */
 const LATE_CHECKS: [failure: string, output: RegExp][] = [
   ["A Go example's wrong output", /^--- FAIL: Example\S* .*\ngot:$/m],
-  ['An unmet RSpec mock expectation', /^ +expected: .*\btimes?\b.*\n +received: \d+ times?\b/m],
-  ['An unmet PHPUnit mock expectation', /^Expectation failed for method name /m],
 ];
 
 /** A failure in this output that leaves no frame of the test to stop in. */

@@ -46,3 +46,20 @@ test("a failure has the test's name and prints, where the two sides differ, and 
   ]);
   expect(data.stop?.exception?.causes?.[0]?.stack?.[0]?.function).toBe('load');
 });
+
+test('what PHPUnit checks after the test has returned stops too, and no test stops twice', async () => {
+  const source = `<?php
+class LateTest extends PHPUnit\\Framework\\TestCase {
+    function testMock() { $this->createMock(Countable::class)->expects($this->once())->method('count'); }
+    function testNoThrow() { $this->expectException(RuntimeException::class); }
+    function testOther() { $this->expectException(RuntimeException::class); throw new Error('other'); }
+}
+`;
+  const { call } = await startServer();
+  const cwd = project({ 'LateTest.php': source });
+  const { text } = await call('launch', { command: 'phpunit LateTest.php', cwd });
+  expect(text).toMatch(/test: LateTest::testMock\nexception: .*"count"[^]*actually called 0 times/);
+  expect((await call('control')).text).toMatch(/test: LateTest::testNoThrow\n.*"RuntimeException" is thrown/);
+  expect((await call('control')).text).toContain('test: LateTest::testOther\nexception: Error: other');
+  expect((await call('control')).data.exit).toMatchObject({ code: 1 });
+});

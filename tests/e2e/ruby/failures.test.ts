@@ -48,5 +48,24 @@ test('an expectation that RSpec aggregates stops, and is explained, at its line'
   const { call } = await startServer();
   const { data, text } = await call('launch', run);
   expect(data.stop, text).toMatchObject({ line: 4, exception: { expected: '2', actual: '1' } });
+  expect((await call('control')).data.stop?.line).toBe(5);
+  expect((await call('control')).data.state).toBe('exited');
   expect((await call('explain', run)).text).toContain('All counts failed at all.rb:4');
+});
+
+test('an unmet mock expectation stops once, at the line that set it if RSpec names one', async () => {
+  needs('rspec');
+  const source = `RSpec.describe 'Shop' do
+it 'mails' do
+expect(double('mailer')).to receive(:deliver)
+end
+it('counts') { expect_any_instance_of(Set).to receive(:size) }
+end
+`;
+  const { call } = await startServer();
+  const first = await call('launch', { command: 'rspec -r set a.rb', cwd: project({ 'a.rb': source }) });
+  expect(first.data.stop, first.text).toMatchObject({ line: 3 });
+  expect(first.text).toMatch(/test: Shop mails[^]*received: 0 times/);
+  expect((await call('control')).text).toMatch(/test: Shop counts[^]*Exactly one instance/);
+  expect((await call('control')).data.exit).toMatchObject({ code: 1 });
 });

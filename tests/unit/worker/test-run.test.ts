@@ -7,17 +7,12 @@ function noteFor(command: string, output: string, stoppedAtFailure = false) {
   return JSON.stringify(run.explainSilence(command));
 }
 
-test.for([
-  ['go test', '--- FAIL: ExampleAdd (0.00s)\ngot:\n-1\nwant:\n3\n', "Go example's"],
-  [
-    'rspec',
-    '    expected: 1 time with any arguments\n    received: 0 times with any arguments\n',
-    'RSpec mock',
-  ],
-  ['phpunit', 'Expectation failed for method name is "send" when invoked 1 time(s).\n', 'PHPUnit mock'],
-] as const)('%s: a failure that comes after the test has returned is named', ([command, output, kind]) => {
-  expect(noteFor(command, output)).toContain('A test failed without a stop');
-  expect(noteFor(command, output)).toContain(kind);
-  expect(noteFor(command, output, true)).toBeUndefined();
-  expect(noteFor(command, 'No such file\n')).toBeUndefined();
-});
+test.for([['go test', '--- FAIL: ExampleAdd (0.00s)\ngot:\n-1\nwant:\n3\n', "Go example's"]] as const)(
+  '%s: a failure that comes after the test has returned is named',
+  ([command, output, kind]) => {
+    expect(noteFor(command, output)).toContain('A test failed without a stop');
+    expect(noteFor(command, output)).toContain(kind);
+    expect(noteFor(command, output, true)).toBeUndefined();
+    expect(noteFor(command, 'No such file\n')).toBeUndefined();
+  },
+);

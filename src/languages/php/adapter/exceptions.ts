@@ -4,7 +4,7 @@ import { clip } from '../../../support/text.js';
 import { VALUE_LIMITS } from '../../shared/limits.js';
 import type { DriverException } from '../../driver.js';
 import type { DbgpConnection, Element } from './connection.js';
-import { detailsOf } from './failure.js';
+import { detailsOf, runningTest } from './failure.js';
 import { textOf } from './notation.js';
 import type { CallsEnded } from './returns.js';
 import { fileOf, readStack } from './stack.js';
@@ -15,12 +15,16 @@ export type Thrown = DriverException;
 /** Xdebug reports PHP's diagnostics as exceptions with these names. */
 const HARMLESS = /^(Warning|Notice|Deprecated|Strict standards|Unknown error)$/;
 const FATAL = /^(Fatal|Parse|Recoverable fatal|Catchable fatal) error$/;
+/** PHPUnit's warnings and risky tests have other types. */
+const FAILED_CHECK = /^PHPUnit\\Framework\\(ExpectationFailedException|AssertionFailedError)$/;
 
 /** Xdebug breaks at every throw. This picks those to stop for, while the frames are still alive. */
 export class Exceptions {
   #mode: ExceptionMode = 'none';
   #traces = false;
   #breakpoint: string | undefined;
+  /** The last test whose failure stopped. */
+  #failedTest: string | undefined;
 
   constructor(
     private readonly dbgp: DbgpConnection,
@@ -78,15 +82,19 @@ export class Exceptions {
         ignore,
       )),
     });
-    if (this.#mode === 'all' && !this.isLibrary(file)) return detailed();
     const outcome = await this.variables
       .call(`\\Breakwater\\CatchPredictor::predict(${phpString(type)}, ${phpString(message)})`)
       .catch(ignore);
-    if (outcome === 'caught') return undefined;
-    // PHPUnit throws a failure again on its way out, with the test no longer on the stack.
-    if (outcome === 'failed' && (await readStack(this.dbgp)).every((frame) => this.isLibrary(frame.file))) {
-      return undefined;
-    }
+    if (outcome === 'caught' && (this.#mode !== 'all' || this.isLibrary(file))) return undefined;
+    if (outcome === 'failed' && (await this.#isAftermath(type))) return undefined;
     return detailed();
+  }
+
+  /** Once the test is off the stack, PHPUnit throws its failure again, or finds a first one such as an unmet mock. */
+  async #isAftermath(type: string): Promise<boolean> {
+    const before = this.#failedTest;
+    this.#failedTest = (await runningTest(this.variables).catch(ignore))?.test;
+    if (FAILED_CHECK.test(type) && this.#failedTest !== before) return false;
+    return (await readStack(this.dbgp)).every((frame) => this.isLibrary(frame.file));
   }
 }

@@ -23,6 +23,7 @@ module BreakwaterAgent
       @agent = agent
       @frames = {}.compare_by_identity
       @shown = ObjectSpace::WeakMap.new
+      @failed_tests = {}
       @hooks = [TracePoint.new(:raise) { |trace| raised(trace.raised_exception) }.tap(&:enable)]
       Code.loaded { |iseq| REPORTERS.any? { |reporter| iseq.label == reporter.method_name } }.each do |method|
         reporter = REPORTERS.find { |each| each.method_name == method.label && method.absolute_path.end_with?(each.file) }
@@ -83,8 +84,14 @@ module BreakwaterAgent
       error = reporter.error.call(trace)
       return aggregated(error, reporter.runner) if error && reporter.file == Runners::AGGREGATOR
 
-      frames = Exception === error ? frames_of(error) : []
-      stop(error, frames, test: reporter.runner&.name&.call(trace), runner: reporter.runner) if frames.any? { |frame| Frames.user?(frame) }
+      return unless Exception === error
+
+      frames = frames_of(error)
+      test = reporter.runner&.name&.call(trace)
+      return stop(error, frames, test: test, runner: reporter.runner) if frames.any? { |frame| Frames.user?(frame) }
+
+      # The runner found it after the test had returned, as it does an unmet mock, or is summing up earlier stops.
+      stop(error, Frames.blamed_by(error) || frames, test: test) if test && !@failed_tests.key?(test)
     rescue NoMethodError
       missed(reporter, trace.path)
     end
@@ -103,6 +110,7 @@ module BreakwaterAgent
       return if @mode == 'none' || frames.empty? || @shown.key?(error)
 
       @shown[error] = true
+      @failed_tests[test] = true if test
       @cause_frames = []
       causes = Enumerator.produce(error, &:cause).take_while(&:itself).drop(1).first(CAUSES)
       info = describe(error).merge(sides(runner, frames))

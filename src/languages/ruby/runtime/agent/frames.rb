@@ -5,6 +5,11 @@ module BreakwaterAgent
   module Frames
     FRAMEWORK_FIELDS = /\A@(__|_(?!_)\w*\z|NAME\z|failures\z|assertions\z|internal_data\z|method_name\z)/
     BUILT_IN_GLOBALS = /\A\$(\W|\d|_\z|std|[A-Z_]+\z)/
+    # A line of a backtrace that was set as text, in the shape of a backtrace's location.
+    Place = Struct.new(:path, :lineno, :label) do
+      def absolute_path = path
+      def base_label = label.sub(/\A.* in /, '')
+    end
 
     class << self
       def capture
@@ -14,6 +19,12 @@ module BreakwaterAgent
       # For a thread that is not suspended, or an exception whose frames were not kept: places without variables.
       def from_locations(locations)
         (locations || []).map { |location| DEBUGGER__::FrameInfo.new(location) }
+      end
+
+      # RSpec gives an unmet expectation the backtrace of the line that set it.
+      def blamed_by(error)
+        path, line, label = error.backtrace&.first&.match(/\A(.+):(\d+):in [`'](.*)'\z/)&.captures
+        from_locations([Place.new(path, line.to_i, label)]) if path && Code.user?(path)
       end
 
       def of(client)

@@ -19,15 +19,6 @@ export type Extent =
 
 const RESULTS = { yield: Kind.yield, return: Kind.return, throw: Kind.throw, raise: Kind.raise };
 
-/** `cart` in `cart.items[0]`. */
-const ROOT_OF_PATH = /^[\w$@]+(?=[.[]|->)/;
-
-function addTo(lists: Map<number, number[]>, key: number, entry: number): void {
-  const list = lists.get(key);
-  if (list) list.push(entry);
-  else lists.set(key, [entry]);
-}
-
 export class Loader {
   readonly #declared = new Map<number, RecordedFunction>();
   readonly #statements = new Map<number, RecordedStatement[]>();
@@ -35,8 +26,6 @@ export class Loader {
   readonly #calls = new Map<number, CallRecord>();
   readonly #objects = new Map<number, number>();
   readonly #started: string[] = [];
-  /** For each call that is under way, the object that it last saw under each name. */
-  readonly #named = new Map<number, Map<string, number>>();
   /** New calls are taken only while `inside`. Those already taken may still end `after`. */
   #position: 'before' | 'inside' | 'after';
   #pid = 0;
@@ -168,10 +157,9 @@ export class Loader {
     const owner = this.#object(object);
     const at = this.#addValue(id, Kind[kind], value, path, owner, key);
     if (kind === 'read' || at === 0 || owner === 0) return;
-    addTo(this.recording.writes, owner, at);
-    const root = ROOT_OF_PATH.exec(path)?.[0];
-    const holder = root === undefined ? 0 : (this.#named.get(id)?.get(root) ?? 0);
-    if (holder !== 0 && holder !== owner) addTo(this.recording.innerWrites, holder, at);
+    const writes = this.recording.writes.get(owner);
+    if (writes) writes.push(at);
+    else this.recording.writes.set(owner, [at]);
   }
 
   #onUnfinished(id: number): void {
@@ -221,14 +209,7 @@ export class Loader {
       owner,
       key,
     });
-    if (kind === Kind.return || kind === Kind.throw) {
-      call.result = at;
-      this.#named.delete(id);
-    } else if (name !== undefined) {
-      const named = this.#named.get(id);
-      if (named) named.set(name, object);
-      else if (object !== 0) this.#named.set(id, new Map([[name, object]]));
-    }
+    if (kind === Kind.return || kind === Kind.throw) call.result = at;
     return at;
   }
 

@@ -57,8 +57,6 @@ export class Recording {
   readonly functions = new Map<string, FunctionRecord>();
   /** For each object, the entries that wrote into it. */
   readonly writes = new Map<number, number[]>();
-  /** For each object, the entries that wrote into one that it holds, as `cart.items[0] = x` does for `cart`. */
-  readonly innerWrites = new Map<number, number[]>();
   /** The lines of each file, as they were just after the run. */
   readonly sources = new Map<string, string[]>();
   /** For a call that began a child process or a thread with its own heap: that process. */

@@ -29,7 +29,9 @@ export class Variables {
   source(call: CallRecord, name: string, before: number): number | undefined {
     const { log } = this.recording;
     const own = this.#index(call).byName.get(name) ?? [];
-    const seen = this.#withoutRereads(own, lastBelow(own, before));
+    const last = this.#withoutRereads(own, lastBelow(own, before));
+    // An empty read says that the name had no value by then.
+    const seen = last !== undefined && log.text(last) === '' ? undefined : last;
     const key = LAST_KEY.exec(name)?.[0];
     const holder = key === undefined ? undefined : this.source(call, name.slice(0, -key.length), before);
     // The name may have come to mean another object's attribute since this call saw it.
@@ -61,7 +63,9 @@ export class Variables {
     let position = last;
     for (; position > 0; position--) {
       const [at, earlier] = [entries[position] as number, entries[position - 1] as number];
-      const isReread = log.kind(at) === Kind.read && log.owner(at) === 0 && log.object(at) !== 0;
+      // A tuple has no id, but its parts can change.
+      const canChange = log.object(at) !== 0 || /^\w*\(/.test(log.text(at));
+      const isReread = log.kind(at) === Kind.read && log.owner(at) === 0 && canChange;
       if (!isReread || log.object(earlier) !== log.object(at)) break;
     }
     return entries[position];

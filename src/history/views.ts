@@ -86,18 +86,17 @@ function toPass(recording: Recording, step: number, known: ReadonlyMap<string, n
   for (const name of fn.statements.get(pass.line)?.reads ?? []) {
     const seen = known.get(name);
     const text = readNow.get(name) ?? (seen === undefined ? undefined : textAt(recording, seen, step));
-    if (text !== undefined) read.set(name, text);
+    if (text) read.set(name, text);
   }
   if (read.size > 0) pass.read = Object.fromEntries(read);
   if (changed.size > 0) pass.changed = Object.fromEntries(changed);
   return pass;
 }
 
-/** An object, or one that it holds, may have been changed since this entry saw it. */
-function textAt({ log, writes, innerWrites }: Recording, seen: number, now: number): string {
-  const latest = (entries: number[] = []): number => entries[lastBelow(entries, now)] ?? 0;
-  const write = latest(writes.get(log.object(seen)));
-  if (latest(innerWrites.get(log.object(seen))) > Math.max(seen, write)) return STALE + log.text(seen);
+/** For a name that the step did not read anew. Its object may have been changed since this entry saw it. */
+function textAt({ log, writes }: Recording, seen: number, now: number): string {
+  const into = writes.get(log.object(seen)) ?? [];
+  const write = into[lastBelow(into, now)] ?? 0;
   if (write <= seen) return log.text(seen);
   return log.key(write) === '' ? log.text(write) : STALE + log.text(seen);
 }

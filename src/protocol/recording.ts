@@ -136,8 +136,9 @@ export type RecordedEvent =
    */
   | ['write', call: number, path: string, object: number, key: string, RecordedValue]
   /**
-   * What one of the statement's `reads` held, other than a local variable, unless this call last saw the same
-   * there. `object` and `key` are those that a `write` to it would have.
+   * What one of the statement's `reads` held, unless this call last saw the same there. `object` and `key` are
+   * those that a `write` to it would have, or 0 and empty for a local variable, whose object may have changed.
+   * An empty value takes back the last one: the path leads nowhere now, or to what cannot be read.
    */
   | ['read', call: number, path: string, object: number, key: string, RecordedValue]
   /** An exception, as `Type: message`, reached this call's current line. The call may yet handle it. */

@@ -113,3 +113,21 @@ test('JUnit 4 by itself', async () => {
   expect(data.tests, text).toEqual({ passed: 1, failed: 1 });
   expect(data.suspects?.[0]?.function).toBe('Cart.total');
 });
+
+test('an element that is out of bounds is not shown with the value of the turn before', async () => {
+  const source = `public class Main {
+  public static void main(String[] args) {
+    int[] counts = {7};
+    int sum = 0;
+    for (int i = 0; i <= 1; i++)
+      sum += counts[i];
+  }
+}
+`;
+  const cwd = project({ 'Main.java': source });
+  execFileSync('javac', ['-g', 'Main.java'], { cwd });
+  const { call } = await startServer();
+  const { text } = await call('explain', { command: 'java -cp . Main', cwd, timeout_ms: BUILD_MS });
+  expect(text).toContain('failed at Main.java:6');
+  expect(text).not.toContain('counts[i]=7');
+});

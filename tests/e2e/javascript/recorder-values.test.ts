@@ -107,3 +107,21 @@ test("V8's coverage of instrumented code is not written", async () => {
   expect(readFileSync(path.join(cwd, 'lcov.info'), 'utf8')).toBe('earlier');
   expect(readdirSync(cwd)).not.toContain('v8');
 });
+
+test('an old text is not shown for an object changed through an alias, or for an entry that is missing', async () => {
+  const source = lines(
+    `function main(prices, cart) {`,
+    `  const { items } = cart;`,
+    `  items.push(3);`,
+    `  const copy = cart;`,
+    `  for (const key of 'ab')`,
+    `    items.push(prices[key].net);`,
+    `}`,
+    `main({ a: { net: 1 } }, { items: [] });`,
+  );
+  const { explain, history } = await recorderIn({ 'app.js': source });
+  const { text } = await explain('node app.js');
+  expect(text).toContain('failed at app.js:6');
+  expect(text).not.toContain('prices[key].net=');
+  expect((await history({ line: 'app.js:4' })).passes?.[0]?.read).toEqual({ cart: '{ items: [3] }' });
+});

@@ -61,3 +61,22 @@ test('rewritten code means what the original does, and shows values without runn
   expect((await call('history', { line: 'main.php:10' })).text).toContain('set $items=[1, 2, 3]');
   expect((await call('history', { line: 'main.php:15' })).text).toContain('raised DivisionByZeroError');
 });
+
+test('an old text is not shown for an object changed through an alias, or for an entry that is missing', async () => {
+  const source = `<?php
+function main($prices, $cart) {
+    $items = $cart->items;
+    $items->count = 3;
+    $copy = $cart;
+    foreach (['a', 'b'] as $key) {
+        $price = $prices[$key] ?? throw new Exception('none');
+    }
+}
+main(['a' => 1], (object) ['items' => new stdClass()]);
+`;
+  const { call } = await startServer();
+  const { text } = await call('explain', { command: 'php app.php', cwd: project({ 'app.php': source }) });
+  expect(text).toContain('failed at app.php:7');
+  expect(text).not.toContain('$prices[$key]=1');
+  expect((await call('history', { line: 'app.php:5' })).text).toMatch(/read \$cart=[^;]*count: 3/);
+});

@@ -176,12 +176,33 @@ test('a value is never one that the line did not see', async () => {
     `,
   });
   await explain('python app.py');
-  expect((await history({ line: 'app.py:6' })).passes).toMatchObject([
-    { read: { box: "(earlier) {'items': []}" } },
-  ]);
+  expect((await history({ line: 'app.py:6' })).passes).toMatchObject([{ read: { box: "{'items': [1]}" } }]);
   expect((await lifeOf('main')).at(-1)).toContain('row[i]=9');
   expect((await callsOf('shared'))[0]!.changed).toBeUndefined();
   expect((await history({ line: 'app.py:15' })).passes?.at(-1)?.read).toEqual({ b: '2' });
+});
+
+test('an old text is not shown for an object changed through an alias, or for an entry that is missing', async () => {
+  const { explain, history } = await recordedProject({
+    'app.py': py`
+      def main(prices):
+          items = []
+          cart, pair = {"items": items}, (items, 0)
+          add = items.append
+          add(3)
+          copy = cart, pair, items
+          for key in "ab":
+              price = prices[key]
+      main({"a": 1})
+    `,
+  });
+  const { text } = await explain('python app.py');
+  expect(text).not.toContain('prices[key]=');
+  const readAt = async (line: number) => (await history({ line: `app.py:${line}` })).passes?.at(-1)?.read;
+  expect(await readAt(6)).toEqual({ cart: "{'items': [3]}", pair: '([3], 0)', items: '[3]' });
+  expect(await readAt(8)).toEqual({ prices: "{'a': 1}", key: "'b'" });
+  for (const [origin, line] of Object.entries({ cart: 3, pair: 3, items: 2 }))
+    expect((await history({ origin })).origin?.[0]).toMatchObject({ how: 'assigned', line });
 });
 
 test('source with CRLF, a BOM, Latin-1, tabs, a form feed and a space in its path', async () => {

@@ -87,3 +87,21 @@ test("Minitest's parallel tests run one at a time", async () => {
   });
   expect(data.tests, text).toEqual({ passed: 1, failed: 1 });
 });
+
+test('an old text is not shown for an object changed through an alias, or for an entry that is missing', async () => {
+  const source = `def main(prices, cart)
+  items = cart[:items]
+  items << 3
+  copy = cart
+  %i[a b].each do |key|
+    prices[key] + 1
+  end
+end
+main({ a: 1 }, { items: [] })
+`;
+  const { call } = await startServer();
+  const { text } = await call('explain', { command: 'ruby app.rb', cwd: project({ 'app.rb': source }) });
+  expect(text).toContain('failed at app.rb:6');
+  expect(text).not.toContain('prices[key]=1');
+  expect((await call('history', { line: 'app.rb:4' })).text).toContain('read cart={items: [3]}');
+});

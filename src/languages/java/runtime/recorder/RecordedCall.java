@@ -60,6 +60,7 @@ final class RecordedCall extends Call {
 
   @Override
   void step(int next) {
+    takeBackUnloaded();
     loaded.clear();
     isLeftOut = file.isFull || Recorder.sampling.skipsLine(++steps) && visited.get(next);
     if (isLeftOut) {
@@ -70,6 +71,16 @@ final class RecordedCall extends Call {
     writeSkipped();
     file.event(number, next);
     Recorder.sampling.countStep();
+  }
+
+  /** The statement never came to these fields and elements, so their last values may be old. */
+  private void takeBackUnloaded() {
+    if (isLeftOut || !function.lines.containsKey(line)) return;
+    for (String path : function.lines.get(line).reads) {
+      boolean isPart = path.contains(".") || path.contains("[");
+      if (isPart && !loaded.containsKey(path) && seen.remove(path) != null)
+        file.event("read", number, path, 0, "", "");
+    }
   }
 
   void set(String name, Object value) {
@@ -110,6 +121,7 @@ final class RecordedCall extends Call {
 
   void raised(Throwable error) {
     catchUp();
+    takeBackUnloaded();
     file.event("raise", number, values.error(error));
   }
 

@@ -62,7 +62,7 @@ export class StatementInputs {
   #read(path: AccessPath): void {
     if (this.names.has(path.text)) return;
     this.names.add(path.text);
-    if (path.holder ?? path.keys.length > 0) this.#inputs.reads.push(path);
+    this.#inputs.reads.push(path);
     for (const key of path.keys) if (typeof key !== 'string') this.#read(key.path);
   }
 

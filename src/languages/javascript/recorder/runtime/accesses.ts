@@ -61,6 +61,7 @@ export class Accesses {
       const first = operands[next++];
       if (target.kind === 'local') {
         this.events.addJson(`["set",${this.call},"${target.name}",${values.json(first)}]`);
+        this.#seen.delete(target.name);
         continue;
       }
       const second = operands[next++];
@@ -78,7 +79,8 @@ export class Accesses {
   }
 
   #write(path: string, object: unknown, key: string, value: string): void {
-    this.#seen.delete(path);
+    // It is read anew, or taken back, at its next use.
+    this.#seen.set(path, '');
     this.events.addJson(
       `["write",${this.call},${quoted(path)},${this.values.idOf(object)},${quoted(key)},${value}]`,
     );
@@ -86,13 +88,17 @@ export class Accesses {
 
   #read(path: AccessPath, operands: unknown[]): void {
     const value = this.#follow(path, operands);
+    if (value === UNKNOWN && this.#seen.delete(path.text))
+      this.events.addJson(`["read",${this.call},${quoted(path.text)},0,"",""]`);
     if (value === UNKNOWN || (typeof value === 'function' && path.keys.length === 0)) return;
+    // A local variable's stores are all seen, but not what happens to its object through other names.
+    if (!path.holder && path.keys.length === 0 && !isObject(value)) return;
     const last = path.keys.at(-1);
     const [holder, key] =
       last === undefined
         ? [operands[path.holder?.[0] ?? -1], path.holder?.[1]]
         : [this.#holder, this.#keyText(last)];
-    const seen = `${this.values.idOf(holder)},${quoted(key)},${this.values.json(value)}`;
+    const seen = `${this.values.idOf(holder)},${quoted(key ?? '')},${this.values.json(value)}`;
     if (this.#seen.get(path.text) === seen) return;
     this.#seen.set(path.text, seen);
     this.events.addJson(`["read",${this.call},${quoted(path.text)},${seen}]`);

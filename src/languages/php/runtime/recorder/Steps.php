@@ -94,6 +94,9 @@ final class Steps
             $found = Paths::follow($path, $variables);
             if ($found !== null && ($value = Preview::recorded($found[0])) !== ($frame['seen'][$path['text']] ?? null)) {
                 $events[] = ['read', $call, $path['text'], $found[1], $found[2], $frame['seen'][$path['text']] = $value];
+            } elseif ($found === null && isset($frame['seen'][$path['text']])) {
+                unset($frame['seen'][$path['text']]);
+                $events[] = ['read', $call, $path['text'], 0, '', ''];
             }
         }
         EventFile::write($events);

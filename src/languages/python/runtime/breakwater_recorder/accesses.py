@@ -53,12 +53,14 @@ class Accesses:
         reads = list(self._reads.values())[:_MAX_READS]
         self.read_texts = [path.text for path in reads]
         self.reads = [(path, quoted(path.text)) for path in reads if path.kind != LOCAL]
+        # A local variable's stores are all seen, but not what happens to its object through other names.
+        self.local_reads = [(path, quoted(path.text)) for path in reads if path.kind == LOCAL]
         # Containers that the statement may change in place.
         self.watched = [(path, quoted(path.text)) for path in self._watched.values()]
         self.variable_stores = [store for store in self._stores if store.path.owner is None and not store.name]
         self.object_stores = [store for store in self._stores if store.path.owner or store.name]
         shares = any(store.path.kind == SHARED for store in self.variable_stores)
-        self.looks_ahead = bool(self.reads or self.watched or self.object_stores or shares)
+        self.looks_ahead = bool(reads or self.watched or self.object_stores or shares)
         self.changes_something = bool(self.watched or self._stores)
 
     def _path(self, node: Any) -> Path | None:

@@ -16,6 +16,7 @@ from .values import text_of
 
 _WATCHED_ITEMS = 200
 _KEY_CHARS = 80
+_UNCHANGING = frozenset(map(id, (int, str, float, bool, bytes, type(None))))
 _DEFINED = (FunctionType, BuiltinFunctionType, ModuleType, type)
 
 
@@ -34,7 +35,7 @@ class Effects:
         self._shared: dict[str, Scope] = {}
         # The objects that the running statement stores into or may change. They are held until it ends.
         self._targets: list[tuple[Store, Any, Any]] = []
-        self._watched: list[tuple[str, Any, int, int]] = []
+        self._watched: list[tuple[Path, str, Any, int, int]] = []
 
     def arguments(self, own: Variables) -> str:
         function, parts = self._function, []
@@ -53,6 +54,10 @@ class Effects:
         events = ""
         for path, label in accesses.reads:
             events += self._read(path, label, own, outer)
+        for path, label in accesses.local_reads:
+            value = own.get(path.name, MISSING)
+            if id(type(value)) not in _UNCHANGING and path.text in self._known:
+                events += self._read_again(path, label, value)
         for store in accesses.object_stores:
             self._targets.append(_target(store, own, outer))
         for path, label in accesses.watched:
@@ -60,7 +65,7 @@ class Effects:
             shape = known_shape(id(type(value))) or shape_of(value)
             if shape.is_container:
                 number = self._objects.number(value, shape)
-                self._watched.append((label, value, number, fingerprint(value, shape.base, _WATCHED_ITEMS)))
+                self._watched.append((path, label, value, number, fingerprint(value, shape.base, _WATCHED_ITEMS)))
             elif value is MISSING and path.kind == ENTRY:
                 self._targets.append((Store(path), MISSING, None))  # A defaultdict is about to make it.
         for store in accesses.variable_stores:
@@ -71,7 +76,7 @@ class Effects:
     def after(self, accesses: Accesses, own: Variables, outer: Variables, completed: bool, looped: bool) -> str:
         """`looped`: if the statement is a `for`, it got another item."""
         events, written = "", []
-        for _, container, _, _ in self._watched:
+        for _, _, container, _, _ in self._watched:
             self._objects.number(container, shape_of(container), changed=True)
         if completed:
             for store, owner, key in self._targets:
@@ -95,14 +100,15 @@ class Effects:
     def changes(self, written: list[int]) -> str:
         """The watched containers that changed in place, unless a recorded call has told of it."""
         events = ""
-        for label, container, number, before in self._watched:
+        for path, label, container, number, before in self._watched:
             shape = shape_of(container)
             now = fingerprint(container, shape.base, _WATCHED_ITEMS)
             if now != before and self._objects.reported.get(number) != now:
                 self._objects.reported[number] = now
                 self._objects.number(container, shape, changed=True)
                 if id(container) not in written:
-                    events += f'["write",{self._call},{label},{number},"",{self._objects.value(container)}]\n'
+                    self._known[path.text] = text = self._objects.value(container)
+                    events += f'["write",{self._call},{label},{number},"",{text}]\n'
         self._watched.clear()
         return events
 
@@ -134,21 +140,23 @@ class Effects:
         if path.kind == ATTRIBUTE:
             owner = path.owner.get(own, outer)
             if owner is MISSING:
-                return ""
+                return self._unknown(path, label)
             owner, value = attribute(owner, path.name)
         elif path.kind == ENTRY:
             owner = path.owner.get(own, outer)
             if not shape_of(owner).reads_items_plainly:
-                return ""
+                return self._unknown(path, label)
             key, value = entry(owner, path.key(own, outer))
         else:
             value = path.get(own, outer)
         # A name such as `os`, `Cart` or `Color.RED` says all that there is to say.
         if value is MISSING or issubclass(type(value), _DEFINED) and _is_own_name(path, value):
-            return ""
+            return self._unknown(path, label)
         text = self._objects.value(value)
-        if self._known.get(path.text) == text or text[0] == '"' and label.endswith(text[1:]) and "." in text:
+        if self._known.get(path.text) == text:
             return ""
+        if text[0] == '"' and label.endswith(text[1:]) and "." in text:
+            return self._unknown(path, label)
         self._known[path.text] = text
         if path.owner is not None:
             place = self._place(path.kind, owner, path.name if path.kind == ATTRIBUTE else key)
@@ -157,6 +165,19 @@ class Effects:
         else:
             place = f"{self._scope(path.name, own).number},{label}"
         return f'["read",{self._call},{label},{place},{text}]\n'
+
+    def _read_again(self, path: Path, label: str, value: Any) -> str:
+        if value is MISSING:
+            return self._unknown(path, label)
+        text = self._objects.value(value, changed=True)
+        if self._known[path.text] == text:
+            return ""
+        self._known[path.text] = text
+        return f'["read",{self._call},{label},0,"",{text}]\n'
+
+    def _unknown(self, path: Path, label: str) -> str:
+        """Takes back the value that the path last had."""
+        return f'["read",{self._call},{label},0,"",""]\n' if self._known.pop(path.text, None) else ""
 
     def _write(self, store: Store, owner: Any, key: Any) -> str:
         path, label, kind = store.path, store.label, ATTRIBUTE if store.name else store.path.kind

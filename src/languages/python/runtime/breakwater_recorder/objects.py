@@ -29,8 +29,8 @@ class Objects:
         # By a container's number, its fingerprint after the last change that was recorded.
         self.reported: dict[int, int] = {}
 
-    def value(self, value: Any) -> str:
-        """As JSON."""
+    def value(self, value: Any, changed: bool = False) -> str:
+        """As JSON. `changed` is as for `number`."""
         kind = type(value)
         if value is None or kind is bool or kind is int and -(10**15) < value < 10**15:
             return f'"{value}"'
@@ -40,7 +40,7 @@ class Objects:
         except (TypeError, ValueError, AttributeError, LookupError, StopIteration):
             # A class that only has a standard one's name, or an object that is half made.
             text = quoted(f"<{shape.name}>")
-        return f"[{text},{self.number(value, shape)}]" if shape.can_change else text
+        return f"[{text},{self.number(value, shape, changed)}]" if shape.can_change else text
 
     def number(self, value: Any, shape: Shape, changed: bool = False) -> int:
         """`changed`: the caller has held the object since it was last numbered, and it may have other contents."""

@@ -3,7 +3,9 @@
 module BreakwaterAgent
   # A variable, or an entry or attribute below one: `qty`, `@items`, `rates[key]`, `item.price`.
   # `holder` is the path before the last part. That part is a `name`, a `literal` key, or a path for a key (`index`).
-  Path = Struct.new(:text, :holder, :name, :literal, :index)
+  Path = Struct.new(:text, :holder, :name, :literal, :index) do
+    def uses?(variables) = holder ? holder.uses?(variables) || index&.uses?(variables) : variables.include?(name)
+  end
 
   # What starts on one line of a method or block. Of an `if`, `while` or `case`, only the condition.
   class Statement

@@ -28,7 +28,7 @@ module BreakwaterAgent
 
     def enter_block(block, trace)
       binding = trace.binding
-      events = @line == block.owner.line ? close(block.statements.values.first, binding) : begin_step(block.owner, nil)
+      events = @line == block.owner.line ? close(block.statements.values.first, binding) : begin_step(block.owner, binding, block.parameters)
       @open = false
       return if @line.nil?
 
@@ -72,8 +72,8 @@ module BreakwaterAgent
       end.join(',')
     end
 
-    # Without a binding, the statement is a loop's header at a later turn, and reads nothing anew.
-    def begin_step(following, binding)
+    # A loop's header at a later turn has the block's binding, in which the block's parameters hide other variables.
+    def begin_step(following, binding, hidden = [])
       if @journal.skips_line?(@steps += 1) && @visited.key?(following)
         @skipped[0] += 1
         @line = nil
@@ -82,7 +82,7 @@ module BreakwaterAgent
       @visited[following] = @open = true
       @journal.count_step
       events = "#{skips}[#{@number},#{@line = following.line}]\n"
-      following.reads.each_value { |path| events << read(path, binding).to_s } if binding
+      following.reads.each_value { |path| events << read(path, binding).to_s unless path.uses?(hidden) }
       events
     end
 
@@ -123,7 +123,7 @@ module BreakwaterAgent
 
     def read(path, binding)
       value = @accesses.value(path, binding)
-      return if Accesses::UNKNOWN.equal?(value)
+      return unknown(path) if Accesses::UNKNOWN.equal?(value)
 
       json = @accesses.json(value)
       return if @seen[path.text] == json
@@ -131,6 +131,9 @@ module BreakwaterAgent
       @seen[path.text] = json
       %(["read",#{@number},#{@accesses.quote(path.text)},#{@accesses.local?(path) ? '0,""' : @accesses.place(path, binding)},#{json}]\n)
     end
+
+    # Takes back the value that the path last had.
+    def unknown(path) = (%(["read",#{@number},#{@accesses.quote(path.text)},0,"",""]\n) if @seen.delete(path.text))
 
     def store(path, binding, certain)
       value = @accesses.value(path, binding)

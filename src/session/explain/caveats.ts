@@ -32,6 +32,16 @@ export function nothingToExplain(survey: Survey, part: string | undefined, exite
   return say`No test failed, so nothing was recorded. ${toolCall('explain', { test: ran.at(-1)?.name })} records a passing test; repeat looks for a flaky failure.`;
 }
 
+/** A test that ends its process has no outcome, so the counts would hide it. */
+export function testsCutShort({ processes }: Survey, subject: Subject): Message[] {
+  const [first, ...rest] = processes.flatMap(({ current, coversCalls }) =>
+    current && !current.failure && current !== subject.test && !coversCalls ? [current.name] : [],
+  );
+  if (first === undefined) return [];
+  const others = rest.length > 0 ? `, nor did ${rest.length} more` : '';
+  return [`${clip(first, 100)} never ended${others}. A test whose process exits in it is not counted.`];
+}
+
 export function suspectsAreToCome(): Message {
   return say`The suspects come when this run has ended. ${toolCall('control', { action: 'pause' })} ends it now, and explains this failure from what has run.`;
 }

@@ -22,6 +22,7 @@ import {
   howRerunDiffered,
   nothingToExplain,
   suspectsAreToCome,
+  testsCutShort,
   tooFewPassing,
   whatWasDropped,
 } from './caveats.js';
@@ -204,6 +205,7 @@ export class Explainer implements Series {
     if (run !== main && run.outcome && !run.endedFor) {
       notes.push(...howRerunDiffered({ survey, subject }, { survey: run.files.survey, subject: recorded }));
     }
+    if (main.outcome && !main.endedFor) notes.push(...testsCutShort(survey, subject));
     notes.push(...whatWasDropped(recording));
     const wasMeasured = !subject.process.coversCalls || subject.test?.branches.size !== 0;
     const branches =

@@ -248,3 +248,35 @@ test("the second pass, which is cut short, leaves the first one's report, cache 
   expect(read('.pytest_cache/v/cache/lastfailed')).toContain('test_later');
   expect(read('pruned')).toBe('True\nFalse\n');
 });
+
+const TIMED = {
+  'test_timed.py': py`
+    import os, signal, threading, time
+    def test_slowed():
+        if os.path.exists("ran"):
+            signal.raise_signal(signal.SIGALRM)
+        open("ran", "w").close()
+        assert 1 == 2
+    def test_stuck():
+        signal.raise_signal(signal.SIGALRM)
+    def test_crash():
+        threading.Thread(target=os._exit, args=(3,)).start()
+        time.sleep(600)
+  `,
+};
+
+test("pytest-timeout does not replace a test's own failure, and its timeouts are told as perhaps the recorder's", async () => {
+  const { explain } = await recordedProject(TIMED);
+  const slowed = await explain('pytest --timeout 600 -k slowed');
+  expect(slowed.text).toContain('assert 1 == 2');
+  expect(slowed.text).not.toContain('Timeout');
+  const stuck = await explain('pytest --timeout 600 -k stuck', { test: 'stuck' });
+  expect(stuck.text).toContain('Recording slows the program');
+});
+
+test('a test that ends its process is named beside the one that is explained', async () => {
+  const { explain } = await recordedProject(TIMED);
+  const { text } = await explain('pytest -k "slowed or crash"', { test: 'test_' });
+  expect(text).toContain('test_timed.py::test_crash never ended');
+  expect(text).not.toContain('trace function');
+});

@@ -32,7 +32,7 @@ def replace_pdb(patches: Patches, stop: Callable[..., None]) -> None:
 
 
 def suspend_test_timeouts(patches: Patches) -> None:
-    """From the first stop on, since pytest-timeout's clock would end a test that is only paused."""
+    """pytest-timeout's clock would end a test that is only paused, or slowed by the recorder."""
     module = sys.modules.get("pytest_timeout")
     if module and not getattr(module, "SUPPRESS_TIMEOUT", False):
         patches.set(module, "SUPPRESS_TIMEOUT", True)

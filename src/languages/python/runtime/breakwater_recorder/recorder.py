@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
+from _thread import get_ident
 from types import FrameType
 from typing import Any
 
@@ -93,8 +94,10 @@ class Recorder:
             self.file.note("The program's own trace function was set aside while its tests were recorded.")
 
     def _check_tracing(self) -> None:
-        if self.tracing.mode != OFF and self._thread is not None and sys.gettrace() is not self._thread.on_call:
-            self.file.note(_LOST_NOTE)
+        thread = self._thread
+        # Another thread, which has a trace function of its own, may end the process.
+        if self.tracing.mode != OFF and thread and thread.ident == get_ident() and sys.gettrace() is not thread.on_call:
+            thread.note_gap(_LOST_NOTE)
             self._thread = None
 
     def runner_started(self, name: str, version: str | None) -> None:

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 import breakwater_test_events as test_events
 from breakwater_agent import children
+from breakwater_agent.coexistence import suspend_test_timeouts
 from breakwater_agent.patches import Patches
 
 from . import reports
@@ -20,6 +21,7 @@ from .recorder import Recorder
 from .tracer import STEPS
 
 REQUEST_VARIABLE = "BREAKWATER_RECORDING"
+_TIMEOUT_NOTE = "Recording slows the program, so a test that pytest-timeout ended may be in time when it runs alone."
 
 
 def launched() -> None:
@@ -33,6 +35,10 @@ def launched() -> None:
     process.recorder.switch(STEPS)
 
 
+def _is_timeout(failure: test_events.Event) -> bool:
+    return bool(failure["type"] == "Failed" and failure["message"].startswith(("Timeout >", "Timeout (>")))
+
+
 class _Process:
     """Listens to the runner and the interpreter for whichever recorder is this process's: a fork starts another."""
 
@@ -43,7 +49,7 @@ class _Process:
         self._fatal: int | None = None
         self._prints = Prints()
         self._excepthook = sys.excepthook
-        patches = Patches(lambda name: self._note(f"This version of {name} is not as the recorder expects it."))
+        patches = self._patches = Patches(lambda name: self._note(f"This version of {name} is not as the recorder expects it."))
         children.pass_hook_on(patches, {REQUEST_VARIABLE: os.environ[REQUEST_VARIABLE]}, self._lost)
         self._tests = test_events.watch(self, patches, self._project.has)
         reports.protect(patches, self._note, is_second_pass=request["detail"]["kind"] == "test")
@@ -68,6 +74,12 @@ class _Process:
             threading.settrace(self._in_new_thread)  # coverage.py sets its own.
         if "failure" in event and self.recorder.tracing.mode == STEPS:
             event["failure"]["printed"] = (self._tests.held_output() + self._prints.text)[-KEPT_CHARS:]
+        found = self._request["detail"].get("subject", {}).get("failure")
+        if found and not _is_timeout(found):
+            # The second pass is much slower, and must reach the failure that the first one found.
+            suspend_test_timeouts(self._patches)
+        if "failure" in event and _is_timeout(event["failure"]):
+            self._note(_TIMEOUT_NOTE)
         self.recorder.test_event(event)
         if event["kind"] == "started" and len(self._tests.open) == 1 and self.recorder.tracing.mode == STEPS:
             self._prints.start()

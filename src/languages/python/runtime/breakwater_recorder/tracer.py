@@ -49,7 +49,7 @@ class ThreadTracer:
     def __init__(self, tracing: Tracing) -> None:
         self._tracing = tracing
         self._steps = tracing.steps
-        self._ident = get_ident()
+        self.ident = get_ident()
         # The innermost recorded call, and the one that gave this thread its work.
         self.call: Call | None = None
         self.origin: Call | None = None
@@ -194,9 +194,17 @@ class ThreadTracer:
             # A signal's handler has raised it, for the program.
             self._pass_on(error, "A signal raised an exception while the recorder ran, so some steps are missing.")
 
+    def note_gap(self, note: str) -> None:
+        """The calls under way may have run lines that were not seen."""
+        self._steps.file.note(note)
+        call = self.call
+        while call is not None:
+            self._steps.file.event("skipped", call.number, 0, 0)
+            call = call.caller
+
     def _pass_on(self, error: BaseException, note: str) -> NoReturn:
         self.is_interrupted = True
-        self._steps.file.note(note)
+        self.note_gap(note)
         if sys.getprofile() is None:
             sys.setprofile(self._reinstall)
         raise error
@@ -213,7 +221,7 @@ class ThreadTracer:
 
     def _resume(self) -> None:
         self._steps.file.note(_RECURSION_NOTE)
-        if get_ident() == self._ident and self._tracing.mode != OFF and self.is_interrupted:
+        if get_ident() == self.ident and self._tracing.mode != OFF and self.is_interrupted:
             self.install()
 
 

@@ -61,21 +61,26 @@ export function conclude(observed: Observed): Findings {
     !recording.callAt(innermost).fn.test &&
     hasRaise(recording, innermost);
   const writes = raised ? writesReadBy(recording, innermost) : [];
+  const raisedIn = raised ? placeOf(recording, innermost) : undefined;
   const ranked = rank({
     ...observed,
     testName: test,
-    raisedIn: raised ? placeOf(recording, innermost) : undefined,
+    raisedIn,
     writers: writes.map((at) => ({ ...placeOf(recording, at), target: recording.log.name(at) })),
     lastRan: (key) => lastRan(recording, key),
     partedIn: parting && placeOf(recording, parting.failing),
   });
   const writerOf = ({ fn }: Ranked): CallRecord | undefined =>
     writes.map((at) => recording.callAt(at)).find((call) => functionKey(call.fn) === functionKey(fn));
+  const raiserOf = ({ fn, line }: Ranked): CallRecord | undefined =>
+    raised && raisedIn?.key === functionKey(fn) && raisedIn.line === line
+      ? recording.callAt(innermost)
+      : undefined;
   const own = recording.ownStep(steps);
   const testKey = own === undefined ? undefined : placeOf(recording, own).key;
   const suspects = (failure ? chooseSuspects(ranked, ranked.find(writerOf), testKey) : []).map((each) => ({
     ...each,
-    call: writerOf(each) ?? tellingCall(recording, each.branch, each.suspicions),
+    call: writerOf(each) ?? raiserOf(each) ?? tellingCall(recording, each.branch, each.suspicions),
   }));
   const others = ranked.slice(0, RANKED_CALLS).filter(({ fn }) => !suspects.some((each) => each.fn === fn));
   const calls = [

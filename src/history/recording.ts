@@ -108,7 +108,20 @@ export class Recording {
     return found;
   }
 
-  /** Whether sampling left out some of this call's lines. */
+  /** Whether the line is in a Ruby block that ran apart from its method, as a fork's or a stored one does. */
+  ranApart(outer: FunctionRecord, line: number): boolean {
+    return [...this.functions.values()].some(
+      (fn) =>
+        fn !== outer &&
+        fn.file === outer.file &&
+        !fn.kind &&
+        outer.line <= fn.line &&
+        fn.line < line &&
+        fn.statements.has(line),
+    );
+  }
+
+  /** Whether sampling, or a gap in the tracing, left out some of this call's lines. */
   hasSkippedLines(call: CallRecord): boolean {
     return this.entriesOf(call, Kind.skipped).some((at) => this.log.owner(at) === 0);
   }

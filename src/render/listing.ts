@@ -76,6 +76,7 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
       ? recording.log.line(call.result)
       : 0;
   const sampled = recording.hasSkippedLines(call);
+  const ranApart = summaries.filter(({ count, line }) => count === 0 && recording.ranApart(fn, line));
   const atLeast = ({ count }: StatementSummary): string => (sampled && count > 1 ? 'at least ' : '');
   const blocks = summaries.map((summary, index): Block => {
     const previous = summaries[index - 1];
@@ -92,7 +93,8 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
       summary.line === exitLine && !fn.kind && /\breturn\b|=>|\blambda\b/.test(textOf(summary.line))
         ? returned
         : undefined;
-    const notRun = sampled ? 'not recorded' : 'not run';
+    let notRun = sampled ? 'not recorded' : 'not run';
+    if (ranApart.includes(summary)) notRun = 'in a call of its own';
     const remark =
       summary.count === 0
         ? notRun
@@ -112,7 +114,7 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
       ],
     };
   });
-  return fitBlocks(blocks, centre, room, sampled ? '     …' : '     …   « not run');
+  return fitBlocks(blocks, centre, room, sampled || ranApart.length > 0 ? '     …' : '     …   « not run');
 }
 
 /** In a test's loop, the failing turn is the one that counts. The loop's header still says which that is. */

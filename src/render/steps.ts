@@ -79,7 +79,9 @@ export function conditionAt(
 /** Many bugs are code that was passed by, so its source is shown as far as there is room. */
 export function describeNotRun(presenter: Presenter, call: CallRecord, ran: Set<number>): string[] {
   const { file, statements } = call.fn;
-  const notRun = [...statements.keys()].filter((line) => !ran.has(line));
+  const notRun = [...statements.keys()].filter(
+    (line) => !ran.has(line) && !presenter.recording.ranApart(call.fn, line),
+  );
   if (notRun.length === 0) return [];
   const lines = notRun
     .slice(0, NOT_RUN.bytes / 10)

@@ -205,6 +205,37 @@ test('an old text is not shown for an object changed through an alias, or for an
     expect((await history({ origin })).origin?.[0]).toMatchObject({ how: 'assigned', line });
 });
 
+test("a thread's exception is not the program's failure, and its suspect is the call that raised", async () => {
+  const { explain } = await recordedProject({
+    'app.py': py`
+      import threading
+      def share(n):
+          part = 10 // n
+          return part
+      threading.Thread(target=lambda: (share(2), share(0))).start()
+    `,
+  });
+  const { data, text } = await explain('python app.py');
+  expect(text).toContain('A thread or process of the program failed at app.py:3');
+  const suspect = data.suspects?.find((each) => each.function === 'share');
+  expect(data.calls?.find(({ call }) => call === suspect?.call)?.arguments).toEqual({ n: '0' });
+});
+
+test('lines that ran while the trace function was gone are not said not to have run', async () => {
+  const { explain, call } = await recordedProject({
+    'app.py': py`
+      import sys
+      def main():
+          sys.settrace(None)
+          print("ran")
+      main()
+    `,
+  });
+  const { text } = await explain('python app.py');
+  expect(text).toContain('trace function was replaced or removed');
+  expect(text + (await call('history', { call: 2 })).text).not.toContain('not run');
+});
+
 test('source with CRLF, a BOM, Latin-1, tabs, a form feed and a space in its path', async () => {
   const body = (word: string) =>
     `\f\nclass Shop:\n\tdef price(self, rates):\n\t\tcafé = "é"; rates["${word}"] = 2\n\t\treturn café\nShop().price({})\n`;

@@ -105,3 +105,11 @@ main({ a: 1 }, { items: [] })
   expect(text).not.toContain('prices[key]=1');
   expect((await call('history', { line: 'app.rb:4' })).text).toContain('read cart={items: [3]}');
 });
+
+test('a block that ran in a fork is not said not to have run', async () => {
+  const source = `pid = fork do\n  puts 'child'\nend\nProcess.wait(pid)\nraise 'the end'\n`;
+  const { call } = await startServer();
+  const { text } = await call('explain', { command: 'ruby app.rb', cwd: project({ 'app.rb': source }) });
+  expect(text).toContain("puts 'child'   « in a call of its own");
+  expect((await call('history', { call: 1 })).text).not.toContain('not run');
+});

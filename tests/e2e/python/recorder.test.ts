@@ -236,6 +236,25 @@ test('lines that ran while the trace function was gone are not said not to have 
   expect(text + (await call('history', { call: 2 })).text).not.toContain('not run');
 });
 
+test('no step is lost over a container that another thread is changing', async () => {
+  const { explain, history } = await recordedProject({
+    'app.py': py`
+      import collections, sys, threading, time
+      def main():
+          items = collections.deque(range(3))
+          # Code without a file is not recorded, so it runs at full speed.
+          churn = ("while True: items.rotate(); sleep(0)", {"items": items, "sleep": time.sleep})
+          [threading.Thread(target=exec, args=churn, daemon=True).start() for _ in range(3)]
+          sys.setswitchinterval(1e-6)
+          for _ in range(10000):
+              repr(type(items))
+      main()
+    `,
+  });
+  expect((await explain('python app.py')).text).not.toContain('note:');
+  expect((await history({ line: 'app.py:9' })).total).toBe(10000);
+});
+
 test('source with CRLF, a BOM, Latin-1, tabs, a form feed and a space in its path', async () => {
   const body = (word: string) =>
     `\f\nclass Shop:\n\tdef price(self, rates):\n\t\tcafé = "é"; rates["${word}"] = 2\n\t\treturn café\nShop().price({})\n`;

@@ -37,8 +37,10 @@ class Objects:
         shape = known_shape(id(kind)) or shape_of(value)
         try:
             text = quoted(text_of(value, self.room))
-        except (TypeError, ValueError, AttributeError, LookupError, StopIteration):
-            # A class that only has a standard one's name, or an object that is half made.
+        except RecursionError:
+            raise
+        except (TypeError, ValueError, AttributeError, LookupError, StopIteration, RuntimeError):
+            # A class that only has a standard one's name, or an object that is half made or that a thread is changing.
             text = quoted(f"<{shape.name}>")
         return f"[{text},{self.number(value, shape, changed)}]" if shape.can_change else text
 

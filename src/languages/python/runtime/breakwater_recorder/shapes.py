@@ -160,4 +160,9 @@ def entry(container: Any, key: Any) -> tuple[Any, Any]:
 def fingerprint(container: Any, base: Any, count: int) -> int:
     """Changes when the size of a mutable container does, or one of its first items is replaced."""
     items = dict.values(container) if base is dict else base.__iter__(container)
-    return hash((base.__len__(container), *map(id, islice(items, count))))
+    try:
+        return hash((base.__len__(container), *map(id, islice(items, count))))
+    except RecursionError:
+        raise
+    except RuntimeError:
+        return 0  # Another thread has just changed it.

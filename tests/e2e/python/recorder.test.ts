@@ -176,12 +176,83 @@ test('a value is never one that the line did not see', async () => {
     `,
   });
   await explain('python app.py');
-  expect((await history({ line: 'app.py:6' })).passes).toMatchObject([
-    { read: { box: "(earlier) {'items': []}" } },
-  ]);
+  expect((await history({ line: 'app.py:6' })).passes).toMatchObject([{ read: { box: "{'items': [1]}" } }]);
   expect((await lifeOf('main')).at(-1)).toContain('row[i]=9');
   expect((await callsOf('shared'))[0]!.changed).toBeUndefined();
   expect((await history({ line: 'app.py:15' })).passes?.at(-1)?.read).toEqual({ b: '2' });
+});
+
+test('an old text is not shown for an object changed through an alias, or for an entry that is missing', async () => {
+  const { explain, history } = await recordedProject({
+    'app.py': py`
+      def main(prices):
+          items = []
+          cart, pair = {"items": items}, (items, 0)
+          add = items.append
+          add(3)
+          copy = cart, pair, items
+          for key in "ab":
+              price = prices[key]
+      main({"a": 1})
+    `,
+  });
+  const { text } = await explain('python app.py');
+  expect(text).not.toContain('prices[key]=');
+  const readAt = async (line: number) => (await history({ line: `app.py:${line}` })).passes?.at(-1)?.read;
+  expect(await readAt(6)).toEqual({ cart: "{'items': [3]}", pair: '([3], 0)', items: '[3]' });
+  expect(await readAt(8)).toEqual({ prices: "{'a': 1}", key: "'b'" });
+  for (const [origin, line] of Object.entries({ cart: 3, pair: 3, items: 2 }))
+    expect((await history({ origin })).origin?.[0]).toMatchObject({ how: 'assigned', line });
+});
+
+test("a thread's exception is not the program's failure, and its suspect is the call that raised", async () => {
+  const { explain } = await recordedProject({
+    'app.py': py`
+      import threading
+      def share(n):
+          part = 10 // n
+          return part
+      threading.Thread(target=lambda: (share(2), share(0))).start()
+    `,
+  });
+  const { data, text } = await explain('python app.py');
+  expect(text).toContain('A thread or process of the program failed at app.py:3');
+  const suspect = data.suspects?.find((each) => each.function === 'share');
+  expect(data.calls?.find(({ call }) => call === suspect?.call)?.arguments).toEqual({ n: '0' });
+});
+
+test('lines that ran while the trace function was gone are not said not to have run', async () => {
+  const { explain, call } = await recordedProject({
+    'app.py': py`
+      import sys
+      def main():
+          sys.settrace(None)
+          print("ran")
+      main()
+    `,
+  });
+  const { text } = await explain('python app.py');
+  expect(text).toContain('trace function was replaced or removed');
+  expect(text + (await call('history', { call: 2 })).text).not.toContain('not run');
+});
+
+test('no step is lost over a container that another thread is changing', async () => {
+  const { explain, history } = await recordedProject({
+    'app.py': py`
+      import collections, sys, threading, time
+      def main():
+          items = collections.deque(range(3))
+          # Code without a file is not recorded, so it runs at full speed.
+          churn = ("while True: items.rotate(); sleep(0)", {"items": items, "sleep": time.sleep})
+          [threading.Thread(target=exec, args=churn, daemon=True).start() for _ in range(3)]
+          sys.setswitchinterval(1e-6)
+          for _ in range(10000):
+              repr(type(items))
+      main()
+    `,
+  });
+  expect((await explain('python app.py')).text).not.toContain('note:');
+  expect((await history({ line: 'app.py:9' })).total).toBe(10000);
 });
 
 test('source with CRLF, a BOM, Latin-1, tabs, a form feed and a space in its path', async () => {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, watch, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { platform } from '../../platform/index.js';
 import { badInput, messageOf, missingTool } from '../../protocol/errors.js';
@@ -6,16 +6,14 @@ import { deferred, ignore } from '../../support/async.js';
 import { distPath } from '../../support/paths.js';
 import type { Host, LaunchPlan } from '../language.js';
 import { commandName, findExecutable } from '../shared/executables.js';
-import { whyNotJoining } from '../shared/wrapper-scripts.js';
 import { INSTALL_NODE, isNode } from './commands.js';
 import { entryStopOf } from './entry.js';
 import { scriptOf, withoutInspectFlags } from './node-arguments.js';
 import { writeNodeShim, writeUnsupportedShim } from './node-shim.js';
 import { joiningVariables, pathWithShim, sessionFile } from './preload/variables.js';
+import { watchUnfollowed, whyUnfollowed } from './unfollowed.js';
 
 const OTHER_RUNTIMES = { deno: 'Deno', bun: 'Bun', bunx: 'Bun' };
-/** Ways for a script to come to Node without the one that stands first on PATH. */
-const PASSES_SHIM = /bin\/node\b|\bPATH *:?=|\b(nvm|fnm) |\benv +-|npm_node_execpath/;
 
 export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
   const { file, args } = resolveCommand(plan);
@@ -45,42 +43,18 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
     }
     env.PATH = pathWithShim(env.PATH ?? '', socket);
   }
-  if (!isNode(file)) {
-    const scripts = host.readScripts({ ...plan, file, args });
-    const cause = whyNotJoining(scripts, ['NODE_OPTIONS']);
-    const mayPassShim =
-      !platform.hasPosixShell || scripts.unread !== undefined || PASSES_SHIM.test(scripts.text);
-    if (cause !== undefined && mayPassShim) host.mayHaveMissed(cause);
-  }
+  const cause = isNode(file) ? undefined : whyUnfollowed(host.readScripts({ ...plan, file, args }));
+  if (cause !== undefined) host.mayHaveMissed(cause);
   writeFileSync(sessionFile(socket, 'output'), host.outputPipe ?? '');
-  const readNotDebugged = watchNotDebugged(socket, host);
+  const readUnfollowed = watchUnfollowed(socket, plan, host, (doubt) => host.mayHaveMissed(doubt));
   const program = await host.spawnProgram({ file, args, cwd: plan.cwd, env });
-  program.prependOnceListener('exit', readNotDebugged).once('exit', () => firstJoined.resolve());
+  program.prependOnceListener('exit', readUnfollowed).once('exit', () => firstJoined.resolve());
   // The adapter loads while Node starts.
   await import('./driver.js');
   // A wrapper may work for any time before it starts Node.
   if (isNode(file) && scriptOf(args) && !args.includes('--permission')) {
     await host.expect(firstJoined.promise, 'Node did not connect to the debugger');
   }
-}
-
-/** Passes on what processes that could not join have written. The function returned looks at once. */
-function watchNotDebugged(socket: string, host: Host): () => void {
-  const file = sessionFile(socket, 'not-debugged');
-  const told = new Set(['']);
-  const read = (): void => {
-    for (const line of existsSync(file) ? readFileSync(file, 'utf8').split('\n') : []) {
-      if (!told.has(line)) host.tracingLost(line);
-      told.add(line);
-    }
-  };
-  writeFileSync(file, '');
-  const watcher = watch(file, read).on('error', ignore);
-  host.defer(() => {
-    watcher.close();
-    for (const each of [file, sessionFile(socket, 'output')]) rmSync(each, { force: true });
-  });
-  return read;
 }
 
 export function resolveCommand(plan: LaunchPlan): { file: string; args: string[] } {

@@ -2,7 +2,8 @@
 import path from 'node:path';
 
 /** What may stand before a command's name, and what takes a script's name. */
-const LEAD = /^(\s+|[@({!]|(if|then|do|else|exec|source|include|\.|(ba)?sh( +-\w+)*) |\w+=("[^"]*"|\S*))*/;
+const LEAD =
+  /^(\s+|[@({!]|(if|then|do|else|eval|exec|source|include|\.|(ba)?sh( +-\w+)*) |\w+=("[^"]*"|\S*))*/;
 /** A makefile's rule or assignment, a pattern of `case`. */
 const NO_COMMAND = /^[^"']*:(\s|$)|^\S+ +[:+?]?=|^[^\s(]*\)\s*\S/;
 

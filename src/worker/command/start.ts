@@ -14,6 +14,7 @@ import { parseLine, rewrite, type Script, type SimpleCommand } from './parse.js'
 import { folderOf, plainInvocation } from './plain.js';
 import { alternativesTo, chooseProgram, findCandidates } from './program.js';
 import { shellCommand } from './shell.js';
+import { hidesCommands } from './vocabulary.js';
 
 export async function startCommand(
   request: StartRequest & { target: LaunchTarget },
@@ -61,6 +62,8 @@ export async function startCommand(
     else host.gaps.add({ cause: notDebugged(other.text), quiet: true });
     if (request.recording && likely) unrecorded.push(other);
   }
+  for (const { text } of script.commands.filter(hidesCommands))
+    host.gaps.add({ cause: notDebugged(text), quiet: true });
   const line = new LineRun({ script, program, alternatives, others, unrecorded }, launcher, host);
   host.line = line;
   await line.start(where);

@@ -1,6 +1,7 @@
 // What is known of a command by its name alone.
 import { commandName } from '../../languages/shared/executables.js';
 import { platform } from '../../platform/index.js';
+import type { SimpleCommand } from './parse.js';
 
 const words = (list: string): Set<string> => new Set(list.trim().split(/\s+/));
 
@@ -23,6 +24,14 @@ const BUILD_STEP =
 const OF_CMD = words(
   'activate call chcp cls copy deactivate del dir find findstr md more move path rd rem ren rmdir where',
 );
+
+/** Files that are sourced for their variables. */
+const SETS_VARIABLES = /[\s/._-](activate|env\w*|nvm|conda|profile|\w*shrc)\b[^/]*$/;
+
+/** Whether it has the shell itself run commands that the line does not show. */
+export function hidesCommands({ words: [name], text }: SimpleCommand): boolean {
+  return name === 'eval' || ((name === '.' || name === 'source') && !SETS_VARIABLES.test(text));
+}
 
 export function isBuiltin(name: string): boolean {
   return BUILTINS.has(name);

@@ -122,3 +122,37 @@ commands = sh -c "python app.py"
     },
   );
 });
+
+describe('a Node that may have been started without the debugger is no ground for "never"', () => {
+  const node = process.execPath;
+  const starts = (call: string) => `require('node:child_process').${call};\n`;
+  const FILES = {
+    ...PROGRAMS,
+    line: `env -i ${node} app.js\n`,
+    'plain.sh': `${node} app.js\n`,
+    'eval.sh': 'node -e 0\nline=$(cat line)\neval "$line"\n',
+    'shell.js': starts(`execSync('env -i ${node} app.js', { stdio: 'inherit' })`),
+    'env.js': starts(`spawn('env', ['-i', '${node}', 'app.js'], { stdio: 'inherit' })`),
+    'bare.js': starts(`spawnSync('sh', ['plain.sh'], { stdio: 'inherit', env: {} })`),
+    'replaced.js': `process.env = {};\n${starts(`spawnSync('${node}', ['app.js'], { stdio: 'inherit' })`)}`,
+    'thread.js': "new (require('node:worker_threads').Worker)('./own.js');\n",
+    'own.js': starts(`spawnSync('${node}', ['app.js'], { stdio: 'inherit', env: {} })`),
+    'harmless.js': starts(`spawnSync('ls', ['app.js'], { env: {} })`),
+  };
+
+  test.for([
+    ['node shell.js', 'it may have run: the program ran "env -i'],
+    ['node env.js', 'it may have run: the program ran "env -i'],
+    ['node bare.js', 'it may have run: the program ran "sh plain.sh"'],
+    ['sh eval.sh', 'it may have run: a script names "$line"'],
+    ["eval 'node app.js'; node -e 0", `it may have run: "eval 'node app.js'" is a part`],
+    ['. ./plain.sh && node -e 0', 'it may have run: ". ./plain.sh" is a part'],
+    ['node replaced.js', 'paused: breakpoint 1'],
+    ['node thread.js', 'paused: breakpoint 1'],
+    ['node harmless.js', 'never loaded'],
+  ])('%s', async ([command, expected]) => {
+    const { call } = await startServer();
+    const { text } = await call('launch', { command, cwd: project(FILES), breakpoints: ['app.js:2'] });
+    expect(text).toContain(expected);
+  });
+});

@@ -13,6 +13,7 @@ import { raise, READY, RELEASED } from './signals.js';
 import { SOCKET_VARIABLE } from './variables.js';
 
 const TAKES_INSPECT_FLAGS = /[\\/]node_modules[\\/](vitest|mocha|jest|jest-cli|tsx|nodemon)[\\/]/;
+const PRELOAD = path.join(import.meta.dirname, 'node-preload.cjs');
 const SLICE_MS = 1;
 const START_TIMEOUT_MS = 120_000;
 
@@ -44,7 +45,7 @@ function join(socket: string): void {
   const debugged = !isFrontEnd(script);
   const signals = debugged ? startRelay(socket) : undefined;
   if (TAKES_INSPECT_FLAGS.test(script)) process.argv = process.argv.filter((word) => !isInspectFlag(word));
-  followChildren(path.join(import.meta.dirname, 'node-preload.cjs'), socket, runsScripts);
+  followChildren(PRELOAD, socket, runsScripts);
   writeOutputAtOnce(socket);
   if (!signals) return;
   warmUp();
@@ -70,6 +71,8 @@ function start(socket: string): void {
 try {
   const socket = process.env[SOCKET_VARIABLE];
   if (socket && isMainThread) start(socket);
+  // A worker thread joins through its process.
+  else if (socket) followChildren(PRELOAD, socket, false);
 } catch {
   // Deno lets a program read its environment only with --allow-env.
 }

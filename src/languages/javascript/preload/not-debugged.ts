@@ -1,6 +1,16 @@
 import { appendFileSync } from 'node:fs';
 import { sessionFile } from './variables.js';
 
+/** A child that is not Node, and may start one. It is told as a line of JSON. */
+export interface OtherCommand {
+  argv: string[];
+  cwd: string;
+  /** In its NODE_OPTIONS. */
+  hasPreload: boolean;
+  /** On its PATH. */
+  hasShim: boolean;
+}
+
 /** Tells the debug session of a process that will not join it. A file, since the process may end at once. */
 export function reportNotDebugged(socket: string, why: string): void {
   try {

@@ -7,7 +7,7 @@ export const SOCKET_VARIABLE = 'BREAKWATER_NODE_SOCKET';
 /** The folder, beside that socket, of the `node` that stands first on PATH. */
 export const SHIM_FOLDER = 'breakwater-node';
 
-type Variables = Record<string, string | undefined>;
+export type Variables = Record<string, string | undefined>;
 
 /** The files through which a preload and its debug session tell each other things without a connection. */
 export function sessionFile(socket: string, name: 'output' | 'not-debugged'): string {

@@ -7,6 +7,7 @@ import type { Host, LaunchPlan } from '../../language.js';
 import { resolveCommand } from '../launch.js';
 import { writeNodeShim } from '../node-shim.js';
 import { joiningVariables, pathWithShim, sessionFile } from '../preload/variables.js';
+import { watchUnfollowed } from '../unfollowed.js';
 import { PRELOAD } from './commands.js';
 
 /** Starts the command with the recorder's preload in every Node process. */
@@ -25,5 +26,9 @@ export async function record(plan: LaunchPlan, host: Host, requestFile: string):
     env.PATH = pathWithShim(env.PATH ?? '', requestFile);
   }
   writeFileSync(sessionFile(requestFile, 'output'), host.outputPipe ?? '');
-  await host.spawnProgram({ file, args, cwd: plan.cwd, env });
+  const readUnfollowed = watchUnfollowed(requestFile, plan, host, (doubt) =>
+    host.note(`Part of the run may not be recorded: ${doubt}.`),
+  );
+  const program = await host.spawnProgram({ file, args, cwd: plan.cwd, env });
+  program.prependOnceListener('exit', readUnfollowed);
 }

@@ -212,3 +212,42 @@ test('a breakpoint past the end of a file that a loader rewrote names that cause
   const end = await launch('node main.js', { breakpoints: ['cart.js:4'] });
   expect(end.text).toContain('rewritten as it loaded');
 });
+
+test.for([
+  ['jest', '', 'it(name, body, 100)'],
+  ['mocha a.test.js', '', 'it(name, body).timeout(100)'],
+  ['node --test', "const { it } = require('node:test');", 'it(name, { timeout: 100 }, body)'],
+  ['vitest run --globals', '', 'it(name, body, 100)'],
+] as const)(
+  '%s: a test that throws what is no error, or times out, stops',
+  async ([command, head, limited]) => {
+    const { launch, control } = await inProject({
+      'package.json': '{}',
+      'a.test.js': lines(
+        `${head} const limited = (name, body) => ${limited};`,
+        "it('throws', () => { const n = 1; throw 'bad'; });",
+        "it('rejects', async () => { await null; throw 'bad'; });",
+        "it('has a code', async () => { await null; throw { code: 7 }; });",
+        "limited('hangs', async () => {",
+        '  await new Promise(() => {});',
+        '});',
+        "limited('hangs too', () => new Promise(() => {}));",
+      ),
+    });
+    const thrown = await launch(command, { timeout_ms: 30_000 });
+    expect([where(thrown), localsOf(thrown)]).toEqual(['exception a.test.js:2', { n: '1' }]);
+    expect(thrown.text).toContain('test: throws\nexception: thrown value: bad\n');
+    expect(where(await control())).toBe('exception a.test.js:3');
+    expect((await control()).text).toContain('exception: thrown value: { code: 7 }\n');
+    const late = await control();
+    expect([where(late), late.data.stop?.test]).toEqual(['exception a.test.js:6', 'hangs']);
+    // Only Vitest's error says where the test is.
+    const { text } = await control();
+    expect(text).toMatch(
+      command.startsWith('vitest')
+        ? /a.test.js:1.*\ntest: hangs too/
+        : /hangs too failed without a stop.*: (.*100 ?ms|Promise resolution)/,
+    );
+    expect(text).toContain('a.test.js:6, since before this test');
+  },
+);

@@ -82,7 +82,8 @@ export class Exceptions {
     const groups = this.#scopesByContext(paused);
     const { layouts = [], objects = [] } = groups.get(context) ?? {};
     groups.delete(context);
-    const member = `thrown(values, ${agent.literal(rawStack(paused))}, ${agent.literal(layouts)})`;
+    const inProject = paused.callFrames.some(({ location }) => this.scripts.get(location.scriptId)?.user);
+    const member = `thrown(values, ${agent.literal(rawStack(paused))}, ${agent.literal(layouts)}, ${String(inProject)})`;
     // Time spent in the pause earns no allowance, or a slow machine would never use it up.
     agent.askWith([error, ...objects], beside, member).then(() => (this.#countedAt = Date.now()), ignore);
     for (const other of groups.values()) {

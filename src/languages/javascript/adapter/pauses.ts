@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { wrongState } from '../../../protocol/errors.js';
 import { deferred, ignore, type Deferred } from '../../../support/async.js';
+import { clip } from '../../../support/text.js';
 import type { AgentStop } from '../../agent/protocol.js';
 import type { SampledThread } from '../../driver.js';
 import type { Cause, Failure, PendingAwaits } from './agent/contract.js';
@@ -9,7 +10,7 @@ import { THREAD_ID, type Emit } from './events.js';
 import { thrownValue, type Exceptions } from './exceptions.js';
 import { compileError, exceptionInfo, failureFrames, handlersRunNote } from './failure-view.js';
 import { Interrupter } from './interrupter.js';
-import { awaitsNote } from './pending-awaits.js';
+import { awaitsNote, latestAwait } from './pending-awaits.js';
 import { isThrow, rawStack, type Paused, type ShownFrame, type Stacks } from './stacks.js';
 import { LineStep, type PauseKind, type StepKind, type StepTools } from './stepper.js';
 import { StopView } from './stop-view.js';
@@ -33,9 +34,17 @@ type State =
 const EVENT_LOOP = /^(processTimers|processTicksAndRejections)$/;
 /** V8 pauses once when its heap is full, and gives it more room so that it can be looked at. */
 const OUT_OF_MEMORY = { type: 'out of memory', message: 'JavaScript heap out of memory' };
-const TIMED_OUT = /timeout|timed out|never resolved|still pending/i;
+/** How the runners say that a test or a hook did not finish. */
+const TIMED_OUT =
+  /^(Exceeded timeout of|Timeout of \d+ms exceeded|(Test|Hook) (timed out|timeout exceeded))|never resolved|still pending/i;
+/** The program's own limit may have run out while it waited elsewhere. */
+const MENTIONS_TIMEOUT = /timeout|timed out/i;
 const UNSENT_CHARS = 500;
 const IDLE: ShownFrame = { name: '(idle, waiting in the event loop)', library: true };
+
+function failedUnseen(test: string, { message }: Failure): string {
+  return `The test ${test} failed without a stop, since its error names no line of the project: ${clip(message.split('\n', 1)[0] ?? '', 200)}`;
+}
 
 /** Decides of each of V8's pauses whether it is a stop for the caller, and moves the thread on. */
 export class Pauses {
@@ -175,11 +184,11 @@ export class Pauses {
     // A test may report its failure without a throw, and then its frames are still there.
     const present = failure.thrownAt ? [] : this.#liveView(paused).frames;
     const live = present.some(({ library, values }) => !library && values !== undefined);
-    const frames = live ? present : failureFrames(failure, stacks);
-    if (!failure.fatal && TIMED_OUT.test(failure.message.split('\n', 1)[0] ?? ''))
-      await this.#noteAwaits(failure);
-    if (!frames.some(({ file = '', library }) => (failure.fatal ? path.isAbsolute(file) : !library)))
+    const frames = live ? present : await this.#framesOf(failure);
+    if (!frames.some(({ file = '', library }) => (failure.fatal ? path.isAbsolute(file) : !library))) {
+      if (failure.test !== undefined) emit('note', { message: failedUnseen(failure.test, failure) });
       return false;
+    }
     const view = this.#view(frames);
     const note = live ? undefined : await handlersRunNote(frames, this.tools.scripts);
     if (note) emit('note', { message: note });
@@ -191,12 +200,19 @@ export class Pauses {
     return true;
   }
 
-  /** A runner says that a test took too long, but not where it was. */
-  async #noteAwaits({ test = 'a test' }: Failure): Promise<void> {
+  /** A runner says that a test took too long, but not where it was. Its timer's frames may be another test's. */
+  async #framesOf(failure: Failure): Promise<ShownFrame[]> {
     const { agent, stacks, emit } = this.tools;
+    const [headline = ''] = failure.message.split('\n', 1);
+    const frames = failureFrames(failure, stacks);
+    if (failure.fatal || !(TIMED_OUT.test(headline) || MENTIONS_TIMEOUT.test(headline))) return frames;
     const pending = await agent.ask<PendingAwaits>('awaits.pending()');
-    const message = awaitsNote(`Still waiting when ${test} failed`, pending, stacks);
+    const opening = `Still waiting when ${failure.test ?? 'a test'} failed`;
+    const message = awaitsNote(opening, pending, stacks, failure.test !== undefined);
     if (message) emit('note', { message });
+    const hasVariables = frames.some(({ library, values }) => !library && values !== undefined);
+    if (hasVariables || !TIMED_OUT.test(headline)) return frames;
+    return latestAwait(pending, stacks) ?? stacks.parse(failure.stack);
   }
 
   async #stopAtThrow(paused: Paused): Promise<void> {

@@ -12,6 +12,7 @@ interface Runnable {
 
 interface MochaRunner extends EventEmitter {
   abort(): void;
+  fail(failed: Runnable, error: unknown, ...rest: unknown[]): unknown;
   isParallelMode?(): boolean;
 }
 
@@ -62,8 +63,19 @@ function listen(runner: MochaRunner, reporter: Reporter): void {
     skipped = true;
   });
   runner.on('retry', () => (skipped = true));
+  // The event has an error of mocha's own in place of a value that is none.
+  let given: unknown;
+  const fail = runner.fail.bind(runner);
+  runner.fail = (failed, error, ...rest) => {
+    given = error;
+    try {
+      return fail(failed, error, ...rest);
+    } finally {
+      given = undefined;
+    }
+  };
   runner.on('fail', (failed: Runnable, error: unknown) => {
-    reporter.fail(failed.type === 'hook' ? current : failed, error);
+    reporter.fail(failed.type === 'hook' ? current : failed, given ?? error);
   });
   // `test end` comes before the `afterEach` hooks, so a test lasts until something else begins.
   runner.on('test end', () => {

@@ -160,12 +160,13 @@ class VitestWatch {
     for (const copy of task.result.errors ?? []) {
       if (this.#reported.has(copy)) continue;
       this.#reported.add(copy);
-      const original = this.#thrown.findLast((each) => isOriginalOf(copy, each)) ?? copy;
+      const index = this.#thrown.findLastIndex((each) => isOriginalOf(copy, each));
+      const original = index < 0 ? copy : this.#thrown[index];
       const { expected, actual } = copy;
       const compared = typeof expected === 'string' && typeof actual === 'string' && expected !== actual;
-      const { message } = describeFailure(copy);
+      const { message } = describeFailure(typeof copy.message === 'string' ? copy : original);
       const failure = { ...describeFailure(original), message, expected: undefined, actual: undefined };
-      const shown = this.#comparedObjects.has(original) ? onOneLine : String;
+      const shown = this.#comparedObjects.has(original as object) ? onOneLine : String;
       const sides = compared ? { expected: shown(expected), actual: shown(actual) } : {};
       this.reporter.fail(task, original, { ...failure, ...sides });
     }

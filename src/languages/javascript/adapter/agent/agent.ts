@@ -83,6 +83,10 @@ export class Agent {
       },
       // A pause ends only once the adapter has read all that came before it.
       () => this.#pauseHere({ kind: 'delivery' }),
+      () => {
+        this.failures.testBegan();
+        this.awaits.testBegan();
+      },
     );
     this.probes = new Probes(this.outbox, this.previews, this.tracer, this.tests);
     this.failures = new Failures(this.previews);
@@ -126,8 +130,8 @@ export class Agent {
   }
 
   /** `objects` are the scopes of the frames that `layouts` describes. */
-  thrown([error, ...objects]: unknown[], stack: RawStack, layouts: ScopeLayout[]): void {
-    this.failures.thrown(error, stack);
+  thrown([error, ...objects]: unknown[], stack: RawStack, layouts: ScopeLayout[], inProject: boolean): void {
+    this.failures.thrown(error, stack, inProject);
     this.failures.keep(layouts, objects);
     this.tracer.thrown(error);
   }

@@ -15,8 +15,9 @@ const MAX_KEPT = 10_000;
  */
 export class Awaits {
   readonly #byPromise = new WeakMap<object, RawCaller>();
-  /** Only places, which keep none of the program's objects alive. */
-  readonly #pending = new Set<RawCaller>();
+  /** Only places, which keep none of the program's objects alive, each with the number of its test. */
+  readonly #pending = new Map<RawCaller, number>();
+  #test = 0;
   readonly #cwd = process.cwd();
   #allowance = BURST;
   #countedAt = Date.now();
@@ -36,8 +37,13 @@ export class Awaits {
     }) as () => void;
   }
 
+  testBegan(): void {
+    this.#test++;
+  }
+
   pending(): PendingAwaits {
-    return { awaits: [...this.#pending], incomplete: this.#missed, cwd: this.#cwd };
+    const awaits = [...this.#pending].map(([place, test]) => ({ ...place, earlier: test < this.#test }));
+    return { awaits, incomplete: this.#missed, cwd: this.#cwd };
   }
 
   close(): void {
@@ -56,7 +62,7 @@ export class Awaits {
       column: site.getColumnNumber() ?? 0,
     };
     this.#byPromise.set(promise, place);
-    this.#pending.add(place);
+    this.#pending.set(place, this.#test);
   }
 
   #settled(promise: object): void {

@@ -39,7 +39,8 @@ export interface RawCaller {
 }
 
 export interface PendingAwaits {
-  awaits: RawCaller[];
+  /** The longest wait first. `earlier` marks one from before the latest test began. */
+  awaits: (RawCaller & { earlier: boolean })[];
   /** Some awaits were not looked at. */
   incomplete: boolean;
   cwd: string;

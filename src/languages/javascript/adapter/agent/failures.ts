@@ -27,13 +27,21 @@ export class Failures {
 
   constructor(private readonly previews: Previews) {}
 
-  /** A rethrow changes nothing: the first throw is where things went wrong. */
-  thrown(error: unknown, stack: RawStack): void {
+  /**
+   * A rethrow changes nothing: the first throw is where things went wrong. An equal primitive may be thrown
+   * afresh, so there only a throw that is not `inProject` counts as a rethrow.
+   */
+  thrown(error: unknown, stack: RawStack, inProject: boolean): void {
     this.#filling = undefined;
-    if (isObject(error) && this.#throws.has(error)) return;
+    if (this.#throwOf(error) && (isObject(error) || !inProject)) return;
     this.#filling = { stack, frames: new Map() };
     if (isObject(error)) this.#throws.set(error, this.#filling);
     else this.#primitive = { value: error, thrown: this.#filling };
+  }
+
+  /** What an earlier test threw says nothing of an equal value in this one. */
+  testBegan(): void {
+    this.#primitive = undefined;
   }
 
   /** Adds frames to the throw just noted. */
@@ -105,11 +113,13 @@ export class Failures {
 
 /** Its `cause`, the members of an `AggregateError`, and both errors of a `SuppressedError`. */
 function causesOf(error: unknown): unknown[] {
+  const cause = dataOf(error, 'cause');
   const members = dataOf(error, 'errors');
   const suppressed = dataOf(error, 'suppressed');
   return [
-    dataOf(error, 'cause'),
+    // `node:test` gives a timeout its own message as the cause.
+    cause === textOf(error, 'message') ? undefined : cause,
     ...Array.from({ length: MAX_CAUSES }, (_, index) => dataOf(members, index)),
     ...(suppressed === undefined ? [] : [dataOf(error, 'error'), suppressed]),
-  ].filter((cause) => cause !== undefined);
+  ].filter((each) => each !== undefined);
 }

@@ -37,6 +37,8 @@ export class Tests implements TestListener {
     private readonly outbox: Outbox,
     private readonly onFailure: (error: unknown, failed: TestFailed) => void,
     private readonly awaitDelivery: () => void,
+    /** Not for a test that begins while another runs. */
+    private readonly onBegin: () => void,
   ) {}
 
   /** Whether a probe that may be confined to a test counts now. */
@@ -71,7 +73,7 @@ export class Tests implements TestListener {
     // Only a recording has a use for the checks that pass, and tape makes thousands.
     if (this.#closed || (event.kind === 'checked' && !event.failure)) return;
     const index = this.#running.indexOf(event.test);
-    if (event.kind === 'started') this.#running.push(event.test);
+    if (event.kind === 'started' && this.#running.push(event.test) === 1) this.onBegin();
     if (event.kind === 'ended' && index >= 0) this.#running.splice(index, 1);
     this.outbox.notify({ kind: 'test', event });
     if (event.kind === 'checked' && event.failure) this.#failed(event.failure, error, event.test);

@@ -5,7 +5,7 @@ import { findParting, placeOf, type Parting } from './compare.js';
 import type { Branch, Coverage } from './coverage.js';
 import { findStandstill, type Standstill } from './hang.js';
 import { Kind } from './log.js';
-import { rank, type Ranked } from './rank.js';
+import { RAISED_HERE, rank, type Ranked } from './rank.js';
 import { functionKey, type CallRecord, type Recording } from './recording.js';
 import { chooseCalls, tellingCall } from './tree.js';
 import { holdsAny, Variables } from './variables.js';
@@ -71,11 +71,13 @@ export function conclude(observed: Observed): Findings {
   });
   const writerOf = ({ fn }: Ranked): CallRecord | undefined =>
     writes.map((at) => recording.callAt(at)).find((call) => functionKey(call.fn) === functionKey(fn));
+  const raiserOf = ({ why }: Ranked): CallRecord | undefined =>
+    raised && why.endsWith(RAISED_HERE) ? recording.callAt(innermost) : undefined;
   const own = recording.ownStep(steps);
   const testKey = own === undefined ? undefined : placeOf(recording, own).key;
   const suspects = (failure ? chooseSuspects(ranked, ranked.find(writerOf), testKey) : []).map((each) => ({
     ...each,
-    call: writerOf(each) ?? tellingCall(recording, each.branch, each.suspicions),
+    call: writerOf(each) ?? raiserOf(each) ?? tellingCall(recording, each.branch, each.suspicions),
   }));
   const others = ranked.slice(0, RANKED_CALLS).filter(({ fn }) => !suspects.some((each) => each.fn === fn));
   const calls = [

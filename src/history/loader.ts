@@ -59,7 +59,7 @@ export class Loader {
       case 'statements':
         return void this.#statements.set(event[1], event[2]);
       case 'call':
-        return this.#onCall(event[1], event[2], event[3], event[4]);
+        return this.#onCall(event);
       case 'set':
         return void this.#addValue(event[1], Kind.set, event[3], event[2]);
       case 'write':
@@ -126,7 +126,7 @@ export class Loader {
     this.recording.failedAt = Math.min(this.recording.failedAt, this.recording.log.end);
   }
 
-  #onCall(id: number, fnId: number, parentId: number, args: Record<string, RecordedValue>): void {
+  #onCall([, id, fnId, parentId, args, late]: Extract<RecordedEvent, ['call', ...unknown[]]>): void {
     const fn = this.#position === 'inside' ? this.#function(fnId) : undefined;
     if (!fn) return;
     const { recording } = this;
@@ -135,7 +135,7 @@ export class Loader {
       id: recording.calls.length + 1,
       fn,
       parent: parent?.id ?? 0,
-      calledAt: parent?.lastStep ?? 0,
+      calledAt: late ? 0 : (parent?.lastStep ?? 0),
       began: recording.log.end,
       first: 0,
       last: 0,

@@ -51,7 +51,7 @@ export function traceOrigin(
   const resultsOf = (step: number, at: number): number[] => {
     const returned = recording
       .effectsOf(step)
-      .filter((effect) => log.kind(effect) === Kind.call)
+      .filter((effect) => recording.isCallOfStep(effect))
       .map((effect) => recording.call(log.object(effect)).result)
       .filter((result) => result !== 0 && result < at && log.kind(result) === Kind.return);
     // A generator or a promise may have been made by an earlier line.

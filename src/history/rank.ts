@@ -44,6 +44,8 @@ const COMMON_WORDS = new Set([
   'lambda',
 ]);
 
+export const RAISED_HERE = 'the exception was raised here';
+
 export interface Evidence {
   coverage: Coverage;
   /** What the failing test took. */
@@ -120,7 +122,7 @@ function rankFunction(
     key === raisedIn?.key && {
       weight: WEIGHTS.raised,
       line: raisedIn.line,
-      why: 'the exception was raised here',
+      why: RAISED_HERE,
     },
     write && {
       weight: WEIGHTS.wrote,

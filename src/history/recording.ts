@@ -22,7 +22,7 @@ export interface CallRecord {
   fn: FunctionRecord;
   /** 0 if its caller was not recorded. */
   parent: number;
-  /** The caller's step that made it. */
+  /** The caller's step that made it, or 0 where that is not known. */
   calledAt: number;
   /** Where it began, among the caller's entries. */
   began: number;
@@ -135,6 +135,11 @@ export class Recording {
     }
     const from = this.subtest?.ownFunction ? (this.subtest.spans.at(-1)?.from ?? 0) : 0;
     return steps.filter((step) => step >= from);
+  }
+
+  /** A callback that runs later is among its parent's entries too, but no step made it. */
+  isCallOfStep(entry: number): boolean {
+    return this.log.kind(entry) === Kind.call && this.call(this.log.object(entry)).calledAt !== 0;
   }
 
   /** Imports are left out of trees, unless they failed, or were all that the main script did. */

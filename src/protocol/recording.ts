@@ -123,8 +123,11 @@ export type RecordedEvent =
    * tells what each test and each check ran. Code that is recorded step by step need not be in it.
    */
   | ['ran', branches: number[]]
-  /** `parent` is the nearest recorded caller, or what scheduled it, or 0. A generator or coroutine is one call. */
-  | ['call', call: number, fn: number, parent: number, arguments: Record<string, RecordedValue>]
+  /**
+   * `parent` is the nearest recorded caller, or what scheduled it, or 0. A generator or coroutine is one call. `late`
+   * says that the parent has gone on since it scheduled the call, so its present line did not make it.
+   */
+  | ['call', call: number, fn: number, parent: number, arguments: Record<string, RecordedValue>, late?: true]
   /** A statement, or a loop's header, begins to run. The call's events up to its next line belong to this one. */
   | [call: number, line: number]
   /** A variable of this call got a value. */

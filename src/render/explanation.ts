@@ -33,7 +33,7 @@ export function renderExplanation(
   const suspects = safe((findings?.suspects ?? []).map(toSuspect));
   const head = [
     ...sentence(headline(view)),
-    ...(findings ? describeSubject(presenter, findings, failure, report.state) : []),
+    ...(findings ? describeSubject(presenter, findings, failure, report) : []),
     ...(findings?.parting ? describeParting(presenter, findings.parting) : []),
     ...describeSuspects(presenter, suspects),
   ];
@@ -83,10 +83,10 @@ function describeSubject(
   presenter: Presenter,
   findings: Findings,
   failure: Failure | undefined,
-  state: string,
+  { state, exit }: ExplanationView['report'],
 ): string[] {
-  const name =
-    findings.test === undefined ? 'The program' : oneLine(shorten(presenter.safe(findings.test), 200));
+  const program = failure && exit?.code === 0 ? 'A thread or process of the program' : 'The program';
+  const name = findings.test === undefined ? program : oneLine(shorten(presenter.safe(findings.test), 200));
   if (failure) return describeFailure(presenter, findings, name, failure);
   if (findings.standstill)
     return describeStandstill(presenter, findings, `${name} ${state === 'exited' ? 'ended' : 'is'}`);

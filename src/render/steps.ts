@@ -38,7 +38,7 @@ export function sourceOf(
 export function describeStep({ recording, safe }: Presenter, pass: Pass, step: number): string {
   const { log } = recording;
   const effects = recording.effectsOf(step);
-  const made = effects.filter((at) => log.kind(at) === Kind.call);
+  const made = effects.filter((at) => recording.isCallOfStep(at));
   const calls = safe(
     made.slice(0, CALLS_OF_A_STEP).map((at) => toCall(recording, recording.call(log.object(at)))),
   );

@@ -126,3 +126,30 @@ test("an imported function does not read as its module, though Babel's source ma
   await explain('node out.js');
   expect((await history({ line: 'main.mjs:2' })).passes?.map(({ read }) => read)).toEqual([{ qty: '2' }]);
 });
+
+test('a thread that fails is told apart from its program, and a late callback from the line before', async () => {
+  const { explain, history, call } = await recorderIn({
+    'main.js': lines(
+      `const { Worker } = require('node:worker_threads');`,
+      `new Worker('./thread.js').on('error', (error) => error);`,
+      `setTimeout((late) => late, 0, 5);`,
+    ),
+    'thread.js': lines(`const size = (job) => job.items.length;`, `size({ items: [] });`, `size({});`),
+  });
+  const { data, text } = await explain('node main.js');
+  expect.soft(text).toContain('A thread or process of the program failed at thread.js:1');
+  const raiser = data.calls?.find(({ threw, function: name }) => name === 'size' && threw);
+  expect.soft(data.suspects?.[0]).toMatchObject({ function: 'size', call: raiser?.call });
+  expect
+    .soft((await history({ line: 'main.js:1' })).passes?.[0]?.changed)
+    .toEqual({ Worker: '[Function: Worker]' });
+  const callbacks = (await history({ function: '<anonymous>' })).calls ?? [];
+  const [late, handler] = ['late', 'error'].map((name) => callbacks.find((each) => name in each.arguments));
+  expect.soft(handler?.returned).toMatch(/^TypeError: Cannot read/);
+  expect
+    .soft((await call('history', { call: handler?.call, origin: 'error' })).text)
+    .not.toContain('main.js:3');
+  expect
+    .soft((await call('history', { call: late?.call, origin: 'late' })).text)
+    .toContain('main.js:3 passed 5');
+});

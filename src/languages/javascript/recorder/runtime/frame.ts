@@ -4,6 +4,12 @@ import { UNKNOWN } from './properties.js';
 import { RecordedCall, type CallWriter } from './recorded-call.js';
 import type { FunctionState, RecordedFile } from './recorded-file.js';
 
+/** The call that last passed a function to other code, such as `setTimeout`, and its line. */
+export interface Passer {
+  frame: Frame;
+  line: number;
+}
+
 /** What a frame needs of the recorder. */
 export interface Thread extends CallWriter {
   /** New calls are recorded step by step; the branches of the others are noted. */
@@ -15,8 +21,7 @@ export interface Thread extends CallWriter {
   delegator: Frame | undefined;
   /** The recorder itself is reading a variable, so none of the program's functions may begin. */
   peeking: boolean;
-  /** The call that last passed each function to other code, such as `setTimeout`. */
-  readonly passedBy: Map<FunctionState, Frame>;
+  readonly passedBy: Map<FunctionState, Passer>;
   thrown(error: unknown, file: RecordedFile, offset: number): void;
   functionOf(callback: object): FunctionState | undefined;
   checkPassed(): void;
@@ -35,6 +40,8 @@ export class Frame {
   private caller: Frame | undefined;
   private paused: false | 'await' | 'yield' = false;
   private ended = false;
+  /** It is a callback, and what passed it on has left that statement. */
+  private late = false;
   private statement = -1;
   private line = 0;
   /** The current statement is a loop's header that has begun a pass. */
@@ -52,8 +59,15 @@ export class Frame {
     const parent = (fn.table.generator && delegator) || current;
     this.caller = current;
     this.importing = fn.table.description.kind === 'import' || current?.importing === true;
-    // With nothing of the project's on the stack, this is a callback.
-    this.recorded = parent ? parent.recorded : (fn.table.inline ? outer : thread.passedBy.get(fn))?.recorded;
+    if (parent) {
+      this.recorded = parent.recorded;
+    } else {
+      // With nothing of the project's on the stack, this is a callback.
+      const { inline, description } = fn.table;
+      const passer = inline ? { frame: outer, line: description.line } : thread.passedBy.get(fn);
+      this.recorded = passer?.frame?.recorded;
+      this.late = passer?.frame?.recorded !== undefined && !passer.frame.isAt(passer.line);
+    }
     if (thread.stepwise && !thread.events.full) this.on = this.isKept();
     thread.delegator = undefined;
     thread.current = this;
@@ -63,7 +77,7 @@ export class Frame {
     if (!this.on) return;
     // The stack may overflow in here.
     this.on = false;
-    this.recorded = this.call = new RecordedCall(this.thread, this.fn, this.recorded, values);
+    this.recorded = this.call = new RecordedCall(this.thread, this.fn, this.recorded, values, this.late);
     this.on = true;
   }
 
@@ -99,7 +113,7 @@ export class Frame {
     for (const callback of this.call?.accesses?.use(this.file.tables.inputs[index] as Inputs, operands) ??
       []) {
       const fn = this.thread.functionOf(callback);
-      if (fn) this.thread.passedBy.set(fn, this);
+      if (fn) this.thread.passedBy.set(fn, { frame: this, line: this.line });
     }
   }
 
@@ -217,6 +231,11 @@ export class Frame {
   private abandonCallees(): void {
     Frame.abandon(this.thread, this);
     this.thread.current = this;
+  }
+
+  private isAt(line: number): boolean {
+    if (line <= this.line) return line === this.line;
+    return this.fn.table.statements.some((each) => each.line === this.line && line <= (each.end ?? 0));
   }
 
   private isKept(): boolean {

@@ -35,6 +35,7 @@ export class RecordedCall {
     private readonly fn: FunctionState,
     parent: RecordedCall | undefined,
     args: unknown[],
+    late: boolean,
   ) {
     const { events, values } = writer;
     writer.resolveUnwound();
@@ -44,7 +45,7 @@ export class RecordedCall {
     const named = fn.table.parameters.map((name, index) => `"${name}":${values.json(args[index])}`);
     this.id = writer.nextCall();
     this.accesses = new Accesses(this.id, events, values);
-    events.addJson(`["call",${this.id},${fnId},${parent?.id ?? 0},{${named.join()}}]`);
+    events.addJson(`["call",${this.id},${fnId},${parent?.id ?? 0},{${named.join()}}${late ? ',true' : ''}]`);
     if (parent) parent.#calledRecordedCode = true;
   }
 

@@ -5,7 +5,7 @@ import type { Runner } from '../../runners/index.js';
 import type { FileTables } from '../tables.js';
 import { Branches } from './branches.js';
 import { EventFile } from './event-file.js';
-import { Frame, type Thread } from './frame.js';
+import { Frame, type Passer, type Thread } from './frame.js';
 import { isObject, isProxy } from './properties.js';
 import type { RecordedCall } from './recorded-call.js';
 import { RecordedFile, type FunctionState } from './recorded-file.js';
@@ -31,7 +31,7 @@ export class Recorder implements Thread {
   readonly values: Values;
   readonly branches: Branches;
   readonly sampler: Sampler;
-  readonly passedBy = new Map<FunctionState, Frame>();
+  readonly passedBy = new Map<FunctionState, Passer>();
   /** By the name that V8 has for each script. */
   readonly files = new Map<string, RecordedFile>();
   stepwise = true;

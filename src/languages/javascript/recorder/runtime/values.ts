@@ -9,8 +9,15 @@ const MANY_KEYS = 100;
 const ESCAPED = /[\p{Cc}'\\]/u;
 const IDENTIFIER = /^[\w$]{1,60}$/;
 
+/** One that came from another thread is not native, and neither is one of a class written without `class`. */
+function isError(object: object): boolean {
+  return (
+    types.isNativeError(object) || Object.getOwnPropertyDescriptor(object, 'stack')?.enumerable === false
+  );
+}
+
 const BUILT_IN_KINDS = [
-  types.isNativeError,
+  isError,
   types.isPromise,
   types.isDate,
   types.isRegExp,
@@ -90,7 +97,7 @@ export class Values {
   }
 
   #special(object: object, type: string, room: number): string | undefined {
-    if (types.isNativeError(object)) return this.#headline(object, room);
+    if (isError(object)) return this.#headline(object, room);
     if (types.isPromise(object)) return `${type} {…}`;
     if (types.isDate(object)) {
       const date = new Date(Date.prototype.getTime.call(object));

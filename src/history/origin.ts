@@ -2,7 +2,7 @@
 import type { Hop } from '../protocol/history.js';
 import { Kind, lastBelow } from './log.js';
 import type { Recording } from './recording.js';
-import { holdsAny, type Variables } from './variables.js';
+import { holderOf, holdsAny, type Variables } from './variables.js';
 
 const MOST_HOPS = 200;
 /** Of one line's writes to one name, as in a loop, and of the changes to one object. */
@@ -62,8 +62,16 @@ export function traceOrigin(
     return returned.reverse().slice(0, REPEATS_FOLLOWED);
   };
 
+  /** What no line assigned may have come with its object, as from a literal. */
+  const holderWith = (read: number): Lead[] => {
+    const name = holderOf(log.name(read));
+    const at = name === undefined ? undefined : variables.source(recording.callAt(read), name, read);
+    if (at === undefined || log.kind(at) === Kind.read || !holds(log.text(at), log.text(read))) return [];
+    return [{ at, usedAt: at, part: read }];
+  };
+
   const sourcesOf = ({ at, passed, part }: Lead): Lead[] => {
-    if (log.kind(at) === Kind.read) return [];
+    if (log.kind(at) === Kind.read) return holderWith(at);
     const isArgument = log.kind(at) === Kind.argument;
     const step = isArgument ? recording.callAt(at).calledAt : variables.stepOf(at);
     if (step === 0) return [];

@@ -209,7 +209,7 @@ function describeHop(presenter: Presenter, hop: Hop): string {
     passed: `passed ${value} for ${name}`,
     returned: `returned ${value}`,
     yielded: `yielded ${value}`,
-    earlier: `read ${name}=${value}, which no recorded line wrote`,
+    earlier: `read ${name}=${value}, which no recorded line assigned`,
   };
   const source = hop.how === 'argument' ? '' : `   « ${sourceOf(presenter, hop)}`;
   return `#${hop.call} ${oneLine(hop.function)} ${location(presenter.cwd, hop)} ${texts[hop.how]}${source}`;

@@ -107,3 +107,27 @@ test("V8's coverage of instrumented code is not written", async () => {
   expect(readFileSync(path.join(cwd, 'lcov.info'), 'utf8')).toBe('earlier');
   expect(readdirSync(cwd)).not.toContain('v8');
 });
+
+test('an `else if` after a brace, a weak map, and the origin of what a literal holds', async () => {
+  const { explain, history, call } = await recorderIn({
+    'a.js': lines(
+      'function scan(n) {',
+      '  let name = n * 2;',
+      '  if (n > 5) {',
+      '    name = 0;',
+      '  } else if (n > 0) {',
+      '    name += 1;',
+      '  }',
+      '  return { name, other: 1 };',
+      '}',
+      'const seen = new WeakMap([[scan, 1]]), scanned = scan(3);',
+      'const name = scanned.name;',
+      "require('node:assert').equal(name, 6);",
+    ),
+  });
+  expect.soft((await explain('node a.js')).text).toContain('if (n > 5) {   « false');
+  expect
+    .soft((await history({ line: 'a.js:10' })).passes?.[0]?.changed)
+    .toMatchObject({ seen: 'WeakMap {…}' });
+  expect.soft((await call('history', { origin: 'name' })).text).toContain('a.js:6 set name=7');
+});

@@ -41,9 +41,11 @@ export class Steps {
   /** Where the body of an `if` or `while` lies, if it begins on a later line. */
   bodyLines(header: Node, body: Node): Partial<RecordedStatement> {
     const { source, variables } = this.file;
-    const first = variables && (body.type === 'BlockStatement' ? body.body[0] : body);
+    const statements = body.type === 'BlockStatement' ? body.body : [body];
+    const first = variables && statements[0];
     const place = first && source.start(first);
     if (!place || place.line <= (source.start(header)?.line ?? Infinity)) return {};
-    return { body: [place.line, source.lastLine(body, place)] };
+    // The line of the closing brace may hold an `else if`.
+    return { body: [place.line, source.lastLine(statements.at(-1) ?? body, place)] };
   }
 }

@@ -16,9 +16,13 @@ function isError(object: object): boolean {
   );
 }
 
+function isOpaque(object: object): boolean {
+  return types.isPromise(object) || types.isWeakMap(object) || types.isWeakSet(object);
+}
+
 const BUILT_IN_KINDS = [
   isError,
-  types.isPromise,
+  isOpaque,
   types.isDate,
   types.isRegExp,
   types.isBoxedPrimitive,
@@ -98,7 +102,7 @@ export class Values {
 
   #special(object: object, type: string, room: number): string | undefined {
     if (isError(object)) return this.#headline(object, room);
-    if (types.isPromise(object)) return `${type} {…}`;
+    if (isOpaque(object)) return `${type} {…}`;
     if (types.isDate(object)) {
       const date = new Date(Date.prototype.getTime.call(object));
       return Number.isNaN(date.getTime()) ? 'Invalid Date' : date.toISOString();

@@ -131,3 +131,11 @@ test('an `else if` after a brace, a weak map, and the origin of what a literal h
     .toMatchObject({ seen: 'WeakMap {…}' });
   expect.soft((await call('history', { origin: 'name' })).text).toContain('a.js:6 set name=7');
 });
+
+test('a logical assignment that keeps the old value sets nothing', async () => {
+  const { explain, changes } = await recorderIn({
+    'a.js': lines('const o = {};', 'for (const n of [1, 2])', '  o.first ??= n;'),
+  });
+  await explain('node a.js');
+  expect(await changes('a.js:3')).toEqual([{ 'o.first': '1' }, {}]);
+});

@@ -53,12 +53,12 @@ export class Assignment {
   }
 
   /** The text before and after the expression whose result the probe passes on. */
-  around(): [string, string] {
+  around(probe: 'stored' | 'storedIfAssigned' = 'stored'): [string, string] {
     if (this.#targets.length === 0) return ['', ''];
     const index = this.file.tables.targets.push(this.#targets) - 1;
     // Cleared, so that they keep no object alive.
     const clearing = this.#temporaries.length > 0 ? `,${this.#temporaries.join('=')}=0` : '';
-    return [`${this.fn.frame}?.stored(${index},`, `,${this.#operands.join()}${clearing})`];
+    return [`${this.fn.frame}?.${probe}(${index},`, `,${this.#operands.join()}${clearing})`];
   }
 
   #add(target: Target, ...operands: string[]): void {

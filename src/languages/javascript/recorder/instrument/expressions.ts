@@ -9,6 +9,7 @@ const ASSERTION =
   /^(await |return )?(\w+\.)?(expect(\(|\.poll)|assert\w*[.(]|(ok|(not)?(deep)?(strict)?equal|throws|rejects)\()|^[^=]*\.should\./i;
 /** These return even when they have failed. */
 const DEFERRED_ASSERTION = /Snapshot\(/;
+const LOGICAL = /^(\?\?|\|\||&&)=$/;
 
 export class Expressions {
   /** False in code that gets no probes of its own, such as a parameter's default. Functions in it still do. */
@@ -72,12 +73,16 @@ export class Expressions {
       if (target.type === 'Identifier') assignment.addVariable(target);
       else kept.push(...assignment.addProperty(target, node.type === 'UnaryExpression'));
     }
-    const [before, after] = assignment.around();
+    // A function would lose its name inside a call.
+    const isLogical =
+      node.type === 'AssignmentExpression' && LOGICAL.test(node.operator) && !isAnonymousFunction(node.right);
+    const [before, after] = assignment.around(isLogical ? 'storedIfAssigned' : 'stored');
     this.file.edits.insert(node.start, before);
     for (const [part, name] of kept) this.file.edits.insert(part.start, `(${name}=(`);
     this.visit(pattern);
     for (const [part] of kept) this.file.edits.insert(part.end, '))');
-    if (node.type === 'AssignmentExpression') this.visit(node.right);
+    if (isLogical && before) this.wrap(node.right, `${this.fn.frame}.assigns((`, '))');
+    else if (node.type === 'AssignmentExpression') this.visit(node.right);
     this.file.edits.insert(node.end, after);
     return true;
   }

@@ -46,6 +46,7 @@ export class Frame {
   private line = 0;
   /** The current statement is a loop's header that has begun a pass. */
   private iterating = false;
+  private assigning = false;
   private call: RecordedCall | undefined = undefined;
 
   /** `outer` is the call in which the function was made. */
@@ -133,6 +134,18 @@ export class Frame {
   stored<T>(index: number, result: T, ...operands: unknown[]): T {
     if (this.on) this.call?.accesses?.store(this.file.tables.targets[index] as Target[], result, operands);
     return result;
+  }
+
+  /** The right side of a `??=`, `||=` or `&&=` has run. */
+  assigns<T>(value: T): T {
+    this.assigning = true;
+    return value;
+  }
+
+  storedIfAssigned<T>(index: number, result: T, ...operands: unknown[]): T {
+    const { assigning } = this;
+    this.assigning = false;
+    return assigning ? this.stored(index, result, ...operands) : result;
   }
 
   checked<T>(result: T): T {

@@ -62,8 +62,10 @@ export async function startCommand(
     else host.gaps.add({ cause: notDebugged(other.text), quiet: true });
     if (request.recording && likely) unrecorded.push(other);
   }
-  for (const { text } of script.commands.filter(hidesCommands))
-    host.gaps.add({ cause: notDebugged(text), quiet: true });
+  for (const hiding of script.commands.filter(hidesCommands)) {
+    host.gaps.add({ cause: notDebugged(hiding.text), quiet: true });
+    if (request.recording) unrecorded.push(hiding);
+  }
   const line = new LineRun({ script, program, alternatives, others, unrecorded }, launcher, host);
   host.line = line;
   await line.start(where);

@@ -46,6 +46,7 @@ export class Loader {
     private readonly extent: Extent,
   ) {
     this.#position = extent.kind === 'test' ? 'before' : 'inside';
+    recording.fileStarts.push(recording.log.end);
   }
 
   add(event: RecordedEvent): void {

@@ -63,6 +63,8 @@ export class Recording {
   readonly sources = new Map<string, string[]>();
   /** For a call that began a child process or a thread with its own heap: that process. */
   readonly processes = new Map<number, number>();
+  /** The entry at which each such process or thread begins. */
+  readonly fileStarts: number[] = [];
   /** Each with the entry that follows it. */
   readonly marks: (Mark & { at: number })[] = [];
   /** If the subject is one. */

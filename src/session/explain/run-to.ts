@@ -13,6 +13,8 @@ import { findingsOf } from './reply.js';
 
 /** Beyond the ids of the caller's own breakpoints. */
 const RUN_TO_PROBE = 1_000_000;
+const RIVALS =
+  'Its function ran in several processes or threads, and the first to make as many calls has stopped.';
 
 /** Where a live run counts calls, and which entries of the recording lie there. */
 interface Scope {
@@ -35,17 +37,22 @@ export async function destinationOf(session: DebugSession, id: number): Promise<
   let scope: Scope = { test: (await session.explainer?.explain())?.outermostTest, has: () => true };
   if (inSubtest(call.began)) scope = { test: subtest?.name, has: inSubtest };
   if (last) scope = { has: (at) => at >= last.at };
+  // A live run counts the hits of each process by themselves.
+  const processOf = (at: number): number => recording.fileStarts.findLastIndex((start) => start <= at);
+  const inProcess = (at: number): boolean => processOf(at) === processOf(call.began);
+  const own = { ...scope, has: (at: number) => scope.has(at) && inProcess(at) };
+  const hasRivals = call.fn.calls.some((each) => !inProcess(recording.call(each).began));
   const isCertain = last !== undefined || inSubtest(call.began) || call.began < siblingsFrom;
   const isMarked = last?.place.kind === 'function' && last.place.name === call.fn.name && call.parent === 0;
   const sharing = `Call #${id} shares its line with other code, and the debugger did not stop for it alone. Run to its caller, #${call.parent}, and step in.`;
   const isShared = sharesFirstLine(recording, call);
   return {
-    breakpoint: (isMarked && via.pop()) || breakpointFor(recording, call, scope),
+    breakpoint: (isMarked && via.pop()) || breakpointFor(recording, call, own),
     via,
     arrived: (snapshot) =>
       isShared && !hasArguments(recording, call, snapshot)
         ? sharing
-        : compareArguments(recording, call, snapshot, isCertain),
+        : compareArguments(recording, call, snapshot, isCertain, hasRivals),
     missed: isShared
       ? sharing
       : `This run did not come to call #${id}: it went another way than the recorded one, or the code has changed.`,
@@ -95,6 +102,7 @@ function compareArguments(
   call: CallRecord,
   { locals }: Snapshot,
   isCertain: boolean,
+  hasRivals: boolean,
 ): string {
   const { log } = recording;
   const recorded = toCall(recording, call).arguments;
@@ -107,9 +115,10 @@ function compareArguments(
     .filter(({ name, value }) => !value.includes('…') && unquoted(value) !== unquoted(recorded[name] ?? ''));
   if (differing.length === 0 && !isCertain)
     return `This looks like call #${call.id}, but may be an earlier one, from a subtest that was not recorded.`;
+  if (differing.length === 0 && hasRivals) return `This looks like call #${call.id}. ${RIVALS}`;
   if (differing.length === 0) return `This is call #${call.id}.`;
   const list = differing.map(({ name }) => `${name}=${clip(recorded[name] ?? '', 60)}`).join(', ');
-  return `This stands where call #${call.id} did, but its arguments differ: the recording has ${list}.`;
+  return `This stands where call #${call.id} did, but its arguments differ: the recording has ${list}.${hasRivals ? ` ${RIVALS}` : ''}`;
 }
 
 function unquoted(text: string): string {

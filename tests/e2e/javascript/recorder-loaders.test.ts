@@ -153,3 +153,21 @@ test('a thread that fails is told apart from its program, and a late callback fr
     .soft((await call('history', { call: late?.call, origin: 'late' })).text)
     .toContain('main.js:3 passed 5');
 });
+
+test("run_to counts a call within its own process, and says that another's may have stopped", async () => {
+  const { explain, history, call } = await recorderIn({
+    'main.js': lines(
+      `function work(n) {`,
+      `  return n;`,
+      `}`,
+      `work(1);`,
+      `if (process.send) work(2);`,
+      `else require('node:child_process').fork(__filename);`,
+    ),
+  });
+  await explain('node main.js');
+  const last = (await history({ function: 'work' })).calls?.at(-1)?.call;
+  const { text } = await call('control', { action: 'restart', run_to: `#${last}` });
+  expect(text).toContain('locals: n=2');
+  expect(text).toContain('ran in several processes');
+});

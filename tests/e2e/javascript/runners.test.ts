@@ -232,6 +232,8 @@ test.for([
         '  await new Promise(() => {});',
         '});',
         "limited('hangs too', () => new Promise(() => {}));",
+        // The timer of `node:test` keeps no process alive.
+        "const alive = setInterval(() => {}, 1000); it('ends', () => clearInterval(alive));",
       ),
     });
     const thrown = await launch(command, { timeout_ms: 30_000 });
@@ -246,7 +248,7 @@ test.for([
     expect(text).toMatch(
       command.startsWith('vitest')
         ? /a.test.js:1.*\ntest: hangs too/
-        : /hangs too failed without a stop.*: (.*100 ?ms|Promise resolution)/,
+        : /hangs too failed without a stop.*: .*100 ?ms/,
     );
     expect(text).toContain('a.test.js:6, since before this test');
   },

@@ -35,6 +35,7 @@ export class Loader {
     private readonly extent: Extent,
   ) {
     this.#position = extent.kind === 'test' ? 'before' : 'inside';
+    recording.fileStarts.push(recording.log.end);
   }
 
   add(event: RecordedEvent): void {
@@ -48,7 +49,7 @@ export class Loader {
       case 'statements':
         return void this.#statements.set(event[1], event[2]);
       case 'call':
-        return this.#onCall(event[1], event[2], event[3], event[4]);
+        return this.#onCall(event);
       case 'set':
         return void this.#addValue(event[1], Kind.set, event[3], event[2]);
       case 'write':
@@ -115,7 +116,7 @@ export class Loader {
     this.recording.failedAt = Math.min(this.recording.failedAt, this.recording.log.end);
   }
 
-  #onCall(id: number, fnId: number, parentId: number, args: Record<string, RecordedValue>): void {
+  #onCall([, id, fnId, parentId, args, late]: Extract<RecordedEvent, ['call', ...unknown[]]>): void {
     const fn = this.#position === 'inside' ? this.#function(fnId) : undefined;
     if (!fn) return;
     const { recording } = this;
@@ -124,7 +125,7 @@ export class Loader {
       id: recording.calls.length + 1,
       fn,
       parent: parent?.id ?? 0,
-      calledAt: parent?.lastStep ?? 0,
+      calledAt: late ? 0 : (parent?.lastStep ?? 0),
       began: recording.log.end,
       first: 0,
       last: 0,

@@ -14,6 +14,7 @@ import { parseLine, rewrite, type Script, type SimpleCommand } from './parse.js'
 import { folderOf, plainInvocation } from './plain.js';
 import { alternativesTo, chooseProgram, findCandidates } from './program.js';
 import { shellCommand } from './shell.js';
+import { hidesCommands } from './vocabulary.js';
 
 export async function startCommand(
   request: StartRequest & { target: LaunchTarget },
@@ -60,6 +61,10 @@ export async function startCommand(
     if (mayStop && likely && !asRoot) others.push(other);
     else host.gaps.add({ cause: notDebugged(other.text), quiet: true });
     if (request.recording && likely) unrecorded.push(other);
+  }
+  for (const hiding of script.commands.filter(hidesCommands)) {
+    host.gaps.add({ cause: notDebugged(hiding.text), quiet: true });
+    if (request.recording) unrecorded.push(hiding);
   }
   const line = new LineRun({ script, program, alternatives, others, unrecorded }, launcher, host);
   host.line = line;

@@ -125,3 +125,35 @@ test('an old text is not shown for an object changed through an alias, or for an
   expect(text).not.toContain('prices[key].net=');
   expect((await history({ line: 'app.js:4' })).passes?.[0]?.read).toEqual({ cart: '{ items: [3] }' });
 });
+
+test('an `else if` after a brace, a weak map, and the origin of what a literal holds', async () => {
+  const { explain, history, call } = await recorderIn({
+    'a.js': lines(
+      'function scan(n) {',
+      '  let name = n * 2;',
+      '  if (n > 5) {',
+      '    name = 0;',
+      '  } else if (n > 0) {',
+      '    name += 1;',
+      '  }',
+      '  return { name, other: 1 };',
+      '}',
+      'const seen = new WeakMap([[scan, 1]]), scanned = scan(3);',
+      'const name = scanned.name;',
+      "require('node:assert').equal(name, 6);",
+    ),
+  });
+  expect.soft((await explain('node a.js')).text).toContain('if (n > 5) {   « false');
+  expect
+    .soft((await history({ line: 'a.js:10' })).passes?.[0]?.changed)
+    .toMatchObject({ seen: 'WeakMap {…}' });
+  expect.soft((await call('history', { origin: 'name' })).text).toContain('a.js:6 set name=7');
+});
+
+test('a logical assignment that keeps the old value sets nothing', async () => {
+  const { explain, changes } = await recorderIn({
+    'a.js': lines('const o = {};', 'for (const n of [1, 2])', '  o.first ??= n;'),
+  });
+  await explain('node a.js');
+  expect(await changes('a.js:3')).toEqual([{ 'o.first': '1' }, {}]);
+});

@@ -9,9 +9,20 @@ const MANY_KEYS = 100;
 const ESCAPED = /[\p{Cc}'\\]/u;
 const IDENTIFIER = /^[\w$]{1,60}$/;
 
+/** One that came from another thread is not native, and neither is one of a class written without `class`. */
+function isError(object: object): boolean {
+  return (
+    types.isNativeError(object) || Object.getOwnPropertyDescriptor(object, 'stack')?.enumerable === false
+  );
+}
+
+function isOpaque(object: object): boolean {
+  return types.isPromise(object) || types.isWeakMap(object) || types.isWeakSet(object);
+}
+
 const BUILT_IN_KINDS = [
-  types.isNativeError,
-  types.isPromise,
+  isError,
+  isOpaque,
   types.isDate,
   types.isRegExp,
   types.isBoxedPrimitive,
@@ -90,8 +101,8 @@ export class Values {
   }
 
   #special(object: object, type: string, room: number): string | undefined {
-    if (types.isNativeError(object)) return this.#headline(object, room);
-    if (types.isPromise(object)) return `${type} {…}`;
+    if (isError(object)) return this.#headline(object, room);
+    if (isOpaque(object)) return `${type} {…}`;
     if (types.isDate(object)) {
       const date = new Date(Date.prototype.getTime.call(object));
       return Number.isNaN(date.getTime()) ? 'Invalid Date' : date.toISOString();

@@ -250,6 +250,9 @@ export class Explainer implements Series {
       );
       this.#detail = { kind: 'tests', part: endedFor.name };
       main.files.remove();
+      // Until the next run begins, there are no files to read.
+      this.#main = undefined;
+      this.#result = { rerun: false, notes: [...this.#notes] };
       return true;
     }
     if (typeof endedFor === 'object')

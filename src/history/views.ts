@@ -2,6 +2,7 @@
 import type { Call, Pass } from '../protocol/history.js';
 import { Kind, lastBelow } from './log.js';
 import type { CallRecord, Recording } from './recording.js';
+import { holdsAny } from './variables.js';
 
 const YIELDS_KEPT = 4;
 const WRITES_KEPT = 4;
@@ -76,7 +77,8 @@ function toPass(recording: Recording, step: number, known: ReadonlyMap<string, n
   const pass: Pass = { call: id, file: fn.file, line: log.line(step) };
   const readNow = new Map<string, string>();
   const changed = new Map<string, string>();
-  for (const at of recording.effectsOf(step)) {
+  const effects = recording.effectsOf(step);
+  for (const at of effects) {
     const kind = log.kind(at);
     if (kind === Kind.read && !readNow.has(log.name(at))) readNow.set(log.name(at), log.text(at));
     else if (kind === Kind.set || kind === Kind.write) changed.set(log.name(at), log.text(at));
@@ -88,9 +90,28 @@ function toPass(recording: Recording, step: number, known: ReadonlyMap<string, n
     const text = readNow.get(name) ?? (seen === undefined ? undefined : textAt(recording, seen, step));
     if (text) read.set(name, text);
   }
+  for (const at of rereadsAfter(recording, step, effects)) {
+    const name = log.name(at);
+    const before = read.get(name);
+    if (before === undefined || before.startsWith(STALE) || before === log.text(at)) continue;
+    if (!changed.has(name) && !holdsAny(name, [...changed.keys()])) changed.set(name, log.text(at));
+  }
   if (read.size > 0) pass.read = Object.fromEntries(read);
   if (changed.size > 0) pass.changed = Object.fromEntries(changed);
   return pass;
+}
+
+/** The next step's looks at the objects in local variables. They show what a line such as `cart.add(item)` did. */
+function rereadsAfter(recording: Recording, step: number, effects: readonly number[]): number[] {
+  const { log } = recording;
+  const next = log.next(effects.at(-1) ?? step);
+  if (next === 0 || effects.some((at) => log.kind(at) === Kind.skipped)) return [];
+  const rereads = [];
+  // Those that follow a call may show what the next step did.
+  for (let at = log.next(next); at !== 0 && log.kind(at) === Kind.read; at = log.next(at)) {
+    if (log.owner(at) === 0 && log.object(at) !== 0) rereads.push(at);
+  }
+  return rereads;
 }
 
 /** For a name that the step did not read anew. Its object may have been changed since this entry saw it. */

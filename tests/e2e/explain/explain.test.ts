@@ -76,6 +76,7 @@ describe.for(LANGUAGES)('$name', ({ name, ext, run, tests, suite, failsAt }) => 
     expect(text).toMatch(/a second time/);
     expect(text).toMatch(/ 6 +if \(?low < qty.*false 2×/);
     expect(text).toMatch(/ 7 +return share.*not run/);
+    expect(text).toMatch(/cart.add\(.B7., 7\);? +« cart=.*B7'?: 13/);
     expect(text).not.toMatch(/note:|output:/);
 
     const history = async (query: object) => (await call<History>('history', query as never)).data;

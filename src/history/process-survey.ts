@@ -56,6 +56,8 @@ export class ProcessSurvey {
   /** For a test with subtests: what it ran before the first, and since the last. */
   readonly #between = new Map<TestRun, { first?: Set<Branch>; latest: Set<Branch> }>();
   #sinceCheck = new Set<Branch>();
+  /** What led to assertions that threw, since the last test event. It counts only if a failure follows. */
+  #beforeThrow = new Set<Branch>();
   #limited = false;
 
   constructor(private readonly coverage: Coverage) {}
@@ -91,6 +93,9 @@ export class ProcessSurvey {
         return this.#leave(event[1], event[0] === 'throw');
       case 'test':
         return this.#onTest(event[1], event[2]);
+      case 'checkThrew':
+        for (const branch of this.#sinceCheck) this.#beforeThrow.add(branch);
+        return this.#sinceCheck.clear();
       case 'failure':
         this.failure ??= event[1];
         return;
@@ -147,8 +152,9 @@ export class ProcessSurvey {
   }
 
   #onTest(event: TestEvent, at: number): void {
-    const branches = this.#sinceCheck;
+    const [branches, beforeThrow] = [this.#sinceCheck, this.#beforeThrow];
     this.#sinceCheck = new Set();
+    this.#beforeThrow = new Set();
     if (event.kind === 'started') {
       const { current } = this;
       const test: TestRun = {
@@ -172,7 +178,7 @@ export class ProcessSurvey {
       Object.assign(test, { outcome: event.outcome, endedAt: at });
       this.#running.splice(this.#running.indexOf(test), 1);
     } else if (event.failure) {
-      test.failure ??= { ...event.failure, at, branches };
+      test.failure ??= { ...event.failure, at, branches: new Set([...beforeThrow, ...branches]) };
     } else if (branches.size > 0) {
       this.coverage.count('checks', 'passed', branches);
     }

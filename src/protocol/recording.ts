@@ -110,6 +110,8 @@ export type RecordedEvent =
   | ['runner', { name: string; version?: string; covers?: 'calls' }]
   /** With its time, and for `checked` while steps are recorded, after the steps that led to it. */
   | ['test', TestEvent, at: number]
+  /** An assertion ended with an exception, which the test may yet catch. Like a `test` event, it follows a `ran`. */
+  | ['checkThrew']
   /** An exception that nothing caught, or an error outside any test, such as one in loading a test file. */
   | ['failure', TestFailure]
   /** Comes before the first use of its id. */

@@ -30,7 +30,7 @@ export class Expressions {
       place &&
       ASSERTION.test(source.textAt(place)) &&
       !DEFERRED_ASSERTION.test(edits.code.slice(node.start, node.end));
-    this.wrap(node, asserts ? `${this.fn.frame}.checked(` : '', asserts ? ')' : '');
+    this.wrap(node, asserts ? `${this.fn.frame}.checks().checked(` : '', asserts ? ')' : '');
   }
 
   visit(node: Node): void {

@@ -25,6 +25,7 @@ export interface Thread extends CallWriter {
   thrown(error: unknown, file: RecordedFile, offset: number): void;
   functionOf(callback: object): FunctionState | undefined;
   checkPassed(): void;
+  checkThrew(): void;
 }
 
 const UNDEFINED = '"undefined"';
@@ -46,6 +47,8 @@ export class Frame {
   private line = 0;
   /** The current statement is a loop's header that has begun a pass. */
   private iterating = false;
+  /** An assertion has begun, and has not passed. */
+  private checking = false;
   private assigning = false;
   private call: RecordedCall | undefined = undefined;
 
@@ -148,7 +151,13 @@ export class Frame {
     return assigning ? this.stored(index, result, ...operands) : result;
   }
 
+  checks(): this {
+    this.checking = true;
+    return this;
+  }
+
   checked<T>(result: T): T {
+    this.checking = false;
     this.thread.checkPassed();
     return result;
   }
@@ -181,6 +190,7 @@ export class Frame {
     thread.resolveUnwound(exception);
     this.result = undefined;
     this.call?.raised(exception);
+    this.endCheck();
   }
 
   pauses<T>(value?: T): T | undefined {
@@ -220,6 +230,7 @@ export class Frame {
     const { thread } = this;
     if (this.ended) return;
     this.ended = true;
+    this.endCheck();
     // A generator that is closed early ends at its `yield`.
     if (this.paused === 'yield') this.result ??= UNDEFINED;
     if (!this.paused) thread.current = this.caller;
@@ -239,6 +250,11 @@ export class Frame {
       frame = thread.current
     )
       frame.exit();
+  }
+
+  private endCheck(): void {
+    if (this.checking) this.thread.checkThrew();
+    this.checking = false;
   }
 
   private abandonCallees(): void {

@@ -128,6 +128,11 @@ export class Recorder implements Thread {
     if (test !== undefined && this.runner?.name !== 'tape') this.test({ kind: 'checked', test });
   }
 
+  checkThrew(): void {
+    this.branches.endStretch();
+    this.events.tell(['checkThrew']);
+  }
+
   takeCharge(runner: Runner): void {
     this.runner = runner;
     this.stepwise = this.request.detail.kind === 'all';

@@ -76,7 +76,7 @@ final class Calls
         }
         $statement = self::$functions[$frame['function']]['statements'][$index];
         if ($frame['check']) {
-            Tests::passed();
+            Tests::checked(true);
         }
         $frame['check'] = $statement['check'];
         if (!$statement['joins'] || $statement['line'] !== $frame['line']) {
@@ -113,20 +113,21 @@ final class Calls
         return $value;
     }
 
-    public static function raised(int $call, \Throwable $error): void
+    public static function raised(int $call, \Throwable $error, bool $endsCall = false): void
     {
-        if (isset(self::$open[$call])) {
-            self::$open[$call]['check'] = false;
-            Steps::raised($call, $error, false);
+        if (!isset(self::$open[$call])) {
+            return;
         }
+        if (self::$open[$call]['check']) {
+            Tests::checked(false);
+        }
+        self::$open[$call]['check'] = false;
+        Steps::raised($call, $error, $endsCall);
     }
 
     public static function threw(int $call, \Throwable $error): void
     {
-        if (isset(self::$open[$call])) {
-            self::$open[$call]['check'] = false;
-            Steps::raised($call, $error, true);
-        }
+        self::raised($call, $error, true);
     }
 
     /** Returns whether `Steps::end` is to follow. */
@@ -145,7 +146,7 @@ final class Calls
         }
         self::take($frame, 0);
         if ($frame['check']) {
-            Tests::passed();
+            Tests::checked(true);
         }
         return false;
     }

@@ -167,8 +167,8 @@ final class Steps
             }
         }
         EventFile::write($events);
-        if (($statement['check'] ?? false) && $frame['raised'] === null) {
-            Tests::passed();
+        if ($statement['check'] ?? false) {
+            Tests::checked($frame['raised'] === null);
         }
     }
 

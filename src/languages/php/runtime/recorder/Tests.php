@@ -70,10 +70,10 @@ final class Tests
         });
     }
 
-    public static function passed(): void
+    public static function checked(bool $passed): void
     {
         if (self::$test !== null && (Calls::writeBranches() || Calls::$mode === Calls::STEPS)) {
-            EventFile::write([['test', ['kind' => 'checked', 'test' => self::$test], EventFile::now()]]);
+            EventFile::write([$passed ? ['test', ['kind' => 'checked', 'test' => self::$test], EventFile::now()] : ['checkThrew']]);
         }
     }
 

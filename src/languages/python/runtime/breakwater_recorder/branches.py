@@ -18,9 +18,9 @@ _END = -1
 
 
 class Branches:
-    def __init__(self, file: EventFile, passed: Callable[[Statement], None]) -> None:
+    def __init__(self, file: EventFile, checked: Callable[[Statement, bool], None]) -> None:
         self._file = file
-        self.passed = passed
+        self.checked = checked
         self._new_number = count(1).__next__
         self._numbers: dict[tuple[int, int, int], int] = {}
         self._places: dict[tuple[object, int, bool], TraceFunction] = {}
@@ -87,8 +87,9 @@ class Place(Dict[int, TraceFunction]):
         if statement is not None and statement.is_check and not self._raised:
             if event == "exception" and not function.is_end_of_iteration(frame, arg[0]):
                 follower = self._branches.place(function, statement, self._line, True)
+                self._branches.checked(statement, False)
             elif event == "return" and function.is_returning(frame) or event == "line" and self._is_left(frame.f_lineno):
-                self._branches.passed(statement)
+                self._branches.checked(statement, True)
         if event == "line":
             follower = self[frame.f_lineno]
         elif event == "return" and not function.is_at_yield(frame):

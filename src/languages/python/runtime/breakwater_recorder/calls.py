@@ -28,9 +28,9 @@ _NO_VARIABLES: dict[str, Any] = {}
 class Steps:
     """What all the calls of a process share."""
 
-    def __init__(self, file: EventFile, limits: Mapping[str, int], passed: Callable[[Statement], None]) -> None:
+    def __init__(self, file: EventFile, limits: Mapping[str, int], checked: Callable[[Statement, bool], None]) -> None:
         self.file = file
-        self.passed = passed
+        self.checked = checked
         self.objects = Objects(limits["valueChars"])
         self.scopes = Scopes(self.objects.new_number)
         self.new_number = count(1).__next__
@@ -198,8 +198,8 @@ class Call:
             events = self._effects.after(statement.accesses, own, frame.f_globals, completed, looped)
             if events:
                 self.steps.file.write(events)
-        if statement.is_check and not self._has_raised:
-            self.steps.passed(statement)
+        if statement.is_check:
+            self.steps.checked(statement, not self._has_raised)
 
     def _catch_up(self, frame: FrameType) -> str:
         """Says what was left out, and gives the last pass that stored each variable, whose value would else be stale."""

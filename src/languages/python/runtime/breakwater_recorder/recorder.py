@@ -38,8 +38,8 @@ class Recorder:
         self._detail = request["detail"]
         self._project = project
         self.file = EventFile(request["folder"], request["limits"]["bytes"])
-        self._branches = Branches(self.file, self._passed)
-        self._steps = Steps(self.file, request["limits"], self._passed)
+        self._branches = Branches(self.file, self._checked)
+        self._steps = Steps(self.file, request["limits"], self._checked)
         self.tracing = Tracing(Catalogue(project, self.file), self._branches, self._steps, self._uncaught)
         self._thread: ThreadTracer | None = None
         self._displaced: Any = None
@@ -147,10 +147,14 @@ class Recorder:
         is_inside = any(outer == subject["test"] for outer, _ in self._tests)
         return STEPS if is_inside or name == subject["test"] or name in subject["parents"] else OFF
 
-    def _passed(self, statement: Statement) -> None:
+    def _checked(self, statement: Statement, has_passed: bool) -> None:
         if not self._tests or self.tracing.mode == OFF:
             return
         branches = self._branches.take()
+        if not has_passed:
+            self._write_branches(branches)
+            self.file.event("checkThrew")
+            return
         passes = self._passes[statement] = self._passes.get(statement, 0) + 1
         if self.tracing.mode == BRANCHES and passes > _REPEATED_CHECKS:
             pattern = hash(frozenset(branches))

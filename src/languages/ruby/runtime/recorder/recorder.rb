@@ -13,7 +13,7 @@ module BreakwaterAgent
       @detail = request['detail']
       @roots = request['roots'].map { |root| File.join(root, '') }
       @journal = Journal.new(request)
-      @tracer = Tracer.new(@journal) { passed }
+      @tracer = Tracer.new(@journal) { |passed| checked(passed) }
       @files = {}
       @hooks = []
       @runner = @test = @failure = nil
@@ -137,10 +137,10 @@ module BreakwaterAgent
       @tracer.switch(:off) unless @detail['kind'] == 'all'
     end
 
-    def passed
+    def checked(passed)
       return unless @test && !@failure && (@journal.write_branches || @tracer.mode == :steps)
 
-      file.event('test', { kind: 'checked', test: @test }, EventFile.now)
+      passed ? file.event('test', { kind: 'checked', test: @test }, EventFile.now) : file.event('checkThrew')
     end
 
     def failed(error)

@@ -6,10 +6,10 @@ module BreakwaterAgent
     EVENTS = %i[line call return b_call b_return].freeze
     TOP_LEVEL = /\A<(top \(required\)|main)>\z/
 
-    # `passed` is called for each assertion that ends without an exception.
-    def initialize(journal, &passed)
+    # `checked` is called at each assertion's end, with whether it passed.
+    def initialize(journal, &checked)
       @journal = journal
-      @passed = passed
+      @checked = checked
       @mode = :off
       @stacks = {}.compare_by_identity
       @hooks = []
@@ -79,7 +79,7 @@ module BreakwaterAgent
       return if statement.equal?(previous) && !statement.repeats
 
       frame.step(statement, trace)
-      @passed.call if previous&.check && !frame.error
+      @checked.call(!frame.error) if previous&.check
       frame.statement = statement
       frame.error = nil unless statement.ensuring
     end
@@ -152,7 +152,7 @@ module BreakwaterAgent
       return if block.nil? || block.one_line?
 
       frame.leave_block(block, trace)
-      @passed.call if frame.statement&.check && !frame.error
+      @checked.call(!frame.error) if frame.statement&.check
       frame.statement = block.owner
       return unless yielded
 
@@ -181,7 +181,7 @@ module BreakwaterAgent
       frame = frames.pop
       frame.error = nil unless unwinding?(frame, trace)
       frame.finish(trace, frame.error)
-      @passed.call if frame.statement&.check && !frame.error
+      @checked.call(!frame.error) if frame.statement&.check
       return @stacks.delete(Fiber.current) if frames.empty?
 
       reach(frames.last, frame.error) if frame.error

@@ -60,6 +60,8 @@ export class Loader {
         return void this.#statements.set(event[1], event[2]);
       case 'call':
         return this.#onCall(event[1], event[2], event[3], event[4]);
+      case 'resume':
+        return this.#onResume(event[1], event[2]);
       case 'set':
         return void this.#addValue(event[1], Kind.set, event[3], event[2]);
       case 'write':
@@ -161,6 +163,17 @@ export class Loader {
     this.recording.steps++;
   }
 
+  #onResume(id: number, line: number): void {
+    const call = this.#calls.get(id);
+    if (!call) return;
+    const { log, resumed } = this.recording;
+    let at = call.last;
+    while (at > 0 && (log.kind(at) !== Kind.line || log.call(at) !== call.id || log.line(at) !== line)) at--;
+    if (at === 0) return this.#onLine(id, line);
+    call.lastStep = at;
+    if (!resumed.has(at)) resumed.set(at, []);
+  }
+
   #onAccess([kind, id, path, object, key, value]: Extract<
     RecordedEvent,
     ['read' | 'write', ...unknown[]]
@@ -235,6 +248,7 @@ export class Loader {
   #append(call: CallRecord, entry: Entry): number {
     call.last = this.recording.log.append(entry, call.last);
     call.first ||= call.last;
+    if (entry.kind !== Kind.line) this.recording.resumed.get(call.lastStep)?.push(call.last);
     return call.last;
   }
 

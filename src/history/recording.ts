@@ -59,6 +59,8 @@ export class Recording {
   readonly writes = new Map<number, number[]>();
   /** For each object, the entries that wrote into one that it holds, as `cart.items[0] = x` does for `cart`. */
   readonly innerWrites = new Map<number, number[]>();
+  /** For a step that went on after other lines, its entries from then on. */
+  readonly resumed = new Map<number, number[]>();
   /** The lines of each file, as they were just after the run. */
   readonly sources = new Map<string, string[]>();
   /** For a call that began a child process or a thread with its own heap: that process. */
@@ -102,12 +104,13 @@ export class Recording {
     return found;
   }
 
-  /** The entries that belong to a step: all of its call's up to that call's next line. */
+  /** The entries that belong to a step: all of its call's up to that call's next line, and those once it was resumed. */
   effectsOf(step: number): number[] {
     const { log } = this;
     const found = [];
-    for (let at = log.next(step); at !== 0 && log.kind(at) !== Kind.line; at = log.next(at)) found.push(at);
-    return found;
+    for (let at = log.next(step); at !== 0 && log.kind(at) !== Kind.line; at = log.next(at))
+      if (log.line(at) === log.line(step)) found.push(at);
+    return found.concat(this.resumed.get(step) ?? []);
   }
 
   /** Whether sampling left out some of this call's lines. */

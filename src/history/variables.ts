@@ -22,7 +22,11 @@ export class Variables {
   /** The step to which an entry belongs, or 0 for an argument. */
   stepOf(at: number): number {
     const { steps } = this.#index(this.recording.callAt(at));
-    return steps[lastBelow(steps, at)] ?? 0;
+    const { log } = this.recording;
+    let position = lastBelow(steps, at);
+    // Other lines lie between, if its step was resumed.
+    while (position > 0 && log.line(steps[position] as number) !== log.line(at)) position--;
+    return steps[position] ?? 0;
   }
 
   /** The write that `name` last got before an entry, by whatever path. Where none was recorded, a read of it. */

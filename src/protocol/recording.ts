@@ -127,6 +127,8 @@ export type RecordedEvent =
   | ['call', call: number, fn: number, parent: number, arguments: Record<string, RecordedValue>]
   /** A statement, or a loop's header, begins to run. The call's events up to its next line belong to this one. */
   | [call: number, line: number]
+  /** The latest pass of this line goes on after other lines, as a `return` does after a `finally`. */
+  | ['resume', call: number, line: number]
   /** A variable of this call got a value. */
   | ['set', call: number, name: string, RecordedValue]
   /**

@@ -97,6 +97,48 @@ test('a program runs as it would alone, and its values are shown without its own
   expect((await call('history', { origin: 'words' })).text).toContain('List(1) ["b"]');
 });
 
+const INTERRUPTED = `public class Main {
+  static int kept(int n) {
+    int twice = n * 2;
+    try {
+      return twice;
+    } finally {
+      twice = 0;
+    }
+  }
+  static void closed(int n) {
+    try (java.io.StringReader reader = new java.io.StringReader("")) {
+      throw new IllegalStateException("got " + n);
+    } finally {
+      n = 0;
+    }
+  }
+  public static void main(String[] args) {
+    int chosen = switch (args.length) {
+      case 0 -> {
+        int four = kept(2);
+        yield four;
+      }
+      default -> 1;
+    };
+    closed(chosen);
+  }
+}
+`;
+
+test('a statement that goes on after other lines has run once', async () => {
+  const { call } = await startServer();
+  const cwd = project({ 'Main.java': INTERRUPTED });
+  await call('explain', { command: 'java Main.java', cwd, timeout_ms: BUILD_MS });
+  const history = async (args: Record<string, unknown>) => (await call('history', args)).text;
+  expect(await history({ line: 'Main.java:5' })).toMatch(/ran 1 time[^]*read twice=4; returned 4/);
+  expect(await history({ line: 'Main.java:11' })).toContain('ran 1 time');
+  expect(await history({ line: 'Main.java:18' })).toMatch(/ran 1 time[^]*set chosen=4/);
+  expect(await history({ origin: 'chosen', call: 1 })).toContain('Main.java:18 set chosen=4');
+  expect(await history({ origin: 'four', call: 1 })).toMatch(/:5 returned 4.*\n.*:3 set twice=4/);
+  for (const each of [2, 3]) expect(await history({ call: each })).not.toContain('not run');
+});
+
 test('JUnit 4 by itself', async () => {
   needs('mvn');
   const cwd = project('java/junit');

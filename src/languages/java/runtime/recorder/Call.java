@@ -21,18 +21,25 @@ class Call {
   /** `line` is still the statement before. */
   void step(int next) {}
 
+  /** A statement that has begun goes on after other lines. */
+  void resume(int begun) {}
+
   /** It returned, with a value or none, or threw. */
   void end(Object value, boolean hasValue, Throwable error) {}
 
   /** The cheap pass: which line followed which. */
   static final class Branches extends Call {
+    /** The statement that began last. */
+    private int from;
+
     Branches(RecordedFunction function, Call parent) {
       super(function, parent);
     }
 
     @Override
     void step(int next) {
-      if (!importing) Recorder.take(function, line, next);
+      if (!importing) Recorder.take(function, from, next);
+      from = next;
     }
 
     @Override

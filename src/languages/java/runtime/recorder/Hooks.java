@@ -52,6 +52,13 @@ public final class Hooks {
     call.checks = call.function.isTest && call.function.lines.get(line).checks;
   }
 
+  public static void resume(int line, int id) {
+    Call call = callOf(id);
+    if (call == null || line == call.line) return;
+    call.resume(line);
+    call.line = line;
+  }
+
   public static void set(Object value, int path, int id) {
     RecordedCall call = recorded(id);
     if (call != null) call.set(call.function.names.get(path), value);

@@ -25,6 +25,7 @@ final class MethodRewriter {
   private RecordedFunction function;
   private Operands operands;
   private RecordedFunction.Line line;
+  private Resumptions resumptions;
 
   MethodRewriter(ClassNode type, MethodNode method, Project project, Path file) {
     this.type = type;
@@ -50,6 +51,7 @@ final class MethodRewriter {
     if (isImplicit && !method.name.equals("<clinit>") && !method.name.startsWith("lambda$")) return;
     function = describe(statements, lines);
     operands = new Operands(type, method);
+    resumptions = new Resumptions(method);
     int from = method.name.startsWith("lambda$") ? lines.getMin() : 0;
     LabelNode start = new LabelNode();
     // No handler may cover a constructor before `this` exists.
@@ -66,6 +68,7 @@ final class MethodRewriter {
       if (starting != null && (starting.isStatement || each.getOpcode() != RETURN))
         markLine(each, starting);
       starting = null;
+      resumptions.pass(each);
       if (!hasThis && callsSuper(each)) {
         hasThis = true;
         code.insert(each, start);
@@ -132,7 +135,7 @@ final class MethodRewriter {
     line = function.lines.computeIfAbsent(span.first, number -> new RecordedFunction.Line());
     if (line.span == null) line.span = span;
     InsnList mark = list(new LdcInsnNode(line.span.first));
-    mark.add(hook("line", "I"));
+    mark.add(hook(resumptions.resumes(first, line.span) ? "resume" : "line", "I"));
     if (first.getOpcode() == NEW) code.insert(first, mark);
     else code.insertBefore(first, mark);
   }

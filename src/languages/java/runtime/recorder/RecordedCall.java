@@ -33,6 +33,10 @@ final class RecordedCall extends Call {
   private final Map<String, Object[]> unwritten = new LinkedHashMap<>();
 
   private final BitSet visited = new BitSet();
+
+  /** The lines whose latest pass was left out. */
+  private final BitSet leftOut = new BitSet();
+
   private int steps;
   private boolean isLeftOut;
 
@@ -62,6 +66,7 @@ final class RecordedCall extends Call {
   void step(int next) {
     loaded.clear();
     isLeftOut = file.isFull || Recorder.sampling.skipsLine(++steps) && visited.get(next);
+    leftOut.set(next, isLeftOut);
     if (isLeftOut) {
       skipped.merge(0, 1, Integer::sum);
       return;
@@ -70,6 +75,15 @@ final class RecordedCall extends Call {
     writeSkipped();
     file.event(number, next);
     Recorder.sampling.countStep();
+  }
+
+  @Override
+  void resume(int begun) {
+    loaded.clear();
+    isLeftOut = leftOut.get(begun);
+    if (isLeftOut) return;
+    writeSkipped();
+    file.event("resume", number, begun);
   }
 
   void set(String name, Object value) {

@@ -62,6 +62,7 @@ final class RecordedFunction {
     declared = true;
     List<Json> statements = new ArrayList<>();
     for (Line line : lines.values()) {
+      if (line.span.isPunctuation) continue;
       statements.add(
           Json.of("line", line.span.first)
               .with("end", line.span.last > line.span.first ? line.span.last : null)

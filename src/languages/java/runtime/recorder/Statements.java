@@ -19,6 +19,12 @@ final class Statements {
 
     /** It is a lambda's own, or its parameter, and so no step of the method around it. */
     boolean isInLambda;
+
+    /** It opens a resource of a `try`. */
+    boolean isResource;
+
+    /** A brace or a `finally`, whose code runs only on some of the ways through it. */
+    boolean isPunctuation;
   }
 
   /** For each line, the statements that span it, outermost first. */
@@ -27,15 +33,19 @@ final class Statements {
   /** Each method's first line, by every line of its body. */
   private final Map<Integer, Integer> methodStarts = new HashMap<>();
 
+  private final Set<Tree> resources = new HashSet<>();
   private final Javac.Parsed parsed;
+  private final String[] lines;
 
   Statements(String text) {
     parsed = Javac.parse(text);
+    lines = text.split("\r\n?|\n");
     new TreeScanner<Void, Boolean>() {
       @Override
       public Void scan(Tree tree, Boolean isInLambda) {
         // The variable of `x instanceof T name` would pass for a statement.
         if (tree == null || tree.getKind().name().equals("BINDING_PATTERN")) return null;
+        if (tree instanceof TryTree) resources.addAll(((TryTree) tree).getResources());
         if (tree instanceof MethodTree) addMethod((MethodTree) tree);
         else if (tree instanceof StatementTree) add(tree, isInLambda);
         if (tree instanceof ClassTree) return super.scan(tree, false);
@@ -54,6 +64,8 @@ final class Statements {
     if (found != null) return found;
     Span alone = new Span();
     alone.first = alone.last = line;
+    alone.isPunctuation =
+        line > 0 && line <= lines.length && lines[line - 1].matches("([\\s{}]|finally)*(//.*)?");
     return alone;
   }
 
@@ -79,6 +91,7 @@ final class Statements {
     span.last = Math.max(last(header), span.first);
     span.isStatement = true;
     span.isInLambda = isInLambda;
+    span.isResource = resources.contains(tree);
     Tree body = tree instanceof IfTree ? ((IfTree) tree).getThenStatement() : null;
     if (tree instanceof WhileLoopTree) body = ((WhileLoopTree) tree).getStatement();
     List<? extends Tree> inside = Collections.singletonList(body);

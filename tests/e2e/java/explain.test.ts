@@ -108,7 +108,7 @@ const INTERRUPTED = `public class Main {
   }
   static void closed(int n) {
     try (java.io.StringReader reader = new java.io.StringReader("")) {
-      throw new IllegalStateException("got " + n);
+      throw new IllegalStateException("got " + n, new Error("the cause"));
     } finally {
       n = 0;
     }
@@ -129,7 +129,8 @@ const INTERRUPTED = `public class Main {
 test('a statement that goes on after other lines has run once', async () => {
   const { call } = await startServer();
   const cwd = project({ 'Main.java': INTERRUPTED });
-  await call('explain', { command: 'java Main.java', cwd, timeout_ms: BUILD_MS });
+  const { text } = await call('explain', { command: 'java Main.java', cwd, timeout_ms: BUILD_MS });
+  expect(text).toContain('caused by java.lang.Error: the cause (Main.java:12)');
   const history = async (args: Record<string, unknown>) => (await call('history', args)).text;
   expect(await history({ line: 'Main.java:5' })).toMatch(/ran 1 time[^]*read twice=4; returned 4/);
   expect(await history({ line: 'Main.java:11' })).toContain('ran 1 time');

@@ -12,6 +12,7 @@ final class Recorder {
     STEPS
   }
 
+  private static final int MAX_CAUSES = 20;
   private static final int MESSAGE_CHARS = 100_000;
 
   static EventFile file;
@@ -159,16 +160,35 @@ final class Recorder {
   }
 
   private static Json describe(Throwable error) {
+    StringJoiner causes = new StringJoiner("\n");
+    Throwable cause = error.getCause();
+    for (int count = 0; cause != null && count < MAX_CAUSES; count++, cause = cause.getCause()) {
+      causes.add("caused by " + cause.getClass().getName() + ": " + messageOf(cause) + placeOf(cause));
+    }
     List<Json> stack = new ArrayList<>();
     for (StackTraceElement frame : error.getStackTrace()) {
       Path source = project.fileOf(frame.getClassName());
       if (source == null || frame.getLineNumber() <= 0) continue;
       stack.add(Json.of("file", source.toString()).with("line", frame.getLineNumber()));
     }
-    String message = Objects.toString(error.getMessage(), "");
     return Json.of("type", error.getClass().getName())
-        .with("message", message.substring(0, Math.min(message.length(), MESSAGE_CHARS)))
+        .with("message", messageOf(error))
+        .with("details", causes.length() > 0 ? causes.toString() : null)
         .with("stack", stack);
+  }
+
+  private static String messageOf(Throwable error) {
+    String message = Objects.toString(error.getMessage(), "");
+    return message.substring(0, Math.min(message.length(), MESSAGE_CHARS));
+  }
+
+  /** Its innermost frame in the project. */
+  private static String placeOf(Throwable error) {
+    for (StackTraceElement frame : error.getStackTrace()) {
+      if (project.fileOf(frame.getClassName()) != null && frame.getLineNumber() > 0)
+        return " (" + frame.getFileName() + ":" + frame.getLineNumber() + ")";
+    }
+    return "";
   }
 
   private static synchronized void finish() {

@@ -4,7 +4,7 @@ import { isInside } from '../../support/paths.js';
 import type { Driver } from '../driver.js';
 import type { CodeFunction, EntryWatch, ProjectCode, TestRunner } from '../project-code.js';
 import type { Sources } from './frames.js';
-import { findTestRunner, isGenerated, isRunnersOwn } from './test-runners.js';
+import { findTestRunner, headerLine, isGenerated, isRunnersOwn } from './test-runners.js';
 
 interface ListedFunction extends CodeFunction {
   lines: number[];
@@ -30,8 +30,10 @@ export class NativeProjectCode implements ProjectCode {
       return !library && path.isAbsolute(file) && roots.some((root) => isInside(root, file));
     });
     const listed = await this.request<ListedFunction[]>('projectFunctions', { files });
-    this.#all = listed.map((fn) => ({ ...fn, file: this.sources.locate(fn.file).file }));
-    const isOwn = (fn: ListedFunction): boolean => !isRunnersOwn(fn) && !isGenerated(fn);
+    this.#all = listed
+      .map((fn) => ({ ...fn, file: this.sources.locate(fn.file).file }))
+      .map((fn) => ({ ...fn, line: headerLine(fn) }));
+    const isOwn = (fn: ListedFunction): boolean => !isRunnersOwn(fn) && !isGenerated(fn, this.#all);
     const kept = [...this.#all.keys()].filter((index) => isOwn(this.#all[index] as ListedFunction));
     await this.request('keepFunctions', { indexes: kept });
     this.#functions = kept.map((index) => this.#all[index] as ListedFunction);

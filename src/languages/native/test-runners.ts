@@ -19,6 +19,27 @@ function linesOf(file: string): string[] {
   return lines;
 }
 
+/**
+ * The line of a Rust function's `fn`. A debugger gives that of its first instruction: a later one if it has no
+ * prologue, and an attribute's if a macro has rewritten it.
+ */
+export function headerLine({ name, file, line }: CodeFunction): number {
+  const own = file.endsWith('.rs') && /\w+$/.exec(name)?.[0];
+  if (!own) return line;
+  const lines = linesOf(file);
+  const declares = (text = ''): boolean => new RegExp(String.raw`\bfn\s+(?:r#)?(?:${own}\b|\$)`).test(text);
+  const below = lines.findIndex(
+    (text, at) => at >= line - 1 && (declares(text) || !ATTRIBUTE_OR_COMMENT.test(text)),
+  );
+  if (declares(lines[below])) return below + 1;
+  const above = lines.slice(0, line).findLastIndex(declares);
+  const depth = (text = ''): number => text.search(/\S/);
+  const hasEnded = lines
+    .slice(above, line - 1)
+    .some((text) => text.trimEnd().endsWith('}') && depth(text) <= depth(lines[above]));
+  return above < 0 || hasEnded ? line : above + 1;
+}
+
 /** A Rust function's first line, with the attributes above it. */
 function attributesOf({ file, line }: CodeFunction): string {
   const lines = linesOf(file);
@@ -29,6 +50,26 @@ function attributesOf({ file, line }: CodeFunction): string {
 
 function isRustTest(fn: CodeFunction): boolean {
   return fn.file.endsWith('.rs') && /^\s*#\[(?:\w+::)*test\b/m.test(attributesOf(fn));
+}
+
+/** One of the tests that `#[rstest]` or `#[test_case]` writes. The harness calls it through a closure. */
+function isRustCase({ name, file, line }: CodeFunction, all: CodeFunction[]): boolean {
+  return (
+    file.endsWith('.rs') &&
+    /\w$/.test(name) &&
+    /^\s*#\[[\w:]*test/.test(linesOf(file)[line - 1] ?? '') &&
+    all.some((each) => each.file === file && each.line === line && each.name.startsWith(`${name}::{`))
+  );
+}
+
+/** Those that hold for every case, which follow the last `#[case]`. */
+function caseAttributesOf({ file, line }: CodeFunction): string {
+  const below = linesOf(file).slice(line - 1);
+  const all = below.slice(
+    0,
+    below.findIndex((text) => /\bfn\s/.test(text)),
+  );
+  return all.slice(all.findLastIndex((text) => /^\s*#\[case\b/.test(text)) + 1).join('\n');
 }
 
 function googleTestAt({ file, line }: CodeFunction): RegExpExecArray | null {
@@ -44,11 +85,12 @@ export function isRunnersOwn({ file }: CodeFunction): boolean {
 }
 
 /** What a compiler, a `derive` or a test's macro wrote, and so has no lines of its own. */
-export function isGenerated(fn: CodeFunction): boolean {
+export function isGenerated(fn: CodeFunction, all: CodeFunction[]): boolean {
   if (!fn.file.endsWith('.rs'))
     return STARTUP.test(fn.name) || (!fn.name.endsWith('::TestBody') && googleTestAt(fn) !== null);
   const text = linesOf(fn.file)[fn.line - 1] ?? '';
-  return /^\s*#!?\[/.test(text) || (fn.name.endsWith('}') && /\bfn\s/.test(text) && isRustTest(fn));
+  if (/\bfn\s/.test(text)) return fn.name.endsWith('}') && isRustTest(fn);
+  return /^\s*#!?\[/.test(text) && !isRustCase(fn, all);
 }
 
 /** `all` has the runner's own functions too. */
@@ -58,11 +100,11 @@ export function findTestRunner(
   driver: Driver,
 ): TestRunner | undefined {
   if (all.some(({ name }) => name === 'UnityDefaultTestRun')) return unity(driver);
-  return [rustTest(own), googleTest(own)].find(({ tests }) => tests?.size);
+  return [rustTest(own, all), googleTest(own)].find(({ tests }) => tests?.size);
 }
 
-function rustTest(functions: CodeFunction[]): TestRunner {
-  const tests = [...functions.entries()].filter(([, fn]) => isRustTest(fn));
+function rustTest(functions: CodeFunction[], all: CodeFunction[]): TestRunner {
+  const tests = [...functions.entries()].filter(([, fn]) => isRustTest(fn) || isRustCase(fn, all));
   const isOwn = ({ library }: DriverFrame): boolean => !library;
   return {
     name: 'cargo test',
@@ -70,7 +112,10 @@ function rustTest(functions: CodeFunction[]): TestRunner {
     tests: new Map(
       tests.map(([index, fn]) => [
         index,
-        { name: fn.name.replace(/^\w+::/, ''), panic: panicIn(attributesOf(fn)) },
+        {
+          name: fn.name.replace(/^\w+::/, ''),
+          panic: panicIn(isRustTest(fn) ? attributesOf(fn) : caseAttributesOf(fn)),
+        },
       ]),
     ),
     isTestCode: ({ name }) =>

@@ -117,7 +117,7 @@ describe.for([
     test('a panic that is expected or caught is no failure', async () => {
       const { data, text } = await (await start('rust')).explain({ command: 'cargo test', adapter_options });
       expect(data, text).toMatchObject({
-        tests: { passed: 3, failed: 1 },
+        tests: { passed: 6, failed: 1 },
         failure: { test: 'tests::twelve', line: 57 },
       });
       expect(data.suspects?.[0], text).toMatchObject({

@@ -161,7 +161,7 @@ function annotate({ count, passes }: StatementSummary, said: Said, result: strin
   const endsWithLast = values.at(-1) !== '' && values.at(-1) !== values.at(-2);
   if (count > passes.length && distinct.length > 1)
     distinct.splice(endsWithLast ? -1 : distinct.length, 0, '…');
-  const returned = result === undefined ? '' : `-> ${oneLine(shorten(result, VALUE_CHARS * 2))}`;
+  const returned = result ? `-> ${oneLine(shorten(result, VALUE_CHARS * 2))}` : '';
   return [distinct.join('; '), returned].filter(Boolean).join(' ');
 }
 

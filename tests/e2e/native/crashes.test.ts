@@ -1,10 +1,37 @@
 import { describe, expect, test } from 'vitest';
 import { built, DEBUGGERS, fault, marked } from './support.js';
 import { needs } from '../../support/needs.js';
+import { project, startServer } from '../../support/server.js';
+import { compile } from './compile.js';
 
 needs('gcc', 'g++', 'rustc', 'gdb 14', 'lldb-dap');
 
+const NESTED = `#include <stdexcept>
+struct Refused : std::runtime_error, std::nested_exception {
+  Refused() : std::runtime_error("refused") {}
+};
+void load() {
+  try { throw std::invalid_argument("no number"); } catch (...) { throw Refused(); }
+}
+int main() {
+  try { load(); } catch (...) { std::throw_with_nested(std::logic_error("cannot start")); }
+}
+`;
+
 describe.each(DEBUGGERS)('%s', (name) => {
+  test('a nested C++ exception has its causes', async () => {
+    const cwd = project({ 'nested.cpp': NESTED });
+    compile(cwd, 'nested.cpp');
+    const { call } = await startServer();
+    for (const tool of ['launch', 'explain']) {
+      const { text } = await call(tool, { command: './program', cwd, adapter_options: { debugger: name } });
+      expect(text).toMatch(
+        / std::logic_error: cannot start\n(details:\n)?.*caused by Refused: refused\n.*caused by std::invalid_argument: no number/,
+      );
+      expect(text).not.toMatch(/optimised|-> $/m);
+    }
+  });
+
   test("a fault stops in the user's frame with its cause, and then ends by its signal", async () => {
     const { server, launch } = await built('faults.c', name);
     for (const [mode, place, type, message] of [

@@ -1,11 +1,43 @@
 import { describe, expect, test } from 'vitest';
 import { needs } from '../../support/needs.js';
-import { localsOf } from '../../support/server.js';
+import { localsOf, project, startServer } from '../../support/server.js';
 import { built, CPP_LOCALS, DEBUGGERS, evaluate, fault, marked, valuesOf } from './support.js';
 
 needs('gcc', 'g++', 'rustc', 'gdb 14', 'lldb-dap');
 
+const VARIABLE_LENGTHS = `struct packet { int size; int data[]; };
+int sum(int n, int (*rows)[n], struct packet *packet) {
+  int counts[n], fixed[sizeof n] = {0};
+  int grid[n][n];
+  for (int i = 0; i < n * n; i++) counts[i / n] = grid[i / n][i % n] = i;
+  return counts[0];
+}
+int main(void) {
+  int cells[4] = {1, 2, 3, 4};
+  return sum(2, (void *)cells, (void *)cells);
+}
+`;
+
 describe.each(DEBUGGERS)('%s', (name) => {
+  test('an array is shown with its true length, or with none', async () => {
+    const cwd = project({ 'a.c': VARIABLE_LENGTHS });
+    const server = await startServer();
+    const command = 'gcc -g a.c && ./a.out';
+    const adapter_options = { debugger: name };
+    const locals = localsOf(
+      await server.call('launch', { command, cwd, adapter_options, breakpoints: ['a.c:6'] }),
+    );
+    const unknown = expect.stringContaining('array of unknown length');
+    const refused = expect.stringContaining('LLDB cannot read the length');
+    expect(locals).toMatchObject({ fixed: '[0, 0, 0, 0]', packet: unknown });
+    expect(await valuesOf(server, 'counts[1]', '*(int (*)[2])counts')).toEqual(['3', '[1, 3]']);
+    expect([locals.counts, locals.rows, ...(await valuesOf(server, 'grid[1][0]', 'sizeof counts'))]).toEqual(
+      name === 'gdb'
+        ? ['[1, 3]', expect.stringContaining('-> [1, 2]'), '2', '8']
+        : [unknown, unknown, refused, refused],
+    );
+  });
+
   test('C++ containers read as values, and left-over memory as unreadable', async () => {
     const { server, launch } = await built('values.cpp', name);
     const at = (marker: string) => marked('values.cpp', marker);

@@ -22,7 +22,9 @@ export async function readFailure(
     ? driver.exception(stop, frames)
     : runner?.failure?.(frames, stop.thread));
   if (!failure) return undefined;
-  const { type, message, expected, actual } = failure;
+  const { type, message, expected, actual, causes = [] } = failure;
+  const lines = [failure.details ?? [], causes.map((cause) => `caused by ${cause.type}: ${cause.message}`)];
+  const details = lines.flat().join('\n') || undefined;
   // What called the runner, such as a `main` of the project's, is no part of the test.
   const isRunners = ({ function: name }: DriverFrame): boolean =>
     runner?.hooks.some((hook) => hook.function === name) === true;
@@ -41,5 +43,5 @@ export async function readFailure(
   // A failed check lets its test go on, so nothing was raised.
   if (type === 'test failure') stepper?.leaveUnfinished();
   else stepper?.raise(scene.clip(`${type}: ${message}`));
-  return { type, message, expected, actual, stack: own.map(({ place }) => place), locals };
+  return { type, message, expected, actual, details, stack: own.map(({ place }) => place), locals };
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import platform
 import re
+from contextlib import suppress
 from itertools import islice
 from typing import Callable, Optional
 
@@ -32,6 +33,10 @@ STACK_REACH = 65536
 # The Itanium C++ ABI's exception header, as offsets from the unwinder's part of it.
 GNU_EXCEPTION, CLANG_EXCEPTION = b"++CCUNG", b"++CGNLC"
 TYPE_INFO, THROWN_OBJECT = -80, 32
+NESTED_EXCEPTION = "St16nested_exception"
+#: The class in which `throw_with_nested` wraps what it is given.
+NESTING = re.compile(r"std::(?:\w+::)?(?:_Nested_exception|__nested)<(.+?) ?>")
+MAX_CAUSES = 20
 
 
 def of_signal(debugger: Debugger, thread: int, signal: str) -> Json:
@@ -107,12 +112,44 @@ def _uncaught(debugger: Debugger, top: Frame) -> Json | None:
 
 
 def _thrown(debugger: Debugger, thrown: int, type_info: int) -> Json:
+    exception, causes = _describe(debugger, thrown, type_info), []
+    with suppress(Exception):
+        while len(causes) < MAX_CAUSES:
+            nested = _nested_part(debugger, thrown, type_info)
+            thrown = debugger.word(nested + 8) if nested else 0
+            if not thrown:
+                break
+            type_info = debugger.word(thrown - THROWN_OBJECT + TYPE_INFO)
+            causes.append(_describe(debugger, thrown, type_info))
+    return {**exception, "causes": causes} if causes else exception
+
+
+def _nested_part(debugger: Debugger, part: int, type_info: int) -> int | None:
+    """Where an object's `std::nested_exception` lies, by the bases that its type's record lists."""
+    if debugger.c_string(debugger.word(type_info + 8)) == NESTED_EXCEPTION:
+        return part
+    kind = debugger.c_string(debugger.word(debugger.word(debugger.word(type_info) - 8) + 8))
+    if "__si_class_type_info" in kind:
+        return _nested_part(debugger, part, debugger.word(type_info + 16))
+    count = debugger.word(type_info + 16) >> 32 if "__vmi_class_type_info" in kind else 0
+    for base in range(type_info + 24, type_info + 24 + 16 * count, 16):
+        flags = int.from_bytes(debugger.read(base + 8, 8), "little", signed=True)
+        # A virtual base's offset is in the vtable.
+        offset = debugger.word(debugger.word(part) + (flags >> 8)) if flags & 1 else flags >> 8
+        found = _nested_part(debugger, part + offset, debugger.word(base))
+        if found:
+            return found
+    return None
+
+
+def _describe(debugger: Debugger, thrown: int, type_info: int) -> Json:
     mangled = debugger.word(type_info + 8)
     # The record may be a copy in the program, under a versioned symbol that LLDB does not demangle.
     symbols = f"{debugger.symbol_at(type_info)}\n{debugger.symbol_at(mangled)}"
     match = re.search(r"^typeinfo (?:name )?for ([^@\n]+)", symbols, re.MULTILINE)
     name = match.group(1) if match else debugger.c_string(mangled)
-    return {"type": name, "message": _what(debugger, thrown, name) or "thrown"}
+    wrapped = NESTING.fullmatch(name)
+    return {"type": wrapped[1] if wrapped else name, "message": _what(debugger, thrown, name) or "thrown"}
 
 
 def _what(debugger: Debugger, thrown: int, name: str) -> str:

@@ -21,7 +21,9 @@ from .values.reader import OPTIMISED_OUT, Reader
 #: How long to go on counting the frames of a very deep stack.
 COUNTING_SECONDS = 0.5
 MAX_VARIABLES = 300
-COMPILERS_OWN = re.compile(r"__(for_|range|begin|end|closure|PRETTY_|func__|FUNCTION__|awaitee)|_task_context$")
+COMPILERS_OWN = re.compile(
+    r"__(for_|range|begin|end|closure|PRETTY_|func__|FUNCTION__|awaitee|in_chrg|vtt_parm|vla_expr)|_task_context$"
+)
 
 
 class Inspection:

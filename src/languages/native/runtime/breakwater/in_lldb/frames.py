@@ -9,6 +9,7 @@ import lldb
 from ..model import Child, Frame, Local, RequestError, ResultType, Value, error_kind
 from ..names import shorten
 from .values import LldbValue, result_type
+from .variable_arrays import refuse_wrong_sizes, value_of
 
 #: The error of an expression that succeeded and has no value.
 NO_RESULT = 0x1001
@@ -61,7 +62,7 @@ class LldbFrame(Frame):
         return [
             Local(
                 value.GetName(),
-                LldbValue(value),
+                value_of(value, self.raw),
                 value.GetDeclaration().GetLine(),
                 value.GetValueType() == lldb.eValueTypeVariableArgument,
             )
@@ -84,13 +85,14 @@ class LldbFrame(Frame):
             if len(candidates) != 1:
                 return None  # The compiler knows which one this file means.
             value = candidates[0]
-        return LldbValue(value)
+        return value_of(value, self.raw)
 
     def declaration_line(self, name: str) -> int | None:
         value = self.raw.FindVariable(name, lldb.eNoDynamicValues)
         return value.GetDeclaration().GetLine() if value.GetValueType() == lldb.eValueTypeVariableLocal else None
 
     def evaluate(self, expression: str, seconds: float) -> Value:
+        refuse_wrong_sizes(expression, self.raw)
         options = lldb.SBExpressionOptions()
         options.SetTimeoutInMicroSeconds(min(int(seconds * 1e6), 0xFFFFFFFF))
         options.SetIgnoreBreakpoints(True)

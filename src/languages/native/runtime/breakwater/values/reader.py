@@ -22,6 +22,7 @@ MAX_NESTING = 4
 MAX_C_STRING = 1 << 20
 RUNNERS_OWN = ("testing::", "Catch::", "core::panicking::AssertKind")
 OPTIMISED_OUT = "<optimized out>"
+UNKNOWN_LENGTH = "<array of unknown length at {:#x}>"
 UNREADABLE = "<unreadable: not initialised, or freed>"
 
 
@@ -120,6 +121,8 @@ class Reader:
         first, address = value.target(), value.address()
         if first is None or address is None:
             return Leaf(value.text()[: LIMITS["valueChars"]])
+        if "[]" in value.canonical and not self.is_rust:
+            return Text(address, None) if self._is_character(first) else Leaf(UNKNOWN_LENGTH.format(address))
         if self._is_character(first) and value.size:
             head = self.debugger.read(address, min(value.size, MAX_C_STRING))
             length = head.index(0) if 0 in head else value.size

@@ -123,6 +123,7 @@ const INTERRUPTED = `public class Main {
     };
     closed(chosen);
   }
+  static void locked() { synchronized (Main.class) { kept(1); } }
 }
 `;
 
@@ -131,6 +132,7 @@ test('a statement that goes on after other lines has run once', async () => {
   const cwd = project({ 'Main.java': INTERRUPTED });
   const { text } = await call('explain', { command: 'java Main.java', cwd, timeout_ms: BUILD_MS });
   expect(text).toContain('caused by java.lang.Error: the cause (Main.java:12)');
+  expect(text).not.toContain('javac -g');
   const history = async (args: Record<string, unknown>) => (await call('history', args)).text;
   expect(await history({ line: 'Main.java:5' })).toMatch(/ran 1 time[^]*read twice=4; returned 4/);
   expect(await history({ line: 'Main.java:11' })).toContain('ran 1 time');

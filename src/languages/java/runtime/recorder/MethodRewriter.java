@@ -42,7 +42,9 @@ final class MethodRewriter {
       if (each instanceof LineNumberNode) lines.accept(((LineNumberNode) each).line);
     }
     if (lines.getCount() == 0) return;
-    if (method.localVariables.isEmpty() && method.maxLocals > 1 && !method.name.contains("$")) {
+    // A method's other variables may all be the compiler's own.
+    boolean hasArguments = Type.getArgumentTypes(method.desc).length > 0;
+    if (method.localVariables.isEmpty() && hasArguments && !method.name.contains("$")) {
       Recorder.file.note("Classes compiled without javac -g have no names for their variables.");
     }
     Statements statements = project.statementsOf(file);

@@ -97,6 +97,8 @@ export interface DriverStop {
   /** The debugger's own words for the stop. */
   description?: string;
   data?: Stop['data'];
+  /** The failure here need not end the open calls, as a sanitizer's finding or a handled signal need not. */
+  mayGoOn?: boolean;
   /** The full name of the test that failed here. */
   test?: string;
   /** All that the running test has printed or logged and its runner still holds back, without headings. */

@@ -19,6 +19,9 @@ export function entrySite(index: number): string {
   return `entry ${index}`;
 }
 
+/** Among a stop's sites once the program has replaced itself. No entry is watched from then on. */
+export const EXEC_SITE = 'exec';
+
 export interface ProjectCode {
   /** After which motions `Driver.returned` has the result of the call that was left. */
   readonly resultsAfter: 'any step' | 'step_out';

@@ -1,7 +1,7 @@
 // The failure in the first reply of `explain`: its message, and the statements that failed, with their values.
 import type { Findings } from '../history/findings.js';
 import type { Failure } from '../protocol/history.js';
-import { digestMessage, digestOutput } from '../support/digest.js';
+import { digestMessage, digestOutput, SANITIZER_REPORT } from '../support/digest.js';
 import type { Presenter } from './calls.js';
 import { describeComparison } from './difference.js';
 import { describeDetails } from './exception.js';
@@ -18,7 +18,7 @@ const PRINTED = { bytes: 400, lines: 8 };
 /** Masked before it is cut, since a cut could part a secret from what marks it as one. */
 export function printedBy(findings: Findings | undefined, safe: Presenter['safe']): string | undefined {
   const { output } = safe({ output: findings?.failure?.printed ?? '' });
-  const kept = digestOutput(output, PRINTED);
+  const kept = digestOutput(output, /Sanitizer: |DATA RACE/.test(output) ? SANITIZER_REPORT : PRINTED);
   if (kept.trim() === '') return undefined;
   return kept === output ? kept : `… (the end of what the test printed, and any errors)\n${kept}`;
 }

@@ -46,7 +46,7 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
   const all = safe(summarise(recording, call, before));
   const reached = Math.max(focus, all.findLast(({ count }) => count > 0)?.line ?? 0);
   const threw = call.result !== 0 && recording.log.kind(call.result) === Kind.throw;
-  const upToFailure = failed || threw ? all.filter(({ line }) => line <= reached) : all;
+  const upToFailure = failed || threw || call.unfinished ? all.filter(({ line }) => line <= reached) : all;
   const summaries = failed ? upToFailure.map(lastPassOnly) : upToFailure;
   const first = summaries[0]?.line;
   if (first === undefined) return [];

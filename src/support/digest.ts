@@ -8,6 +8,9 @@ export interface Budget {
   lines: number;
 }
 
+/** Room for each site of a sanitizer's or a race detector's report. */
+export const SANITIZER_REPORT: Budget = { bytes: 1500, lines: 26 };
+
 /** The share of a budget that errors may take. The end of the text is always worth the rest. */
 const ERROR_SHARE = 0.75;
 const LINE_CHARS = 300;

@@ -10,6 +10,7 @@ export interface Binary {
   /** For the program's own code, and in this very file. */
   hasDebugInfo: boolean;
   hasSanitizer: boolean;
+  checksLeaks: boolean;
   /** Built with `-fsanitize=undefined`. */
   checksUndefined: boolean;
   /** Known only of GCC, which writes its flags down. */
@@ -38,6 +39,7 @@ function fromMachO(file: string): Binary | undefined {
     hasDebugInfo: objectFiles.some((objectFile) => !objectFile.includes('/lib/rustlib/')),
     isOptimised: false,
     hasSanitizer: /__[atl]san_init/.test(symbols),
+    checksLeaks: /__[al]san_init/.test(symbols),
     checksUndefined: symbols.includes('__ubsan_handle_'),
   };
 }
@@ -61,6 +63,7 @@ function fromElf(file: string): Binary | undefined {
       elf.sections.has('.debug_info') && (!isRust || strings === undefined || OWN_RUST_UNIT.test(strings)),
     isOptimised: !isRust && isOptimised(producers[0] ?? ''),
     hasSanitizer: /__[atlm]san_init|lib[atl]san\.so/.test(imports),
+    checksLeaks: /__[al]san_init|lib[al]san\.so/.test(imports),
     checksUndefined: imports.includes('__ubsan_handle_'),
   };
 }

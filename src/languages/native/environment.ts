@@ -11,7 +11,8 @@ export const RECORDABLE = {
 /** Output as it is printed, and one test at a time, so that a step stays in its test. */
 export const RUST_TESTS = { RUST_TEST_NOCAPTURE: '1', RUST_TEST_THREADS: '1' };
 
-export const NO_LEAK_DETECTION = 'Leak detection is off, since it cannot run under a debugger.';
+export const NO_LEAK_DETECTION =
+  'Leak detection is off, since it cannot run under a debugger: a leak fails only a plain run.';
 
 /** LeakSanitizer needs ptrace for itself, and fails the program when a debugger has it. */
 export function withoutLeakDetection(env: Environment): Environment {

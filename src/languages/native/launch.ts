@@ -33,7 +33,7 @@ export async function launch(plan: LaunchPlan, host: Host): Promise<void> {
 
   const { argv, cwd, env } = program;
   const isRustTest = binary.language === 'rust' && (await hasTestHarness(binary.file));
-  if (binary.hasSanitizer) host.note(NO_LEAK_DETECTION);
+  if (binary.checksLeaks) host.note(NO_LEAK_DETECTION);
   await connect(found, env, {
     host,
     binary,

@@ -134,9 +134,9 @@ export class RunController {
   }
 
   async #toStop(stopped: StoppedThread): Promise<AgentStop | undefined> {
-    const { thread, sites, probes, data } = stopped;
-    if (stopped.exception && (await this.#isNewCrash(stopped)))
-      return { thread, reason: 'exception', exception: stopped.exception, test: stopped.test };
+    const { thread, sites, probes, data, exception, test, mayGoOn } = stopped;
+    if (exception && (await this.#isNewCrash(stopped)))
+      return { thread, reason: 'exception', exception, test, mayGoOn };
     if (sites) return { thread, reason: data ? 'data' : 'breakpoint', sites, probes, data };
     if (stopped.awaited) return { thread, reason: 'step', endsStep: true };
     if (stopped.entry && this.setup.stopOnEntry) return { thread, reason: 'entry' };

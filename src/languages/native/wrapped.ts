@@ -75,7 +75,7 @@ export async function launchWrapped(
       return false;
     }
     if ((binary.isOptimised || !binary.hasDebugInfo) && ++warnings <= MAX_WARNINGS) warnOfBuild(binary, host);
-    if (binary.hasSanitizer) host.note(NO_LEAK_DETECTION);
+    if (binary.checksLeaks) host.note(NO_LEAK_DETECTION);
     const start = (await startTimeOf(pid)) ?? '';
     await connect(found, plan.env, {
       host,

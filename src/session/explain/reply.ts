@@ -3,6 +3,7 @@ import type { Findings } from '../../history/findings.js';
 import { badInput, wrongState } from '../../protocol/errors.js';
 import type { Explanation } from '../../protocol/history.js';
 import { renderMessage, say, toolCall } from '../../protocol/message.js';
+import { SANITIZER_REPORT } from '../../support/digest.js';
 import type { DebugSession } from '../debug-session.js';
 import { skipNew, type Budget } from '../output-pages.js';
 import { isSettled } from '../phase.js';
@@ -48,7 +49,8 @@ export async function waitAndExplain(session: DebugSession, wait: Wait): Promise
     (findings?.test !== undefined && !died) ||
     (tests !== undefined && tests.passed > 0 && tests.failed === 0 && exitedWell(session));
   if (replaced) skipNew(session.output);
-  const outputBudget = findings ? SOME_OUTPUT : MORE_OUTPUT;
+  const brief = findings?.failure?.type.endsWith('Sanitizer') ? SANITIZER_REPORT : SOME_OUTPUT;
+  const outputBudget = findings ? brief : MORE_OUTPUT;
   const { report, elapsedMs, children } = takeReport(session, {
     notes: notes.map(renderMessage),
     outputBudget,

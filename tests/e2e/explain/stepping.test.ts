@@ -140,6 +140,49 @@ describe.for([
         text,
       ).toMatchObject([{ arguments: { left: '1000000' }, returned: '0' }]);
     });
+
+    async function events(...flags: string[]) {
+      const server = await start('c');
+      execFileSync('gcc', ['-g', '-pthread', ...flags, 'events.c', '-o', 'events'], { cwd: server.cwd });
+      const explain = (mode: string) => server.explain({ command: `./events ${mode}`, adapter_options });
+      return { ...server, explain };
+    }
+
+    test('a call that fails in another thread is one call, and nothing after an exec is recorded', async () => {
+      const { explain } = await events();
+      const { data, text } = await explain('thread');
+      expect(data.calls, text).toMatchObject([
+        { function: 'main', unfinished: true },
+        { function: 'work', call: 2 },
+        { function: 'half', parent: 2, threw: expect.stringContaining('SIGABRT') },
+      ]);
+      expect(text).not.toMatch(/the end.*not run/);
+
+      const replaced = await explain('exec');
+      expect(replaced.data.calls, replaced.text).toHaveLength(1);
+      expect(replaced.text).toMatch(/failed at events.c:14[^]*no end recorded[^]*called exec/);
+    });
+
+    test('no call is said to have thrown at a handled signal, or returned at a fatal one', async () => {
+      const { explain } = await events();
+      expect((await explain('segv')).text).toMatch(/has a handler for it[^]*main.*running at the failure/);
+      expect((await explain('kill')).text).toMatch(/exited on SIGTERM[^]*main.*no end recorded/);
+    });
+
+    test("AddressSanitizer's sites are all shown", async () => {
+      const { explain } = await events('-fsanitize=address');
+      const { text } = await explain('free');
+      expect(text).toMatch(/freed by[^]* in drop [^]*allocated by[^]* in make /);
+    });
+
+    test("ThreadSanitizer's finding lets the program end as it would alone", async () => {
+      const { call } = await events('-fsanitize=thread');
+      const env = { TSAN_OPTIONS: 'atexit_sleep_ms=0' };
+      const { text } = await call('launch', { command: './events race', env, adapter_options, ...PATIENT });
+      expect(text).toMatch(/ThreadSanitizer: data race .*events.c:24/);
+      expect(text).not.toContain('Leak');
+      expect((await call('control', { timeout_ms: 30_000 })).data.exit).toEqual({ code: 66 });
+    });
   });
 
   describe('GoogleTest', () => {

@@ -42,6 +42,6 @@ export async function readFailure(
   await stepper?.standAt(stop.thread, { frames: frames.slice(0, MOST_FRAMES), depth });
   // A failed check lets its test go on, so nothing was raised.
   if (type === 'test failure') stepper?.leaveUnfinished();
-  else stepper?.raise(scene.clip(`${type}: ${message}`));
+  else stepper?.raise(scene.clip(`${type}: ${message}`), stop.mayGoOn);
   return { type, message, expected, actual, details, stack: own.map(({ place }) => place), locals };
 }

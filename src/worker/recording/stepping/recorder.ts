@@ -1,6 +1,6 @@
 // Records one process through its debugger: which tests it runs, and the steps of those that are asked for.
 import type { Driver, DriverStop } from '../../../languages/driver.js';
-import type { TestSign } from '../../../languages/project-code.js';
+import { EXEC_SITE, type TestSign } from '../../../languages/project-code.js';
 import type { ProbeEvent } from '../../../protocol/breakpoints.js';
 import { debuggerError, isKind, messageOf } from '../../../protocol/errors.js';
 import type { RecordingRequest } from '../../../protocol/recording.js';
@@ -93,7 +93,7 @@ export class Recorder implements DriverRecorder {
     const { current } = this.#tests;
     for (const stepper of this.#steppers.values()) {
       this.#scene.note(stepper.budget.describe());
-      stepper.end().catch(ignore);
+      stepper.endWithProcess().catch(ignore);
     }
     this.#steppers.clear();
     // A runner that tells of each test's end has not told of this one's.
@@ -118,6 +118,7 @@ export class Recorder implements DriverRecorder {
   /** Undefined when the program is not to move again. */
   async #handle(stop: DriverStop): Promise<Move | undefined> {
     const { functions } = this.#scene;
+    if (stop.sites?.includes(EXEC_SITE)) await this.#onExec();
     const entered = enteredAt(stop, functions);
     const signs = this.#signs?.read(stop, entered) ?? [];
     for (const sign of signs) {
@@ -134,6 +135,14 @@ export class Recorder implements DriverRecorder {
     }
     if (!functions.code && this.#awaitsEntry) await this.#findEntry(stop);
     return (await this.#step(stop, entered)) ?? { motion: 'continue', thread: stop.thread };
+  }
+
+  async #onExec(): Promise<void> {
+    this.#scene.note(
+      'The program called exec, and what ran after that was not recorded. Explain that command by itself.',
+    );
+    for (const stepper of this.#steppers.values()) await stepper.giveUp();
+    this.#steppers.clear();
   }
 
   #isSubjectOver(signs: TestSign[]): boolean {

@@ -38,6 +38,8 @@ export class Stepper {
   readonly #exits: LoopExits;
   /** Outermost first. */
   readonly #open: OpenCall[] = [];
+  /** By thread, outermost first: the calls that were last seen to begin in those that are not stepped. */
+  readonly #elsewhere = new Map<number, OpenCall[]>();
   /** As `FUNCTION:LINE`, where a `step_in` led to nothing that is recorded. */
   readonly #notWorthEntering = new Set<string>();
   /** As `FILE:LINE`, since the last mark. */
@@ -94,7 +96,10 @@ export class Stepper {
   async standAt(thread: number, stack: DriverStack): Promise<void> {
     const parent = this.innermost;
     if (thread === this.thread) await this.#closeLeft(stack, { depth: stack.depth });
-    else this.#open.length = 0;
+    else {
+      this.leaveUnfinished();
+      this.#open.splice(0, Infinity, ...this.#stillOpen(thread, stack));
+    }
     this.thread = thread;
     const frames = [...stack.frames.entries()].reverse();
     for (const [index, frame] of frames) {
@@ -113,8 +118,12 @@ export class Stepper {
     }
   }
 
-  /** Nothing will catch this exception, so it ends every open call. */
-  raise(exception: string): void {
+  /** Nothing will catch this exception, so it ends every open call, unless the program `mayGoOn`. */
+  raise(exception: string, mayGoOn = false): void {
+    if (mayGoOn) {
+      if (this.#open.length > 0) this.scene.events.add(['raise', this.innermost, exception]);
+      return this.leaveUnfinished();
+    }
     for (const call of this.#open.splice(0).reverse()) {
       this.scene.events.add(['raise', call.id, exception]);
       this.scene.events.add(['throw', call.id, exception]);
@@ -131,6 +140,13 @@ export class Stepper {
     const [outermost, ...others] = this.#open.splice(0);
     if (outermost && others.length === 0) this.scene.events.add(['return', outermost.id, '']);
     await this.#exits.clear();
+  }
+
+  /** A signal or an `exit` may have ended the process in the middle of a call. */
+  endWithProcess(): Promise<void> {
+    const { from, line } = this.#last ?? {};
+    if (from !== this.#open[0] || line !== from?.fn.end) this.#open.length = 0;
+    return this.end();
   }
 
   /** No more is recorded, though its calls have not ended. */
@@ -222,6 +238,12 @@ export class Stepper {
   }
 
   #leaveOut(fn: ProjectFunction): Promise<void> {
+    // Its next call will not be seen, and could pass for the one that was.
+    for (const [thread, calls] of this.#elsewhere)
+      this.#elsewhere.set(
+        thread,
+        calls.filter((call) => call.fn !== fn),
+      );
     return this.scene.functions.watch('off', [fn.index]);
   }
 
@@ -234,10 +256,24 @@ export class Stepper {
 
   /** Only one thread can be stepped, so another's call has its arguments and no more. */
   async #noteOtherThread(thread: number, fn: ProjectFunction): Promise<void> {
-    const [frame] = (await this.#driver.stack(thread, 0, 1)).frames;
+    const stack = await this.#driver.stack(thread, 0, STACK_PAGE);
+    const [frame] = stack.frames;
     if (!frame || !(await this.#admit(fn))) return;
-    (await this.scene.openCall(fn, frame, { depth: 0, parent: this.innermost, isTest: false })).skipLines();
-    this.scene.note('Only one thread was stepped. Of the calls in others, only the arguments are recorded.');
+    const { depth } = stack;
+    const callers = this.#stillOpen(thread, stack).filter((each) => each.depth < depth);
+    const parent = callers.at(-1)?.id ?? this.innermost;
+    const call = await this.scene.openCall(fn, frame, { depth, parent, isTest: false });
+    call.skipLines();
+    this.#elsewhere.set(thread, [...callers, call]);
+    this.scene.note(
+      'Only one thread was stepped. Of the calls in others, only the arguments are recorded. launch shows where each thread is.',
+    );
+  }
+
+  /** Of the calls that were noted in another thread, those that its stack still has. */
+  #stillOpen(thread: number, { frames, depth }: DriverStack): OpenCall[] {
+    const noted = this.#elsewhere.get(thread) ?? [];
+    return noted.filter((call) => frames[depth - call.depth]?.function === call.name);
   }
 
   /** `stepped`: a step has brought it here directly, rather than back from a call. */

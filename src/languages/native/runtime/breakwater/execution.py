@@ -11,7 +11,8 @@ from . import channel, crashes, sanitizers
 from .awaits import AwaitStep
 from .catches import StepCatchBreakpoint
 from .failures import FailureHooks
-from .model import BACKWARDS, Debugger, Frame, StoppedThread, Json, Breakpoint
+from .model import BACKWARDS, CRASH_SIGNALS, Debugger, Frame, StoppedThread, Json, Breakpoint
+from .project import Project, Symbols
 from .results import NOT_READ, PendingResult
 from .runners.watching import Runners
 from .sites import Functions, Sites
@@ -44,12 +45,13 @@ def _report_fork() -> None:
 
 
 class Execution:
-    def __init__(self, debugger: Debugger, runtimes: list[str], libraries: str) -> None:
+    def __init__(self, debugger: Debugger, symbols: Symbols, runtimes: list[str], libraries: str) -> None:
         self._debugger = debugger
         self._runtimes = runtimes
         self._functions = Functions(debugger, "rust" in runtimes, re.compile(libraries).search)
         self._traces = Traces(debugger, runtimes[0])
         self.sites = Sites(debugger, self._functions, self._traces, self.remember)
+        self.project = Project(symbols, self.remember)
         self._watches = Watches(debugger, "rust" in runtimes, self._traces)
         self._catches = StepCatchBreakpoint(debugger) if "cpp" in runtimes else None
         self._await_step = AwaitStep(debugger)
@@ -209,6 +211,12 @@ class Execution:
         """Both debuggers stop at every SIGTRAP, even one that the program expects."""
         return name != "SIGTRAP" or not (self._exceptions == "none" or self._debugger.handles(signal.SIGTRAP))
 
+    def _has_own_handler(self, name: str) -> bool:
+        """Rust and the sanitizers always have one, which ends the program. A core dump has not moved."""
+        if "rust" in self._runtimes or "sanitizer" in self._runtimes or not self._moved:
+            return False
+        return name in CRASH_SIGNALS and self._debugger.handles(signal.Signals[name])
+
     def _describe(self, stop: StoppedThread) -> Json:
         facts: Json = {"thread": stop.thread, "reason": stop.reason, **self._remembered.get(stop.thread, {})}
         if facts.get("entry") and self._entry_breakpoint:
@@ -218,10 +226,16 @@ class Execution:
             facts["awaited"] = True
         if stop.reason == "exec":
             self._on_exec()
+            facts.update(self.project.on_exec())
         if facts.pop("loaded", False):
             self._on_loaded()
         if stop.reason == "signal" and self._is_crash(stop.signal):
             facts["exception"] = crashes.of_signal(self._debugger, stop.thread, stop.signal)
+            if self._has_own_handler(stop.signal):
+                facts["exception"]["message"] += "; the program has a handler for it"
+                facts["mayGoOn"] = True
+        if facts.get("exception", {}).get("type", "").endswith("Sanitizer"):
+            facts["mayGoOn"] = True
         if "exception" in facts and "test" not in facts:
             test = self._runners.test_of(self._debugger.top(stop.thread))
             facts.update({"test": test} if test else {})

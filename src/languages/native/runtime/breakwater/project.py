@@ -63,8 +63,16 @@ class Project:
         self._functions = [self._functions[index] for index in indexes]
 
     def watchEntries(self, mode: str, indexes: list[int]) -> None:
-        for index in indexes:
+        for index in indexes if self._functions else ():
             self._watch(index, mode)
+
+    def on_exec(self) -> Json:
+        """The entries' addresses mean nothing in the new program. Returns what the stop must tell the recorder."""
+        if not self._functions:
+            return {}
+        self.watchEntries("off", list(self._switches))
+        self._functions = []
+        return {"sites": ["exec"]}
 
     def _watch(self, index: int, mode: str) -> None:
         was_on, is_on = self._modes.get(index, "off") != "off", mode != "off"

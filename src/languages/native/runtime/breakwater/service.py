@@ -6,7 +6,7 @@ from . import channel
 from .execution import Execution
 from .inspection import Inspection
 from .model import Debugger, Json, RequestError
-from .project import Project, Symbols
+from .project import Symbols
 from .values.reader import LIMITS
 
 CAPABILITIES = ["traceResults", "dataBreakpoints", "memory"]
@@ -21,9 +21,8 @@ class Service:
     def handshake(self, limits: dict[str, int], socket: str, runtimes: list[str], libraries: str) -> Json:
         LIMITS.update(limits)
         channel.connect(socket)
-        execution = Execution(self._debugger, runtimes, libraries)
-        self._handlers += [execution, Inspection(self._debugger, execution.sites, libraries)]
-        self._handlers.append(Project(self._symbols, execution.remember))
+        execution = Execution(self._debugger, self._symbols, runtimes, libraries)
+        self._handlers += [execution, execution.project, Inspection(self._debugger, execution.sites, libraries)]
         name, version, tested = self._debugger.name, self._debugger.version(), self._debugger.tested
         if tested and version.partition(".")[0] not in tested:
             advice = f"If stops or values look wrong, use {name} {tested[-1]}."

@@ -30,6 +30,8 @@ REASONS = {
 }
 #: LLDB 19 does not tell a script of a fork, so the C library's ways to one are watched. `system` and `popen` use them.
 STARTERS = ("fork", "_Fork", "vfork", "posix_spawn", "posix_spawnp")
+#: They have negative ids, and few exist before the first step.
+INTERNAL_BREAKPOINTS = 32
 
 
 class Lldb(LinuxDebugger):
@@ -158,6 +160,7 @@ class Lldb(LinuxDebugger):
         return self._child.exit() if self._child else {"code": 0} if self._process.GetExitStatus() == 0 else {}
 
     def stop_at_crashes(self, stop: bool) -> None:
+        self._unhook_thread_sanitizer()
         signals = self._process.GetUnixSignals()
         for number in map(signals.GetSignalAtIndex, range(signals.GetNumSignals())):
             name = signals.GetSignalAsCString(number)
@@ -255,6 +258,13 @@ class Lldb(LinuxDebugger):
             text = f"{at.GetMnemonic(target)} {at.GetOperands(target)}" + (f" <{comment}>" if comment else "")
             found.append((at.GetAddress().GetLoadAddress(target), text))
         return found
+
+    def _unhook_thread_sanitizer(self) -> None:
+        """LLDB's own hook runs code in the program, which crashes in GCC's runtime and leaves its locks held."""
+        for id in range(1, INTERNAL_BREAKPOINTS):
+            hook = self._target.FindBreakpointByID(-id)
+            if any("__tsan_on_report" in (at.GetAddress().GetSymbol().GetName() or "") for at in hook):
+                hook.SetEnabled(False)
 
     def _stops(self) -> list[StoppedThread]:
         stops = []

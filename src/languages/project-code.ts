@@ -75,7 +75,7 @@ export interface TestRunner {
   tests?: Map<number, { name: string; panic?: ExpectedPanic }>;
   /** Beyond what is in a file of tests. */
   isTestCode?(fn: CodeFunction): boolean;
-  /** Whether the test itself catches the exception of this stop. */
+  /** Where a panic ends only its thread: whether the test catches that of this stop. A `checked` sign resumes one. */
   isCaught?(frames: DriverFrame[]): boolean;
   /** The failure at a `checked` sign, unless the check holds. */
   failure?(frames: DriverFrame[], thread: number): Promise<ExceptionInfo | undefined>;

@@ -108,7 +108,9 @@ function rustTest(functions: CodeFunction[], all: CodeFunction[]): TestRunner {
   const isOwn = ({ library }: DriverFrame): boolean => !library;
   return {
     name: 'cargo test',
-    hooks: [],
+    // As tokio and rayon do with a panic that they have caught.
+    hooks: [{ function: 'std::panic::resume_unwind', record: [], read: () => ({ kind: 'checked' }) }],
+    failure: () => Promise.resolve({ type: 'panic', message: 'passed on by resume_unwind' }),
     tests: new Map(
       tests.map(([index, fn]) => [
         index,

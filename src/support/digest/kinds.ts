@@ -29,7 +29,7 @@ const LIBRARY = anyOf(
   /node_modules|\bnode:|(?:site|dist)-packages|\/lib\/python\d|\\Lib\\|<frozen |\/gems\/|\/lib\/ruby\/|<internal:|\/vendor\//,
   /\/rustc\/|\.cargo\/registry|\/go[\d.-]*\/src\/|\/pkg\/mod\/|_testmain\.go|\/usr\/(?:lib|include|share)\/|\.so[.\d]*[+)]/,
   /\bat (?:java|jdk|sun|org\.(?:junit|apache|gradle|springframework|opentest4j))\.|\((?:<anonymous>|Native Method)\)/,
-  /\/libsanitizer\/|compiler-rt|\b(?:__libc_start|_start\b|__interceptor_)|^\s*\d+: 0x/,
+  /\/libsanitizer\/|compiler-rt|\b(?:__libc_start|_start\b|__interceptor_)| in (?:\w+ )?testing::|^\s*\d+: 0x/,
 );
 
 const NOISE = anyOf(

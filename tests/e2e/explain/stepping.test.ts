@@ -117,7 +117,7 @@ describe.for([
     test('a panic that is expected or caught is no failure', async () => {
       const { data, text } = await (await start('rust')).explain({ command: 'cargo test', adapter_options });
       expect(data, text).toMatchObject({
-        tests: { passed: 6, failed: 1 },
+        tests: { passed: 7, failed: 1 },
         failure: { test: 'tests::twelve', line: 57 },
       });
       expect(data.suspects?.[0], text).toMatchObject({
@@ -126,6 +126,13 @@ describe.for([
       });
       expect(callOf(data, '::first'), text).toMatchObject({ returned: 'Some(12)' });
       expect(callOf(data, '}'), 'a closure').toMatchObject({ arguments: { qty: '12' }, returned: '1200' });
+    });
+
+    test('a panic that is caught and passed on, as tokio does, fails its test where it began', async () => {
+      const command = 'cargo test --lib -- --ignored';
+      const { data, text } = await (await start('rust')).explain({ command, adapter_options });
+      expect(data.tests, text).toEqual({ passed: 0, failed: 1 });
+      expect(callOf(data, '::add'), text).toMatchObject({ threw: expect.stringContaining('quantity') });
     });
   });
 

@@ -67,7 +67,9 @@ export class OpenCall implements Spender {
     const named = this.fn.kind
       ? new Set()
       : this.fn.outline.headerWords(this.fn.line, CLOSURE.test(this.fn.name));
-    const args = [...start.values].filter(([name]) => named.has(name) || RECEIVERS.includes(name));
+    // The body of Rust's `async fn` is a function of its own, which has yet to copy the arguments.
+    if (this.fn.name.endsWith('}') && named.has('async') && named.has('fn')) this.#values = new Map();
+    const args = [...this.#values].filter(([name]) => named.has(name) || RECEIVERS.includes(name));
     events.add([
       'call',
       this.id,

@@ -8,7 +8,7 @@ import type { Stepper } from './stepper.js';
 /** Of a deep stack, the innermost frames are brought into the recording. */
 const MOST_FRAMES = 60;
 
-/** What failed at this stop, unless the test catches it. With a stepper, its frames join the recording. */
+/** What failed at this stop. With a stepper, its frames join the recording. */
 export async function readFailure(
   scene: Scene,
   stop: DriverStop,
@@ -17,7 +17,6 @@ export async function readFailure(
 ): Promise<TestFailure | undefined> {
   const { driver, functions } = scene;
   const { frames, depth } = await driver.stack(stop.thread, 0, STACK_PAGE);
-  if (runner?.isCaught?.(frames)) return undefined;
   const failure = await (stop.reason === 'exception'
     ? driver.exception(stop, frames)
     : runner?.failure?.(frames, stop.thread));

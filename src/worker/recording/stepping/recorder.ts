@@ -4,9 +4,10 @@ import { EXEC_SITE, type TestSign } from '../../../languages/project-code.js';
 import type { ProbeEvent } from '../../../protocol/breakpoints.js';
 import { debuggerError, isKind, messageOf } from '../../../protocol/errors.js';
 import type { RecordingRequest } from '../../../protocol/recording.js';
-import type { TestEvent } from '../../../protocol/test-events.js';
+import type { TestEvent, TestFailure } from '../../../protocol/test-events.js';
 import { ignore, Sequence } from '../../../support/async.js';
 import { plural } from '../../../support/text.js';
+import { STACK_PAGE } from '../../execution/stopped-thread.js';
 import type { DriverRecorder, WorkerHost } from '../../host/host.js';
 import { Approach } from './approach.js';
 import { readFailure } from './failure.js';
@@ -279,15 +280,18 @@ export class Recorder implements DriverRecorder {
     const stepper = this.#stepper;
     const runner = this.#signs?.runner;
     const awaited = test?.panic;
-    if (test && awaited) {
-      const seen = await readFailure(scene, stop, runner, undefined);
-      if (!seen) return;
+    const seen = runner?.isCaught && (await readFailure(scene, stop, runner, undefined));
+    if (seen && (await this.#survives(test, stop, seen))) return;
+    const survived = seen?.type === 'panic' ? test?.survived : undefined;
+    const isResumed = stop.reason !== 'exception';
+    if (test && awaited && seen) {
       test.panic = undefined;
-      // What another thread's panic becomes in the test's own is not seen.
-      if (awaited.isMetBy(seen) || (seen.type === 'panic' && stop.thread !== test.thread)) return;
+      if (awaited.isMetBy(isResumed ? (survived?.failure ?? seen) : seen)) return;
     }
-    const failure = await readFailure(scene, stop, runner, stepper);
-    if (!failure) return;
+    const last = await readFailure(scene, stop, runner, stepper);
+    if (!last) return;
+    // What a test makes of another thread's panic says less than that panic.
+    const failure = survived && (isResumed || survived.thread !== stop.thread) ? survived.failure : last;
     if (stepper && this.#printed)
       failure.printed = this.#printed().replace(PANIC_REPORT, '') + (stop.testOutput ?? '');
     if (awaited?.part) failure.message += `\nThe test expects a panic with "${awaited.part}".`;
@@ -300,6 +304,20 @@ export class Recorder implements DriverRecorder {
     await stepper.giveUp();
     this.#steppers.clear();
     await scene.functions.watch(test ? 'once' : 'off', scene.functions.indexes);
+  }
+
+  /** Whether a panic leaves its test running. One that failed the first run is known to end it later. */
+  async #survives(test: LiveTest | undefined, stop: DriverStop, failure: TestFailure): Promise<boolean> {
+    const { detail } = this.request;
+    const known =
+      detail.kind === 'test' && test?.name === this.#subject ? detail.subject?.failure : undefined;
+    const isKnown = known?.message === failure.message && known.stack[0]?.line === failure.stack[0]?.line;
+    if (failure.type !== 'panic' || isKnown) return false;
+    const { thread } = stop;
+    const { frames } = await this.driver.stack(thread, 0, STACK_PAGE);
+    if (thread === (test?.thread ?? thread) && !this.#signs?.runner.isCaught?.(frames)) return false;
+    if (test && stop.reason === 'exception') test.survived = { failure, thread };
+    return true;
   }
 
   async #findEntry({ thread }: DriverStop): Promise<void> {

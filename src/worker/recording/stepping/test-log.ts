@@ -18,6 +18,8 @@ export interface LiveTest {
   isMeasured: boolean;
   /** It has yet to panic. */
   panic?: ExpectedPanic;
+  /** The latest panic that it caught, or that ended another of its threads. It may yet pass. */
+  survived?: { failure: TestFailure; thread: number };
   /** It waits for a turn in which no other test runs. */
   runsAlone?: boolean;
   subtests: number;

@@ -130,9 +130,12 @@ describe.for([
 
     test('a panic that is caught and passed on, as tokio does, fails its test where it began', async () => {
       const command = 'cargo test --lib -- --ignored';
-      const { data, text } = await (await start('rust')).explain({ command, adapter_options });
+      const { explain, history } = await start('rust');
+      const { data, text } = await explain({ command, adapter_options });
       expect(data.tests, text).toEqual({ passed: 0, failed: 1 });
       expect(callOf(data, '::add'), text).toMatchObject({ threw: expect.stringContaining('quantity') });
+      const polls = (await history({ function: 'awaits::*' })).text;
+      expect(polls, 'an async call that waits').toMatch(/awaits::\{.*\}\(\) src/);
     });
   });
 

@@ -39,6 +39,8 @@ export class OpenCall implements Spender {
   readonly name: string;
   readonly depth: number;
   readonly isTest: boolean;
+  /** One run of the body of Rust's `async fn` or block, which returns wherever it has to wait. */
+  readonly isPoll: boolean;
   /** The statement that it is running. */
   statement: RecordedStatement | undefined;
   /** Its lines are being left out. */
@@ -67,8 +69,10 @@ export class OpenCall implements Spender {
     const named = this.fn.kind
       ? new Set()
       : this.fn.outline.headerWords(this.fn.line, CLOSURE.test(this.fn.name));
-    // The body of Rust's `async fn` is a function of its own, which has yet to copy the arguments.
-    if (this.fn.name.endsWith('}') && named.has('async') && named.has('fn')) this.#values = new Map();
+    this.isPoll =
+      this.fn.name.endsWith('}') && this.fn.outline.words(this.fn.line, this.fn.line).has('async');
+    // It has yet to copy its arguments out of the future.
+    if (this.isPoll) this.#values = new Map();
     const args = [...this.#values].filter(([name]) => named.has(name) || RECEIVERS.includes(name));
     events.add([
       'call',

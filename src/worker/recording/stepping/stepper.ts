@@ -107,7 +107,9 @@ export class Stepper {
       let call = this.#open.find((each) => each.depth === depth);
       const isInner = depth > (this.#open.at(-1)?.depth ?? 0);
       const fn = !call && isInner && this.scene.functions.of(frame);
-      if (fn) {
+      // A macro such as `#[tokio::test]` has moved the function's lines into a closure.
+      call ??= this.#open.find((each) => each.fn === fn && frame.function.startsWith(`${each.name}::`));
+      if (fn && !call) {
         call = await this.#begin(fn, frame, depth, this.#open.at(-1)?.id ?? parent);
         call.skipLines();
       }
@@ -182,7 +184,7 @@ export class Stepper {
       await this.#exits.clear(call);
       const next = this.#open.at(-1);
       if (last?.from !== call || (next && next.depth > depth && !call.isCleanUp)) {
-        this.scene.events.add(['throw', call.id, UNWOUND]);
+        this.scene.events.add(call.isPoll ? ['return', call.id, ''] : ['throw', call.id, UNWOUND]);
         continue;
       }
       const isKnown =

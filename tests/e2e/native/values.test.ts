@@ -98,6 +98,7 @@ describe.each(DEBUGGERS)('%s', (name) => {
       none: 'None',
       empty: 'Some("")',
       absent: 'None',
+      late: '(Some((0, "x")), Some((2, true)), Err(3))',
       good: 'Ok(1)',
       bad: 'Err("no")',
       shapes: '[Dot, Circle(0.1), Rect { w: 2, h: 3 }]',

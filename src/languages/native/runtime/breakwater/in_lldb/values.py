@@ -74,16 +74,16 @@ class LldbValue(Value):
         union = self._value.GetChildMemberWithName("$variants$")
         if not union.IsValid():
             return None
-        variants = {child.GetName()[len("$variant$") :]: child for child in union}
-        tags = (child.GetChildMemberWithName("$discr$") for child in variants.values())
-        tag = next((LldbValue(found) for found in tags if found.IsValid()), None)
+        tag_member, types = _enum_parts(union.GetType())
+        variants = {name: self._part_at(0, type) for name, type in types.items()}
         chosen = variants.get("") or next(iter(variants.values()))
-        if tag is not None:
+        if tag_member is not None:
+            tag = LldbValue(self._part_at(*tag_member))
             number = tag.integer() % (1 << 8 * tag.size)
             niche = CAPACITY_NICHE if "" in variants and _is_capacity(chosen, tag.address()) else 0
             if "" not in variants or 0 <= number - niche <= LOW_BITS:
                 chosen = variants.get(str(number & LOW_BITS), chosen)
-        value = LldbValue(chosen.GetChildMemberWithName("value"))
+        value = LldbValue(chosen)
         return without_generics(value.canonical).rpartition("::")[2], value
 
     def target(self) -> Value | None:
@@ -126,6 +126,15 @@ class LldbValue(Value):
         address = self.address()
         return self.text() if address is None else f"(*({self.canonical}*){address:#x})"
 
+    def _part_at(self, offset: int, type: lldb.SBType) -> lldb.SBValue:
+        address = self.address()
+        if address is not None:
+            return self._value.CreateValueFromAddress("value", address + offset, type)
+        whole, data, size = self._value.GetData(), lldb.SBData(), type.GetByteSize()
+        content = whole.ReadRawData(lldb.SBError(), offset, size) if size else b""
+        data.SetDataWithOwnership(lldb.SBError(), content, whole.GetByteOrder(), whole.GetAddressByteSize())
+        return self._value.CreateValueFromData("value", data, type)
+
     def _of_type(self, type: lldb.SBType, address: int) -> Value:
         return LldbValue(self._value.CreateValueFromAddress("value", address, type))
 
@@ -156,15 +165,27 @@ def _layout(declared: lldb.SBType) -> Layout:
         return Layout("float" if type.GetTypeFlags() & lldb.eTypeIsFloat else "integer", size)
     members = type.get_bases_array() + type.get_fields_array()
     if members and members[0].GetName() == "$variants$":
-        inner = [part for each in members[0].GetType().get_fields_array() for part in each.GetType().get_fields_array()]
-        tags = [
-            (part.GetOffsetInBytes(), part.GetType().GetByteSize()) for part in inner if part.GetName() == "$discr$"
-        ]
-        # LLDB 19 takes a variant for a bit field after the tag. In truth it begins where the enum does.
-        variants = [(0, _layout(part.GetType())) for part in inner if part.GetName() == "value"]
-        return Layout("variants", size, variants, tags[0] if tags else None)
+        tag, types = _enum_parts(members[0].GetType())
+        variants = [(0, _layout(each)) for each in types.values()]
+        return Layout("variants", size, variants, tag and (tag[0], tag[1].GetByteSize()))
     is_union = type.GetTypeClass() == lldb.eTypeClassUnion
     return Layout("union" if is_union else "struct", size, [_part(member) for member in members])
+
+
+def _enum_parts(union: lldb.SBType) -> tuple[tuple[int, lldb.SBType] | None, dict[str, lldb.SBType]]:
+    """The tag's offset and type, and each variant's type by its tag.
+
+    LLDB 19 makes the tag a bit field as wide as its offset in bytes, and puts the variant after it. In truth, a
+    variant begins where the enum does.
+    """
+    tag, types = None, {}
+    for variant in union.get_fields_array():
+        for part in variant.GetType().get_fields_array():
+            if part.GetName() == "$discr$":
+                tag = part.GetOffsetInBytes() + part.GetBitfieldSizeInBits(), part.GetType()
+            else:
+                types[variant.GetName()[len("$variant$") :]] = part.GetType()
+    return tag, types
 
 
 def _part(member: lldb.SBTypeMember) -> tuple[int, Layout]:

@@ -163,7 +163,8 @@ final class Recorder {
     StringJoiner causes = new StringJoiner("\n");
     Throwable cause = error.getCause();
     for (int count = 0; cause != null && count < MAX_CAUSES; count++, cause = cause.getCause()) {
-      causes.add("caused by " + cause.getClass().getName() + ": " + messageOf(cause) + placeOf(cause));
+      causes.add(
+          "caused by " + cause.getClass().getName() + ": " + messageOf(cause) + placeOf(cause));
     }
     List<Json> stack = new ArrayList<>();
     for (StackTraceElement frame : error.getStackTrace()) {

@@ -19,6 +19,9 @@ export function entrySite(index: number): string {
   return `entry ${index}`;
 }
 
+/** Among a stop's sites once the program has replaced itself. No entry is watched from then on. */
+export const EXEC_SITE = 'exec';
+
 export interface ProjectCode {
   /** After which motions `Driver.returned` has the result of the call that was left. */
   readonly resultsAfter: 'any step' | 'step_out';
@@ -72,7 +75,7 @@ export interface TestRunner {
   tests?: Map<number, { name: string; panic?: ExpectedPanic }>;
   /** Beyond what is in a file of tests. */
   isTestCode?(fn: CodeFunction): boolean;
-  /** Whether the test itself catches the exception of this stop. */
+  /** Where a panic ends only its thread: whether the test catches that of this stop. A `checked` sign resumes one. */
   isCaught?(frames: DriverFrame[]): boolean;
   /** The failure at a `checked` sign, unless the check holds. */
   failure?(frames: DriverFrame[], thread: number): Promise<ExceptionInfo | undefined>;

@@ -117,7 +117,7 @@ describe.for([
     test('a panic that is expected or caught is no failure', async () => {
       const { data, text } = await (await start('rust')).explain({ command: 'cargo test', adapter_options });
       expect(data, text).toMatchObject({
-        tests: { passed: 3, failed: 1 },
+        tests: { passed: 7, failed: 1 },
         failure: { test: 'tests::twelve', line: 57 },
       });
       expect(data.suspects?.[0], text).toMatchObject({
@@ -126,6 +126,16 @@ describe.for([
       });
       expect(callOf(data, '::first'), text).toMatchObject({ returned: 'Some(12)' });
       expect(callOf(data, '}'), 'a closure').toMatchObject({ arguments: { qty: '12' }, returned: '1200' });
+    });
+
+    test('a panic that is caught and passed on, as tokio does, fails its test where it began', async () => {
+      const command = 'cargo test --lib -- --ignored';
+      const { explain, history } = await start('rust');
+      const { data, text } = await explain({ command, adapter_options });
+      expect(data.tests, text).toEqual({ passed: 0, failed: 1 });
+      expect(callOf(data, '::add'), text).toMatchObject({ threw: expect.stringContaining('quantity') });
+      const polls = (await history({ function: 'awaits::*' })).text;
+      expect(polls, 'an async call that waits').toMatch(/awaits::\{.*\}\(\) src/);
     });
   });
 
@@ -139,6 +149,49 @@ describe.for([
         data.calls.filter((each) => each.function === 'drain'),
         text,
       ).toMatchObject([{ arguments: { left: '1000000' }, returned: '0' }]);
+    });
+
+    async function events(...flags: string[]) {
+      const server = await start('c');
+      execFileSync('gcc', ['-g', '-pthread', ...flags, 'events.c', '-o', 'events'], { cwd: server.cwd });
+      const explain = (mode: string) => server.explain({ command: `./events ${mode}`, adapter_options });
+      return { ...server, explain };
+    }
+
+    test('a call that fails in another thread is one call, and nothing after an exec is recorded', async () => {
+      const { explain } = await events();
+      const { data, text } = await explain('thread');
+      expect(data.calls, text).toMatchObject([
+        { function: 'main', unfinished: true },
+        { function: 'work', call: 2 },
+        { function: 'half', parent: 2, threw: expect.stringContaining('SIGABRT') },
+      ]);
+      expect(text).not.toMatch(/the end.*not run/);
+
+      const replaced = await explain('exec');
+      expect(replaced.data.calls, replaced.text).toHaveLength(1);
+      expect(replaced.text).toMatch(/failed at events.c:14[^]*no end recorded[^]*called exec/);
+    });
+
+    test('no call is said to have thrown at a handled signal, or returned at a fatal one', async () => {
+      const { explain } = await events();
+      expect((await explain('segv')).text).toMatch(/has a handler for it[^]*main.*running at the failure/);
+      expect((await explain('kill')).text).toMatch(/exited on SIGTERM[^]*main.*no end recorded/);
+    });
+
+    test("AddressSanitizer's sites are all shown", async () => {
+      const { explain } = await events('-fsanitize=address');
+      const { text } = await explain('free');
+      expect(text).toMatch(/freed by[^]* in drop [^]*allocated by[^]* in make /);
+    });
+
+    test("ThreadSanitizer's finding lets the program end as it would alone", async () => {
+      const { call } = await events('-fsanitize=thread');
+      const env = { TSAN_OPTIONS: 'atexit_sleep_ms=0' };
+      const { text } = await call('launch', { command: './events race', env, adapter_options, ...PATIENT });
+      expect(text).toMatch(/ThreadSanitizer: data race .*events.c:24/);
+      expect(text).not.toContain('Leak');
+      expect((await call('control', { timeout_ms: 30_000 })).data.exit).toEqual({ code: 66 });
     });
   });
 

@@ -8,7 +8,7 @@ import type { Stepper } from './stepper.js';
 /** Of a deep stack, the innermost frames are brought into the recording. */
 const MOST_FRAMES = 60;
 
-/** What failed at this stop, unless the test catches it. With a stepper, its frames join the recording. */
+/** What failed at this stop. With a stepper, its frames join the recording. */
 export async function readFailure(
   scene: Scene,
   stop: DriverStop,
@@ -17,12 +17,13 @@ export async function readFailure(
 ): Promise<TestFailure | undefined> {
   const { driver, functions } = scene;
   const { frames, depth } = await driver.stack(stop.thread, 0, STACK_PAGE);
-  if (runner?.isCaught?.(frames)) return undefined;
   const failure = await (stop.reason === 'exception'
     ? driver.exception(stop, frames)
     : runner?.failure?.(frames, stop.thread));
   if (!failure) return undefined;
-  const { type, message, expected, actual } = failure;
+  const { type, message, expected, actual, causes = [] } = failure;
+  const lines = [failure.details ?? [], causes.map((cause) => `caused by ${cause.type}: ${cause.message}`)];
+  const details = lines.flat().join('\n') || undefined;
   // What called the runner, such as a `main` of the project's, is no part of the test.
   const isRunners = ({ function: name }: DriverFrame): boolean =>
     runner?.hooks.some((hook) => hook.function === name) === true;
@@ -40,6 +41,6 @@ export async function readFailure(
   await stepper?.standAt(stop.thread, { frames: frames.slice(0, MOST_FRAMES), depth });
   // A failed check lets its test go on, so nothing was raised.
   if (type === 'test failure') stepper?.leaveUnfinished();
-  else stepper?.raise(scene.clip(`${type}: ${message}`));
-  return { type, message, expected, actual, stack: own.map(({ place }) => place), locals };
+  else stepper?.raise(scene.clip(`${type}: ${message}`), stop.mayGoOn);
+  return { type, message, expected, actual, details, stack: own.map(({ place }) => place), locals };
 }

@@ -33,6 +33,10 @@ final class RecordedCall extends Call {
   private final Map<String, Object[]> unwritten = new LinkedHashMap<>();
 
   private final BitSet visited = new BitSet();
+
+  /** The lines whose latest pass was left out. */
+  private final BitSet leftOut = new BitSet();
+
   private int steps;
   private boolean isLeftOut;
 
@@ -63,6 +67,7 @@ final class RecordedCall extends Call {
     takeBackUnloaded();
     loaded.clear();
     isLeftOut = file.isFull || Recorder.sampling.skipsLine(++steps) && visited.get(next);
+    leftOut.set(next, isLeftOut);
     if (isLeftOut) {
       skipped.merge(0, 1, Integer::sum);
       return;
@@ -81,6 +86,16 @@ final class RecordedCall extends Call {
       if (isPart && !loaded.containsKey(path) && seen.remove(path) != null)
         file.event("read", number, path, 0, "", "");
     }
+  }
+
+  @Override
+  void resume(int begun) {
+    takeBackUnloaded();
+    loaded.clear();
+    isLeftOut = leftOut.get(begun);
+    if (isLeftOut) return;
+    writeSkipped();
+    file.event("resume", number, begun);
   }
 
   void set(String name, Object value) {

@@ -1,8 +1,16 @@
 // Property-based runners and retries catch failed assertions. What led to those must not count for one that passes.
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { Explanation } from '../../../src/protocol/history.js';
-import { needs, PHP, RUBY } from '../../support/needs.js';
+import { TOOLS } from '../../support/environment.js';
+import { JAVA, needs, PHP, RUBY } from '../../support/needs.js';
 import { project, startServer } from '../../support/server.js';
+
+const JUNIT = [
+  'junit/junit/4.13.2/junit-4.13.2.jar',
+  'org/hamcrest/hamcrest-core/1.3/hamcrest-core-1.3.jar',
+].map((jar) => path.join(TOOLS, 'java/maven-repository', jar));
+const CLASS_PATH = `-cp '${['.', ...JUNIT].join(path.delimiter)}'`;
 
 // In each, line 3 of `cap` is wrong. The test gives it 50, whose failure is caught, then 1, and then 10.
 const CASES = [
@@ -85,14 +93,33 @@ class CapTest extends PHPUnit\\Framework\\TestCase {
 `,
     },
   },
+  {
+    name: 'java',
+    tools: [...JAVA, ...JUNIT],
+    command: `javac -g ${CLASS_PATH} *.java && java ${CLASS_PATH} org.junit.runner.JUnitCore CapTest`,
+    files: {
+      'Cap.java': 'class Cap { static int cap(int n) {\n  if (n > 9)\n    return 0;\n  return n;\n} }\n',
+      'CapTest.java': `public class CapTest {
+  void holds(int n) {
+    org.junit.Assert.assertEquals(n, Cap.cap(n));
+  }
+  @org.junit.Test public void caps() {
+    try { holds(50); } catch (AssertionError ignored) {}
+    holds(1);
+    holds(10);
+  }
+}
+`,
+    },
+  },
 ];
 
 test.for(CASES)('$name: the faulty line is one that no passing assertion ran', async (each) => {
   needs(...each.tools);
   const { call } = await startServer({ cwd: project(each.files) });
-  const { data, text } = await call<Explanation>('explain', { command: each.command });
+  const { data, text } = await call<Explanation>('explain', { command: each.command, timeout_ms: 200_000 });
   expect(data.suspects?.[0], text).toMatchObject({
-    function: 'cap',
+    function: expect.stringMatching(/\bcap$/),
     line: 3,
     why: expect.stringContaining('no passing assertion'),
   });

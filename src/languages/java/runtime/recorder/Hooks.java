@@ -46,7 +46,7 @@ public final class Hooks {
     if (call == null) return;
     // The compiler marks a statement again at each call in it.
     if (line == call.line) return;
-    if (call.checks) Recorder.passed();
+    if (call.checks) Recorder.checked(true);
     call.step(line);
     call.line = line;
     call.checks = call.function.isTest && call.function.lines.get(line).checks;
@@ -100,7 +100,10 @@ public final class Hooks {
 
   public static void caught(Throwable error, int id) {
     Call call = callOf(id);
-    if (call != null) call.checks = false;
+    if (call != null && call.checks) {
+      call.checks = false;
+      Recorder.checked(false);
+    }
     if (call instanceof RecordedCall) ((RecordedCall) call).raised(error);
   }
 
@@ -121,7 +124,7 @@ public final class Hooks {
     Call call = callOf(id);
     if (call == null) return;
     STACK.get().top = call.parent;
-    if (call.checks) Recorder.passed();
+    if (call.checks) Recorder.checked(true);
     call.end(value, hasValue, error);
     if (error != null && call.parent == null) Recorder.escaped(error);
   }

@@ -70,9 +70,13 @@ final class Recorder {
     if (mode == Mode.STEPS) prints = new Prints();
   }
 
-  static synchronized void passed() {
+  static synchronized void checked(boolean passed) {
     if (test == null || !(writeBranches() || mode == Mode.STEPS)) return;
-    file.event("test", Json.of("kind", "checked").with("test", test), System.currentTimeMillis());
+    if (passed) {
+      file.event("test", Json.of("kind", "checked").with("test", test), System.currentTimeMillis());
+    } else {
+      file.event("checkThrew");
+    }
   }
 
   static synchronized void failed(Throwable error) {

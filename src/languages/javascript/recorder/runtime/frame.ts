@@ -49,6 +49,7 @@ export class Frame {
   private iterating = false;
   /** An assertion has begun, and has not passed. */
   private checking = false;
+  private returnLine = 0;
   private assigning = false;
   private call: RecordedCall | undefined = undefined;
 
@@ -164,6 +165,7 @@ export class Frame {
 
   returns<T>(value?: T): T | undefined {
     if (this.call) this.result = this.thread.values.json(value);
+    this.returnLine = this.line;
     // A module's top level has no `finally` of ours.
     if (this.fn.table.description.kind) this.exit();
     return value;
@@ -236,6 +238,9 @@ export class Frame {
     if (!this.paused) thread.current = this.caller;
     this.caller = undefined;
     if (this.call) {
+      // A `finally` has run since the `return`, to which the result belongs.
+      if (this.on && this.result !== undefined && this.returnLine !== 0 && this.returnLine !== this.line)
+        this.call.resume(this.returnLine);
       this.call.end(this.result);
       if (!thread.current?.recorded) thread.events.flush();
     } else if (thread.notesBranches && !this.importing) thread.branches.take(this.fn, this.line, 0);

@@ -66,6 +66,11 @@ export class RecordedCall {
     return true;
   }
 
+  resume(line: number): void {
+    this.#settle();
+    this.writer.events.add(['resume', this.id, line]);
+  }
+
   raised(exception: string | undefined): void {
     this.#exception = exception;
     this.#settle();

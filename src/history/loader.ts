@@ -155,8 +155,8 @@ export class Loader {
 
   #onResume(id: number, line: number): void {
     const call = this.#calls.get(id);
-    if (!call) return;
     const { log, resumed } = this.recording;
+    if (!call || (call.lastStep !== 0 && log.line(call.lastStep) === line)) return;
     let at = call.last;
     while (at > 0 && (log.kind(at) !== Kind.line || log.call(at) !== call.id || log.line(at) !== line)) at--;
     if (at === 0) return this.#onLine(id, line);

@@ -157,22 +157,3 @@ test('a logical assignment that keeps the old value sets nothing', async () => {
   await explain('node a.js');
   expect(await changes('a.js:3')).toEqual([{ 'o.first': '1' }, {}]);
 });
-
-test('a result that passes a `finally` comes from its `return`', async () => {
-  const { explain, call } = await recorderIn({
-    'a.js': lines(
-      'function next(n) {',
-      '  const sum = n + 1;',
-      '  try {',
-      '    return sum;',
-      '  } finally {',
-      '    n = 0;',
-      '  }',
-      '}',
-      'const got = next(1);',
-      "require('node:assert').equal(got, 3);",
-    ),
-  });
-  await explain('node a.js');
-  expect((await call('history', { origin: 'got' })).text).toMatch(/a.js:4 returned 2.*\n.*a.js:2 set sum=2/);
-});

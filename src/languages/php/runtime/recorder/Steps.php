@@ -105,7 +105,7 @@ final class Steps
     public static function result(int $call, mixed $value, ?string $text = null): void
     {
         if (isset(self::$kept[$call])) {
-            self::$kept[$call]['ending'] = ['return', $text ?? Preview::recorded($value)];
+            self::$kept[$call]['ending'] = ['return', $text ?? Preview::recorded($value), self::$kept[$call]['line']];
         }
     }
 
@@ -136,7 +136,10 @@ final class Steps
         if ($frame !== null) {
             unset(self::$kept[$call]);
             self::close($call, $frame, $variables + ['this' => $receiver]);
-            EventFile::write([...self::catchUp($call, $frame), [$frame['ending'][0], $call, $frame['ending'][1]]]);
+            // A `finally` may have run since the `return`, to which the result belongs.
+            $line = $frame['ending'][2] ?? 0;
+            $resumption = $line !== 0 && $line !== $frame['line'] ? [['resume', $call, $line]] : [];
+            EventFile::write([...self::catchUp($call, $frame), ...$resumption, [$frame['ending'][0], $call, $frame['ending'][1]]]);
         }
     }
 

@@ -73,7 +73,7 @@ class Call:
     __slots__ = (
         *("steps", "thread", "function", "number", "caller", "period", "quota", "is_import", "left_out"),
         *("_effects", "_statement", "_offset", "_is_open", "_error", "_has_raised", "_is_unwinding", "_lines"),
-        *("_quotas", "_seen", "_skipped", "_skipped_lines", "_depth"),
+        *("_quotas", "_seen", "_skipped", "_skipped_lines", "_depth", "_return"),
     )
 
     def __init__(self, steps: Steps, thread: Any, function: Function, frame: FrameType, parent: Call | None) -> None:
@@ -93,6 +93,8 @@ class Call:
         self._quotas: dict[Statement, Quota] | None = {} if has_quotas else None
         self._effects = Effects(self.number, function, steps.objects, steps.scopes)
         self._statement: Statement | None = None
+        # The `return` that is under way, which a `finally` may interrupt.
+        self._return: Statement | None = None
         self._offset = 0
         # The statement has had its step, and what it changed is still to be written.
         self._is_open = False
@@ -182,6 +184,8 @@ class Call:
             events += self._effects.before(statement.accesses, self._locals(frame), frame.f_globals)
         steps.file.write(events)
         self._is_open, self._has_raised = True, False
+        if statement.kind is ast.Return:
+            self._return = statement
         steps.steps_left -= 1
         if steps.steps_left == 0:
             steps.pass_limit()
@@ -227,6 +231,8 @@ class Call:
             return
         self.thread.call = self
         self._is_unwinding = self._has_raised = True
+        if self._statement is self._return:
+            self._return = None
         self._error = quoted(exception_text(error, self.steps.objects.room))
         if self._skipped_lines or kind is GeneratorExit:
             return
@@ -250,6 +256,8 @@ class Call:
             self._close(frame, None)
         events = self._catch_up(frame) if self._skipped_lines or self.left_out else ""
         if is_returning or error == '"GeneratorExit"':
+            if self._return is not None and self._return is not self._statement:
+                events += f'["resume",{self.number},{self._return.line}]\n'
             accesses = self._statement.accesses if self._statement else None
             if accesses and accesses.returns_fresh:
                 objects.forget(value)

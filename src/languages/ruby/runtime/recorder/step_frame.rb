@@ -24,6 +24,7 @@ module BreakwaterAgent
       @quota = @journal.quota_at(following) if scope.source.test? || depth < 2
       binding = trace.binding
       @journal.write(close(following, binding) + begin_step(following, binding))
+      @result_line = @line if !following.ensuring || following.returns
     end
 
     def enter_block(block, trace)
@@ -50,10 +51,13 @@ module BreakwaterAgent
       return @journal.write(%(#{skips}["return",#{@number},"nil"]\n)) unless trace
 
       ending = error ? %("throw",#{@number},#{@journal.error_json(error)}) : %("return",#{@number},#{result(trace)})
-      @journal.write("#{catch_up}#{close(nil, trace.binding)}#{skips}[#{ending}]\n")
+      @journal.write("#{catch_up}#{close(nil, trace.binding)}#{skips}#{resumption unless error}[#{ending}]\n")
     end
 
     private
+
+    # An `ensure` has run since the statement that made the result.
+    def resumption = (%(["resume",#{@number},#{@result_line}]\n) if @result_line && statement&.ensuring)
 
     # Ruby reports a method that `throw` or a block's `break` or `return` cuts short as one that returns nil there.
     def result(trace)

@@ -42,6 +42,8 @@ test('the guardian ends the whole tree of a killed server', async () => {
   await expect.poll(() => records().join()).toContain('"program"');
   process.kill(server.pid);
   await expectAllToDie([...pids, child]);
+  // Its last act. Until then it writes in the home, which the test's end removes.
+  await expect.poll(() => readdirSync(folder).filter((name) => name.endsWith('.json'))).toEqual([]);
 });
 
 test('a child that has lost its parent is named, and close is not verified', async () => {

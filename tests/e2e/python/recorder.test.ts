@@ -255,6 +255,28 @@ test('no step is lost over a container that another thread is changing', async (
   expect((await history({ line: 'app.py:9' })).total).toBe(10000);
 });
 
+test('a container that a loop reads is shown anew when an equal item, or an item of an item, changes', async () => {
+  const { explain, history } = await recordedProject({
+    'app.py': py`
+      def main(flat, table, nested):
+          changes = [int, lambda: flat.__setitem__(0, True), lambda: table.update(a=2), nested[0].clear, int]
+          for change in changes:
+              change()
+              flat, table, nested
+      main([1], {"a": 1}, [[1]])
+    `,
+  });
+  await explain('python app.py');
+  const { passes } = await history({ line: 'app.py:5' });
+  expect(passes?.map(({ read }) => Object.values(read!).join(' '))).toEqual([
+    "[1] {'a': 1} [[1]]",
+    "[True] {'a': 1} [[1]]",
+    "[True] {'a': 2} [[1]]",
+    "[True] {'a': 2} [[]]",
+    "[True] {'a': 2} [[]]",
+  ]);
+});
+
 test('source with CRLF, a BOM, Latin-1, tabs, a form feed and a space in its path', async () => {
   const body = (word: string) =>
     `\f\nclass Shop:\n\tdef price(self, rates):\n\t\tcafé = "é"; rates["${word}"] = 2\n\t\treturn café\nShop().price({})\n`;

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from json.encoder import encode_basestring_ascii as quoted
+from operator import is_
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any, Iterable
 
@@ -12,7 +13,7 @@ from .objects import Objects
 from .paths import ATTRIBUTE, ENTRY, GLOBAL, LOCAL, Path, Variables
 from .scopes import Scope, Scopes
 from .shapes import MISSING, attribute, entry, fingerprint, known_shape, shape_of
-from .values import text_of
+from .values import head_of, text_of
 
 _WATCHED_ITEMS = 200
 _KEY_CHARS = 80
@@ -23,7 +24,7 @@ _DEFINED = (FunctionType, BuiltinFunctionType, ModuleType, type)
 class Effects:
     """Each method returns lines of JSON. `own` and `outer` are the frame's locals and globals."""
 
-    __slots__ = ("_call", "_function", "_objects", "_scopes", "_known", "_shared", "_targets", "_watched")
+    __slots__ = ("_call", "_function", "_objects", "_scopes", "_known", "_heads", "_shared", "_targets", "_watched")
 
     def __init__(self, call: int, function: Function, objects: Objects, scopes: Scopes) -> None:
         self._call = call
@@ -32,6 +33,8 @@ class Effects:
         self._scopes = scopes
         # What this call last saw, by path.
         self._known: dict[str, str] = {}
+        # For a local container of plain values: its last text, its size, and the items that the text was made of.
+        self._heads: dict[str, tuple[str, int, list[Any]]] = {}
         self._shared: dict[str, Scope] = {}
         # The objects that the running statement stores into or may change. They are held until it ends.
         self._targets: list[tuple[Store, Any, Any]] = []
@@ -169,11 +172,14 @@ class Effects:
     def _read_again(self, path: Path, label: str, value: Any) -> str:
         if value is MISSING:
             return self._unknown(path, label)
-        text = self._objects.value(value, changed=True)
-        if self._known[path.text] == text:
+        known, head = self._known[path.text], head_of(value, self._objects.room)
+        last_text, last_size, last_head = self._heads.get(path.text, ("", 0, []))
+        if head is not None and last_text is known and last_size == len(value) and all(map(is_, head, last_head)):
             return ""
-        self._known[path.text] = text
-        return f'["read",{self._call},{label},0,"",{text}]\n'
+        self._known[path.text] = text = self._objects.value(value, changed=True)
+        if head is not None and _UNCHANGING.issuperset(map(id, map(type, head))):
+            self._heads[path.text] = (text, len(value), head)
+        return "" if text == known else f'["read",{self._call},{label},0,"",{text}]\n'
 
     def _unknown(self, path: Path, label: str) -> str:
         """Takes back the value that the path last had."""

@@ -38,6 +38,14 @@ def text_of(value: Any, room: int) -> str:
     return text if len(text) <= room else text[: room - 1] + "…"
 
 
+def head_of(value: Any, room: int) -> list[Any] | None:
+    """All that the text of a plain list, tuple, set or dict can show. That is much cheaper to compare than a text."""
+    kind = type(value)
+    if kind is dict:
+        return [*islice(value, _MAX_ITEMS), *islice(value.values(), _MAX_ITEMS)]
+    return list(islice(value, room // 3 + 1)) if kind is list or kind is tuple or kind is set else None
+
+
 def exception_text(error: BaseException, room: int) -> str:
     """As `Type: message`."""
     shape = shape_of(error)

@@ -143,10 +143,11 @@ export class Recording {
   /** For each frame of a failure's stack that was recorded, its last step there. Innermost first. */
   stepsAt(stack: readonly SourcePlace[]): number[] {
     const steps: number[] = [];
-    for (const place of stack) {
+    for (const [index, place] of stack.entries()) {
       const inner = steps.at(-1);
       const step =
-        (inner === undefined ? undefined : this.#callerStepAt(inner, place)) ?? this.#lastStepAt(place);
+        (inner === undefined ? undefined : this.#callerStepAt(inner, place)) ??
+        this.#lastStepAt(place, stack[index + 1]);
       if (step !== undefined && !steps.includes(step)) steps.push(step);
     }
     const from = this.subtest?.ownFunction ? (this.subtest.spans.at(-1)?.from ?? 0) : 0;
@@ -175,12 +176,22 @@ export class Recording {
       .find((step) => step !== 0 && this.#isAt(step, place));
   }
 
-  #lastStepAt(place: SourcePlace): number | undefined {
+  /** `caller` is the next frame of the stack. */
+  #lastStepAt(place: SourcePlace, caller: SourcePlace | undefined): number | undefined {
     if (!this.sources.has(place.file)) return undefined;
     for (let at = Math.min(this.failedAt, this.log.end) - 1; at > 0; at--) {
-      if (this.log.kind(at) === Kind.line && this.#isAt(at, place)) return at;
+      if (this.log.kind(at) !== Kind.line || !this.#isAt(at, place)) continue;
+      if (!this.#isFinishedCallback(at, place, caller)) return at;
     }
     return undefined;
+  }
+
+  /** Whether the step is in a lambda of the statement that failed, as in `xs.find((x) => x > 5).y`. */
+  #isFinishedCallback(step: number, place: SourcePlace, caller: SourcePlace | undefined): boolean {
+    const { result, calledAt } = this.callAt(step);
+    if (result === 0 || result > this.failedAt || this.log.kind(result) !== Kind.return) return false;
+    // A failure that is reported late may have been in the lambda. Then the stack has that statement twice.
+    return calledAt !== 0 && this.#isAt(calledAt, place) && !(caller && this.#isAt(calledAt, caller));
   }
 
   #isAt(step: number, { file, line }: SourcePlace): boolean {

@@ -48,3 +48,13 @@ test('a plain assert has its two sides, and a call its conditions and the lines 
   const stop = await call('launch', { command });
   expect(stop.text).toContain(difference);
 });
+
+test.for([
+  ['python3 a.py', 'def first(xs):\n    return next(filter(lambda x: x > 5, xs))\nfirst([1, 2])\n'],
+  ['node a.js', 'function first(xs) {\n  return xs.find((x) => x > 5).y;\n}\nfirst([1, 2]);\n'],
+])('%s: a failure is not placed in a lambda of its line that has returned', async ([command, source]) => {
+  const { call } = await startServer({ cwd: project({ [command!.split(' ')[1]!]: source! }) });
+  const { text } = await call('explain', { command });
+  expect(text).toMatch(/ 1\. first, a\.\w+:2, in #2: .*the exception was raised here/);
+  expect(text.split('suspects')[0]).not.toMatch(/-> false/i);
+});

@@ -155,3 +155,20 @@ test.for(['node:test', 'tape'])('a file of %s that fails to load is recorded who
   expect(placeOf(data.failure), text).toBe('settings.js:2');
   expect(await outcomes('port')).toEqual(['-1']);
 });
+
+test.each([
+  ['Vitest 4', OWN_NODE, MODULES],
+  ['Vitest 5', NODE24, NEWEST_MODULES],
+])('%s: a soft assertion fails in its own turn of a loop, not in the last', async (_, node, modules) => {
+  const source = lines(
+    `import { expect, it } from 'vitest';`,
+    `it('halves', () => {`,
+    `  for (const n of [2, 3, 4])`,
+    `    expect.soft((n >> 1) * 2).toBe(n);`,
+    `});`,
+  );
+  const { explain } = await recorderIn({ 'a.test.mjs': source }, node, modules);
+  const { text, data } = await explain('vitest run');
+  expect(data.tests).toEqual({ passed: 0, failed: 1 });
+  expect(text.split('suspects')[0]).toMatch(/expected 2 to be 3[^]*n=3/);
+});

@@ -148,6 +148,7 @@ function listenToRunners(
     },
     { keepSnapshots: true, prints },
   );
+  recorder.tests = watch;
 }
 
 /** Adds no listener, which the program could see or remove, and which would not run last at the exit. */

@@ -13,6 +13,8 @@ export type { Runner, TestListener } from './reporter.js';
 export interface TestWatch {
   /** Asks the runner to start no more tests. `node --test`, ava and tape have no way to, and run on. */
   stopAfterTest(): void;
+  /** An assertion that returned may yet have failed, as `expect.soft` does. */
+  assertionReturned(): void;
 }
 
 export interface WatchOptions {
@@ -31,5 +33,6 @@ export function watchTests(listener: TestListener, options: WatchOptions = {}): 
     stopAfterTest() {
       reporter.stopping = true;
     },
+    assertionReturned: () => reporter.reportHeldFailures?.(),
   };
 }

@@ -40,6 +40,8 @@ interface OpenTest {
 /** Turns what a runner says of its own test objects into well-formed events. */
 export class Reporter {
   stopping = false;
+  /** From a runner that keeps failed assertions to itself until their test ends: reports those so far. */
+  reportHeldFailures: (() => void) | undefined;
   readonly #open = new Map<object, OpenTest>();
   readonly #announced = new Set<string>();
 

@@ -6,7 +6,7 @@ import type { FileContext, FunctionContext } from './context.js';
 import { childrenOf, isAnonymousFunction, isFunction, targetsOf, type AnyFunction } from './syntax.js';
 
 const ASSERTION =
-  /^(await |return )?(\w+\.)?(expect(\(|\.poll)|assert\w*[.(]|(ok|(not)?(deep)?(strict)?equal|throws|rejects)\()|^[^=]*\.should\./i;
+  /^(await |return )?(\w+\.)?(expect(\(|\.poll|\.soft)|assert\w*[.(]|(ok|(not)?(deep)?(strict)?equal|throws|rejects)\()|^[^=]*\.should\./i;
 /** These return even when they have failed. */
 const DEFERRED_ASSERTION = /Snapshot\(/;
 const LOGICAL = /^(\?\?|\|\||&&)=$/;

@@ -1,7 +1,7 @@
 // One thread's recording: what is recorded when, and the events that belong to no call.
 import type { RecordingRequest } from '../../../../protocol/recording.js';
 import type { TestEvent, TestFailure } from '../../../../protocol/test-events.js';
-import type { Runner } from '../../runners/index.js';
+import type { Runner, TestWatch } from '../../runners/index.js';
 import type { FileTables } from '../tables.js';
 import { Branches } from './branches.js';
 import { EventFile } from './event-file.js';
@@ -42,6 +42,7 @@ export class Recorder implements Thread {
   readonly unwound: RecordedCall[] = [];
   inFlight: string | undefined = undefined;
   runner: Runner | undefined;
+  tests: TestWatch | undefined;
   /** The tests that have started and not ended. */
   readonly running: string[] = [];
   readonly #loaded = new Map<string, RecordedFile>();
@@ -124,6 +125,7 @@ export class Recorder implements Thread {
 
   /** tape tells of its own checks. */
   checkPassed(): void {
+    this.tests?.assertionReturned();
     const test = this.running.at(-1);
     if (test !== undefined && this.runner?.name !== 'tape') this.test({ kind: 'checked', test });
   }

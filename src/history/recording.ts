@@ -148,7 +148,9 @@ export class Recording {
       const step =
         (inner === undefined ? undefined : this.#callerStepAt(inner, place)) ??
         this.#lastStepAt(place, stack[index + 1]);
-      if (step !== undefined && !steps.includes(step)) steps.push(step);
+      if (step === undefined || steps.includes(step)) continue;
+      // A Ruby block is a frame of its own, but part of its method's call.
+      if (inner === undefined || this.callAt(inner) !== this.callAt(step)) steps.push(step);
     }
     const from = this.subtest?.ownFunction ? (this.subtest.spans.at(-1)?.from ?? 0) : 0;
     return steps.filter((step) => step >= from);

@@ -113,3 +113,19 @@ test('a block that ran in a fork is not said not to have run', async () => {
   expect(text).toContain("puts 'child'   « in a call of its own");
   expect((await call('history', { call: 1 })).text).not.toContain('not run');
 });
+
+test("a failure in a block lists the test's lines once, with the failing turn", async () => {
+  const source = `require 'minitest/autorun'
+class HalfTest < Minitest::Test
+  def test_halves
+    [2, 3, 4].each do |n|
+      assert_equal n, n / 2 * 2
+    end
+  end
+end
+`;
+  const { call } = await startServer({ cwd: project({ 'half_test.rb': source }) });
+  const [failure] = (await call('explain', { command: 'ruby half_test.rb' })).text.split('suspects');
+  expect(failure!.match(/each do.*/g)).toEqual([expect.stringContaining('n=3')]);
+  expect(failure).not.toContain('n=2');
+});

@@ -143,8 +143,9 @@ function annotate({ count, passes }: StatementSummary, said: Said, result: strin
         !value.startsWith(STALE) &&
         !holdsAny(name, paths),
     );
-    // Of a copy, the target says it all.
+    // Of a copy, the target or the result says it all.
     const written = new Set(Object.values(changed));
+    if (result !== undefined && paths.length === 1 && passes.length === 1) written.add(result);
     const shown = Object.fromEntries([
       ...fresh.filter(([, value]) => !written.has(value)),
       ...Object.entries(changed),

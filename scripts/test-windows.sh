@@ -26,7 +26,7 @@ cd "$home/breakwater"
 
 # Node on Windows cannot use a Unix pipe or terminal, so it writes to a file.
 : >"$home/log"
-WINEPATH='C:\Program Files\runtimes' timeout 1200 wine node.exe tests/windows/wine/main.js "$@" \
+WINEPATH='C:\Program Files\runtimes' timeout 1200 "${WINE[@]}" node.exe tests/windows/wine/main.js "$@" \
   </dev/null >>"$home/log" 2>&1 9>&- &
 tail --lines +1 --follow --sleep-interval 0.2 --pid $! "$home/log"
 wait $!

@@ -10,8 +10,8 @@ mkdir -p "$windows"
 
 source scripts/setup/windows/wine.sh
 trap 'wineserver --kill || true' EXIT
-wine wineboot --init
-wine winecfg -v win10
+"${WINE[@]}" wineboot --init
+"${WINE[@]}" winecfg -v win10
 
 runtimes="$WINEPREFIX/drive_c/Program Files/runtimes"
 micromamba create --quiet --yes --platform win-64 --prefix "$windows/runtimes" --override-channels -c conda-forge \
@@ -27,7 +27,7 @@ mkdir "$WINEPREFIX/drive_c/Zoë's shop"
 cd "$WINEPREFIX/drive_c/Zoë's shop"
 touch pyproject.toml
 run() {
-  WINEPATH='C:\Program Files\runtimes' wine cmd /c "$1 <nul >C:\\setup.log 2>&1" ||
+  WINEPATH='C:\Program Files\runtimes' "${WINE[@]}" cmd /c "$1 <nul >C:\\setup.log 2>&1" ||
     { cat ../setup.log >&2 && exit 1; }
 }
 run 'python -m venv .venv'

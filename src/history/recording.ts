@@ -113,17 +113,12 @@ export class Recording {
     return found.concat(this.resumed.get(step) ?? []);
   }
 
-  /** Whether the line is in a Ruby block that ran apart from its method, as a fork's or a stored one does. */
-  ranApart(outer: FunctionRecord, line: number): boolean {
-    return [...this.functions.values()].some(
-      (fn) =>
-        fn !== outer &&
-        fn.file === outer.file &&
-        !fn.kind &&
-        outer.line <= fn.line &&
-        fn.line < line &&
-        fn.statements.has(line),
+  /** The lines of Ruby blocks that ran apart from this method, as a fork's or a stored one does. */
+  linesRunApart(outer: FunctionRecord): Set<number> {
+    const blocks = [...this.functions.values()].filter(
+      (fn) => fn !== outer && fn.file === outer.file && !fn.kind && outer.line <= fn.line,
     );
+    return new Set(blocks.flatMap((fn) => [...fn.statements.keys()].filter((line) => fn.line < line)));
   }
 
   /** Whether sampling, or a gap in the tracing, left out some of this call's lines. */

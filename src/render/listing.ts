@@ -76,7 +76,8 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
       ? recording.log.line(call.result)
       : 0;
   const sampled = recording.hasSkippedLines(call);
-  const ranApart = summaries.filter(({ count, line }) => count === 0 && recording.ranApart(fn, line));
+  const apart = recording.linesRunApart(fn);
+  const anyRanApart = summaries.some(({ count, line }) => count === 0 && apart.has(line));
   const atLeast = ({ count }: StatementSummary): string => (sampled && count > 1 ? 'at least ' : '');
   const blocks = summaries.map((summary, index): Block => {
     const previous = summaries[index - 1];
@@ -94,7 +95,7 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
         ? returned
         : undefined;
     let notRun = sampled ? 'not recorded' : 'not run';
-    if (ranApart.includes(summary)) notRun = 'in a call of its own';
+    if (apart.has(summary.line)) notRun = 'in a call of its own';
     const remark =
       summary.count === 0
         ? notRun
@@ -114,7 +115,7 @@ export function describeListing(presenter: Presenter, call: CallRecord, options:
       ],
     };
   });
-  return fitBlocks(blocks, centre, room, sampled || ranApart.length > 0 ? '     …' : '     …   « not run');
+  return fitBlocks(blocks, centre, room, sampled || anyRanApart ? '     …' : '     …   « not run');
 }
 
 /** In a test's loop, the failing turn is the one that counts. The loop's header still says which that is. */

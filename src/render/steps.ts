@@ -79,9 +79,8 @@ export function conditionAt(
 /** Many bugs are code that was passed by, so its source is shown as far as there is room. */
 export function describeNotRun(presenter: Presenter, call: CallRecord, ran: Set<number>): string[] {
   const { file, statements } = call.fn;
-  const notRun = [...statements.keys()].filter(
-    (line) => !ran.has(line) && !presenter.recording.ranApart(call.fn, line),
-  );
+  const apart = presenter.recording.linesRunApart(call.fn);
+  const notRun = [...statements.keys()].filter((line) => !ran.has(line) && !apart.has(line));
   if (notRun.length === 0) return [];
   const lines = notRun
     .slice(0, NOT_RUN.bytes / 10)

@@ -4,6 +4,10 @@ export const ROOT = path.resolve(import.meta.dirname, '../..');
 export const BIN = path.join(ROOT, 'dist/breakwater.cjs');
 /** What scripts/setup.sh installs. */
 export const TOOLS = path.join(ROOT, '.tools');
+export const JUNIT4_JARS = [
+  'junit/junit/4.13.2/junit-4.13.2.jar',
+  'org/hamcrest/hamcrest-core/1.3/hamcrest-core-1.3.jar',
+].map((jar) => path.join(TOOLS, 'java/maven-repository', jar));
 /** Set by `npm run test:newest`: the runner tests take the newest releases in place of the pinned ones. */
 export const NEWEST = process.env.BREAKWATER_TEST_NEWEST === '1';
 

@@ -27,7 +27,8 @@ export function headerLine({ name, file, line }: CodeFunction): number {
   const own = file.endsWith('.rs') && /\w+$/.exec(name)?.[0];
   if (!own) return line;
   const lines = linesOf(file);
-  const declares = (text = ''): boolean => new RegExp(String.raw`\bfn\s+(?:r#)?(?:${own}\b|\$)`).test(text);
+  const declaration = new RegExp(String.raw`\bfn\s+(?:r#)?(?:${own}\b|\$)`);
+  const declares = (text = ''): boolean => declaration.test(text);
   const below = lines.findIndex(
     (text, at) => at >= line - 1 && (declares(text) || !ATTRIBUTE_OR_COMMENT.test(text)),
   );

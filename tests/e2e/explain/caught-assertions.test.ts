@@ -2,15 +2,11 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { Explanation } from '../../../src/protocol/history.js';
-import { TOOLS } from '../../support/environment.js';
+import { JUNIT4_JARS } from '../../support/environment.js';
 import { JAVA, needs, PHP, RUBY } from '../../support/needs.js';
 import { project, startServer } from '../../support/server.js';
 
-const JUNIT = [
-  'junit/junit/4.13.2/junit-4.13.2.jar',
-  'org/hamcrest/hamcrest-core/1.3/hamcrest-core-1.3.jar',
-].map((jar) => path.join(TOOLS, 'java/maven-repository', jar));
-const CLASS_PATH = `-cp '${['.', ...JUNIT].join(path.delimiter)}'`;
+const CLASS_PATH = `-cp '${['.', ...JUNIT4_JARS].join(path.delimiter)}'`;
 
 // In each, line 3 of `cap` is wrong. The test gives it 50, whose failure is caught, then 1, and then 10.
 const CASES = [
@@ -95,7 +91,7 @@ class CapTest extends PHPUnit\\Framework\\TestCase {
   },
   {
     name: 'java',
-    tools: [...JAVA, ...JUNIT],
+    tools: [...JAVA, ...JUNIT4_JARS],
     command: `javac -g ${CLASS_PATH} *.java && java ${CLASS_PATH} org.junit.runner.JUnitCore CapTest`,
     files: {
       'Cap.java': 'class Cap { static int cap(int n) {\n  if (n > 9)\n    return 0;\n  return n;\n} }\n',

@@ -3,7 +3,7 @@ import { cpSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import type { Explanation } from '../../../src/protocol/history.js';
-import { ROOT, TOOLS } from '../../support/environment.js';
+import { JUNIT4_JARS, ROOT, TOOLS } from '../../support/environment.js';
 import { JAVA, needs } from '../../support/needs.js';
 import { project, startServer } from '../../support/server.js';
 
@@ -145,11 +145,7 @@ test('a statement that goes on after other lines has run once', async () => {
 test('JUnit 4 by itself', async () => {
   needs('mvn');
   const cwd = project('java/junit');
-  const jars = [
-    'junit/junit/4.13.2/junit-4.13.2.jar',
-    'org/hamcrest/hamcrest-core/1.3/hamcrest-core-1.3.jar',
-  ];
-  const classPath = ['out', ...jars.map((jar) => path.join(REPOSITORY, jar))].join(path.delimiter);
+  const classPath = ['out', ...JUNIT4_JARS].join(path.delimiter);
   const sources = ['src/main/java/shop/Cart.java', 'src/test/java/shop/VintageTest.java'];
   execFileSync('javac', ['-g', '-cp', classPath, '-d', 'out', ...sources], { cwd });
   const { call } = await startServer();

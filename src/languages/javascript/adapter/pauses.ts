@@ -42,6 +42,11 @@ const MENTIONS_TIMEOUT = /timeout|timed out/i;
 const UNSENT_CHARS = 500;
 const IDLE: ShownFrame = { name: '(idle, waiting in the event loop)', library: true };
 
+/** It is the project's, and its variables can be read. */
+function hasOwnVariables({ library, values }: ShownFrame): boolean {
+  return !library && values !== undefined;
+}
+
 function failedUnseen(test: string, { message }: Failure): string {
   return `The test ${test} failed without a stop, since its error names no line of the project: ${clip(message.split('\n', 1)[0] ?? '', 200)}`;
 }
@@ -169,7 +174,7 @@ export class Pauses {
     const sample = this.#sample;
     this.#sample = undefined;
     const { frames } = view;
-    const busy = frames.findIndex(({ library, values }) => !library && values !== undefined);
+    const busy = frames.findIndex(hasOwnVariables);
     const locals = sample && busy >= 0 ? await view.variables(busy, 'locals').catch(ignore) : undefined;
     sample?.resolve({ frames, locals });
   }
@@ -183,7 +188,7 @@ export class Pauses {
     if (words || exceptions.mode === 'none') return false;
     // A test may report its failure without a throw, and then its frames are still there.
     const present = failure.thrownAt ? [] : this.#liveView(paused).frames;
-    const live = present.some(({ library, values }) => !library && values !== undefined);
+    const live = present.some(hasOwnVariables);
     const frames = live ? present : await this.#framesOf(failure);
     if (!frames.some(({ file = '', library }) => (failure.fatal ? path.isAbsolute(file) : !library))) {
       if (failure.test !== undefined) emit('note', { message: failedUnseen(failure.test, failure) });
@@ -210,8 +215,7 @@ export class Pauses {
     const opening = `Still waiting when ${failure.test ?? 'a test'} failed`;
     const message = awaitsNote(opening, pending, stacks, failure.test !== undefined);
     if (message) emit('note', { message });
-    const hasVariables = frames.some(({ library, values }) => !library && values !== undefined);
-    if (hasVariables || !TIMED_OUT.test(headline)) return frames;
+    if (frames.some(hasOwnVariables) || !TIMED_OUT.test(headline)) return frames;
     return latestAwait(pending, stacks) ?? stacks.parse(failure.stack);
   }
 

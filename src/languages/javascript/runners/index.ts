@@ -33,6 +33,6 @@ export function watchTests(listener: TestListener, options: WatchOptions = {}): 
     stopAfterTest() {
       reporter.stopping = true;
     },
-    assertionReturned: () => reporter.reportHeldFailures?.(),
+    assertionReturned: () => reporter.assertionReturned(),
   };
 }

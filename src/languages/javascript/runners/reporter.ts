@@ -40,8 +40,8 @@ interface OpenTest {
 /** Turns what a runner says of its own test objects into well-formed events. */
 export class Reporter {
   stopping = false;
-  /** From a runner that keeps failed assertions to itself until their test ends: reports those so far. */
-  reportHeldFailures: (() => void) | undefined;
+  /** From a runner that keeps failed assertions to itself until their test ends: reports that test's so far. */
+  reportHeldFailures: ((test: object) => void) | undefined;
   readonly #open = new Map<object, OpenTest>();
   readonly #announced = new Set<string>();
 
@@ -77,6 +77,10 @@ export class Reporter {
   pass(test: object): void {
     const open = this.#open.get(test);
     if (open) this.listener.event({ kind: 'checked', test: open.name });
+  }
+
+  assertionReturned(): void {
+    for (const test of this.#open.keys()) this.reportHeldFailures?.(test);
   }
 
   /** Without a test that is running, the error belongs to none. */

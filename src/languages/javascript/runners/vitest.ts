@@ -80,7 +80,6 @@ function installedVersion(): string | undefined {
 class VitestWatch {
   readonly #runners = new WeakSet();
   readonly #reported = new WeakSet();
-  readonly #running = new Set<Task>();
   /** Noted at the throw, since Vitest then puts text in place of an error's two values. */
   readonly #comparedObjects = new WeakSet();
   /** What was thrown lately, among which the original of a copy is found. */
@@ -123,7 +122,7 @@ class VitestWatch {
       const unwritten = { saveSnapshotFile: nothing, removeSnapshotFile: nothing };
       Object.assign(runner.config.snapshotOptions.snapshotEnvironment, unwritten);
     }
-    reporter.reportHeldFailures = () => this.#running.forEach((test) => this.#reportAttempt(test));
+    reporter.reportHeldFailures = (test) => this.#reportAttempt(test as Task);
     runner.runTask ??= (test) => this.keepingErrors(this.api.getTestFn(test))();
     before(runner, 'onBeforeRunTask', (test) => {
       if (reporter.stopping) return;
@@ -132,18 +131,14 @@ class VitestWatch {
       reporter.start(test, { test: fullName(test), file: test.file.filepath, line: test.location?.line });
       this.#report(test);
       if (!['run', 'queued'].includes(test.mode) || reporter.hasFailed(test)) reporter.end(test, true);
-      else this.#running.add(test);
     });
     before(runner, 'onTaskFinished', (test) => this.#reportAttempt(test));
     before(runner, 'onAfterRetryTask', (test) => {
       this.#reportAttempt(test);
       // A test that skips itself gets no later hook.
-      if (test.result?.state !== 'skip') return;
-      this.#running.delete(test);
-      reporter.end(test, true);
+      if (test.result?.state === 'skip') reporter.end(test, true);
     });
     before(runner, 'onAfterRunTask', (test) => {
-      this.#running.delete(test);
       this.#report(test);
       reporter.end(test, test.fails);
       if (!reporter.stopping) return;
